@@ -1,0 +1,27 @@
+"""Find the few columns that matter, with an honest score and fuzzy rules you can read."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from subsetlab.errors import InputError
+
+if TYPE_CHECKING:
+    from subsetlab.data.dataset import Dataset
+    from subsetlab.data.readers import read_table
+    from subsetlab.estimators import FeatureSelector
+
+__version__ = "0.1.0"
+__all__ = ["Dataset", "FeatureSelector", "InputError", "__version__", "read_table"]
+
+# Imported on first use: pandas, numba and scikit-learn take seconds, and the window opens before them.
+_HOMES = {
+    "Dataset": "subsetlab.data.dataset",
+    "FeatureSelector": "subsetlab.estimators",
+    "read_table": "subsetlab.data.readers",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'subsetlab' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)

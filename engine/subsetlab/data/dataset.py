@@ -1,0 +1,137 @@
+"""A table with a target and a role for every column: all that a run needs to know about the data."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.arrays import Bools, Ints
+from subsetlab.data import checks
+from subsetlab.data.roles import Role
+from subsetlab.data.sample import Sample
+from subsetlab.data.table import Table
+from subsetlab.data.target import guess_target, why_not_classes
+from subsetlab.errors import InputError
+from subsetlab.phrases import counted, quoted_list
+
+_TINY_CLASS = 5
+
+
+class Dataset:
+    """Never changed once made, so runs on other threads can share it.
+
+    Columns without a role in `roles` are inputs, unless they are set aside. A copy of the target is set
+    aside unless `keep_target_copies` says that the caller has chosen the inputs with care.
+    """
+
+    def __init__(
+        self,
+        table: Table | pd.DataFrame,
+        target: str | None = None,
+        roles: Mapping[str, Role] | None = None,
+        *,
+        keep_target_copies: bool = False,
+    ) -> None:
+        self.table = table = table if isinstance(table, Table) else Table.from_frame(table)
+        self.notices = list(table.notices)
+        self._roles = {table.find(name): role for name, role in (roles or {}).items()}
+        self.roles = {table.names[place]: role for place, role in self._roles.items()}
+
+        target_place = guess_target(table) if target is None else table.find(target)
+        self.target = table.names[target_place]
+        if target is None:
+            self.notices.append(f"The target was guessed to be '{self.target}'.")
+        rows, labels = self._read_classes(target_place)
+
+        reasons = self._set_aside(target_place)
+        columns = self._inputs(target_place, reasons)
+        if not keep_target_copies:
+            copies = checks.find_target_copies(table, columns, rows, labels, len(self.classes))
+            reasons |= {place: "a copy of the target" for place in copies if place not in self._roles}
+            columns = self._inputs(target_place, reasons)
+        #: Why each column that is neither an input nor the target is left out.
+        self.set_aside = {table.names[place]: reasons[place] for place in sorted(reasons)}
+        self._check_inputs(columns)
+
+        self.features = tuple(table.names[place] for place in columns.tolist())
+        self.required: Bools = np.array([self._roles.get(place) is Role.KEEP for place in columns.tolist()])
+        #: The column whose values keep rows in one fold, if any.
+        self.group: str | None = None
+        groups = self._find_groups(reasons, columns, rows)
+        self.sample = Sample(table.values, table.levels, columns, rows, labels, groups, len(self.classes))
+
+    @property
+    def X(self) -> pd.DataFrame:
+        """The input columns, on the rows that have a label."""
+        return self.table.frame.iloc[self.sample.rows, self.sample.columns]
+
+    @property
+    def y(self) -> pd.Series:
+        labels = self.table.frame[self.target].iloc[self.sample.rows]
+        return labels.astype(np.int64) if labels.dtype.kind == "f" and (labels % 1 == 0).all() else labels
+
+    @property
+    def missing_cells(self) -> int:
+        with_blanks = self.sample.columns[self.table.blanks[self.sample.columns] > 0]
+        return sum(int(np.isnan(self.table.values[place, self.sample.rows]).sum()) for place in with_blanks)
+
+    def _read_classes(self, place: int) -> tuple[Ints, Ints]:
+        if problem := why_not_classes(self.table, place):
+            raise InputError(f"The target '{self.target}' {problem}.")
+        if place in self._roles:
+            raise InputError(f"'{self.target}' is the target, so it cannot have the role '{self._roles[place].value}'.")
+        rows = np.flatnonzero(~np.isnan(self.table.values[place]))
+        values, labels, counts = np.unique(self.table.values[place, rows], return_inverse=True, return_counts=True)
+        self.classes = tuple(self.table.spell(place, value) for value in values)
+        self.class_counts: dict[str, int] = dict(zip(self.classes, counts.tolist(), strict=True))
+
+        if unlabelled := self.table.row_count - len(rows):
+            self.notices.append(f"Left out {counted(unlabelled, 'row')} with a blank '{self.target}'.")
+        if tiny := [label for label, count in self.class_counts.items() if count < _TINY_CLASS]:
+            self.notices.append(f"Fewer than {_TINY_CLASS} rows, too few for a sure score, in class {quoted_list(tiny)}.")
+        return rows, labels
+
+    def _set_aside(self, target_place: int) -> dict[int, str]:
+        reasons = checks.find_unusable(self.table)
+        reasons.pop(target_place, None)
+        for place, role in self._roles.items():
+            reasons.pop(place, None)
+            if role in (Role.IGNORE, Role.GROUP):
+                reasons[place] = "excluded" if role is Role.IGNORE else "the group column"
+        return reasons
+
+    def _inputs(self, target_place: int, reasons: Mapping[int, str]) -> Ints:
+        return np.delete(np.arange(len(self.table.names)), [target_place, *reasons])
+
+    def _check_inputs(self, columns: Ints) -> None:
+        if len(columns) == 0:
+            why = "; ".join(f"'{name}' is {reason}" for name, reason in list(self.set_aside.items())[:5])
+            raise InputError(f"No column is left to predict '{self.target}' from{': ' if why else ''}{why}.")
+        widest = columns[np.argmax(self.table.levels[columns])]
+        if self.table.levels[widest] > checks.MOST_CATEGORIES:
+            raise InputError(
+                f"'{self.table.names[widest]}' has {self.table.levels[widest]:,} categories, "
+                f"and an input may have at most {checks.MOST_CATEGORIES:,}."
+            )
+
+    def _find_groups(self, reasons: Mapping[int, str], columns: Ints, rows: Ints) -> Ints | None:
+        """Rows that are not independent share a fold; a model would otherwise be scored on what it has seen."""
+        table = self.table
+        named = [place for place, role in self._roles.items() if role is Role.GROUP]
+        if len(named) > 1:
+            raise InputError(f"Only one column can be the group, not {quoted_list([table.names[p] for p in named])}.")
+        ids = [place for place, reason in reasons.items() if reason == checks.ID]
+        repeating = [place for place in ids if table.distinct[place] < table.row_count - table.blanks[place]]
+        groups = None
+        if named or repeating:
+            place = named[0] if named else max(repeating, key=lambda place: table.distinct[place])
+            self.group = table.names[place]
+            groups = checks.number_groups(table.values[place, rows])
+            if groups.max() == 0:
+                raise InputError(f"The group column '{self.group}' has only one value, so no group can be held out.")
+            self.notices.append(f"Rows with the same '{self.group}' are held out together.")
+        if not named and (records := checks.find_repeated_records(table, columns, rows)) is not None:
+            repeats = counted(len(rows) - int(records.max()) - 1, "row repeats", "rows repeat")
+            self.notices.append(f"{repeats} the inputs of another row; such rows are held out together.")
+            groups = records if groups is None else checks.join_groups(groups, records)
+        return groups

@@ -1,0 +1,105 @@
+"""CSV, TSV and similar text, gzipped or not."""
+
+import gzip
+import io
+import re
+import zlib
+from pathlib import Path
+
+import pandas as pd
+from charset_normalizer import from_bytes
+
+from subsetlab.data.readers.layout import Layout, find_layout, records
+from subsetlab.data.table import Table
+from subsetlab.errors import InputError
+from subsetlab.phrases import counted
+
+# What spreadsheets write. Given every encoding to choose from, the detector takes cp1251 for mac_cyrillic.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030"]
+
+
+def read_delimited(path: Path) -> Table:
+    text = _read_text(path)
+    layout = find_layout(text)
+    frame = _parse(text, layout)
+    notices = list(layout.notices)
+    if frame.iloc[:, len(layout.names) - 1].isna().any():
+        notices += _short_lines(text, layout)
+    return Table.from_frame(_trim(frame, layout, notices), path.name, decimal=layout.decimal, notices=notices)
+
+
+def _read_text(path: Path) -> str:
+    content = path.read_bytes()
+    if path.suffix.lower() == ".gz":
+        try:
+            content = gzip.decompress(content)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            raise InputError(f"the gzip file is damaged or cut off ({error}).") from error
+    # The threshold is lifted because tables of codes and symbols look like noise to a detector tuned on prose.
+    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise InputError("this is not a text table. Save it as CSV (UTF-8) and open that.")
+    return str(match)
+
+
+def _parse(text: str, layout: Layout) -> pd.DataFrame:
+    try:
+        return pd.read_csv(
+            io.BytesIO(text[layout.body_offset :].encode()),
+            sep=r"\s+" if layout.separator == " " else layout.separator,
+            decimal=layout.decimal,
+            header=None,
+            names=range(layout.width),
+            dtype=dict.fromkeys(layout.verbatim, str) or None,
+            keep_default_na=False,  # "NA" and "None" can be categories; `cells` decides for each column
+            na_values=[""],
+            skipinitialspace=True,
+            low_memory=False,
+        )
+    except pd.errors.ParserError as error:
+        if ragged := re.search(r"in line (\d+), saw (\d+)", str(error)):
+            raise layout.too_many_cells(layout.body_line + int(ragged[1]), int(ragged[2])) from error
+        if unclosed := re.search(r"EOF inside string starting at row (\d+)", str(error)):
+            line = layout.body_line + int(unclosed[1]) + 1
+            raise InputError(f"a quote opened in line {line} is never closed. Is the file cut off?") from error
+        raise InputError(f"the table cannot be read ({error}).") from error
+
+
+def _short_lines(text: str, layout: Layout) -> list[str]:
+    """pandas pads a short line without a word, although its values may stand under the wrong names."""
+    short = [
+        record.line
+        for record in records(text, layout.separator)
+        if record.line > layout.body_line and len(record.cells) < len(layout.names) and record.filled > 1
+    ]
+    if not short:
+        return []
+    return [
+        f"{counted(len(short), 'line has', 'lines have')} fewer than {len(layout.names)} cells, first line {short[0]}. "
+        "The missing cells are read as blanks at the end of the line."
+    ]
+
+
+def _trim(frame: pd.DataFrame, layout: Layout, notices: list[str]) -> pd.DataFrame:
+    """Drop what surrounds the table: empty rows, empty unnamed columns, repeated headers and closing notes."""
+    filled = frame.notna().to_numpy()
+    used = filled.any(axis=0)
+    names = [*layout.names, *[""] * (layout.width - len(layout.names))]
+    columns = [place for place, name in enumerate(names) if name or used[place]]
+    cells_a_row = filled.sum(axis=1)
+    wanted = cells_a_row > 0
+
+    named = [place for place in columns if names[place]]
+    if named and not any(pd.api.types.is_numeric_dtype(frame[place]) for place in named):
+        repeated = (frame[named] == [names[place] for place in named]).all(axis=1).to_numpy()
+        if repeated.any():
+            wanted &= ~repeated
+            notices.append(f"The header stands again in {counted(int(repeated.sum()), 'row')}, left out.")
+    if len(columns) > 2:
+        end = len(frame)
+        while end and (cells_a_row[end - 1] == 0 or (cells_a_row[end - 1] == 1 and filled[end - 1, columns[0]])):
+            end -= 1
+        if wanted[end:].any():
+            notices.append(f"Skipped {counted(int(wanted[end:].sum()), 'line')} of notes below the table.")
+            wanted[end:] = False
+    return frame.iloc[wanted, columns].set_axis([names[place] for place in columns], axis=1)

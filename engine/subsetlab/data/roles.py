@@ -1,0 +1,25 @@
+"""What the user says a column is for."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+from subsetlab.errors import InputError
+
+
+class Role(Enum):
+    INPUT = "input"
+    KEEP = "must keep"
+    IGNORE = "ignore"
+    GROUP = "group"
+
+
+def assign_roles(
+    *, keep: Iterable[str] = (), exclude: Iterable[str] = (), include: Iterable[str] = (), group: str | None = None
+) -> dict[str, Role]:
+    named = {Role.KEEP: keep, Role.IGNORE: exclude, Role.INPUT: include, Role.GROUP: [] if group is None else [group]}
+    roles: dict[str, Role] = {}
+    for role, names in named.items():
+        for name in [names] if isinstance(names, str) else names:
+            if roles.setdefault(name, role) is not role:
+                raise InputError(f"'{name}' is given two roles: {roles[name].value} and {role.value}.")
+    return roles

@@ -1,0 +1,86 @@
+"""Some rows and columns of a table, and their preparation for a model."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
+from subsetlab.kernels.columns import measure, standardise
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A window on a table: taking rows or columns copies no cells."""
+
+    #: The whole table's [column, row] values, and the number of categories in each of its columns.
+    values: Doubles
+    levels: Ints
+    columns: Ints
+    rows: Ints
+    #: One for each of `rows`.
+    labels: Ints
+    groups: Ints | None
+    class_count: int
+
+    def take(self, places: Ints | Bools) -> "Sample":
+        groups = None if self.groups is None else self.groups[places]
+        return replace(self, rows=self.rows[places], labels=self.labels[places], groups=groups)
+
+    def narrow(self, places: Ints | Bools) -> "Sample":
+        return replace(self, columns=self.columns[places])
+
+
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """[column, row] z-scores and category codes, with NaN for blanks and for categories unseen in training."""
+
+    values: Singles
+    levels: Ints
+    labels: Ints
+    groups: Ints | None
+    class_count: int
+
+    @property
+    def offsets(self) -> Ints:
+        return category_offsets(self.levels)
+
+    def take(self, places: Ints) -> "Prepared":
+        groups = None if self.groups is None else self.groups[places]
+        return replace(self, values=self.values.take(places, axis=1), labels=self.labels[places], groups=groups)
+
+    def narrow(self, places: Ints) -> "Prepared":
+        return replace(self, values=self.values[places], levels=self.levels[places])
+
+
+class Scaling:
+    """Means, deviations and categories, learned from training rows alone."""
+
+    def __init__(self, training: Sample) -> None:
+        self._offsets = category_offsets(training.levels[training.columns])
+        self.means, self.deviations = np.empty((2, len(training.columns)))
+        counts = np.zeros(self._offsets[-1], np.int64)
+        measure(training.values, training.columns, training.rows, self._offsets, self.means, self.deviations, counts)
+
+        self._seen = counts > 0
+        seen_before = category_offsets(self._seen)
+        self._levels = np.diff(seen_before[self._offsets])
+        first_code = np.repeat(seen_before[self._offsets[:-1]], np.diff(self._offsets))
+        self._codes = np.where(self._seen, seen_before[:-1] - first_code, np.nan).astype(np.float32)
+
+    def seen_categories(self, column: int) -> Ints:
+        """The table's code for each of a prepared column's codes."""
+        return np.flatnonzero(self._seen[self._offsets[column] : self._offsets[column + 1]])
+
+    def apply(self, sample: Sample) -> Prepared:
+        out = np.empty((len(sample.columns), len(sample.rows)), np.float32)
+        standardise(
+            sample.values, sample.columns, sample.rows, self._offsets, self.means, self.deviations, self._codes, out
+        )
+        return Prepared(out, self._levels, sample.labels, sample.groups, sample.class_count)
+
+
+def category_offsets(levels: Ints | Bools) -> Ints:
+    """Where each column's categories start in a flat list of all categories, and where the last one's end."""
+    offsets = np.zeros(len(levels) + 1, np.int64)
+    np.cumsum(levels, out=offsets[1:])
+    return offsets

@@ -1,0 +1,2 @@
+class InputError(ValueError):
+    """A file, column or setting that cannot be used. The message is meant for the user and names the cause."""

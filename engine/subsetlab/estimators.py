@@ -1,0 +1,137 @@
+"""scikit-learn estimators."""
+
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from subsetlab.arrays import Bools
+from subsetlab.control import Crew, available_threads
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.roles import assign_roles
+from subsetlab.data.table import Table
+from subsetlab.errors import InputError
+from subsetlab.methods import DEFAULT_METHOD
+from subsetlab.runs.plan import Plan, make_plan
+from subsetlab.runs.run import thread_pool
+from subsetlab.runs.search import Search
+
+
+class FeatureSelector(SelectorMixin, BaseEstimator):
+    """Selects the few columns that predict the classes. Takes arrays or DataFrames, with text columns and blanks.
+
+    `fit` runs the search only. For a held-out score, cross-validate a Pipeline that holds this selector.
+
+    Parameters
+    ----------
+    method : an id from `subsetlab methods`.
+    params : the method's settings, as for `--set`.
+    max_features : a hard limit on the size of the subset.
+    random_state : the seed.
+    n_jobs : threads; None is one and -1 is every core. The result does not depend on it.
+    preset : "published" starts from the settings of the method's paper.
+    keep, exclude : columns, by name or position, that are in every subset or in none.
+
+    Attributes
+    ----------
+    support_ : a mask of the chosen columns.
+    search_score_ : the scorer's value for them. The search maximised it, so it flatters.
+    history_ : the search, step by step.
+    set_aside_ : why each ID, constant or other unusable column was left out, by name.
+    """
+
+    def __init__(
+        self,
+        method: str = DEFAULT_METHOD,
+        params: Mapping[str, Any] | None = None,
+        max_features: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        preset: str | None = None,
+        keep: Sequence[str | int] | None = None,
+        exclude: Sequence[str | int] | None = None,
+    ) -> None:
+        self.method = method
+        self.params = params
+        self.max_features = max_features
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.preset = preset
+        self.keep = keep
+        self.exclude = exclude
+
+    def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
+        """Rows that share a value in `groups` share a fold inside the search."""
+        plan, dataset = self._plan(), self._dataset(X, y, groups)
+        search = Search(dataset, plan)
+        threads = self.n_jobs if self.n_jobs is not None else 1
+        with thread_pool(threads if threads >= 0 else max(available_threads() + 1 + threads, 1)) as pool:
+            search.run(Crew(pool=pool))
+        self.support_ = np.zeros(self.n_features_in_, bool)
+        self.support_[dataset.sample.columns[search.selected]] = True
+        self.search_score_ = search.steps[-1].best.score
+        self.history_ = search.history
+        self.set_aside_ = {name: why for name, why in dataset.set_aside.items() if name != dataset.group}
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """The chosen columns; a DataFrame if `X` is one."""
+        if not isinstance(X, pd.DataFrame):
+            return super().transform(X)
+        check_is_fitted(self)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return X.iloc[:, self.support_]
+
+    def _plan(self) -> Plan:
+        seed = self.random_state
+        overrides = {"seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)}
+        if self.max_features is not None:
+            overrides["max_features"] = self.max_features
+        return make_plan(self.method, self.preset, {**overrides, **(self.params or {})})
+
+    def _dataset(self, X: Any, y: Any, groups: Any) -> Dataset:
+        if y is None:
+            raise InputError(f"The method '{self.method}' requires y to be passed, but the target y is None.")
+        if isinstance(X, pd.DataFrame):
+            validate_data(self, X, skip_check_array=True)
+        else:
+            X = validate_data(self, X, dtype=None, ensure_all_finite=False, ensure_min_samples=2)
+            X = pd.DataFrame(X, columns=[f"x{place}" for place in range(X.shape[1])])
+        y = column_or_1d(y, warn=True)
+        check_consistent_length(X, y, groups)
+        check_classification_targets(y[~pd.isna(y)])
+
+        table = Table.from_frame(X, "X").with_labels("y", y)
+        target = table.names[-1]
+        if groups is not None:
+            table = table.with_labels("groups", column_or_1d(groups))
+        roles = assign_roles(
+            keep=self._names(self.keep, table),
+            exclude=self._names(self.exclude, table),
+            group=None if groups is None else table.names[-1],
+        )
+        return Dataset(table, target, roles, keep_target_copies=True)
+
+    def _names(self, columns: Sequence[str | int] | None, table: Table) -> list[str]:
+        names = []
+        for column in [] if columns is None else [columns] if isinstance(columns, str) else columns:
+            if not isinstance(column, str) and not 0 <= column < self.n_features_in_:
+                raise InputError(f"There is no column {column}: X has {self.n_features_in_} columns.")
+            names.append(column if isinstance(column, str) else table.names[column])
+        return names
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        return tags

@@ -1,0 +1,95 @@
+"""Per-column statistics and scaling. Values are [column, row]; a blank is NaN; a category is its whole-number code."""
+
+import numpy as np
+
+from subsetlab.arrays import Doubles, Ints, Singles
+from subsetlab.kernels.compiler import kernel
+
+#: Held-out outliers are clipped here, so that their squares stay finite in float32.
+FARTHEST = 1e6
+
+
+@kernel
+def measure(
+    values: Doubles, columns: Ints, rows: Ints, offsets: Ints, means: Doubles, deviations: Doubles, counts: Ints
+) -> None:
+    """Mean and deviation of each numeric column, and the count of each category, over `rows`.
+
+    Column k owns counts[offsets[k]:offsets[k + 1]], which is empty if it is numeric. A constant gets deviation 1.
+    """
+    for place in range(len(columns)):
+        column = columns[place]
+        means[place], deviations[place] = 0.0, 1.0
+        present, total, low, high = 0, 0.0, np.inf, -np.inf
+        for row in rows:
+            value = values[column, row]
+            if not np.isnan(value):
+                present += 1
+                total += value / len(rows)
+                low, high = min(low, value), max(high, value)
+                if offsets[place + 1] > offsets[place]:
+                    counts[offsets[place] + int(value)] += 1
+        if present == 0 or offsets[place + 1] > offsets[place]:
+            continue
+        if low == high:
+            means[place] = low
+            continue
+        mean = total * (len(rows) / present)
+        unit = max(high - mean, mean - low)  # squares in this unit neither overflow nor vanish
+        squares = 0.0
+        for row in rows:
+            if not np.isnan(values[column, row]):
+                squares += ((values[column, row] - mean) / unit) ** 2
+        means[place], deviations[place] = mean, unit * np.sqrt(squares / present)
+
+
+@kernel
+def standardise(
+    values: Doubles, columns: Ints, rows: Ints, offsets: Ints, means: Doubles, deviations: Doubles, codes: Singles,
+    out: Singles,
+) -> None:  # fmt: skip
+    """Z-scores for numbers; for categories, the entry of `codes`."""
+    for place in range(len(columns)):
+        nominal = offsets[place + 1] > offsets[place]
+        for index in range(len(rows)):
+            value = values[columns[place], rows[index]]
+            if np.isnan(value):
+                out[place, index] = np.nan
+            elif nominal:
+                out[place, index] = codes[offsets[place] + int(value)]
+            else:
+                out[place, index] = min(max((value - means[place]) / deviations[place], -FARTHEST), FARTHEST)
+
+
+@kernel
+def describe_groups(
+    values: Singles, offsets: Ints, starts: Ints, rows: Ints, memberships: Doubles,
+    sizes: Doubles, centres: Doubles, deviations: Doubles, counts: Doubles,
+) -> None:  # fmt: skip
+    """Fuzzy statistics of each [column, group]; group g holds rows[starts[g]:starts[g + 1]].
+
+    Centres weigh a row by its squared membership, as c-means does; sizes, deviations and the [category, group]
+    counts by its membership. A group that is blank throughout a column gets the whole column's centre and deviation.
+    """
+    for column in range(values.shape[0]):
+        nominal = offsets[column + 1] > offsets[column]
+        for group in range(len(starts) - 1):
+            size, first, second, pull, pulled = 0.0, 0.0, 0.0, 0.0, 0.0
+            for member in range(starts[group], starts[group + 1]):
+                value, share = np.float64(values[column, rows[member]]), memberships[member]
+                if np.isnan(value):
+                    continue
+                size += share
+                if nominal:
+                    counts[offsets[column] + int(value), group] += share
+                else:
+                    first += share * value
+                    second += share * value * value
+                    pull += share * share
+                    pulled += share * share * value
+            centre, variance = 0.0, 1.0
+            if pull > 0:
+                centre = pulled / pull
+                variance = max((second - 2.0 * centre * first) / size + centre * centre, 0.0)
+            sizes[column, group], centres[column, group] = size, centre
+            deviations[column, group] = np.sqrt(variance)

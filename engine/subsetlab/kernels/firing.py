@@ -1,0 +1,113 @@
+"""Classifiers whose log score is a sum of one term per column: the fuzzy rules and naive Bayes.
+
+Every term is tabulated once as [block, column, rule, row in block]. A subset then costs one masked sum and an
+arg-max. Terms are stored relative to rule 0, which changes no winner and halves the work for two classes.
+"""
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
+from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.subsets import list_columns
+from subsetlab.kernels.vectors import LANES, load, spread, store, where_less
+
+BLOCK = 4 * LANES
+
+
+@kernel
+def tabulate(
+    values: Singles, first_row: int, end_row: int, offsets: Ints,
+    centres: Doubles, widths: Doubles, log_weights: Doubles, category_logs: Doubles, table: Singles,
+) -> None:  # fmt: skip
+    """Fill in one model's terms for the rows that it scores. A blank leaves its terms at zero."""
+    for column in range(values.shape[0]):
+        nominal = offsets[column + 1] > offsets[column]
+        for row in range(first_row, end_row):
+            value = values[column, row]
+            if np.isnan(value):
+                continue
+            reference = 0.0
+            for rule in range(centres.shape[1]):
+                if nominal:
+                    term = category_logs[offsets[column] + int(value), rule]
+                else:
+                    term = log_weights[column, rule] - ((value - centres[column, rule]) / widths[column, rule]) ** 2
+                if rule == 0:
+                    reference = term
+                else:
+                    table[row // BLOCK, column, rule - 1, row % BLOCK] = term - reference
+
+
+@helper
+def _sum_terms(table: Singles, priors: Singles, block: int, columns: Ints, first: int, end: int, sums: Singles) -> None:
+    rules = priors.shape[1]
+    column_stride = (rules - 1) * BLOCK
+    for rule in range(rules):
+        at = (block * rules + rule) * BLOCK
+        a, b = load(priors, at), load(priors, at + LANES)
+        c, d = load(priors, at + 2 * LANES), load(priors, at + 3 * LANES)
+        if rule > 0:
+            origin = block * table.shape[1] * column_stride + (rule - 1) * BLOCK
+            for place in range(first, end):
+                at = origin + columns[np.uint64(place)] * column_stride
+                a += load(table, at)
+                b += load(table, at + LANES)
+                c += load(table, at + 2 * LANES)
+                d += load(table, at + 3 * LANES)
+        store(sums, rule * BLOCK, a)
+        store(sums, rule * BLOCK + LANES, b)
+        store(sums, rule * BLOCK + 2 * LANES, c)
+        store(sums, rule * BLOCK + 3 * LANES, d)
+
+
+@helper
+def _pool_rules(sums: Singles, class_starts: Ints) -> None:
+    """Replace row c of `sums` with the log of the summed firing of class c's rules."""
+    for label in range(len(class_starts) - 1):
+        for row in range(BLOCK):
+            pooled = sums[class_starts[label], row]
+            for rule in range(class_starts[label] + 1, class_starts[label + 1]):
+                high, low = max(pooled, sums[rule, row]), min(pooled, sums[rule, row])
+                pooled = high + np.log1p(np.exp(low - high)) if high - low < 17 else high
+            sums[label, row] = pooled
+
+
+@helper
+def _pick_winners(sums: Singles, classes: int, winners: Singles) -> None:
+    for lane in range(0, BLOCK, LANES):
+        best, winner = load(sums, lane), spread(0)
+        for label in range(1, classes):
+            rival = load(sums, label * BLOCK + lane)
+            winner = where_less(best, rival, spread(label), winner)
+            best = where_less(best, rival, rival, best)
+        store(winners, lane, winner)
+
+
+@kernel
+def count_hits(
+    table: Singles, priors: Singles, class_starts: Ints, labels: Singles, credits: Ints, masks: Bools, hits: Ints
+) -> None:
+    """Add up, for each subset, the credits of the rows that it classifies correctly.
+
+    Priors are [block, rule, row]; labels and credits are [block, row]; class c owns the rules from class_starts[c].
+    """
+    subsets, width = masks.shape
+    classes = len(class_starts) - 1
+    columns = np.empty(subsets * width + 1, np.int64)
+    starts = np.empty(subsets + 1, np.int64)
+    starts[0] = 0
+    for subset in range(subsets):
+        starts[subset + 1] = starts[subset] + list_columns(masks, subset, True, columns[starts[subset] :])
+        hits[subset] = 0
+    sums = np.empty((priors.shape[1], BLOCK), np.float32)
+    winners = np.empty(BLOCK, np.float32)
+    for block in range(table.shape[0]):  # outermost, so that a block stays in cache for the whole population
+        for subset in range(subsets):
+            _sum_terms(table, priors, block, columns, starts[subset], starts[subset + 1], sums)
+            if priors.shape[1] > classes:
+                _pool_rules(sums, class_starts)
+            _pick_winners(sums, classes, winners)
+            earned = 0
+            for row in range(BLOCK):
+                earned += credits[block, row] * (winners[row] == labels[block, row])
+            hits[subset] += earned

@@ -1,0 +1,174 @@
+"""Fully grown Gini trees on bootstrap samples, over columns reduced to at most 256 ordered bins."""
+
+from typing import Any
+
+import numpy as np
+from numba.core import types
+from numba.extending import intrinsic
+
+from subsetlab.arrays import Bytes, Doubles, Ints, RandomState, Singles
+from subsetlab.kernels.chance import below
+from subsetlab.kernels.compiler import helper, kernel
+
+BINS = 256
+_WORDS = BINS // 64
+
+
+@intrinsic
+def _lowest_bit(typing: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.cttz(args[0], context.get_constant(types.boolean, True))
+
+    return types.int64(types.int64), emit
+
+
+@kernel
+def bin_columns(ordered: Singles, values: Singles, bins: Bytes) -> None:
+    """Bin `values` at the quantiles of `ordered`, the sorted training values. Blanks take bin 0."""
+    edges = np.empty(BINS, np.float32)
+    for column in range(values.shape[0]):
+        present, distinct = 0, 0
+        for row in range(ordered.shape[1]):
+            present += not np.isnan(ordered[column, row])
+            distinct += row > 0 and ordered[column, row] > ordered[column, row - 1]
+        count, last = 0, 0
+        for row in range(1, present):
+            low, high = ordered[column, row - 1], ordered[column, row]
+            # The edges that are left are shared among the rows that are left, so a long run of ties wastes none.
+            if high > low and count < BINS - 2:
+                if distinct <= BINS - 2 - count or (row - last) * (BINS - 1 - count) >= present - last:
+                    edges[count] = max(low + (high - low) / 2, np.nextafter(low, high))
+                    count, last = count + 1, row
+                distinct -= 1
+        for edge in range(count, BINS):
+            edges[edge] = np.inf
+        for row in range(values.shape[1]):
+            value, passed, step = values[column, row], 0, BINS // 2
+            while step:
+                passed += step * (value >= edges[passed + step - 1])
+                step //= 2
+            bins[column, row] = 0 if np.isnan(value) else passed + 1
+
+
+@helper
+def _best_cut(
+    bins: Bytes, column: int, rows: Ints, start: int, end: int, kinds: Ints, weights: Doubles,
+    totals: Doubles, present: int, histogram: Doubles, occupied: Ints, left: Doubles,
+) -> tuple[float, int]:  # fmt: skip
+    """The purest split of a node on one column, as (Σ weight²/size over both sides, last bin on the left).
+
+    The purity is negative if the column is constant here. Leaves `histogram` and `occupied` zeroed.
+    """
+    for place in range(np.uint64(start), np.uint64(end)):  # unsigned indices skip the check for negative ones
+        slot = np.int64(bins[column, np.uint64(rows[place])])
+        histogram[np.uint64(slot * present + kinds[place])] += weights[place]
+        occupied[np.uint64(slot >> 6)] |= 1 << (slot & 63)
+    size = 0.0
+    for kind in range(present):
+        left[kind] = 0.0
+        size += totals[kind]
+    best, cut, previous = -1.0, 0, -1
+    left_size, purity = 0.0, 0.0
+    for word in range(_WORDS):
+        bits, occupied[word] = occupied[word], 0
+        while bits:
+            slot = 64 * word + _lowest_bit(bits)
+            bits &= bits - 1
+            if previous >= 0 and purity > best:
+                best, cut = purity, (previous + slot - 1) // 2
+            left_squares, right_squares = 0.0, 0.0
+            for kind in range(present):
+                cell = np.uint64(slot * present + kind)
+                left_size += histogram[cell]
+                left[kind] += histogram[cell]
+                histogram[cell] = 0.0
+                left_squares += left[kind] ** 2
+                right_squares += (totals[kind] - left[kind]) ** 2
+            purity = left_squares / left_size + right_squares / (size - left_size)
+            previous = slot
+    return best, cut
+
+
+@helper
+def _partition(bins: Bytes, column: int, cut: int, rows: Ints, start: int, end: int) -> int:
+    middle = start
+    for place in range(start, end):
+        row = rows[place]
+        rows[place], rows[middle] = rows[middle], row
+        middle += bins[column, row] <= cut
+    return middle
+
+
+@kernel
+def grow_trees(
+    bins: Bytes, labels: Ints, class_weights: Doubles, tried: int, trees: int, state: RandomState,
+    query_bins: Bytes, votes: Doubles, importance: Doubles,
+) -> None:  # fmt: skip
+    """Grow trees that try `tried` columns a split. Adds their [query, class] votes and each column's Gini gain."""
+    width, count = bins.shape
+    classes, queries = len(class_weights), query_bins.shape[1]
+    draws, rows, kinds = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
+    order, kind_of, occupied = np.empty(width, np.int64), np.empty(classes, np.int64), np.zeros(_WORDS, np.int64)
+    weights, totals, left = np.empty(count, np.float64), np.empty(classes, np.float64), np.empty(classes, np.float64)
+    histogram = np.zeros(BINS * classes, np.float64)
+    # The queries are sent down the tree as it grows, so no tree is stored. A pending node is its two spans.
+    query_rows, pending = np.empty(queries, np.int64), np.empty(4 * (count + 1), np.int64)
+    for column in range(width):
+        order[column] = column
+    for query in range(queries):
+        query_rows[query] = query
+
+    for _ in range(trees):
+        for row in range(count):
+            draws[row] = 0
+        for _ in range(count):
+            draws[below(state, count)] += 1
+        drawn = 0
+        for row in range(count):
+            rows[drawn] = row
+            drawn += draws[row] > 0
+        pending[0], pending[1], pending[2], pending[3] = 0, drawn, 0, queries
+        top = 4
+        while top:
+            top -= 4
+            start, end, query_start, query_end = pending[top], pending[top + 1], pending[top + 2], pending[top + 3]
+
+            # Classes are renumbered within the node: deep nodes hold few, and their histograms stay small.
+            for label in range(classes):
+                kind_of[label] = -1
+            present, size = 0, 0.0
+            for place in range(start, end):
+                label = labels[rows[place]]
+                if kind_of[label] < 0:
+                    kind_of[label], totals[present] = present, 0.0
+                    present += 1
+                kinds[place], weights[place] = kind_of[label], draws[rows[place]] * class_weights[label]
+                totals[kinds[place]] += weights[place]
+                size += weights[place]
+
+            best, best_column, best_cut, varied, looked = -1.0, -1, 0, 0, 0
+            while present > 1 and looked < width and (looked < tried or varied == 0):
+                pick = looked + below(state, width - looked)
+                order[looked], order[pick] = order[pick], order[looked]
+                purity, cut = _best_cut(
+                    bins, order[looked], rows, start, end, kinds, weights, totals, present, histogram, occupied, left
+                )
+                varied += purity >= 0
+                if purity > best:
+                    best, best_column, best_cut = purity, order[looked], cut
+                looked += 1
+
+            if best_column < 0:
+                for label in range(classes):
+                    if kind_of[label] >= 0:
+                        for place in range(query_start, query_end):
+                            votes[query_rows[place], label] += totals[kind_of[label]] / size
+                continue
+            for kind in range(present):
+                best -= totals[kind] ** 2 / size
+            importance[best_column] += best
+            middle = _partition(bins, best_column, best_cut, rows, start, end)
+            query_middle = _partition(query_bins, best_column, best_cut, query_rows, query_start, query_end)
+            pending[top + 1], pending[top + 3] = middle, query_middle
+            pending[top + 4], pending[top + 5], pending[top + 6], pending[top + 7] = middle, end, query_middle, query_end
+            top += 8

@@ -1,0 +1,65 @@
+"""What a method is: a generator of steps, with its declared settings."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from subsetlab.arrays import Doubles
+from subsetlab.data.sample import Prepared
+from subsetlab.parameters import Number, Parameter, Settings
+from subsetlab.scoring.objective import Candidate, Objective
+
+
+class Step(NamedTuple):
+    """The state of a search after one iteration. Its arrays are never changed afterwards."""
+
+    phase: str
+    best: Candidate
+    mean_fitness: float
+    #: From 0 to 1 for each column: memory, pheromone or whatever the method steers by.
+    weights: Doubles
+    #: The share of the search that is done.
+    progress: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """All that a method sees: training rows only, already screened."""
+
+    data: Prepared
+    objective: Objective
+    settings: Settings
+    generator: np.random.Generator
+
+
+@dataclass(frozen=True)
+class Method:
+    id: str
+    name: str
+    #: One plain sentence on when to pick it.
+    summary: str
+    #: What `Step.weights` means, as the heat map's title.
+    weights_title: str
+    search: Callable[[Problem], Iterator[Step]]
+    parameters: tuple[Parameter, ...] = ()
+    #: Shared settings for which this method has another default.
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+
+POPULATION = Number("population", "Population", 20, "How many subsets are tried in each iteration.", 1, 1000)
+ITERATIONS = Number("iterations", "Iterations", 300, "How many rounds the search runs.", 1, 20_000, step=50)
+
+#: The memory-search paper's protocol, under which it also ran its rivals.
+TRAINING_ACCURACY_PROTOCOL = {
+    "scorer": "fuzzy",
+    "metric": "accuracy",
+    "inner_folds": 1,
+    "size_penalty": 0.0,
+    "rule_weight": False,
+    "screen": 0,
+    "search_rows": 0,
+    "polish": False,
+}

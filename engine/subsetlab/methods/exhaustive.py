@@ -1,0 +1,41 @@
+"""Every subset, in Gray-code order. The oracle against which the other searches are measured."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from subsetlab.errors import InputError
+from subsetlab.methods.base import Method, Problem, Step
+
+MOST_COLUMNS = 20
+_STEPS = 256
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    objective = problem.objective
+    optional = np.flatnonzero(~objective.required)
+    if len(optional) > MOST_COLUMNS:
+        raise InputError(
+            f"Exhaustive search takes at most {MOST_COLUMNS} columns, and this table has {len(optional):,}. "
+            f"Choose another method, or set 'screen' to {MOST_COLUMNS} or less."
+        )
+    counter = np.arange(2 ** len(optional))
+    codes = counter ^ (counter >> 1)
+    sizes = np.bitwise_count(codes) + objective.required.sum()
+    blocks = np.array_split(codes[(sizes > 0) & (sizes <= objective.limit)], _STEPS)
+    blocks = [block for block in blocks if len(block)]
+    for done, block in enumerate(blocks, start=1):
+        masks = np.tile(objective.required, (len(block), 1))
+        masks[:, optional] = block[:, None] >> np.arange(len(optional)) & 1
+        rating = objective(masks)
+        yield Step("search", objective.best, rating.mean, objective.best.mask.astype(float), done / len(blocks))
+
+
+METHOD = Method(
+    id="exhaustive",
+    name="Exhaustive search",
+    summary=f"Tries every subset, so it cannot miss the best-scoring one. For up to {MOST_COLUMNS} columns.",
+    weights_title="The columns of the best subset so far",
+    search=search,
+    defaults={"remember": False},
+)

@@ -1,0 +1,25 @@
+"""Small pieces of English shared by messages, rules and summaries."""
+
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def quoted_list(names: Sequence[str], most: int = 6) -> str:
+    shown = ", ".join(f"'{name}'" for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def suggestion(given: str, known: Iterable[str]) -> str:
+    """What to try in place of a name that was not found."""
+    names = list(known)
+    by_folded = {name.casefold(): name for name in names}
+    close = get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.7)
+    return f"Did you mean '{by_folded[close[0]]}'?" if close else f"Choose from {quoted_list(names, 20)}."
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}%"

@@ -1,0 +1,1 @@
+"""The one run loop, its validation, and the record that it leaves."""

@@ -1,0 +1,80 @@
+"""A method with a checked value for each of its settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from subsetlab import scoring
+from subsetlab.errors import InputError
+from subsetlab.methods import DEFAULT_METHOD, find_method
+from subsetlab.methods.base import Method
+from subsetlab.parameters import Number, Parameter, Settings
+from subsetlab.phrases import suggestion
+from subsetlab.rules import learner
+from subsetlab.scoring import screening
+
+_MAX_FEATURES = Number(
+    "max_features", "Most columns", None, "A hard limit on the size of the subset.", 1, 1_000_000, unset="none"
+)
+_VALIDATION = (
+    Number(
+        "folds", "Held-out folds", 5,
+        "The whole search is repeated this many times, each time without the rows that then test it. 0 skips that, "
+        "and gives no honest score.",
+        0, 50,
+    ),
+    Number("seed", "Seed", 0, "The same seed, data and settings give the same result.", 0, 2**32 - 1),
+    Number(
+        "judge_rows", "Rows to judge on", 20_000,
+        "On larger tables, the judge and the rules learn from a stratified sample of this size, and each fold tests "
+        "on at most as many; 0 uses every row.",
+        0, 10_000_000, advanced=True, step=1000,
+    ),
+)  # fmt: skip
+
+
+@cache
+def sections(method_id: str) -> Mapping[str, tuple[Parameter, ...]]:
+    """Every setting of a method, under the headings that the form and the reference page use."""
+    method = find_method(method_id)
+    declared = {
+        "Search": (_MAX_FEATURES, *method.parameters, *screening.PARAMETERS),
+        "Scoring": scoring.PARAMETERS,
+        "Rules": learner.PARAMETERS,
+        "Validation": _VALIDATION,
+    }
+    return {
+        title: tuple(replace(each, default=method.defaults.get(each.key, each.default)) for each in parameters)
+        for title, parameters in declared.items()
+    }
+
+
+def parameters_of(method_id: str) -> dict[str, Parameter]:
+    return {parameter.key: parameter for section in sections(method_id).values() for parameter in section}
+
+
+@dataclass(frozen=True)
+class Plan:
+    method: Method
+    preset: str | None
+    settings: Settings
+
+
+def make_plan(
+    method_id: str = DEFAULT_METHOD, preset: str | None = None, overrides: Mapping[str, Any] | None = None
+) -> Plan:
+    """Defaults, then the preset, then the overrides."""
+    method, parameters = find_method(method_id), parameters_of(method_id)
+    if preset is not None and preset not in method.presets:
+        advice = suggestion(str(preset), method.presets) if method.presets else "It has none."
+        raise InputError(f"The method '{method.id}' has no preset '{preset}'. {advice}")
+    settings = {key: parameter.default for key, parameter in parameters.items()}
+    settings |= method.presets[preset] if preset else {}
+    for key, value in (overrides or {}).items():
+        if key not in parameters:
+            raise InputError(f"The method '{method.id}' has no setting '{key}'. {suggestion(str(key), parameters)}")
+        settings[key] = parameters[key].parse(value)
+    if settings["folds"] == 1:
+        raise InputError("The setting 'folds' must be at least 2, or 0 to skip validation, not 1.")
+    return Plan(method, preset, settings)

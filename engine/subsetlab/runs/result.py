@@ -1,0 +1,101 @@
+"""What a run found, as plain data. Text, files and pictures are renderings of it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Singles
+from subsetlab.methods.base import Step
+from subsetlab.rules.model import RuleSet
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """A search, with one entry for each step. `weights` and `masks` are [step, column]."""
+
+    columns: tuple[str, ...]
+    phases: tuple[str, ...]
+    scores: Doubles
+    best_fitness: Doubles
+    mean_fitness: Doubles
+    weights: Singles
+    masks: Bools
+
+    @classmethod
+    def of(cls, columns: Sequence[str], steps: Sequence[Step]) -> "History":
+        shape = (len(steps), len(columns))
+        return cls(
+            columns=tuple(columns),
+            phases=tuple(step.phase for step in steps),
+            scores=np.array([step.best.score for step in steps]),
+            best_fitness=np.array([step.best.fitness for step in steps]),
+            mean_fitness=np.array([step.mean_fitness for step in steps]),
+            weights=np.array([step.weights for step in steps], np.float32).reshape(shape),
+            masks=np.array([step.best.mask for step in steps], bool).reshape(shape),
+        )
+
+    def __len__(self) -> int:
+        return len(self.phases)
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return self.masks.sum(axis=1)
+
+    def subset(self, step: int) -> list[str]:
+        return [self.columns[place] for place in np.flatnonzero(self.masks[step])]
+
+
+@dataclass(frozen=True)
+class FoldScore:
+    rows: int
+    selected: tuple[str, ...]
+    accuracy: float
+    all_features: float
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Accuracies on rows that neither the search nor the model saw. The judge is a random forest."""
+
+    accuracy: float
+    balanced_accuracy: float
+    interval: tuple[float, float]
+    all_features: float
+    all_features_balanced: float
+    majority: float
+    rules: float
+    rules_balanced: float
+    p_value: float
+    signal: bool
+    folds: tuple[FoldScore, ...]
+
+    @property
+    def votes(self) -> Counter[str]:
+        """How many folds chose each column."""
+        return Counter(name for fold in self.folds for name in fold.selected)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    selected: tuple[str, ...]
+    #: The scorer's own value, without the size penalty. The search maximised it, so it flatters.
+    search_score: float
+    balanced: bool
+    penalty: float
+    evaluations: int
+    history: History
+    rules: RuleSet
+    notices: tuple[str, ...]
+    #: None until validation has finished.
+    held_out: HeldOut | None = None
+
+    @property
+    def stability(self) -> dict[str, float] | None:
+        """The share of folds that chose each column: the selected ones first, then any that a fold chose."""
+        if self.held_out is None:
+            return None
+        votes = self.held_out.votes
+        names = dict.fromkeys([*self.selected, *(name for name, _ in votes.most_common())])
+        return {name: votes[name] / len(self.held_out.folds) for name in names}

@@ -1,0 +1,76 @@
+"""How far to trust a set of held-out predictions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtri, stdtrit
+
+from subsetlab.arrays import Doubles, Ints
+
+SIGNAL_LEVEL = 0.01
+#: Cross-validated predictions are not independent: each row helps to predict the rows that helped to predict it.
+#: That can double the variance of the score. benchmarks/calibration.py checks this allowance on shuffled labels.
+DEPENDENCE = 1.7
+_SIMULATIONS = 20_000
+
+
+@dataclass(frozen=True)
+class Predictions:
+    labels: Ints
+    predicted: Ints
+    #: Where rows come in groups, the group is the unit of evidence.
+    groups: Ints | None = None
+
+    @property
+    def hits(self) -> Doubles:
+        return (self.labels == self.predicted).astype(float)
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.hits.mean())
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return float((self.hits * self._class_weights).sum())
+
+    @property
+    def _class_weights(self) -> Doubles:
+        counts = np.bincount(self.labels)
+        return 1 / (np.count_nonzero(counts) * counts[self.labels])
+
+    def interval(self) -> tuple[float, float]:
+        """A 95% Wilson interval for the accuracy, on the number of independent rows that these are worth."""
+        share, normal = self.accuracy, ndtri(0.975)
+        rows = len(self.labels) / (DEPENDENCE * self._group_effect(self.hits - share, 0.975))
+        pull = normal**2 / rows
+        centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+        return float(np.clip((centre - reach) / (1 + pull), 0, share)), float(np.clip((centre + reach) / (1 + pull), share, 1))
+
+    def chance_of_luck(self, generator: np.random.Generator) -> float:
+        """The one-sided p-value of the balanced accuracy, against guesses made with the same frequencies.
+
+        The null is simulated, because with a small class it is far from normal.
+        """
+        counts = np.bincount(self.labels)
+        present = np.flatnonzero(counts)
+        guessed = np.bincount(self.predicted, minlength=len(counts))[present] / len(self.labels)
+        lucky = (generator.binomial(counts[present], guessed, (_SIMULATIONS, len(present))) / counts[present]).mean(axis=1)
+
+        recall = np.bincount(self.labels, self.hits) / np.maximum(counts, 1)
+        residuals = (self.hits - recall[self.labels]) * self._class_weights
+        widening = np.sqrt(DEPENDENCE * self._group_effect(residuals, 1 - SIGNAL_LEVEL))
+        chance = 1 / len(present)
+        as_good = lucky - chance >= (self.balanced_accuracy - chance) / widening - 1e-12
+        return float((1 + as_good.sum()) / (1 + _SIMULATIONS))
+
+    def _group_effect(self, residuals: Doubles, level: float) -> float:
+        """How many times the variance is greater than for independent rows, allowing for few groups."""
+        if self.groups is None:
+            return 1.0
+        _, groups, sizes = np.unique(self.groups, return_inverse=True, return_counts=True)
+        squares = (residuals**2).sum()
+        if squares > 1e-24:
+            effect = (np.bincount(groups, residuals) ** 2).sum() / squares * len(sizes) / (len(sizes) - 1)
+        else:  # no spread to learn from, so count each group as one row
+            effect = (sizes**2).sum() / len(groups)
+        return float(max(effect, 1.0) * (stdtrit(len(sizes) - 1, level) / ndtri(level)) ** 2)

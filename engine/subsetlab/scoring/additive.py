@@ -1,0 +1,64 @@
+"""The fuzzy and naive Bayes scorers."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.data.sample import Prepared, category_offsets
+from subsetlab.errors import InputError
+from subsetlab.kernels.firing import BLOCK, count_hits, tabulate
+from subsetlab.kernels.vectors import aligned_zeros
+from subsetlab.rules.terms import Terms, bayes_terms
+from subsetlab.scoring.base import Task, row_credits
+
+_LARGEST_TABLE = 2**30
+
+
+class AdditiveScorer:
+    """Tabulates each row's terms under the model of the folds that leave it out, then scores by summing."""
+
+    def __init__(self, task: Task, rules_a_class: Ints, fit: Callable[[Prepared, Ints], Terms]) -> None:
+        data, folds = task.folded()
+        columns, rows = data.values.shape
+        self._class_starts = category_offsets(rules_a_class)
+        rules, blocks = int(self._class_starts[-1]), -(-rows // BLOCK)
+        self.cost = rows * (columns * (rules - 1) + (200 * rules if rules > data.class_count else 0))
+        if 4 * rows * columns * (rules - 1) > _LARGEST_TABLE:
+            raise InputError(
+                f"Scoring {rows:,} rows and {columns:,} columns with {rules} rules needs more than 1 GB. "
+                "Lower the setting 'screen' or 'search_rows'."
+            )
+
+        self._table = aligned_zeros((blocks, columns, rules - 1, BLOCK))
+        priors = np.zeros((blocks * BLOCK, rules), np.float32)
+        for fold in np.unique(folds):
+            task.control.checkpoint()
+            first, end = np.searchsorted(folds, [fold, fold + 1]).tolist()
+            terms = fit(data, np.flatnonzero(folds != fold) if end - first < rows else np.arange(rows))
+            priors[first:end] = terms.log_priors
+            tabulate(
+                data.values, first, end, data.offsets,
+                terms.centres, terms.widths, terms.log_weights, terms.category_logs, self._table,
+            )  # fmt: skip
+        self._priors = np.ascontiguousarray(priors.reshape(blocks, BLOCK, rules).transpose(0, 2, 1))
+        self._labels, self._credits = np.zeros((blocks, BLOCK), np.float32), np.zeros((blocks, BLOCK), np.int64)
+        self._labels.flat[:rows], self._credits.flat[:rows] = data.labels, row_credits(data.labels, task.balanced)
+        self._full_marks = float(self._credits.sum())
+
+    def __call__(self, masks: Bools) -> Doubles:
+        hits = np.empty(len(masks), np.int64)
+        count_hits(self._table, self._priors, self._class_starts, self._labels, self._credits, masks, hits)
+        return hits / self._full_marks
+
+
+def fuzzy_scorer(task: Task) -> AdditiveScorer:
+    learner = task.learner
+    return AdditiveScorer(
+        task, learner.per_class, lambda data, rows: learner.fit_terms(data, rows, task.generator, task.control)
+    )
+
+
+def bayes_scorer(task: Task) -> AdditiveScorer:
+    one_each = np.ones(task.data.class_count, np.int64)
+    return AdditiveScorer(task, one_each, lambda data, rows: bayes_terms(data, rows, equal_priors=task.balanced))

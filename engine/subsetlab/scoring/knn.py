@@ -1,0 +1,42 @@
+"""The k-nearest-neighbour scorer: Euclidean distance on z-scores, and overlap on categories."""
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles
+from subsetlab.errors import InputError
+from subsetlab.kernels.neighbours import count_hits
+from subsetlab.kernels.vectors import LANES
+from subsetlab.scoring.base import Task, row_credits
+
+# One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
+_MOST_COST = 4 * 10**10
+
+
+class NeighbourScorer:
+    def __init__(self, task: Task) -> None:
+        columns, rows = task.data.values.shape
+        self.cost = rows * rows * (columns + 20)
+        if self.cost > _MOST_COST:
+            raise InputError(
+                f"Nearest neighbours cannot search {rows:,} rows and {columns:,} columns in reasonable time. "
+                "Lower the setting 'search_rows' or 'screen', or choose another scorer."
+            )
+        data, folds = task.folded()
+        if folds[0] == folds[-1]:  # on its training rows each row would find itself, so leave one out
+            folds = np.arange(rows)
+        padding = -rows % LANES
+        self._nominal = data.levels > 0
+        # A blank number sits at the mean; a blank category is one more category.
+        filled = np.where(np.isnan(data.values), -self._nominal[:, None].astype(np.float32), data.values)
+        tiles = np.pad(filled, ((0, 0), (0, padding))).reshape(columns, -1, LANES)
+        self._tiles = np.ascontiguousarray(tiles.transpose(1, 0, 2))
+        self._folds = np.pad(folds, (0, padding), mode="edge").astype(np.float32)
+        self._labels = data.labels.astype(np.float32)
+        self._credits = row_credits(data.labels, task.balanced)
+        self._full_marks = float(self._credits.sum())
+        self._neighbours = task.settings["neighbours"]
+
+    def __call__(self, masks: Bools) -> Doubles:
+        hits = np.empty(len(masks), np.int64)
+        count_hits(self._tiles, self._nominal, self._folds, self._labels, self._credits, self._neighbours, masks, hits)
+        return hits / self._full_marks

@@ -1,0 +1,82 @@
+"""What a search maximises: the score less a cost per column, under the user's constraints."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, RandomState
+from subsetlab.control import Crew
+from subsetlab.kernels.subsets import constrain, rate
+from subsetlab.scoring.base import Scorer
+
+# About a millisecond of work: long beside the cost of handing it to a thread, short beside the wait for Stop.
+_TASK_COST = 50_000_000
+_MOST_REMEMBERED = 500_000
+
+
+class Candidate(NamedTuple):
+    mask: Bools
+    score: float
+    fitness: float
+    size: int
+
+
+class Rating(NamedTuple):
+    """How one population did."""
+
+    fitness: Doubles
+    leader: int
+    mean: float
+
+
+class Objective:
+    """Rates populations, remembers the subsets that it has scored, and keeps the best one seen."""
+
+    def __init__(
+        self, scorer: Scorer, required: Bools, limit: int, penalty: float, state: RandomState, crew: Crew, remember: bool
+    ) -> None:
+        self.required, self.limit, self.width = required, limit, len(required)
+        self.best = Candidate(required, 0.0, -np.inf, 0)
+        #: Subsets rated, and how many of those the scorer had to work out.
+        self.evaluations = self.computed = 0
+        self._scorer, self._penalty, self._state, self._crew = scorer, penalty, state, crew
+        self._memory: dict[bytes, float] | None = {} if remember else None
+        self._batch = max(1, _TASK_COST // scorer.cost)
+        self._key_type = np.dtype((np.void, -(-self.width // 8)))
+
+    def __call__(self, masks: Bools) -> Rating:
+        """Rate a [subset, column] population. Subsets that break a constraint are first repaired, in place."""
+        sizes, keys = self.repair(masks)
+        scores = self._score(masks) if self._memory is None else self._recall(masks, keys, self._memory)
+        fitness = np.empty(len(masks))
+        leader, mean = rate(scores, sizes, self._penalty, fitness)
+        self.evaluations += len(masks)
+        top = fitness[leader]
+        if top >= self.best.fitness and (top > self.best.fitness or sizes[leader] < self.best.size):
+            self.best = Candidate(masks[leader].copy(), float(scores[leader]), float(top), int(sizes[leader]))
+        return Rating(fitness, leader, mean)
+
+    def repair(self, masks: Bools) -> tuple[np.ndarray, list[bytes]]:
+        """Make each subset obey the constraints. Returns the sizes, and a key that identifies each subset."""
+        sizes, keys = np.empty(len(masks), np.int64), np.empty((len(masks), self._key_type.itemsize), np.uint8)
+        constrain(masks, self.required, self.limit, self._state, sizes, keys)
+        return sizes, np.frombuffer(keys, self._key_type).tolist()
+
+    def _recall(self, masks: Bools, keys: list[bytes], memory: dict[bytes, float]) -> Doubles:
+        if len(memory) > _MOST_REMEMBERED:
+            memory.clear()
+        fresh = {key: place for place, key in enumerate(keys) if key not in memory}
+        if fresh:
+            all_fresh = len(fresh) == len(keys)
+            scores = self._score(masks if all_fresh else masks.take(list(fresh.values()), axis=0))
+            memory.update(zip(fresh, scores.tolist(), strict=True))
+            if all_fresh:
+                return scores
+        return np.array([memory[key] for key in keys])
+
+    def _score(self, masks: Bools) -> Doubles:
+        self.computed += len(masks)
+        if len(masks) <= self._batch:
+            return self._scorer(masks)
+        batches = np.array_split(masks, -(-len(masks) // self._batch))
+        return np.concatenate(self._crew.map(self._scorer, batches))
