@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from unicodedata import normalize
 
 #: Blank in any column.
 _ALWAYS_BLANK = {
@@ -13,9 +14,11 @@ _ALWAYS_BLANK = {
 #: Blank among numbers. Among words, "NA" may be Namibia and "None" an answer.
 _BLANK_AMONG_NUMBERS = _ALWAYS_BLANK | {"na", "n/a", "n.a.", "none", "nil", "missing", "-", "--", "–", "—", ".", "..."}
 
-PADDED_CODE = re.compile(r"0[0-9]+")
+#: Digits that are not a quantity: they have leading zeros, or are more than a float can hold.
+CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
+LONGEST_WHOLE = 1e15
 _DRESSING = re.compile(r"[%$€£¥₽₹]|\b(?:USD|EUR|GBP|CHF)\b|(?<=\d)[\s'’](?=\d{3}(?!\d))")
-_MINUS = str.maketrans("−–", "--")
+_PLAIN = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
 _NUMBER = {
     mark: re.compile(
         rf"[+-]?(?:(?:[1-9]\d{{0,2}}(?:[{other}]\d{{2,3}})*[{other}]\d{{3}}|\d+)(?:[{mark}]\d*)?|[{mark}]\d+)"
@@ -34,7 +37,7 @@ def is_blank(cell: str) -> bool:
 
 def parse_number(cell: str, decimal: str) -> float | None:
     """The number in a cell such as `1,234.5`, `28,7`, `45%`, `$3` or `(12)`."""
-    bare = _DRESSING.sub("", cell.translate(_MINUS)).strip()
+    bare = _DRESSING.sub("", cell.translate(_PLAIN)).strip()
     if bare.startswith("(") and bare.endswith(")"):
         bare = "-" + bare[1:-1].strip()
     elif bare.endswith("-"):
@@ -60,7 +63,7 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
 
 
 def tidy(cell: str) -> str:
-    text = " ".join(cell.split())
+    text = " ".join(normalize("NFC", cell).split())
     return text[1:] if text.startswith("'") and FORMULA_START.match(text) else text
 
 
@@ -68,7 +71,7 @@ def read_numbers(cells: Sequence[str], counts: Sequence[int], decimal: str) -> t
     """The value of each distinct cell, and the places of stray words, which become blanks. None for categories."""
     filled = [place for place, cell in enumerate(cells) if not is_blank(cell)]
     first = [cells[place] for place in filled[:200]]
-    if sum(map(is_number, first)) <= len(first) / 2 or any(map(PADDED_CODE.fullmatch, first)):
+    if sum(map(is_number, first)) <= len(first) / 2 or any(map(CODE.fullmatch, first)):
         return None
     decimal = decimal_mark(first) or decimal
     numbers, strays = [math.nan] * len(cells), []

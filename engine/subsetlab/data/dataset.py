@@ -1,6 +1,7 @@
 """A table with a target and a role for every column: all that a run needs to know about the data."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -60,14 +61,14 @@ class Dataset:
         groups = self._find_groups(reasons, columns, rows)
         self.sample = Sample(table.values, table.levels, columns, rows, labels, groups, len(self.classes))
 
-    @property
+    @cached_property
     def X(self) -> pd.DataFrame:
         """The input columns, on the rows that have a label."""
-        return self.table.frame.iloc[self.sample.rows, self.sample.columns]
+        return self.table.to_frame(self.sample.columns, self.sample.rows)
 
-    @property
+    @cached_property
     def y(self) -> pd.Series:
-        labels = self.table.frame[self.target].iloc[self.sample.rows]
+        labels = self.table.to_frame(np.array([self.table.find(self.target)]), self.sample.rows)[self.target]
         return labels.astype(np.int64) if labels.dtype.kind == "f" and (labels % 1 == 0).all() else labels
 
     @property
@@ -88,7 +89,9 @@ class Dataset:
         if unlabelled := self.table.row_count - len(rows):
             self.notices.append(f"Left out {counted(unlabelled, 'row')} with a blank '{self.target}'.")
         if tiny := [label for label, count in self.class_counts.items() if count < _TINY_CLASS]:
-            self.notices.append(f"Fewer than {_TINY_CLASS} rows, too few for a sure score, in class {quoted_list(tiny)}.")
+            self.notices.append(
+                f"Fewer than {_TINY_CLASS} rows, too few for a sure score, in class {quoted_list(tiny)}."
+            )
         return rows, labels
 
     def _set_aside(self, target_place: int) -> dict[int, str]:

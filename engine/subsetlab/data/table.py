@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -20,14 +21,14 @@ _CELLS_A_SORT = 2_000_000
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    #: The tidied cells, for the user.
-    frame: pd.DataFrame
     names: tuple[str, ...]
-    #: The same as [column, row] numbers, for the kernels. A blank is NaN; a category is its place in `categories`.
+    #: [column, row]. A blank is NaN; a category is its place in `categories`.
     values: Doubles
     #: The sorted categories of each nominal column, by the column's place.
     categories: dict[int, tuple[str, ...]]
     notices: tuple[str, ...]
+    #: The file that it was read from, which no export may overwrite.
+    source: Path | None = None
 
     @classmethod
     def from_frame(
@@ -38,21 +39,22 @@ class Table:
             raise InputError("the table has no rows." if len(frame.columns) else "the table has no columns.")
         notes = list(notices)
         names = _unique_names([cells.tidy(str(label)) for label in frame.columns], notes)
-        frame = frame.set_axis(pd.Index(names, dtype=object), axis=1).reset_index(drop=True)
-        numeric = np.array([dtype.kind in "iuf" for dtype in frame.dtypes])
+        kinds = np.array([dtype.kind for dtype in frame.dtypes])
+        numeric = np.isin(kinds, ["i", "u", "f"])
         values = np.empty((len(names), len(frame)))
-        values[numeric] = (frame if numeric.all() else frame.loc[:, numeric]).to_numpy(float, na_value=np.nan).T
+        values[numeric] = (frame if numeric.all() else frame.iloc[:, numeric]).to_numpy(float, na_value=np.nan).T
 
-        categories, typed = {}, {}
+        # Whole numbers too long for a float are codes: as text they keep every digit.
+        whole = numeric & (kinds != "f")
+        numeric[whole] = ~(np.abs(values[whole]) >= cells.LONGEST_WHOLE).any(axis=1)
+
+        categories = {}
         for place in np.flatnonzero(~numeric).tolist():
-            values[place], found = _read_text_column(frame.iloc[:, place], decimal, notes)
-            typed[names[place]] = _as_cells(values[place], found)
+            values[place], found = _read_text_column(frame.iloc[:, place].rename(names[place]), decimal, notes)
             if found is not None:
                 categories[place] = found
-        if typed:
-            frame = pd.concat([frame.loc[:, numeric], pd.DataFrame(typed)], axis=1)[list(names)]
         _blank_infinities(values, names, notes)
-        return cls(name, frame, names, values, categories, tuple(notes))
+        return cls(name, names, values, categories, tuple(notes))
 
     def with_labels(self, name: str, labels: np.ndarray) -> "Table":
         """This table with one more nominal column, whose values are taken exactly as they are."""
@@ -60,11 +62,18 @@ class Table:
         names = _unique_names([*self.names, name], [])
         return replace(
             self,
-            frame=self.frame.assign(**{names[-1]: labels}),
             names=names,
             values=np.vstack([self.values, np.where(codes < 0, np.nan, codes)]),
             categories={**self.categories, len(self.names): tuple(map(str, uniques))},
         )
+
+    def to_frame(self, columns: Ints, rows: Ints) -> pd.DataFrame:
+        """These cells as floats and text, indexed by their rows in the table."""
+        frame = pd.DataFrame(self.values[np.ix_(columns, rows)].T, rows, [self.names[place] for place in columns])
+        for place in self.categories.keys() & set(columns.tolist()):
+            codes = np.nan_to_num(self.values[place, rows], nan=-1).astype(np.int64)
+            frame[self.names[place]] = pd.array(np.array([*self.categories[place], None])[codes], dtype="str")
+        return frame
 
     @property
     def row_count(self) -> int:
@@ -110,6 +119,9 @@ class Table:
         if len(matches) != 1:
             raise InputError(f"{self.name} has no column '{name}'. {suggestion(str(name), self.names)}")
         return matches[0]
+
+    def kind(self, place: int) -> str:
+        return "category" if place in self.categories else "number"
 
     def spell(self, place: int, value: float) -> str:
         return self.categories[place][int(value)] if place in self.categories else f"{value:.15g}"
@@ -159,13 +171,6 @@ def _read_text_column(column: pd.Series, decimal: str, notices: list[str]) -> tu
     categories = tuple(sorted({category for category in spelled if category is not None}))
     places: dict[str | None, int] = {category: place for place, category in enumerate(categories)}
     return np.array([*(places.get(category, np.nan) for category in spelled), np.nan])[codes], categories or None
-
-
-def _as_cells(values: Doubles, categories: tuple[str, ...] | None) -> pd.Series:
-    if categories is None:
-        return pd.Series(values)
-    codes = np.nan_to_num(values, nan=-1).astype(np.int64)
-    return pd.Series(np.array([*categories, None], dtype=object)[codes], dtype="str")
 
 
 def _blank_infinities(values: Doubles, names: Sequence[str], notices: list[str]) -> None:

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from subsetlab.data.checks import find_unusable
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 
@@ -12,7 +13,7 @@ MOST_CLASSES = 200
 # Surest first.
 _TARGET_NAMES = (
     re.compile(r"target|class|class[ _]?label|label|класс|类别", re.IGNORECASE),
-    re.compile(r"y|outcome|response|diagnosis|species|churn(ed)?|survived|attrition|default|fraud", re.IGNORECASE),
+    re.compile(r"y|outcome|response|diagnosis|species|churn(ed)?|survived|attrition|fraud", re.IGNORECASE),
 )
 
 
@@ -42,11 +43,15 @@ def guess_target(table: Table) -> int:
         place for pattern in _TARGET_NAMES for place in range(last, -1, -1) if pattern.fullmatch(table.names[place])
     ]
     few_values = np.flatnonzero((table.distinct > 1) & (table.distinct <= 10)).tolist()
-    for place in [*named, last, *sorted(table.categories, reverse=True), *reversed(few_values)]:
+    unusable = find_unusable(table)
+    # Of the columns that only look like classes, words come before numbers, and few classes before many.
+    others = sorted({*table.categories, *few_values} - unusable.keys(), reverse=True)
+    others.sort(key=lambda place: (table.distinct[place] > 10, place not in table.categories))
+    for place in [*named, *([] if last in unusable else [last]), *others]:
         # A column that is plainly called the target is the target: if it is unfit, the user should hear why.
         if _TARGET_NAMES[0].fullmatch(table.names[place]) or why_not_classes(table, place) is None:
             return place
     raise InputError(
         f"No column of {table.name} looks like classes to predict. "
-        f"The last, '{table.names[last]}', {why_not_classes(table, last)}."
+        f"The last, '{table.names[last]}', {why_not_classes(table, last) or 'is ' + unusable[last]}."
     )

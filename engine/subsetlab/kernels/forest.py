@@ -170,5 +170,10 @@ def grow_trees(
             middle = _partition(bins, best_column, best_cut, rows, start, end)
             query_middle = _partition(query_bins, best_column, best_cut, query_rows, query_start, query_end)
             pending[top + 1], pending[top + 3] = middle, query_middle
-            pending[top + 4], pending[top + 5], pending[top + 6], pending[top + 7] = middle, end, query_middle, query_end
+            pending[top + 4], pending[top + 5], pending[top + 6], pending[top + 7] = (
+                middle,
+                end,
+                query_middle,
+                query_end,
+            )
             top += 8

@@ -1,7 +1,5 @@
 """Book-keeping on populations of subsets, held as [subset, column] masks."""
 
-import numpy as np
-
 from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState
 from subsetlab.kernels.chance import below
 from subsetlab.kernels.compiler import helper, kernel

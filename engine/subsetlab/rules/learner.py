@@ -50,7 +50,9 @@ class FuzzyLearner:
     def fit_terms(self, data: Prepared, rows: Ints, generator: np.random.Generator, control: Control) -> Terms:
         return fuzzy_terms(data, find_clusters(data, rows, self.per_class, generator, control), self.weighted)
 
-    def fit_rules(self, dataset: Dataset, training: Sample, generator: np.random.Generator, control: Control) -> RuleSet:
+    def fit_rules(
+        self, dataset: Dataset, training: Sample, generator: np.random.Generator, control: Control
+    ) -> RuleSet:
         """Rules on all of `training`'s columns. `dataset` only lends its names."""
         scaling = Scaling(training)
         data = scaling.apply(training)

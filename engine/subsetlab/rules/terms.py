@@ -30,7 +30,15 @@ class GroupStatistics:
         sizes, centres, deviations = np.empty((3, len(data.levels), groups))
         counts = np.zeros((offsets[-1], groups))
         describe_groups(
-            data.values, offsets, clusters.starts, clusters.rows, clusters.memberships, sizes, centres, deviations, counts
+            data.values,
+            offsets,
+            clusters.starts,
+            clusters.rows,
+            clusters.memberships,
+            sizes,
+            centres,
+            deviations,
+            counts,
         )
         return cls(sizes, centres, deviations, counts)
 

@@ -27,10 +27,12 @@ class Condition:
         return f"{self.column} is {self.value} ({self.detail})"
 
 
-def conditions(rule: Rule, rules: RuleSet) -> list[Condition]:
+def conditions(rule: Rule, rules: RuleSet, most: int | None = None) -> list[Condition]:
     return [
-        _number_condition(term, rules.numbers[term.column]) if isinstance(term, NumberTerm) else _category_condition(term)
-        for term in rule.terms
+        _number_condition(term, rules.numbers[term.column])
+        if isinstance(term, NumberTerm)
+        else _category_condition(term)
+        for term in rule.terms[:most]
     ]
 
 

@@ -49,6 +49,13 @@ class Run:
         self._ended: float | None = None
 
     @property
+    def answer(self) -> Result:
+        """The result, for callers that cannot do without one."""
+        if self.result is None:
+            raise InputError("This run has no result yet.")
+        return self.result
+
+    @property
     def balanced(self) -> bool:
         return self._search.balanced
 
@@ -128,7 +135,9 @@ class Run:
         if search.rows_searched < rows:
             notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
         if 0 < settings["judge_rows"] < rows:
-            notices.append(f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows.")
+            notices.append(
+                f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows."
+            )
         if search.balanced and settings["metric"] == "auto":
             notices.append("The classes are uneven, so the search and the judge count every class equally.")
         return notices

@@ -1,8 +1,12 @@
 """A result in plain words, for the window, the terminal and the exports alike."""
 
+from collections import defaultdict
+
 from subsetlab.data.dataset import Dataset
-from subsetlab.phrases import counted, percent
-from subsetlab.runs.result import Result
+from subsetlab.phrases import counted, duration, percent, quoted_list
+from subsetlab.runs.result import HeldOut, Result
+from subsetlab.runs.run import Run, State
+from subsetlab.runs.verdict import SIGNAL_LEVEL
 
 # Scores this close are reported as equal.
 _MARGIN = 0.01
@@ -16,7 +20,9 @@ def headline(dataset: Dataset, result: Result) -> str:
     if not held_out.signal:
         return f"No signal found for {dataset.target}"
     if size == width:
-        return f"{'The one column was' if width == 1 else f'All {width:,} columns were'} kept to predict {dataset.target}"
+        return (
+            f"{'The one column was' if width == 1 else f'All {width:,} columns were'} kept to predict {dataset.target}"
+        )
     if result.balanced:
         gain = held_out.balanced_accuracy - held_out.all_features_balanced
     else:
@@ -58,6 +64,30 @@ def explanation(dataset: Dataset, result: Result) -> str:
     return text
 
 
+def unsure_columns(result: Result) -> list[str]:
+    """A caution about columns that most folds passed over; none if there are none."""
+    stability = result.stability or {}
+    unsure = [name for name in result.selected if stability.get(name, 1) < 0.5]
+    if not unsure:
+        return []
+    return [f"Most folds did not choose {quoted_list(unsure, 3)}: that may be chance, or other columns may do as well."]
+
+
+def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> list[str]:
+    together = f", keeping together the rows with the same {dataset.group}" if dataset.group else ""
+    luck = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
+    return [
+        f"The rows were split into {len(held_out.folds)} folds{together}. Each fold was held out in turn, and the whole "
+        "search, screening included, was repeated on the other rows. A random forest then learned from the columns "
+        "that this search chose, and predicted the held-out rows. The score therefore measures the procedure: a fold "
+        "may choose other columns than the answer has.",
+        f"{'There is a signal' if held_out.signal else 'No signal was found'}. Balanced accuracy, which counts every "
+        f"class equally, was {percent(held_out.balanced_accuracy)}; chance gives {percent(1 / len(dataset.classes))}. "
+        f"Luck alone would do as well {luck} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
+        f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it flatters.",
+    ]
+
+
 def rules_caption(result: Result) -> str:
     """How far the rules themselves can be trusted."""
     held_out = result.held_out
@@ -67,3 +97,31 @@ def rules_caption(result: Result) -> str:
         return "No signal was found, so these rules may describe nothing but chance."
     balanced = f" ({percent(held_out.rules_balanced)} balanced)" if result.balanced else ""
     return f"Rules learned this way were right on {percent(held_out.rules)} of held-out rows{balanced}."
+
+
+def set_aside_notice(dataset: Dataset) -> list[str]:
+    """One sentence on the columns that were set aside; none if there are none."""
+    by_reason: defaultdict[str, list[str]] = defaultdict(list)
+    for name, reason in dataset.set_aside.items():
+        by_reason[reason].append(name)
+    parts = [f"{quoted_list(names, 3)} ({reason})" for reason, names in by_reason.items()]
+    return [f"Set aside: {'; '.join(parts)}."] if parts else []
+
+
+def status(run: Run) -> str:
+    """Where a run is, and how long it has left or took."""
+    if run.state in (State.FINISHED, State.STOPPED):
+        return f"{'Finished in' if run.state is State.FINISHED else 'Stopped after'} {duration(run.seconds)}"
+    if run.state is State.FAILED:
+        return "Failed"
+    if run.control.stopped:
+        return "Stopping…"
+    if run.control.paused:
+        return "Paused"
+    if run.state is State.WAITING:
+        return "Compiling for this computer…"
+    if run.step_count == 0:
+        return "Preparing the columns…"
+    doing = "Searching" if run.state is State.SEARCHING else "Validating"
+    left = run.seconds_left
+    return f"{doing}…" if left is None else f"{doing}: about {duration(max(round(left), 1))} left"

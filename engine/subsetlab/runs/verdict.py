@@ -44,7 +44,9 @@ class Predictions:
         rows = len(self.labels) / (DEPENDENCE * self._group_effect(self.hits - share, 0.975))
         pull = normal**2 / rows
         centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-        return float(np.clip((centre - reach) / (1 + pull), 0, share)), float(np.clip((centre + reach) / (1 + pull), share, 1))
+        return float(np.clip((centre - reach) / (1 + pull), 0, share)), float(
+            np.clip((centre + reach) / (1 + pull), share, 1)
+        )
 
     def chance_of_luck(self, generator: np.random.Generator) -> float:
         """The one-sided p-value of the balanced accuracy, against guesses made with the same frequencies.
@@ -54,7 +56,9 @@ class Predictions:
         counts = np.bincount(self.labels)
         present = np.flatnonzero(counts)
         guessed = np.bincount(self.predicted, minlength=len(counts))[present] / len(self.labels)
-        lucky = (generator.binomial(counts[present], guessed, (_SIMULATIONS, len(present))) / counts[present]).mean(axis=1)
+        lucky = (generator.binomial(counts[present], guessed, (_SIMULATIONS, len(present))) / counts[present]).mean(
+            axis=1
+        )
 
         recall = np.bincount(self.labels, self.hits) / np.maximum(counts, 1)
         residuals = (self.hits - recall[self.labels]) * self._class_weights

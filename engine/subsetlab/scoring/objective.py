@@ -33,7 +33,14 @@ class Objective:
     """Rates populations, remembers the subsets that it has scored, and keeps the best one seen."""
 
     def __init__(
-        self, scorer: Scorer, required: Bools, limit: int, penalty: float, state: RandomState, crew: Crew, remember: bool
+        self,
+        scorer: Scorer,
+        required: Bools,
+        limit: int,
+        penalty: float,
+        state: RandomState,
+        crew: Crew,
+        remember: bool,
     ) -> None:
         self.required, self.limit, self.width = required, limit, len(required)
         self.best = Candidate(required, 0.0, -np.inf, 0)

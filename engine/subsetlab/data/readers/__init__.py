@@ -1,6 +1,7 @@
 """Opening a file: one module a format."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -20,7 +21,7 @@ def open_table(path: str | PathLike[str]) -> Table:
     if path.suffix.lower() in _OTHER_FORMATS:
         raise InputError(f"{path.name}: {path.suffix} files cannot be opened. Save the table as CSV and open that.")
     try:
-        return read_delimited(path)
+        return replace(read_delimited(path), source=path.resolve())
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
     except InputError as error:

@@ -6,40 +6,49 @@ import re
 import zlib
 from pathlib import Path
 
+import chardet
 import pandas as pd
-from charset_normalizer import from_bytes
 
 from subsetlab.data.readers.layout import Layout, find_layout, records
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted
 
-# What spreadsheets write. Given every encoding to choose from, the detector takes cp1251 for mac_cyrillic.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "gb18030"]
+# What spreadsheets write. chardet, unlike charset-normalizer, never takes valid UTF-8 for one of the others.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030"]
 
 
 def read_delimited(path: Path) -> Table:
-    text = _read_text(path)
+    notices: list[str] = []
+    text = _read_text(path, notices)
     layout = find_layout(text)
-    frame = _parse(text, layout)
-    notices = list(layout.notices)
+    frame = _parse(text, layout).copy()  # joins the columns into blocks, which makes a wide table quick to handle
+    notices += layout.notices
     if frame.iloc[:, len(layout.names) - 1].isna().any():
         notices += _short_lines(text, layout)
     return Table.from_frame(_trim(frame, layout, notices), path.name, decimal=layout.decimal, notices=notices)
 
 
-def _read_text(path: Path) -> str:
+def _read_text(path: Path, notices: list[str]) -> str:
     content = path.read_bytes()
     if path.suffix.lower() == ".gz":
         try:
             content = gzip.decompress(content)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"the gzip file is damaged or cut off ({error}).") from error
-    # The threshold is lifted because tables of codes and symbols look like noise to a detector tuned on prose.
-    match = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
+    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
         raise InputError("this is not a text table. Save it as CSV (UTF-8) and open that.")
-    return str(match)
+    try:
+        text = content.decode(encoding)
+    except UnicodeError as error:
+        raise InputError(f"the text is damaged ({error}). Save it as CSV (UTF-8) and open that.") from error
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"line {line} holds a NUL character, so the file is damaged or is not a text table.")
+    if not encoding.lower().startswith(("utf", "ascii")) and not text.isascii():
+        notices.append(f"The text was read as {encoding}. If letters look wrong, save the file as CSV (UTF-8).")
+    return text
 
 
 def _parse(text: str, layout: Layout) -> pd.DataFrame:

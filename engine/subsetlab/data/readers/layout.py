@@ -5,14 +5,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 
-from subsetlab.data.cells import PADDED_CODE, decimal_mark, is_blank, is_number
+from subsetlab.data.cells import CODE, decimal_mark, is_blank, is_number
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted
 
 _SEPARATORS = "\t;|,"  # the earlier wins a tie: a comma inside cells is far commoner than a tab
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_VERBATIM = re.compile(rf"^(?:true|false|{CODE.pattern})$", re.IGNORECASE | re.MULTILINE)
 _MOST_RECORDS = 200
 _FEWEST_RECORDS = 12
 _ENOUGH_TEXT = 200_000
@@ -94,7 +95,7 @@ def find_layout(text: str) -> Layout:
         width=width,
         body_line=last_before_body.line,
         body_offset=last_before_body.end,
-        verbatim=sorted({place for record in body for place, cell in enumerate(record.cells) if _is_verbatim(cell)}),
+        verbatim=[place for place, column in enumerate(_columns(body)) if _VERBATIM.search("\n".join(column))],
         notices=notices,
     )
     for record in body:
@@ -162,9 +163,8 @@ def _recurs(cells: list[str], below: list[Record]) -> bool:
     return sum(cell in column for cell, column in pairs) > len(pairs) / 2
 
 
-def _columns(body: list[Record]) -> list[list[str]]:
-    width = max((len(record.cells) for record in body), default=0)
-    return [[record.cells[place] for record in body if place < len(record.cells)] for place in range(width)]
+def _columns(body: list[Record]) -> Iterator[tuple[str, ...]]:
+    return zip_longest(*(record.cells for record in body), fillvalue="")
 
 
 def _is_header(cells: list[str], below: list[Record]) -> bool:
@@ -192,7 +192,3 @@ def _has_row_names(header: Record, body: list[Record]) -> bool:
     one_longer = all(len(record.cells) == len(header.cells) + 1 for record in body)
     distinct = len({record.cells[0] for record in body}) == len(body)
     return one_longer and distinct and any(record.cells[-1] for record in body)
-
-
-def _is_verbatim(cell: str) -> bool:
-    return cell.lower() in ("true", "false") or PADDED_CODE.fullmatch(cell) is not None

@@ -1,0 +1,74 @@
+"""What leaves the program. docs/files.md describes each format."""
+
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from subsetlab.errors import InputError
+from subsetlab.export.records import rules_record, run_record
+from subsetlab.export.tables import reduced_csv, subset_csv
+from subsetlab.export.text import rules_text
+from subsetlab.runs.run import Run
+
+
+@dataclass(frozen=True)
+class Export:
+    file_name: str
+    title: str
+    render: Callable[[Run], str]
+
+    def write(self, run: Run, path: Path) -> None:
+        protect_source(run.dataset.table.source, path)
+        # Without a byte order mark, Excel takes UTF-8 for the local code page. Plain ASCII needs none.
+        text = self.render(run)
+        marked = self.file_name.endswith(".csv") and not text.isascii()
+        write_file(path, text.encode("utf-8-sig" if marked else "utf-8"))
+
+
+def as_json(record: Any) -> str:
+    return json.dumps(record, ensure_ascii=False, allow_nan=False, indent=2) + "\n"
+
+
+EXPORTS = (
+    Export("subset.csv", "Chosen columns", subset_csv),
+    Export("reduced.csv", "Reduced table", reduced_csv),
+    Export("rules.txt", "Rules as text", rules_text),
+    Export("rules.json", "Rules as JSON", lambda run: as_json(rules_record(run.answer.rules))),
+    Export("run.json", "Run record", lambda run: as_json(run_record(run))),
+)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Whole or not at all: a failure leaves any earlier file as it was."""
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+
+
+def protect_source(source: Path | None, path: Path) -> None:
+    if source is not None and source.exists() and path.exists() and path.samefile(source):
+        raise InputError(f"Writing {path} would overwrite the table itself. Choose another place.")
+
+
+def export_all(run: Run, folder: Path) -> None:
+    make_folder(folder)
+    for export in EXPORTS:
+        protect_source(run.dataset.table.source, folder / export.file_name)
+    for export in EXPORTS:
+        export.write(run, folder / export.file_name)

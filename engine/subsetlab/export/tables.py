@@ -1,0 +1,55 @@
+"""CSV exports."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from subsetlab.data.cells import FORMULA_START
+from subsetlab.data.table import Table
+from subsetlab.runs.run import Run
+
+_ROWS_A_BLOCK = 5000
+
+
+def as_text(cell: str) -> str:
+    """Text that a spreadsheet will show, not run."""
+    return f"'{cell}" if FORMULA_START.match(cell) else cell
+
+
+def subset_csv(run: Run) -> str:
+    table, stability = run.dataset.table, run.answer.stability or {}
+    rows = [
+        (as_text(name), table.find(name) + 1, table.kind(table.find(name)), stability.get(name))
+        for name in run.answer.selected
+    ]
+    return _csv(("column", "position", "type", "share_of_folds"), rows)
+
+
+def reduced_csv(run: Run) -> str:
+    """The chosen columns and the target, for every row of the table, labelled or not."""
+    names, table = (*run.answer.selected, run.dataset.target), run.dataset.table
+    return _csv([as_text(name) for name in names], _rows(table, [table.find(name) for name in names]))
+
+
+def _rows(table: Table, places: list[int]) -> Iterator[tuple[str, ...]]:
+    spellings = {place: [*map(as_text, table.categories[place]), ""] for place in places if place in table.categories}
+    for start in range(0, table.row_count, _ROWS_A_BLOCK):
+        columns = []
+        for place in places:
+            values = table.values[place, start : start + _ROWS_A_BLOCK]
+            if place in spellings:
+                codes = np.nan_to_num(values, nan=-1).astype(np.int64).tolist()
+                columns.append([spellings[place][code] for code in codes])
+            else:
+                columns.append([repr(value).removesuffix(".0") if value == value else "" for value in values.tolist()])
+        yield from zip(*columns, strict=True)
+
+
+def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n")
+    writer.writerow(header)
+    writer.writerows(rows)
+    return out.getvalue()

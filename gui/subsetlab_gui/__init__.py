@@ -1,0 +1,1 @@
+"""The window. No algorithm lives here."""

@@ -1,0 +1,125 @@
+"""The Export menu and its dialogs."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+
+from subsetlab.export import EXPORTS, Export, export_all, write_file
+from subsetlab.runs.run import Run
+from subsetlab_gui import theme
+from subsetlab_gui.plots.figure import PICTURE_FORMATS, Figure
+from subsetlab_gui.plots.membership import MembershipFigure
+from subsetlab_gui.plots.search import SearchFigure
+from subsetlab_gui.session import Session
+
+_MOST_CURVES = 24
+
+
+def _search_figure(run: Run) -> Figure:
+    figure = SearchFigure(colours=theme.LIGHT)
+    figure.resize(1100, 760)
+    figure.show_history(run.history, run)
+    return figure
+
+
+def _membership_figure(run: Run) -> Figure:
+    count = min(len(run.answer.selected), _MOST_CURVES)
+    figure = MembershipFigure(across=3, colours=theme.LIGHT)
+    figure.resize(1000, 60 + 220 * (count if count < 3 else -(-count // 3)))
+    figure.show_terms(run.answer.rules, range(count))
+    return figure
+
+
+_FIGURES = {"search.png": ("Search plots", _search_figure), "membership.png": ("Membership curves", _membership_figure)}
+
+
+def _picture(run: Run, file_name: str, kind: str = "png") -> bytes:
+    """Always light, and at a fixed size, whatever the window looks like."""
+    figure = _FIGURES[file_name][1](run)
+    try:
+        return figure.picture(kind)
+    finally:
+        figure.deleteLater()
+
+
+class ExportMenu(QMenu):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__("&Export", parent)
+        self._owner, self._session = parent, session
+        self._run: Run | None = None
+        self._folder = Path.home()
+        self._offer("Everything, into a folder…", self._save_everything, "Ctrl+E")
+        self.addSeparator()
+        for export in EXPORTS:
+            self._offer(f"{export.title}…", partial(self._save_text, export))
+        self.addSeparator()
+        for file_name, (title, _) in _FIGURES.items():
+            self._offer(f"{title}…", partial(self._save_picture, file_name))
+
+    def offer(self, run: Run | None) -> None:
+        self._run = run
+        self.menuAction().setEnabled(run is not None)
+
+    def _offer(self, text: str, save: Callable[[Run], None], shortcut: str = "") -> None:
+        action = self.addAction(text)
+        action.setShortcut(shortcut)
+        action.triggered.connect(lambda: self._run and save(self._run))
+
+    def _save_everything(self, run: Run) -> None:
+        chosen = QFileDialog.getExistingDirectory(self._owner, "Export into a folder", str(self._folder))
+        if not chosen:
+            return
+        self._folder = folder = Path(chosen)
+        names = [*(export.file_name for export in EXPORTS), *_FIGURES]
+        if (existing := [name for name in names if (folder / name).exists()]) and not self._may_replace(existing):
+            return
+        pictures = {name: _picture(run, name) for name in _FIGURES}
+
+        def write() -> None:
+            export_all(run, folder)
+            for name, content in pictures.items():
+                write_file(folder / name, content)
+
+        self._write(write, f"Exported {len(names)} files to {folder}")
+
+    def _save_text(self, export: Export, run: Run) -> None:
+        if path := self._ask(export.title, export.file_name, [Path(export.file_name).suffix[1:]]):
+            self._write(partial(export.write, run, path), f"Saved {path}")
+
+    def _save_picture(self, file_name: str, run: Run) -> None:
+        if path := self._ask(_FIGURES[file_name][0], Path(file_name).stem, PICTURE_FORMATS):
+            self._write(partial(write_file, path, _picture(run, file_name, path.suffix[1:].lower())), f"Saved {path}")
+
+    def _ask(self, title: str, file_name: str, kinds: list[str] | tuple[str, ...]) -> Path | None:
+        """A path that ends in one of the kinds."""
+        filters = {f"{kind.upper()} (*.{kind})": kind for kind in kinds}
+        chosen, picked = QFileDialog.getSaveFileName(
+            self._owner, title, str(self._folder / file_name), ";;".join(filters)
+        )
+        if not chosen:
+            return None
+        path = Path(chosen)
+        self._folder = path.parent
+        if path.suffix[1:].lower() in kinds:
+            return path
+        path = path.with_name(f"{path.name}.{filters.get(picked, kinds[0])}")  # the dialog has not asked about this one
+        return path if not path.exists() or self._may_replace([path.name]) else None
+
+    def _may_replace(self, names: list[str]) -> bool:
+        buttons = QMessageBox.StandardButton
+        question = f"This folder already has {', '.join(names)}. Replace {'it' if len(names) == 1 else 'them'}?"
+        return (
+            QMessageBox.question(self._owner, "Replace?", question, buttons.Yes | buttons.No, buttons.No) == buttons.Yes
+        )
+
+    def _write(self, task: Callable[[], None], confirmation: str) -> None:
+        session = self._session
+        session.activity.emit("Exporting…")
+
+        def failed(error: BaseException) -> None:
+            session.activity.emit("")
+            session.failed.emit(error)
+
+        session.workers.start(task, lambda _: session.activity.emit(confirmation), failed)

@@ -1,0 +1,1 @@
+"""The Dataset, Algorithm and Results panels, and their parts."""

@@ -1,0 +1,131 @@
+"""The Results panel: one run in tabs, the list of runs, and Export."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QStackedWidget, QTabWidget
+
+from subsetlab.phrases import counted, percent
+from subsetlab.runs.run import Run
+from subsetlab_gui.exporting import ExportMenu
+from subsetlab_gui.panels.rules_tab import RulesTab
+from subsetlab_gui.panels.search_tab import SearchTab
+from subsetlab_gui.panels.summary_tab import SummaryTab
+from subsetlab_gui.panels.tab import Tab
+from subsetlab_gui.panels.validation_tab import ValidationTab
+from subsetlab_gui.session import Session
+from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, tooltip
+
+
+class RunItem(QListWidgetItem):
+    def __init__(self, number: int, run: Run) -> None:
+        super().__init__()
+        self.number, self.run = number, run
+        self.setToolTip(
+            tooltip(f"{run.dataset.table.name}, predicting {run.dataset.target}", "Delete removes this run.")
+        )
+        self.refresh()
+
+    def refresh(self) -> None:
+        result, parts = self.run.result, [f"{self.number}. {self.run.plan.method.name}"]
+        if result is not None:
+            parts.append(counted(len(result.selected), "column"))
+        if result is None or result.held_out is None:
+            parts.append(self.run.state.value)
+        else:
+            parts.append(percent(result.held_out.accuracy) if result.held_out.signal else "no signal")
+        self.setText(" · ".join(parts))
+
+
+class ResultsPanel(Frame):
+    def __init__(self, session: Session) -> None:
+        super().__init__("card")
+        self._session, self._runs_started = session, 0
+        self.summary, self.search, self.rules, self.validation = SummaryTab(), SearchTab(), RulesTab(), ValidationTab()
+        self._tabs: dict[str, Tab] = {
+            "Summary": self.summary,
+            "Search": self.search,
+            "Rules": self.rules,
+            "Validation": self.validation,
+        }
+        self.tabs = QTabWidget()
+        for title, tab in self._tabs.items():
+            self.tabs.addTab(tab, title)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(_empty_page())
+        self._pages.addWidget(self.tabs)
+
+        self.runs = QListWidget(
+            flow=QListView.Flow.LeftToRight, horizontalScrollMode=QListView.ScrollMode.ScrollPerPixel
+        )
+        self.runs.setAccessibleName("Runs")
+        self.runs.setFixedHeight(32)
+        self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.runs.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.remove_action = QAction("Remove this run", self.runs)
+        self.remove_action.setShortcut(QKeySequence.StandardKey.Delete)
+        self.remove_action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.remove_action.triggered.connect(self._remove_run)
+        self.runs.addAction(self.remove_action)
+        self.export_menu = ExportMenu(self, session)
+        self.export_button = button("Export", look="menu")
+        self.export_button.setMenu(self.export_menu)
+        footer = row(label("RUNS", "section"), (self.runs, 1), self.export_button, spacing=12)
+        self.setLayout(column((self._pages, 1), footer, margin=12))
+
+        self.runs.currentRowChanged.connect(self._show_current)
+        self.tabs.currentChanged.connect(self._show_current)
+        session.opened.connect(lambda: self.runs.setCurrentRow(-1))
+        session.run_started.connect(self._add_run)
+        session.run_changed.connect(self._follow)
+        self._show_current()
+
+    @property
+    def current(self) -> Run | None:
+        item = self.runs.currentItem()
+        return item.run if isinstance(item, RunItem) else None
+
+    def redraw(self) -> None:
+        """After a change of theme."""
+        for tab in self._tabs.values():
+            tab.forget()
+        self._show_current()
+
+    def _add_run(self, run: Run) -> None:
+        self._runs_started += 1
+        self.runs.insertItem(0, RunItem(self._runs_started, run))
+        self.runs.setCurrentRow(0)
+
+    def _follow(self, run: Run) -> None:
+        newest = self.runs.item(0)
+        if isinstance(newest, RunItem):
+            newest.refresh()
+        if run is self.current:
+            self._show_current()
+
+    def _remove_run(self) -> None:
+        if self.current is not None and self.current is not self._session.active:
+            self.runs.takeItem(self.runs.currentRow())
+            self.redraw()
+
+    def _show_current(self) -> None:
+        """Only the tab in front is drawn; the others catch up when they come forward."""
+        run = self.current
+        self._pages.setCurrentIndex(0 if run is None else 1)
+        exportable = run is not None and run.result is not None and run is not self._session.active
+        self.export_menu.offer(run if exportable else None)
+        self.export_button.setEnabled(exportable)
+        if run is not None:
+            list(self._tabs.values())[self.tabs.currentIndex()].present(run)
+
+
+def _empty_page() -> Frame:
+    title = label("Check the column to predict, then press Run", "headline", wrap=True)
+    text = label(
+        "SubsetLab searches for the few columns that predict it, tests them on rows that the search never saw,\n"
+        "and writes rules that you can read and export.",
+        "muted",
+        wrap=True,
+    )
+    for each in (title, text):
+        each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return Frame(layout=column(STRETCH, title, text, STRETCH))

@@ -1,0 +1,143 @@
+"""The answer at a glance."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from subsetlab.phrases import percent
+from subsetlab.runs.result import Result
+from subsetlab.runs.run import Run, State
+from subsetlab.runs.summary import explanation, headline, unsure_columns
+from subsetlab_gui import theme
+from subsetlab_gui.panels.rule_cards import rule_cards
+from subsetlab_gui.panels.tab import Tab
+from subsetlab_gui.plots.search import SearchFigure
+from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, column, label, row, scrolling, tooltip
+
+_MOST_COLUMNS = 25
+_MOST_RULES = 3
+_MOST_CONDITIONS = 6
+_WITHOUT_RESULT = {
+    State.STOPPED: ("Stopped before the search began", "Press Run to start again."),
+    State.FAILED: ("This run failed", "Change the settings or the columns, and press Run again."),
+}
+
+
+class Tile(Frame):
+    def __init__(self, title: str, meaning: str, look: str = "tile") -> None:
+        self.figure, self._detail = label(look="figure"), ShortLabel(look="small")
+        super().__init__(look, column(ShortLabel(title, "small"), self.figure, self._detail, spacing=0, margin=9))
+        self.setToolTip(tooltip(meaning))
+
+    def show_score(self, score: float | None, detail: str) -> None:
+        self.figure.setText("–" if score is None else percent(score))
+        self._detail.setText(detail)
+
+
+class ChosenColumns(QWidget):
+    """Each chosen column, with a mark for every fold that chose it too."""
+
+    _LINE = 23
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.names: list[str] = []
+        self._result: Result | None = None
+
+    def show_result(self, result: Result) -> None:
+        stability = result.stability or {}
+        self._result, self.names = result, sorted(result.selected, key=lambda name: -stability.get(name, 0))
+        self.setFixedHeight(self._LINE * min(len(self.names), _MOST_COLUMNS + 1))
+        self.setAccessibleName(f"Chosen columns: {', '.join(self.names[:_MOST_COLUMNS])}")
+        self.setToolTip(tooltip(*self.names[:_MOST_COLUMNS]))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, colours = QPainter(self), theme.colours()
+        held_out = self._result.held_out if self._result else None
+        votes, name_width = held_out.votes if held_out else {}, self.width() - (150 if held_out else 0)
+        for place, name in enumerate(self.names[: _MOST_COLUMNS + 1]):
+            line = QRect(0, place * self._LINE, self.width(), self._LINE)
+            painter.setPen(QColor(colours.text))
+            if place == _MOST_COLUMNS and len(self.names) > place + 1:
+                painter.drawText(
+                    line, Qt.AlignmentFlag.AlignVCenter, f"and {len(self.names) - place:,} more: see Export"
+                )
+                break
+            shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, name_width - 6)
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
+            if held_out is not None:
+                folds = len(held_out.folds)
+                painter.setPen(QColor(colours.muted))
+                right = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
+                painter.drawText(line, right, f"{votes[name]} of {folds}")
+                for fold in range(folds):
+                    mark = QRect(name_width + 90 * fold // folds, line.center().y() - 3, max(90 // folds - 2, 1), 8)
+                    painter.fillRect(mark, QColor(colours.accent if fold < votes[name] else colours.border))
+
+
+class SummaryTab(Tab):
+    def __init__(self) -> None:
+        super().__init__()
+        self.headline, self.explanation = label(look="headline", wrap=True), label(look="muted", wrap=True)
+        self.held_out = Tile(
+            "Chosen columns", "A random forest's accuracy on rows that the search never saw.", "main-tile"
+        )
+        self._all = Tile("All columns", "The same forest and rows, with no selection.")
+        self._guess = Tile("Guessing", "Always answering with the commonest class.")
+        self._rules_score = Tile("The rules alone", "The fuzzy rules' own accuracy on the same held-out rows.")
+        tiles = ((self.held_out, 4), (self._all, 3), (self._guess, 3), (self._rules_score, 3))
+        self.columns, self._folds_heading = ChosenColumns(), label("FOLDS THAT AGREE", "section")
+        self._folds_heading.setToolTip("Stability: how many of the repeated searches chose the column too.")
+        self._notices = label(look="small", wrap=True)
+        self._rules = label(wrap=True)
+        self._rules.setTextFormat(Qt.TextFormat.RichText)
+        chosen = column(
+            row(label("CHOSEN COLUMNS", "section"), STRETCH, self._folds_heading),
+            self.columns,
+            self._notices,
+            STRETCH,
+            spacing=6,
+        )
+        rules = column(label("RULES", "section"), self._rules, STRETCH, spacing=6)
+        self._findings = Frame(layout=row((chosen, 2), (rules, 3), spacing=26))
+        page = column(self.headline, self.explanation, row(*tiles), self._findings, STRETCH, spacing=10)
+        page.setContentsMargins(4, 10, 6, 0)
+        self.figure = SearchFigure(compact=True)
+        self.figure.setFixedHeight(150)
+        self.setLayout(column((scrolling(Frame(layout=page)), 1), self.figure))
+
+    def show_outcome(self, run: Run) -> None:
+        result = run.result
+        self._findings.setVisible(result is not None)
+        self._show_scores(run)
+        if result is None:
+            working = f"Searching for the columns that predict {run.dataset.target}…", "The plots below follow it live."
+            title, text = _WITHOUT_RESULT.get(run.state, working)
+        else:
+            title, text = headline(run.dataset, result), explanation(run.dataset, result)
+            if run.state is State.VALIDATING:
+                text = "Now repeating the search without some of the rows, to test it on them."
+            self.columns.show_result(result)
+            self._folds_heading.setVisible(result.held_out is not None)
+            self._rules.setText(rule_cards(result.rules, _MOST_RULES, _MOST_CONDITIONS, brief=True))
+            own_notices = result.notices[len(run.dataset.notices) :]  # the Dataset panel shows the others
+            self._notices.setText("\n".join([*unsure_columns(result), *own_notices]))
+        self.headline.setText(title)
+        self.explanation.setText(text)
+
+    def show_steps(self, run: Run) -> None:
+        self.figure.show_history(run.history, run)
+
+    def _show_scores(self, run: Run) -> None:
+        held_out = run.result.held_out if run.result else None
+        if held_out is None:
+            pending = run.state in (State.WAITING, State.SEARCHING, State.VALIDATING) and run.plan.settings["folds"]
+            for tile in (self.held_out, self._all, self._guess, self._rules_score):
+                tile.show_score(None, "on its way" if pending else "not measured")
+            return
+        low, high = held_out.interval
+        self.held_out.show_score(held_out.accuracy, f"held out; likely {percent(low)} to {percent(high)}")
+        self._all.show_score(held_out.all_features, "held out")
+        self._guess.show_score(held_out.majority, "the commonest class")
+        self._rules_score.show_score(held_out.rules, "held out")

@@ -1,0 +1,1 @@
+"""pyqtgraph figures, for the window and for export."""

@@ -1,0 +1,123 @@
+"""What all figures share: their style, hover values, and rendering to a file."""
+
+from collections.abc import Callable
+from html import escape
+
+import pyqtgraph as pg
+from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSizeF
+from PySide6.QtGui import QColor, QCursor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QToolTip
+
+from subsetlab_gui import theme
+from subsetlab_gui.widgets import tooltip
+
+PICTURE_FORMATS = ("png", "svg", "pdf")
+
+
+class Plot(pg.PlotItem):
+    def __init__(self, colours: theme.Colours, x_label: str = "") -> None:
+        super().__init__(enableMenu=False)
+        self.colours = colours
+        #: The lines of the tooltip at a point in the plot's own coordinates.
+        self.describe: Callable[[float, float], list[str]] = lambda x, y: []
+        self.hideButtons()
+        self.setMouseEnabled(False, False)
+        self.disableAutoRange()
+        self.titleLabel.updateMin = lambda: None  # a long title must not widen the plot
+        self.titleLabel.setMinimumWidth(0)
+        font = self.font()
+        font.setPixelSize(11)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(colours.faint)
+            axis.setTextPen(colours.muted)
+            axis.setStyle(tickFont=font, maxTickLevel=0, tickLength=3, tickTextOffset=3)
+            axis.enableAutoSIPrefix(False)
+        if x_label:
+            self.getAxis("bottom").setLabel(escape(x_label), color=colours.muted, **{"font-size": "11px"})
+
+    def set_title(self, text: str, markup: str = "") -> None:
+        self.setTitle(f"<b>{escape(text)}</b> {markup}", color=self.colours.text, size="11px", justify="left")
+        self.layout.setRowFixedHeight(0, 22)
+
+
+def shortened(name: str, letters: int) -> str:
+    return name if len(name) <= letters else name[: letters - 1] + "…"
+
+
+def swatch(text: str, colour: str) -> str:
+    return f'<span style="color:{colour}">■</span>&nbsp;{escape(text).replace(" ", "&nbsp;")}'
+
+
+class Figure(pg.GraphicsLayoutWidget):
+    def __init__(self, colours: theme.Colours | None = None) -> None:
+        """With no colours given, it follows the theme."""
+        super().__init__()
+        self._fixed_colours = colours
+        self._drawn_in: theme.Colours | None = None
+        self.ci.setContentsMargins(0, 0, 8, 0)
+        self.ci.setSpacing(10)
+        self.setBackground(None)
+        self.setStyleSheet("QGraphicsView { background: transparent; }")
+        self.scene().sigMouseMoved.connect(self._hover)
+
+    @property
+    def colours(self) -> theme.Colours:
+        return self._fixed_colours or theme.colours()
+
+    def needs_plots(self) -> bool:
+        """True, with the figure emptied, when it is first drawn and after a change of theme."""
+        if self._drawn_in is self.colours:
+            return False
+        self._drawn_in = self.colours
+        self.ci.clear()
+        return True
+
+    def _hover(self, position: QPointF) -> None:
+        for plot in self.ci.items:
+            if isinstance(plot, Plot) and plot.vb.sceneBoundingRect().contains(position):
+                point = plot.vb.mapSceneToView(position)
+                if lines := plot.describe(point.x(), point.y()):
+                    QToolTip.showText(
+                        QCursor.pos(), tooltip(*lines).replace("<qt>", "<qt><p style='white-space:pre'>"), self
+                    )
+                    return
+        QToolTip.hideText()
+
+    def picture(self, kind: str) -> bytes:
+        """The figure as a file in one of `PICTURE_FORMATS`. pyqtgraph's own SVG exporter fails on current Qt."""
+        self.grab()  # axes learn their size by being painted
+        self.grab()
+        buffer, size = QBuffer(), self.size()
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        if kind == "png":
+            image = QImage(size * 2, QImage.Format.Format_RGB32)
+            image.setDevicePixelRatio(2)
+            self._paint_on(image)
+            image.save(buffer, "PNG")  # type: ignore[call-overload]
+        elif kind == "svg":
+            drawing = QSvgGenerator()
+            drawing.setOutputDevice(buffer)
+            drawing.setResolution(self.logicalDpiX())
+            drawing.setSize(size)
+            drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
+            self._paint_on(drawing)
+        else:
+            page = QPdfWriter(buffer)
+            page.setResolution(self.logicalDpiX())
+            page.setPageSize(
+                QPageSize(
+                    QSizeF(size) / self.logicalDpiX(), QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch
+                )
+            )
+            page.setPageMargins(QMarginsF())
+            self._paint_on(page)
+        return bytes(buffer.data().data())
+
+    def _paint_on(self, device: QPaintDevice) -> None:
+        area = QRectF(0, 0, self.width(), self.height())
+        with QPainter(device) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.fillRect(area, QColor(self.colours.card))
+            self.scene().render(painter, area, area)

@@ -1,0 +1,190 @@
+"""What is open and what has been run. Panels change it through its methods and follow it through its signals."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.readers import open_table
+from subsetlab.data.roles import Role
+from subsetlab.data.table import Table
+from subsetlab.errors import InputError
+from subsetlab.runs.plan import Plan
+from subsetlab.runs.run import Run
+from subsetlab.runs.warm_up import covering_plans, rehearse
+from subsetlab_gui.workers import Workers
+
+_FRAME_MILLISECONDS = 40
+
+
+class Session(QObject):
+    #: A table was opened; carries its name.
+    opened = Signal(str)
+    #: The table, target or roles changed.
+    data_changed = Signal()
+    run_started = Signal(object)
+    #: Many times a second while a run is active, and once after it has ended.
+    run_changed = Signal(object)
+    failed = Signal(object)
+    #: A line for the status bar.
+    activity = Signal(str)
+
+    def __init__(self, parent: QObject, workers: Workers) -> None:
+        super().__init__(parent)
+        self.workers = workers
+        self.table: Table | None = None
+        self.target: str | None = None
+        self.roles: dict[str, Role] = {}
+        #: None, with the reason in `problem`, if the target and roles do not make a usable data set.
+        self.dataset: Dataset | None = None
+        self.problem = ""
+        self.active: Run | None = None
+
+        # Only the newest request of each kind is heeded: an older one may finish later.
+        self._opening: Path | None = None
+        self._open_requests = self._role_requests = 0
+        self._applying_roles = False
+        self._unrehearsed = covering_plans()
+        self._waiting: Run | None = None
+        # The window looks at the run on its own beat, so a fast search can never flood it with updates.
+        self._frames = QTimer(self, interval=_FRAME_MILLISECONDS)
+        self._frames.timeout.connect(self._show_frame)
+
+    @property
+    def can_run(self) -> bool:
+        return self.dataset is not None and self.active is None and self._opening is None and not self._applying_roles
+
+    def open(self, path: Path, target: str | None = None) -> None:
+        """If the file cannot be read, the table that is open stays so."""
+        self._open_requests += 1
+        request, self._opening = self._open_requests, path
+
+        def read() -> tuple[Table, Dataset | str]:
+            table = open_table(path)
+            return table, _assemble(table, target, {})
+
+        def finish(outcome: tuple[Table, Dataset | str] | BaseException) -> None:
+            if request != self._open_requests:
+                return
+            self._opening = None
+            if isinstance(outcome, BaseException):
+                self.failed.emit(outcome)
+                self.data_changed.emit()
+            else:
+                self._role_requests += 1
+                self.table, self.target, self.roles = outcome[0], target, {}
+                self._adopt(self._role_requests, outcome[1])
+                self.opened.emit(path.name)
+            self._announce()
+
+        self.workers.start(read, finish, finish)
+        self._announce()
+        self.data_changed.emit()
+
+    def set_target(self, name: str) -> None:
+        self.target = name
+        self.roles.pop(name, None)
+        self._reassemble()
+
+    def set_role(self, names: Iterable[str], role: Role) -> None:
+        chosen = [name for name in names if name != self.target]
+        if role is Role.GROUP:
+            chosen = chosen[:1]
+            self.roles = {name: old for name, old in self.roles.items() if old is not Role.GROUP}
+        self.roles |= dict.fromkeys(chosen, role)
+        self._reassemble()
+
+    def start(self, plan: Plan) -> None:
+        if self.dataset is None or not self.can_run:
+            return
+        try:
+            self.active = self._waiting = run = Run(self.dataset, plan)
+        except InputError as error:
+            self.failed.emit(error)
+            return
+        if self._unrehearsed:
+            # A rehearsal that fails is no loss: the run will meet the same error, and report it.
+            self.workers.start(partial(rehearse, plan), lambda _: self._execute(run), lambda _: self._execute(run))
+        else:
+            self._execute(run)
+        self._frames.start()
+        self.run_started.emit(run)
+
+    def toggle_pause(self) -> None:
+        if self.active is not None:
+            control = self.active.control
+            control.resume() if control.paused else control.pause()
+            self._show_frame()
+
+    def stop(self) -> None:
+        if self.active is not None:
+            self.active.control.stop()
+            self._execute(self.active)  # a run that is still waiting for the compiler ends at its first checkpoint
+            self._show_frame()
+
+    def close(self) -> None:
+        self._frames.stop()
+        if self.active is not None:
+            self.active.control.stop()
+
+    def warm_up(self) -> None:
+        """Compile or load the kernels, a plan at a time, while the user picks a file."""
+
+        def next_plan(_: object) -> None:
+            del self._unrehearsed[0]
+            self.warm_up()
+
+        if self._unrehearsed:
+            self.workers.start(partial(rehearse, self._unrehearsed[0]), next_plan, next_plan)
+        self._announce()
+
+    def _announce(self) -> None:
+        if self._opening is not None:
+            self.activity.emit(f"Opening {self._opening.name}…")
+        else:
+            self.activity.emit("Preparing the fast code for this computer…" if self._unrehearsed else "")
+
+    def _reassemble(self) -> None:
+        if self.table is None:
+            return
+        self._role_requests += 1
+        self._applying_roles = True
+        adopt = partial(self._adopt, self._role_requests)
+        task = partial(_assemble, self.table, self.target, dict(self.roles))
+        self.workers.start(task, adopt, lambda error: adopt(f"Something went wrong: {error!r}"))
+        self.data_changed.emit()
+
+    def _adopt(self, request: int, outcome: Dataset | str) -> None:
+        if request != self._role_requests:
+            return
+        self._applying_roles = False
+        self.dataset, self.problem = (outcome, "") if isinstance(outcome, Dataset) else (None, outcome)
+        if self.dataset is not None:
+            self.target = self.dataset.target
+        self.data_changed.emit()
+
+    def _execute(self, run: Run) -> None:
+        if run is self._waiting:
+            self._waiting = None
+            self.workers.start(run.execute, self._end_run, self._end_run)
+
+    def _end_run(self, outcome: object) -> None:
+        self._frames.stop()
+        run, self.active = self.active, None
+        if isinstance(outcome, BaseException):
+            self.failed.emit(outcome)
+        self.run_changed.emit(run)
+
+    def _show_frame(self) -> None:
+        if self.active is not None:
+            self.run_changed.emit(self.active)
+
+
+def _assemble(table: Table, target: str | None, roles: dict[str, Role]) -> Dataset | str:
+    """The data set, or why there is none. The user can mend that in the panel, so it is not an error."""
+    try:
+        return Dataset(table, target, roles)
+    except InputError as error:
+        return str(error)

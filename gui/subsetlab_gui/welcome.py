@@ -1,0 +1,49 @@
+"""The first view: open a table, or try an example."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
+
+from subsetlab_gui.widgets import STRETCH, button, column, label, row, tooltip
+from subsetlab_resources import EXAMPLES, ICON, Example
+
+
+class Welcome(QWidget):
+    open_requested = Signal()
+    example_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        icon = label()
+        icon.setPixmap(QIcon(str(ICON)).pixmap(56, 56))
+        self.open_button = button("Open a table…", self.open_requested.emit, "primary")
+        self.open_button.setMinimumSize(170, 38)
+        self.example_buttons = {example.id: self._card(example) for example in EXAMPLES}
+        grid = QGridLayout()
+        grid.setSpacing(12)
+        for place, card in enumerate(self.example_buttons.values()):
+            grid.addWidget(card, place // 4, place % 4)
+
+        pitch = "Find the few columns that matter, with an honest score and rules you can read."
+        content = column(
+            row(icon, column(label("SubsetLab", "hero"), label(pitch, "muted"), spacing=2), STRETCH, spacing=16),
+            row(
+                self.open_button,
+                label("or drop a CSV or TSV file anywhere in this window", "muted"),
+                STRETCH,
+                spacing=16,
+            ),
+            column(label("OR TRY AN EXAMPLE", "section"), grid, spacing=10),
+            spacing=36,
+        )
+        self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH))
+
+    def _card(self, example: Example) -> QPushButton:
+        card = button("", lambda: self.example_chosen.emit(example), "example")
+        card.setAccessibleName(example.title)
+        card.setToolTip(tooltip(example.credit))
+        card.setFixedSize(220, 84)
+        question = label(example.question, "muted", wrap=True)
+        question.setAlignment(Qt.AlignmentFlag.AlignTop)
+        card.setLayout(column(label(example.title, "strong"), (question, 1), spacing=4, margin=14))
+        return card

@@ -1,0 +1,138 @@
+"""Small building blocks. `look` picks a rule in the style sheet."""
+
+import traceback
+from collections.abc import Callable
+from html import escape
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QScrollArea,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from subsetlab.errors import InputError
+
+#: In a row or a column, the space that is left over.
+STRETCH = None
+
+
+def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text: a column called `<b>` must read as that."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    made.setProperty("look", look)
+    if wrap:
+        made.setMinimumWidth(1)  # or one long word would widen the whole panel
+    return made
+
+
+def button(text: str, clicked: Callable[[], object] | None = None, look: str = "") -> QPushButton:
+    made = QPushButton(text)
+    made.setProperty("look", look)
+    made.setCursor(Qt.CursorShape.PointingHandCursor)
+    made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if clicked is not None:
+        made.clicked.connect(lambda: clicked())
+    return made
+
+
+def tooltip(*lines: str) -> str:
+    """Plain lines as a tooltip that wraps, and that Qt will not read as markup."""
+    return f"<qt>{'<br>'.join(map(escape, lines))}</qt>"
+
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+
+
+def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    """A part may come with its stretch factor, as a pair."""
+    return _fill(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+    return _fill(QVBoxLayout(), parts, spacing, margin)
+
+
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        item, stretch = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, stretch)
+        else:
+            layout.addWidget(item, stretch)
+    return layout
+
+
+class Frame(QFrame):
+    def __init__(self, look: str = "", layout: QLayout | None = None) -> None:
+        super().__init__()
+        self.setProperty("look", look)
+        if layout is not None:
+            self.setLayout(layout)
+
+
+def scrolling(content: QWidget) -> QScrollArea:
+    area = QScrollArea(widgetResizable=True)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(content)
+    return area
+
+
+def plain_table(table: QTableView) -> None:
+    table.setShowGrid(False)
+    table.setWordWrap(False)
+    table.setTabKeyNavigation(False)
+    table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+    table.verticalHeader().hide()
+    table.verticalHeader().setDefaultSectionSize(24)
+    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+    table.horizontalHeader().setHighlightSections(False)
+
+
+class ShortLabel(QLabel):
+    """One line of plain text that is cut short, rather than widening its panel."""
+
+    def __init__(self, text: str = "", look: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("look", look)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(30, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
+        QPainter(self).drawText(self.rect(), self.alignment(), text)
+
+
+class Banner(Frame):
+    """Shows an error without blocking the window."""
+
+    def __init__(self) -> None:
+        super().__init__("error")
+        self.message = label(wrap=True)
+        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._details = ""
+        self._copy = button("Copy details", lambda: QGuiApplication.clipboard().setText(self._details))
+        self.setLayout(row((self.message, 1), self._copy, button("Dismiss", self.hide), margin=10))
+        self.hide()
+
+    def report(self, error: BaseException) -> None:
+        expected = isinstance(error, InputError)
+        self._details = "".join(traceback.format_exception(error))
+        unexpected = f"Something went wrong: {type(error).__name__}: {error}. Your table and runs are still here."
+        self.message.setText(str(error) if expected else unexpected)
+        self._copy.setVisible(not expected)
+        self.show()

@@ -1,0 +1,69 @@
+"""Work off the window's thread."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import QObject, QThread, Slot
+
+
+class _Worker(QThread):
+    def __init__(
+        self,
+        parent: QObject,
+        task: Callable[[], Any],
+        done: Callable[[Any], None],
+        failed: Callable[[BaseException], None],
+    ) -> None:
+        super().__init__(parent)
+        self.task, self.done, self.failed = task, done, failed
+        self.outcome: Any = None
+        self.error: BaseException | None = None
+
+    def run(self) -> None:
+        try:
+            self.outcome = self.task()
+        except BaseException as error:  # whatever happens, the window must hear that the work has ended
+            self.error = error
+
+
+class Workers(QObject):
+    """Runs each task on its own QThread, then calls exactly one of its callbacks on the window's thread."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._running: list[_Worker] = []
+        self._closed = False
+
+    @property
+    def idle(self) -> bool:
+        return not self._running
+
+    def start(
+        self, task: Callable[[], Any], done: Callable[[Any], None], failed: Callable[[BaseException], None]
+    ) -> None:
+        if self._closed:
+            return
+        worker = _Worker(self, task, done, failed)
+        worker.finished.connect(self._report)
+        self._running.append(worker)
+        worker.start()
+
+    def close(self) -> None:
+        """Wait for every task and report none. Leaving with a QThread still running would abort the process."""
+        self._closed = True
+        for worker in self._running:
+            worker.wait()
+        self._running.clear()
+
+    @Slot()
+    def _report(self) -> None:
+        worker = self.sender()
+        if not isinstance(worker, _Worker) or worker not in self._running:
+            return
+        worker.wait()
+        self._running.remove(worker)
+        worker.deleteLater()
+        if worker.error is None:
+            worker.done(worker.outcome)
+        else:
+            worker.failed(worker.error)

@@ -1,0 +1,38 @@
+"""The icon, the style sheet and the example tables."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+ICON = FOLDER / "icon.svg"
+THEMES = FOLDER / "themes"
+
+
+@dataclass(frozen=True)
+class Example:
+    id: str
+    title: str
+    question: str
+    target: str
+    credit: str
+
+    @property
+    def path(self) -> Path:
+        return FOLDER / "examples" / f"{self.id}.csv"
+
+
+_UCI = "UCI Machine Learning Repository, CC BY 4.0"
+
+EXAMPLES = (
+    Example("loans", "Loans", "Which borrowers default?", "outcome", "Generated for SubsetLab; no real people"),
+    Example("wine", "Wine", "Which grape is in the bottle?", "cultivar", f"M. Forina and others. {_UCI}"),
+    Example(
+        "breast-cancer", "Breast cancer", "Is a tumour malignant?", "diagnosis",
+        f"W. Wolberg, W. N. Street and O. Mangasarian. {_UCI}",
+    ),
+    Example("votes", "Votes", "Which votes reveal a party?", "party", f"Congressional Quarterly, via J. Schlimmer. {_UCI}"),
+    Example("sonar", "Sonar", "Is it rock or metal?", "object", f"R. P. Gorman and T. Sejnowski. {_UCI}"),
+    Example("ionosphere", "Ionosphere", "Is a radar echo usable?", "Class", f"V. Sigillito and others. {_UCI}"),
+    Example("vehicle", "Vehicles", "Which vehicle cast this outline?", "Class", f"J. P. Siebert, Turing Institute. {_UCI}"),
+    Example("zoo", "Zoo", "What kind of animal is it?", "type", f"R. Forsyth. {_UCI}"),
+)  # fmt: skip
