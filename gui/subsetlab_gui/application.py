@@ -3,6 +3,7 @@
 import gc
 import sys
 from pathlib import Path
+from types import TracebackType
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QIcon
@@ -37,7 +38,12 @@ def run_window(path: Path | None) -> int:
     application = QApplication(sys.argv[:1])
     configure(application)
     window = MainWindow()
-    sys.excepthook = lambda kind, error, trace: window.banner.report(error)
+
+    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+        sys.__excepthook__(kind, error, trace)
+        window.banner.report(error)
+
+    sys.excepthook = report
     window.show()
     if path is not None:
         window.open_file(path)

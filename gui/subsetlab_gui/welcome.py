@@ -42,7 +42,7 @@ class Welcome(QWidget):
         card = button("", lambda: self.example_chosen.emit(example), "example")
         card.setAccessibleName(example.title)
         card.setToolTip(tooltip(example.credit))
-        card.setFixedSize(220, 84)
+        card.setFixedSize(224, 72)
         question = label(example.question, "muted", wrap=True)
         question.setAlignment(Qt.AlignmentFlag.AlignTop)
         card.setLayout(column(label(example.title, "strong"), (question, 1), spacing=4, margin=14))

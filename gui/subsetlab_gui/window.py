@@ -22,6 +22,7 @@ from subsetlab_resources import EXAMPLES, Example
 if TYPE_CHECKING:
     from subsetlab_gui.workspace import Workspace
 
+_ROOM_FOR_FRAME = QSize(4, 32)
 _FILE_KINDS = "Tables (*.csv *.tsv *.txt *.data *.gz);;All files (*)"
 
 
@@ -29,7 +30,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("SubsetLab")
-        self.resize(self.screen().availableSize().boundedTo(QSize(1360, 820)))
+        self.resize((self.screen().availableSize() - _ROOM_FOR_FRAME).boundedTo(QSize(1360, 820)))
         self.setAcceptDrops(True)
         self.workers = Workers(self)
         #: None until the engine has been imported.
@@ -127,7 +128,8 @@ class MainWindow(QMainWindow):
 
     def _about(self) -> None:
         credits = "".join(f"<li>{escape(example.title)}: {escape(example.credit)}</li>" for example in EXAMPLES)
-        text = f"<h3>SubsetLab {__version__}</h3><p>The memory search and its fuzzy classifier are by K. S. Sarin (2019).</p>"
+        text = f"<h3>SubsetLab {__version__}</h3>"
+        text += "<p>The memory search and its fuzzy classifier are by K. S. Sarin (2019).</p>"
         QMessageBox.about(self, "About SubsetLab", f"{text}<p>Example data:</p><ul>{credits}</ul>")
 
 

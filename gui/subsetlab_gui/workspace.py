@@ -28,7 +28,11 @@ class Workspace(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([370, 900])
         self.algorithm_panel.settings_toggle.toggled.connect(self._make_room_for_settings)
-        self.session.opened.connect(lambda: self.algorithm_panel.settings_toggle.setChecked(False))
+        self.session.opened.connect(self._greet_table)
+
+    def _greet_table(self) -> None:
+        self.algorithm_panel.settings_toggle.setChecked(False)
+        self.dataset_panel.target.setFocus()
 
     def _make_room_for_settings(self, shown: bool) -> None:
         """A small screen cannot hold both the column list and the settings."""

@@ -30,9 +30,9 @@ EXAMPLES = (
         "breast-cancer", "Breast cancer", "Is a tumour malignant?", "diagnosis",
         f"W. Wolberg, W. N. Street and O. Mangasarian. {_UCI}",
     ),
-    Example("votes", "Votes", "Which votes reveal a party?", "party", f"Congressional Quarterly, via J. Schlimmer. {_UCI}"),
+    Example("votes", "Votes", "Which votes show party?", "party", f"Congressional Quarterly, via J. Schlimmer. {_UCI}"),
     Example("sonar", "Sonar", "Is it rock or metal?", "object", f"R. P. Gorman and T. Sejnowski. {_UCI}"),
     Example("ionosphere", "Ionosphere", "Is a radar echo usable?", "Class", f"V. Sigillito and others. {_UCI}"),
-    Example("vehicle", "Vehicles", "Which vehicle cast this outline?", "Class", f"J. P. Siebert, Turing Institute. {_UCI}"),
+    Example("vehicle", "Vehicles", "Car, van or bus?", "Class", f"J. P. Siebert, Turing Institute. {_UCI}"),
     Example("zoo", "Zoo", "What kind of animal is it?", "type", f"R. Forsyth. {_UCI}"),
 )  # fmt: skip

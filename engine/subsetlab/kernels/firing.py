@@ -83,13 +83,26 @@ def _pick_winners(sums: Singles, classes: int, winners: Singles) -> None:
         store(winners, lane, winner)
 
 
+@helper
+def _closeness(sums: Singles, classes: int, row: int, winner: int, label: int) -> float:
+    total, squares, own = 0.0, 0.0, 0.0
+    for rival in range(classes):
+        odds = np.exp(np.float64(sums[rival, row] - sums[winner, row]))
+        total += odds
+        squares += odds * odds
+        own += odds * (rival == label)
+    return 2.0 * own / total - squares / total**2
+
+
 @kernel
 def count_hits(
-    table: Singles, priors: Singles, class_starts: Ints, labels: Singles, credits: Ints, masks: Bools, hits: Ints
-) -> None:
+    table: Singles, priors: Singles, class_starts: Ints, labels: Singles, credits: Ints,
+    masks: Bools, hits: Ints, closeness: Doubles,
+) -> None:  # fmt: skip
     """Add up, for each subset, the credits of the rows that it classifies correctly.
 
-    Priors are [block, rule, row]; labels and credits are [block, row]; class c owns the rules from class_starts[c].
+    Priors are [block, rule, row]; class c owns the rules from class_starts[c]. Unless it is empty, `closeness` gets
+    one minus the Brier score of each [subset, row].
     """
     subsets, width = masks.shape
     classes = len(class_starts) - 1
@@ -102,12 +115,17 @@ def count_hits(
     sums = np.empty((priors.shape[1], BLOCK), np.float32)
     winners = np.empty(BLOCK, np.float32)
     for block in range(table.shape[0]):  # outermost, so that a block stays in cache for the whole population
+        first = np.uint64(block * BLOCK)  # unsigned indices skip the check for negative ones
+        count = np.uint64(min(BLOCK, len(labels) - block * BLOCK))
         for subset in range(subsets):
             _sum_terms(table, priors, block, columns, starts[subset], starts[subset + 1], sums)
             if priors.shape[1] > classes:
                 _pool_rules(sums, class_starts)
             _pick_winners(sums, classes, winners)
             earned = 0
-            for row in range(BLOCK):
-                earned += credits[block, row] * (winners[row] == labels[block, row])
+            for row in range(count):
+                earned += credits[first + row] * (winners[row] == labels[first + row])
             hits[subset] += earned
+            for row in range(count if closeness.size else np.uint64(0)):
+                label = int(labels[first + row])
+                closeness[subset, first + row] = _closeness(sums, classes, row, int(winners[row]), label)

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Ints, Singles
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
 from subsetlab.kernels.vectors import (
     LANES,
@@ -105,14 +105,26 @@ def _elect(votes: Singles, winners: Singles) -> None:
     store(winners, 0, winner)
 
 
+@helper
+def _closeness(votes: Singles, lane: int, label: float) -> float:
+    cast, own, agreements = 0, 0, 0
+    for at in range(lane, votes.size, LANES):
+        cast += votes[at] >= 0
+        own += votes[at] == label
+        for other in range(lane, votes.size, LANES):
+            agreements += votes[at] == votes[other]
+    return 2.0 * own / cast - agreements / cast**2
+
+
 @kernel
 def count_hits(
     tiles: Singles, nominal: Bools, folds: Singles, labels: Singles, credits: Ints, neighbours: int,
-    masks: Bools, hits: Ints,
+    masks: Bools, hits: Ints, closeness: Doubles,
 ) -> None:  # fmt: skip
     """Add up, for each subset, the credits of the rows that their neighbours in other folds classify correctly.
 
-    `folds` is padded to whole tiles; `labels` and `credits` are not.
+    `folds` is padded to whole tiles; `labels` and `credits` are not. Unless it is empty, `closeness` gets one minus
+    the Brier score of each [subset, row].
     """
     rows = len(labels)
     spare = np.empty(tiles.size + LANES, np.float32)
@@ -141,3 +153,5 @@ def count_hits(
             _elect(votes, winners)
             for row in range(start, min(start + LANES, rows)):
                 hits[subset] += credits[row] * (winners[row - start] == labels[row])
+                if closeness.size:
+                    closeness[subset, row] = _closeness(votes, row - start, labels[row])

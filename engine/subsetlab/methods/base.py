@@ -11,6 +11,9 @@ from subsetlab.data.sample import Prepared
 from subsetlab.parameters import Number, Parameter, Settings
 from subsetlab.scoring.objective import Candidate, Objective
 
+#: What the subset of a step is, in each phase of a search.
+PHASES = {"search": "Best so far", "polish": "After polishing", "prune": "After dropping lucky columns"}
+
 
 class Step(NamedTuple):
     """The state of a search after one iteration. Its arrays are never changed afterwards."""
@@ -62,4 +65,5 @@ TRAINING_ACCURACY_PROTOCOL = {
     "screen": 0,
     "search_rows": 0,
     "polish": False,
+    "prune": False,
 }

@@ -8,7 +8,7 @@ from subsetlab.arrays import Bools, Doubles, RandomState
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import redraw_bits
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
-from subsetlab.methods.polish import POLISH, polish
+from subsetlab.methods.finish import FINISH, finish
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
 
@@ -37,7 +37,7 @@ def search(problem: Problem) -> Iterator[Step]:
         redraw_bits(masks, chances, cap, spread, slope, state)
         if settings["avoid_repeats"]:
             _leave_visited(masks, visited, objective, chances, cap, settings["spread"], state)
-    yield from polish(problem, shares)
+    yield from finish(problem, shares)
 
 
 def _first_population(problem: Problem) -> Bools:
@@ -126,7 +126,7 @@ METHOD = Method(
             0, 1, whole=False, step=0.1, advanced=True,
         ),
         Switch("avoid_repeats", "Avoid repeats", False, "Redraw subsets that were already visited.", advanced=True),
-        POLISH,
+        *FINISH,
     ),
     presets={"published": TRAINING_ACCURACY_PROTOCOL},
 )  # fmt: skip

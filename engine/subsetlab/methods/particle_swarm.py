@@ -8,7 +8,7 @@ import numpy as np
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import fly_swarm
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
-from subsetlab.methods.polish import POLISH, polish
+from subsetlab.methods.finish import FINISH, finish
 
 _TOP_SPEED = 6.0
 
@@ -27,7 +27,7 @@ def search(problem: Problem) -> Iterator[Step]:
         shares = masks.mean(axis=0)
         yield Step("search", objective.best, rating.mean, shares, iteration / iterations)
         fly_swarm(masks, velocity, own_best, objective.best.mask, _TOP_SPEED, state)
-    yield from polish(problem, shares)
+    yield from finish(problem, shares)
 
 
 METHOD = Method(
@@ -36,7 +36,7 @@ METHOD = Method(
     summary="A swarm of subsets drawn towards the best found. Pick it when columns may only matter together.",
     weights_title="Swarm: the share of subsets that hold a column",
     search=search,
-    parameters=(POPULATION, replace(ITERATIONS, default=100), POLISH),
+    parameters=(POPULATION, replace(ITERATIONS, default=100), *FINISH),
     defaults={"scorer": "knn"},
     presets={"published": {**TRAINING_ACCURACY_PROTOCOL, "iterations": 300}},
 )

@@ -76,6 +76,13 @@ class RuleSet:
     def columns(self) -> tuple[str, ...]:
         return tuple(term.column for term in self.rules[0].terms)
 
+    def number_terms(self, place: int) -> list[NumberTerm]:
+        """Every rule's term on one column; none if it is nominal."""
+        return [term for rule in self.rules if isinstance(term := rule.terms[place], NumberTerm)]
+
+    def category_terms(self, place: int) -> list[CategoryTerm]:
+        return [term for rule in self.rules if isinstance(term := rule.terms[place], CategoryTerm)]
+
     def decide(self, table: Table, rows: Ints) -> tuple[Ints, Ints]:
         """For each row, the winning class and that class's strongest rule."""
         firing = np.zeros((len(self.rules), len(rows)))

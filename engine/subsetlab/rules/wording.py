@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from statistics import fmean
 
 from subsetlab.rules.model import CategoryTerm, NumberColumn, NumberTerm, Rule, RuleSet
 
 HOW_TO_READ = (
     "A row takes the class whose rules it fits best overall; it need not meet every condition. "
-    "A range shows where a condition holds at least by half. A percentage is the category's share of the rule's rows."
+    "A range shows where a condition holds at least by half. A percentage is the category's share of the rule's rows. "
+    "The figures above a rule come from the rows that it was learned on."
 )
 
 # A centre this many deviations from its column's mean is called low or high.
@@ -31,8 +33,8 @@ def conditions(rule: Rule, rules: RuleSet, most: int | None = None) -> list[Cond
     return [
         _number_condition(term, rules.numbers[term.column])
         if isinstance(term, NumberTerm)
-        else _category_condition(term)
-        for term in rule.terms[:most]
+        else _category_condition(term, rules.category_terms(place))
+        for place, term in enumerate(rule.terms[:most])
     ]
 
 
@@ -72,11 +74,16 @@ def _rounded(value: float, scale: float) -> str:
     return f"{rounded:.{decimals}f}".rstrip("0").rstrip(".") if decimals > 0 else f"{rounded:.0f}"
 
 
-def _category_condition(term: CategoryTerm) -> Condition:
-    ranked = sorted(term.memberships.items(), key=lambda item: -item[1])
-    if not ranked:
+def _category_condition(term: CategoryTerm, all_terms: list[CategoryTerm]) -> Condition:
+    """Names the categories that speak for this rule. The commonest may well speak for another."""
+    favouring = [
+        (category, share)
+        for category, share in sorted(term.memberships.items(), key=lambda item: -item[1])
+        if share >= fmean(other.memberships[category] for other in all_terms) - 1e-12
+    ]
+    if not favouring:
         return Condition(term.column, "anything", "always blank")
-    usual = [(category, share) for category, share in ranked if share >= ranked[0][1] / 2]
+    usual = [(category, share) for category, share in favouring if share >= favouring[0][1] / 4]
     shown = usual[:_MOST_CATEGORIES]
     more = f" or {len(usual) - len(shown)} more" if len(usual) > len(shown) else ""
     value = " or ".join(category for category, _ in shown) + more

@@ -39,12 +39,12 @@ def stream(plan: Plan, purpose: Stream, fold: int | None = None) -> np.random.Ge
 
 
 def automatic_penalty(labels: Ints, balanced: bool) -> float:
-    """About a third of the largest standard error that the score can have on these rows."""
+    """A tenth of the largest standard error that the score can have on these rows."""
     counts = np.bincount(labels)
     counts = counts[counts > 0]
     # A balanced score is as noisy as its small classes make it; the tiniest are counted as a twentieth of the rows.
     rows = len(counts) ** 2 / (1 / np.maximum(counts, len(labels) / 20)).sum() if balanced else len(labels)
-    return float(0.15 / np.sqrt(min(rows, len(labels))))
+    return float(0.05 / np.sqrt(min(rows, len(labels))))
 
 
 class Search:
@@ -116,8 +116,9 @@ class Search:
         penalty = settings["size_penalty"]
         self.penalty = automatic_penalty(data.labels, self.balanced) if penalty is None else penalty
         scoring = stream(self._plan, Stream.SCORER, self._fold)
+        task = Task(data, settings, self.balanced, self.learner, scoring, crew.control)
+        required, state = self._required[self.candidates], new_state(generator)
         objective = Objective(
-            scorer.build(Task(data, settings, self.balanced, self.learner, scoring, crew.control)),
-            self._required[self.candidates], self._limit, self.penalty, new_state(generator), crew, settings["remember"],
-        )  # fmt: skip
+            scorer.build(task), required, self._limit, self.penalty, state, crew, settings["remember"]
+        )
         return Problem(data, objective, settings, generator)

@@ -20,9 +20,7 @@ def headline(dataset: Dataset, result: Result) -> str:
     if not held_out.signal:
         return f"No signal found for {dataset.target}"
     if size == width:
-        return (
-            f"{'The one column was' if width == 1 else f'All {width:,} columns were'} kept to predict {dataset.target}"
-        )
+        return f"Every column was kept to predict {dataset.target}"
     if result.balanced:
         gain = held_out.balanced_accuracy - held_out.all_features_balanced
     else:

@@ -10,16 +10,17 @@ from subsetlab.errors import InputError
 from subsetlab.kernels.firing import BLOCK, count_hits, tabulate
 from subsetlab.kernels.vectors import aligned_zeros
 from subsetlab.rules.terms import Terms, bayes_terms
-from subsetlab.scoring.base import Task, row_credits
+from subsetlab.scoring.base import Scorer, Task
 
 _LARGEST_TABLE = 2**30
 
 
-class AdditiveScorer:
+class AdditiveScorer(Scorer):
     """Tabulates each row's terms under the model of the folds that leave it out, then scores by summing."""
 
     def __init__(self, task: Task, rules_a_class: Ints, fit: Callable[[Prepared, Ints], Terms]) -> None:
         data, folds = task.folded()
+        super().__init__(data.labels, task.balanced)
         columns, rows = data.values.shape
         self._class_starts = category_offsets(rules_a_class)
         rules, blocks = int(self._class_starts[-1]), -(-rows // BLOCK)
@@ -42,14 +43,9 @@ class AdditiveScorer:
                 terms.centres, terms.widths, terms.log_weights, terms.category_logs, self._table,
             )  # fmt: skip
         self._priors = np.ascontiguousarray(priors.reshape(blocks, BLOCK, rules).transpose(0, 2, 1))
-        self._labels, self._credits = np.zeros((blocks, BLOCK), np.float32), np.zeros((blocks, BLOCK), np.int64)
-        self._labels.flat[:rows], self._credits.flat[:rows] = data.labels, row_credits(data.labels, task.balanced)
-        self._full_marks = float(self._credits.sum())
 
-    def __call__(self, masks: Bools) -> Doubles:
-        hits = np.empty(len(masks), np.int64)
-        count_hits(self._table, self._priors, self._class_starts, self._labels, self._credits, masks, hits)
-        return hits / self._full_marks
+    def _count_hits(self, masks: Bools, hits: Ints, closeness: Doubles) -> None:
+        count_hits(self._table, self._priors, self._class_starts, self._labels, self._credits, masks, hits, closeness)
 
 
 def fuzzy_scorer(task: Task) -> AdditiveScorer:

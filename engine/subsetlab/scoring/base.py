@@ -1,7 +1,7 @@
 """What every scorer is given, and what it offers."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 
@@ -13,12 +13,34 @@ from subsetlab.parameters import Settings
 from subsetlab.rules.learner import FuzzyLearner
 
 
-class Scorer(Protocol):
+class Scorer(ABC):
+    """A classifier, cross-validated on any subset. Subsets come as [subset, column] masks."""
+
     #: Roughly how many arithmetic operations one subset takes. Sizes the tasks between two checks for Stop.
     cost: int
 
+    def __init__(self, labels: Ints, balanced: bool) -> None:
+        self._labels = labels.astype(np.float32)
+        # What a row earns if it is classified correctly. Whole numbers add up exactly, so equal scores tie.
+        self._credits = 2**40 // np.bincount(labels)[labels] if balanced else np.ones(len(labels), np.int64)
+        self._full_marks = float(self._credits.sum())
+        self._no_closeness = np.empty((0, 0))
+
     def __call__(self, masks: Bools) -> Doubles:
-        """The score, from 0 to 1, of each [subset, column] mask."""
+        """Each subset's accuracy, or balanced accuracy."""
+        hits = np.empty(len(masks), np.int64)
+        self._count_hits(masks, hits, self._no_closeness)
+        return hits / self._full_marks
+
+    def closeness(self, masks: Bools) -> Doubles:
+        """For each [subset, row], one minus the Brier score of the predicted probabilities, times the row's weight."""
+        closeness = np.empty((len(masks), len(self._labels)))
+        self._count_hits(masks, np.empty(len(masks), np.int64), closeness)
+        return closeness * (self._credits / self._full_marks)
+
+    @abstractmethod
+    def _count_hits(self, masks: Bools, hits: Ints, closeness: Doubles) -> None:
+        """Fill in each subset's earned credits, and `closeness` unless it is empty."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +58,3 @@ class Task:
         shuffled = self.generator.permutation(len(folds))
         order = shuffled[np.argsort(folds[shuffled], kind="stable")]
         return self.data.take(order), folds[order]
-
-
-def row_credits(labels: Ints, balanced: bool) -> Ints:
-    """What each row earns when it is classified correctly. Whole numbers add up exactly, so equal scores tie."""
-    return 2**40 // np.bincount(labels)[labels] if balanced else np.ones(len(labels), np.int64)

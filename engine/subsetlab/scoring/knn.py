@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles
+from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.errors import InputError
 from subsetlab.kernels.neighbours import count_hits
 from subsetlab.kernels.vectors import LANES
-from subsetlab.scoring.base import Task, row_credits
+from subsetlab.scoring.base import Scorer, Task
 
 # One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
 _MOST_COST = 4 * 10**10
 
 
-class NeighbourScorer:
+class NeighbourScorer(Scorer):
     def __init__(self, task: Task) -> None:
         columns, rows = task.data.values.shape
         self.cost = rows * rows * (columns + 20)
@@ -22,6 +22,7 @@ class NeighbourScorer:
                 "Lower the setting 'search_rows' or 'screen', or choose another scorer."
             )
         data, folds = task.folded()
+        super().__init__(data.labels, task.balanced)
         if folds[0] == folds[-1]:  # on its training rows each row would find itself, so leave one out
             folds = np.arange(rows)
         padding = -rows % LANES
@@ -31,12 +32,8 @@ class NeighbourScorer:
         tiles = np.pad(filled, ((0, 0), (0, padding))).reshape(columns, -1, LANES)
         self._tiles = np.ascontiguousarray(tiles.transpose(1, 0, 2))
         self._folds = np.pad(folds, (0, padding), mode="edge").astype(np.float32)
-        self._labels = data.labels.astype(np.float32)
-        self._credits = row_credits(data.labels, task.balanced)
-        self._full_marks = float(self._credits.sum())
         self._neighbours = task.settings["neighbours"]
 
-    def __call__(self, masks: Bools) -> Doubles:
-        hits = np.empty(len(masks), np.int64)
-        count_hits(self._tiles, self._nominal, self._folds, self._labels, self._credits, self._neighbours, masks, hits)
-        return hits / self._full_marks
+    def _count_hits(self, masks: Bools, hits: Ints, closeness: Doubles) -> None:
+        rows = self._folds, self._labels, self._credits
+        count_hits(self._tiles, self._nominal, *rows, self._neighbours, masks, hits, closeness)

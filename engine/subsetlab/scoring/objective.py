@@ -1,5 +1,6 @@
 """What a search maximises: the score less a cost per column, under the user's constraints."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from subsetlab.scoring.base import Scorer
 # About a millisecond of work: long beside the cost of handing it to a thread, short beside the wait for Stop.
 _TASK_COST = 50_000_000
 _MOST_REMEMBERED = 500_000
+_MOST_COMPARED = 16
 
 
 class Candidate(NamedTuple):
@@ -44,8 +46,7 @@ class Objective:
     ) -> None:
         self.required, self.limit, self.width = required, limit, len(required)
         self.best = Candidate(required, 0.0, -np.inf, 0)
-        #: Subsets rated, and how many of those the scorer had to work out.
-        self.evaluations = self.computed = 0
+        self.evaluations = 0
         self._scorer, self._penalty, self._state, self._crew = scorer, penalty, state, crew
         self._memory: dict[bytes, float] | None = {} if remember else None
         self._batch = max(1, _TASK_COST // scorer.cost)
@@ -62,6 +63,21 @@ class Objective:
         if top >= self.best.fitness and (top > self.best.fitness or sizes[leader] < self.best.size):
             self.best = Candidate(masks[leader].copy(), float(scores[leader]), float(top), int(sizes[leader]))
         return Rating(fitness, leader, mean)
+
+    def settle_on(self, mask: Bools) -> None:
+        """Make this subset the answer, even if a fitter one has been seen."""
+        self.best = self.best._replace(fitness=-np.inf)
+        self(mask[None])
+
+    def evidence_for(self, mask: Bools, rivals: Bools) -> Doubles:
+        """By how many standard errors a subset's predicted probabilities beat each rival's, row against row."""
+        own = self._scorer.closeness(mask[None])
+
+        def compare(batch: Bools) -> Doubles:
+            gains = own - self._scorer.closeness(batch)
+            return gains.sum(axis=1) / np.maximum(np.sqrt((gains**2).sum(axis=1)), 1e-300)
+
+        return self._in_batches(compare, rivals, min(self._batch, _MOST_COMPARED))
 
     def repair(self, masks: Bools) -> tuple[np.ndarray, list[bytes]]:
         """Make each subset obey the constraints. Returns the sizes, and a key that identifies each subset."""
@@ -82,8 +98,7 @@ class Objective:
         return np.array([memory[key] for key in keys])
 
     def _score(self, masks: Bools) -> Doubles:
-        self.computed += len(masks)
-        if len(masks) <= self._batch:
-            return self._scorer(masks)
-        batches = np.array_split(masks, -(-len(masks) // self._batch))
-        return np.concatenate(self._crew.map(self._scorer, batches))
+        return self._scorer(masks) if len(masks) <= self._batch else self._in_batches(self._scorer, masks, self._batch)
+
+    def _in_batches(self, task: Callable[[Bools], Doubles], masks: Bools, size: int) -> Doubles:
+        return np.concatenate(self._crew.map(task, np.array_split(masks, -(-len(masks) // size))))

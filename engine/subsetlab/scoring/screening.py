@@ -59,7 +59,7 @@ def _ranks(values: Doubles) -> Doubles:
 
 
 def fisher_scores(data: Prepared) -> Doubles:
-    """Variance between classes over variance within them. A nominal column sums both over its categories' indicators."""
+    """Variance between classes over variance within them. A nominal column sums both over its categories."""
     found = GroupStatistics.of(data, Clusters.of_classes(data, np.arange(len(data.labels))))
     totals = np.maximum(found.sizes.sum(axis=1), 1)
     means = (found.sizes * found.centres).sum(axis=1) / totals

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSlider
 
+from subsetlab.methods.base import PHASES
 from subsetlab.phrases import counted
 from subsetlab.runs.result import History
 from subsetlab.runs.run import Run
@@ -55,10 +56,8 @@ class SearchTab(Tab):
         self.figure.show_history(history, run, count)
         self._position.setText(f"Iteration {count:,} of {len(history):,}")
         names = history.subset(count - 1) if count else []
-        phase = " (polishing)" if count and history.phases[count - 1] == "polish" else ""
-        self.subset.setText(
-            f"Best so far{phase}, {counted(len(names), 'column')}: {', '.join(names[:40])}" if names else ""
-        )
+        phase = PHASES[history.phases[count - 1]] if count else ""
+        self.subset.setText(f"{phase}, {counted(len(names), 'column')}: {', '.join(names[:40])}" if names else "")
         self.subset.setToolTip(tooltip(", ".join(names[:200])))
 
     def _toggle_replay(self) -> None:

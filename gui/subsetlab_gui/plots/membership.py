@@ -23,16 +23,12 @@ class TermPlot(Plot):
     def show_column(self, rules: RuleSet, place: int) -> None:
         self.clear()
         self.set_title(shortened(rules.columns[place], 28))
-        terms = [rule.terms[place] for rule in rules.rules]
         inks = [self.colours.of_class(rules.classes.index(rule.label)) for rule in rules.rules]
         names = [f"Rule {number} ({rule.label})" for number, rule in enumerate(rules.rules[:_MOST_IN_LEGEND], 1)]
-        if rules.columns[place] in rules.numbers:
-            column = rules.numbers[rules.columns[place]]
-            self._show_curves(
-                [term for term in terms if isinstance(term, NumberTerm)], inks, names, column.low, column.high
-            )
+        if column := rules.numbers.get(rules.columns[place]):
+            self._show_curves(rules.number_terms(place), inks, names, column.low, column.high)
         else:
-            self._show_bars([term for term in terms if isinstance(term, CategoryTerm)], inks, names)
+            self._show_bars(rules.category_terms(place), inks, names)
 
     def _show_curves(self, terms: list[NumberTerm], inks: list[str], names: list[str], low: float, high: float) -> None:
         if low == high:

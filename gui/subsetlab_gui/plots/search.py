@@ -7,6 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
 from subsetlab.arrays import Doubles, Ints
+from subsetlab.methods.base import PHASES
 from subsetlab.phrases import percent
 from subsetlab.runs.result import History
 from subsetlab.runs.run import Run
@@ -23,15 +24,15 @@ class CurvePlot(Plot):
     def __init__(self, colours: theme.Colours, x_label: str, pens: tuple[str, ...], least_span: float) -> None:
         super().__init__(colours, x_label)
         self._least_span = least_span
-        self.curves = [pg.PlotCurveItem(pen=pg.mkPen(pen, width=1.5), antialias=True) for pen in pens]
-        for curve in reversed(self.curves):
+        self.lines = [pg.PlotCurveItem(pen=pg.mkPen(pen, width=1.5), antialias=True) for pen in pens]
+        for curve in reversed(self.lines):
             self.addItem(curve)
         self.getAxis("left").setWidth(38)
 
     def show_series(self, series: list[Doubles], count: int, span: int) -> None:
         """Draw the first `count` points. The axes fit all of them, so that they hold still in a replay."""
         places = _thinned(count)
-        for curve, values in zip(self.curves, series, strict=True):
+        for curve, values in zip(self.lines, series, strict=True):
             curve.setData(places + 1, values[places])
         low, high = (min(map(np.min, series)), max(map(np.max, series))) if len(series[0]) else (0, self._least_span)
         spare = max(self._least_span - (high - low), 0) / 2
@@ -145,7 +146,7 @@ class SearchFigure(Figure):
             column = self.heat_map.rows[min(max(int(y), 0), len(self.heat_map.rows) - 1)]
             return [f"Iteration {step + 1:,}", f"{history.columns[column]}: {history.weights[step, column]:.2f}"]
         return [
-            f"Iteration {step + 1:,}",
+            f"Iteration {step + 1:,}. {PHASES[history.phases[step]]}",
             f"Search score {percent(history.scores[step])} (not held out), subset of {history.masks[step].sum():,}",
             f"Fitness (score less the cost of columns): best {history.best_fitness[step]:.3f}, "
             f"mean {history.mean_fitness[step]:.3f}",
