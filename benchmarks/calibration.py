@@ -1,8 +1,8 @@
 """How often the default run claims a signal when the labels have been shuffled. It should be at most 1%."""
 
 import numpy as np
-from common import load, parser, print_header, print_row
 
+from common import load, parser, print_header, print_row
 from subsetlab import Dataset
 from subsetlab.data.roles import Role
 from subsetlab.runs.plan import make_plan

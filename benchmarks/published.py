@@ -3,9 +3,7 @@
 from statistics import fmean
 
 from common import load, parser, print_header, print_row
-
 from subsetlab import Dataset
-from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 
@@ -19,10 +17,7 @@ MOST_COLUMNS_FOR_OPTIMUM = 14
 
 
 def training_accuracy(dataset: Dataset, method: str, weighted: bool, seed: int = 0) -> float:
-    run = Run(
-        dataset,
-        make_plan(method, None, {**TRAINING_ACCURACY_PROTOCOL, "rule_weight": weighted, "seed": seed, "folds": 0}),
-    )
+    run = Run(dataset, make_plan(method, "published", {"rule_weight": weighted, "seed": seed, "folds": 0}))
     run.execute()
     return run.answer.search_score
 

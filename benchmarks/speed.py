@@ -9,7 +9,6 @@ from statistics import geometric_mean, median
 from typing import Any
 
 import numpy as np
-from common import load, parser, print_header, print_row
 from niapy.algorithms.basic import ParticleSwarmOptimization
 from niapy.problems import Problem
 from niapy.task import Task
@@ -19,6 +18,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
+from common import load, parser, print_header, print_row
 from subsetlab import FeatureSelector
 
 SMALL = ("sonar", "ionosphere", "vehicle", "musk")

@@ -20,6 +20,7 @@ from subsetlab.kernels.vectors import (
     store,
     where_equal,
     where_less,
+    where_unequal,
 )
 
 _STRIDE = 8
@@ -56,9 +57,19 @@ def _nominal_step(total: Any, query: Any, packed: Singles, at: int) -> Any:
 
 
 @helper
-def _measure(packed: Singles, queries: int, candidates: int, numeric: int, size: int, distances: Singles) -> None:
-    """Squared distances from a tile of queries to eight candidates; both are given as offsets into `packed`."""
-    a = b = c = d = e = f = g = h = spread(0)
+def _head_start(own_folds: Any, folds: Singles, row: int) -> Any:
+    """Infinitely far if the candidate is in the query's own fold, or is padding."""
+    return where_unequal(own_folds, load_one(folds, row), spread(0), spread(np.inf))
+
+
+@helper
+def _measure(packed: Singles, folds: Singles, start: int, first: int, numeric: int, size: int) -> Any:
+    """Squared distances from the tile of queries at row `start` to the eight candidates from row `first`."""
+    queries, candidates, own = start * size, (first & -LANES) * size + (first & (LANES - 1)), load(folds, start)
+    a, b = _head_start(own, folds, first), _head_start(own, folds, first + 1)
+    c, d = _head_start(own, folds, first + 2), _head_start(own, folds, first + 3)
+    e, f = _head_start(own, folds, first + 4), _head_start(own, folds, first + 5)
+    g, h = _head_start(own, folds, first + 6), _head_start(own, folds, first + 7)
     for place in range(numeric):
         query, at = load(packed, queries + place * LANES), candidates + place * LANES
         a, b = _numeric_step(a, query, packed, at), _numeric_step(b, query, packed, at + 1)
@@ -71,25 +82,50 @@ def _measure(packed: Singles, queries: int, candidates: int, numeric: int, size:
         c, d = _nominal_step(c, query, packed, at + 2), _nominal_step(d, query, packed, at + 3)
         e, f = _nominal_step(e, query, packed, at + 4), _nominal_step(f, query, packed, at + 5)
         g, h = _nominal_step(g, query, packed, at + 6), _nominal_step(h, query, packed, at + 7)
-    store(distances, 0, a)
-    store(distances, LANES, b)
-    store(distances, 2 * LANES, c)
-    store(distances, 3 * LANES, d)
-    store(distances, 4 * LANES, e)
-    store(distances, 5 * LANES, f)
-    store(distances, 6 * LANES, g)
-    store(distances, 7 * LANES, h)
+    return a, b, c, d, e, f, g, h
 
 
 @helper
-def _insert(distance: Any, label: Any, nearest: Singles, votes: Singles) -> None:
-    """Put a candidate in each lane's sorted list. Among equal distances the earlier row stays ahead."""
-    ahead, ahead_label = spread(-1), label
+def _smaller(left: Any, right: Any) -> Any:
+    return where_less(left, right, left, right)
+
+
+@helper
+def _sift(distance: Any, moving: Any, held: Any) -> Any:
+    """One place of a sorted list meets one candidate. Both are (distance, label); returns them, swapped where due.
+
+    `moving` is the candidate or what it has displaced. Comparing the candidate's own `distance` keeps the earlier
+    row ahead among equals.
+    """
+    return (
+        (where_less(moving[0], held[0], held[0], moving[0]), where_less(distance, held[0], held[1], moving[1])),
+        (_smaller(moving[0], held[0]), where_less(distance, held[0], moving[1], held[1])),
+    )
+
+
+@helper
+def _insert(distances: Any, labels: Singles, first: int, nearest: Singles, votes: Singles) -> None:
+    """Put eight candidates into each lane's sorted list. Branches would be mispredicted, so there is only one."""
+    a, b, c, d, e, f, g, h = distances
+    closest = _smaller(_smaller(_smaller(a, b), _smaller(c, d)), _smaller(_smaller(e, f), _smaller(g, h)))
+    if not any_less(closest, load(nearest, nearest.size - LANES)):
+        return
+    s, t = (a, load_one(labels, first)), (b, load_one(labels, first + 1))
+    u, v = (c, load_one(labels, first + 2)), (d, load_one(labels, first + 3))
+    w, x = (e, load_one(labels, first + 4)), (f, load_one(labels, first + 5))
+    y, z = (g, load_one(labels, first + 6)), (h, load_one(labels, first + 7))
     for at in range(0, nearest.size, LANES):
-        held, held_label = load(nearest, at), load(votes, at)
-        store(nearest, at, where_less(distance, held, where_less(distance, ahead, ahead, distance), held))
-        store(votes, at, where_less(distance, held, where_less(distance, ahead, ahead_label, label), held_label))
-        ahead, ahead_label = held, held_label
+        held = load(nearest, at), load(votes, at)
+        s, held = _sift(a, s, held)
+        t, held = _sift(b, t, held)
+        u, held = _sift(c, u, held)
+        v, held = _sift(d, v, held)
+        w, held = _sift(e, w, held)
+        x, held = _sift(f, x, held)
+        y, held = _sift(g, y, held)
+        z, held = _sift(h, z, held)
+        store(nearest, at, held[0])
+        store(votes, at, held[1])
 
 
 @helper
@@ -123,13 +159,12 @@ def count_hits(
 ) -> None:  # fmt: skip
     """Add up, for each subset, the credits of the rows that their neighbours in other folds classify correctly.
 
-    `folds` is padded to whole tiles; `labels` and `credits` are not. Unless it is empty, `closeness` gets one minus
-    the Brier score of each [subset, row].
+    `folds` and `labels` are padded to whole tiles with NaN. Unless it is empty, `closeness` gets one minus the
+    Brier score of each [subset, row].
     """
-    rows = len(labels)
+    rows = len(credits)
     spare = np.empty(tiles.size + LANES, np.float32)
     packed = spare[(-spare.ctypes.data // 4) % LANES :]  # aligned, so that no vector straddles two cache lines
-    distances = np.empty(_STRIDE * LANES, np.float32)
     nearest = np.empty(neighbours * LANES, np.float32)
     votes = np.empty(neighbours * LANES, np.float32)
     winners = np.empty(LANES, np.float32)
@@ -140,16 +175,9 @@ def count_hits(
             for at in range(0, nearest.size, LANES):
                 store(nearest, at, spread(np.inf))
                 store(votes, at, spread(np.nan))
-            own_folds = load(folds, start)
             for first in range(0, rows, _STRIDE):
-                if folds[min(start, first)] == folds[max(start + LANES, first + _STRIDE) - 1]:
-                    continue
-                _measure(packed, start * size, first // LANES * LANES * size + first % LANES, numeric, size, distances)
-                for row in range(first, min(first + _STRIDE, rows)):
-                    distance = load(distances, (row - first) * LANES)
-                    distance = where_equal(own_folds, load_one(folds, row), spread(np.inf), distance)
-                    if any_less(distance, load(nearest, nearest.size - LANES)):
-                        _insert(distance, load_one(labels, row), nearest, votes)
+                if folds[min(start, first)] != folds[min(max(start + LANES, first + _STRIDE), rows) - 1]:
+                    _insert(_measure(packed, folds, start, first, numeric, size), labels, first, nearest, votes)
             _elect(votes, winners)
             for row in range(start, min(start + LANES, rows)):
                 hits[subset] += credits[row] * (winners[row - start] == labels[row])

@@ -120,9 +120,10 @@ def _chooser(comparison: str) -> Any:
     return intrinsic(choose)
 
 
-#: where_less(a, b, x, y) is x in the lanes where a < b, and y in the others.
+#: where_less(a, b, x, y) is x in the lanes where a < b, and y in the others. Any comparison with NaN gives y.
 where_less = _chooser("<")
 where_equal = _chooser("==")
+where_unequal = _chooser("!=")
 
 
 def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> None:

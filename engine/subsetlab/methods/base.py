@@ -64,6 +64,4 @@ TRAINING_ACCURACY_PROTOCOL = {
     "rule_weight": False,
     "screen": 0,
     "search_rows": 0,
-    "polish": False,
-    "prune": False,
 }

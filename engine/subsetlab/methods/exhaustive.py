@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.errors import InputError
-from subsetlab.methods.base import Method, Problem, Step
+from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
 
 MOST_COLUMNS = 20
 _STEPS = 256
@@ -38,4 +38,5 @@ METHOD = Method(
     weights_title="The columns of the best subset so far",
     search=search,
     defaults={"remember": False},
+    presets={"published": TRAINING_ACCURACY_PROTOCOL},
 )

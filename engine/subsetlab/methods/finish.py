@@ -20,6 +20,7 @@ FINISH = (
         "This removes most noise, and may remove weak but real columns too.",
     ),
 )  # fmt: skip
+UNFINISHED = {parameter.key: False for parameter in FINISH}
 
 _MOST_FLIPS = 256
 _MOST_CLIMBS = 100

@@ -8,11 +8,11 @@ from subsetlab.arrays import Bools, Doubles, RandomState
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import redraw_bits
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
-from subsetlab.methods.finish import FINISH, finish
+from subsetlab.methods.finish import FINISH, UNFINISHED, finish
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
 
-_MOST_REDRAWS = 5
+_MOST_REDRAWS = 20
 
 
 def search(problem: Problem) -> Iterator[Step]:
@@ -21,11 +21,9 @@ def search(problem: Problem) -> Iterator[Step]:
     state = new_state(problem.generator)
     masks = _first_population(problem)
     memory, undecided = np.zeros(objective.width), np.full(objective.width, 0.5)
-    visited: set[bytes] = set()
+    visited = set(objective.repair(masks)[1])
 
     for iteration in range(1, iterations + 1):
-        if settings["avoid_repeats"] and iteration == 1:
-            visited.update(objective.repair(masks)[1])
         rating = objective(masks)
         memory += masks[rating.leader]
         shares = memory / iteration
@@ -128,5 +126,5 @@ METHOD = Method(
         Switch("avoid_repeats", "Avoid repeats", False, "Redraw subsets that were already visited.", advanced=True),
         *FINISH,
     ),
-    presets={"published": TRAINING_ACCURACY_PROTOCOL},
+    presets={"published": TRAINING_ACCURACY_PROTOCOL | UNFINISHED},
 )  # fmt: skip

@@ -8,7 +8,7 @@ import numpy as np
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import fly_swarm
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
-from subsetlab.methods.finish import FINISH, finish
+from subsetlab.methods.finish import FINISH, UNFINISHED, finish
 
 _TOP_SPEED = 6.0
 
@@ -38,5 +38,5 @@ METHOD = Method(
     search=search,
     parameters=(POPULATION, replace(ITERATIONS, default=100), *FINISH),
     defaults={"scorer": "knn"},
-    presets={"published": {**TRAINING_ACCURACY_PROTOCOL, "iterations": 300}},
+    presets={"published": {**TRAINING_ACCURACY_PROTOCOL, **UNFINISHED, "iterations": 300}},
 )

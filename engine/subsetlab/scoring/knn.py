@@ -31,9 +31,11 @@ class NeighbourScorer(Scorer):
         filled = np.where(np.isnan(data.values), -self._nominal[:, None].astype(np.float32), data.values)
         tiles = np.pad(filled, ((0, 0), (0, padding))).reshape(columns, -1, LANES)
         self._tiles = np.ascontiguousarray(tiles.transpose(1, 0, 2))
-        self._folds = np.pad(folds, (0, padding), mode="edge").astype(np.float32)
+        self._folds, self._padded_labels = (
+            np.pad(each.astype(np.float32), (0, padding), constant_values=np.nan) for each in (folds, data.labels)
+        )
         self._neighbours = task.settings["neighbours"]
 
     def _count_hits(self, masks: Bools, hits: Ints, closeness: Doubles) -> None:
-        rows = self._folds, self._labels, self._credits
+        rows = self._folds, self._padded_labels, self._credits
         count_hits(self._tiles, self._nominal, *rows, self._neighbours, masks, hits, closeness)

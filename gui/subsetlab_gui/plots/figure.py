@@ -4,7 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QMarginsF, QPointF, QRect, QRectF, QSizeF
+from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QCursor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
@@ -87,8 +87,12 @@ class Figure(pg.GraphicsLayoutWidget):
 
     def picture(self, kind: str) -> bytes:
         """The figure as a file in one of `PICTURE_FORMATS`. pyqtgraph's own SVG exporter fails on current Qt."""
-        self.grab()  # axes learn their size by being painted
-        self.grab()
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.show()
+        for _ in range(3):  # axes learn their size by being painted, and then ask for a new layout
+            self.grab()
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
+        self.hide()
         buffer, size = QBuffer(), self.size()
         buffer.open(QBuffer.OpenModeFlag.WriteOnly)
         if kind == "png":

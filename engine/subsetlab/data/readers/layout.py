@@ -117,18 +117,18 @@ def _usual_width(head: list[Record]) -> tuple[int, float]:
     """The commonest number of cells, and the share of records that have it (none, if that is one cell)."""
     widths = Counter(len(record.cells) for record in head if len(record.cells) > 1)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
-    return width, widths[width] / max(len(head), 1)
+    return width, widths[width] / len(head)
 
 
 def _find_separator(text: str) -> tuple[str, list[Record]]:
     heads = {separator: _head(text, separator) for separator in _SEPARATORS}
-    if not any(heads.values()):
+    if not all(heads.values()):  # nothing but separators
         raise InputError("the file is empty.")
 
     def agreement(separator: str) -> float:
         """The share of lines that this separator splits, plus the share that it splits alike."""
         head = heads[separator]
-        return sum(len(record.cells) > 1 for record in head) / max(len(head), 1) + _usual_width(head)[1]
+        return sum(len(record.cells) > 1 for record in head) / len(head) + _usual_width(head)[1]
 
     separator = max(heads, key=agreement)
     if agreement(separator) < 0.5:
@@ -136,8 +136,6 @@ def _find_separator(text: str) -> tuple[str, list[Record]]:
         if _usual_width(spaced)[1] < 0.8:
             raise InputError("found only one column. Columns must be separated by commas, semicolons, tabs or bars.")
         return " ", spaced
-    if not heads[separator]:
-        raise InputError("the file is empty.")
     return separator, heads[separator]
 
 

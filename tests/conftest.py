@@ -1,0 +1,33 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from subsetlab import Dataset
+from tables import planted
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile("quick", max_examples=40, deadline=None, derandomize=True, database=None)
+settings.load_profile("quick")
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the reference data in ../shared/data, which is not part of the repository")
+    return SHARED_DATA
+
+
+@pytest.fixture(scope="session")
+def dataset():
+    return Dataset(planted(), "class")
+
+
+@pytest.fixture
+def csv_file(tmp_path):
+    path = tmp_path / "planted.csv"
+    planted().to_csv(path, index=False)
+    return path

@@ -1,0 +1,56 @@
+"""Generated tables, and short cuts to run on them."""
+
+import numpy as np
+import pandas as pd
+
+from subsetlab import Dataset
+from subsetlab.data.sample import Scaling
+from subsetlab.runs.plan import make_plan, parameters_of
+from subsetlab.runs.run import Run
+
+DRIVERS = {"height", "weight", "colour"}
+
+
+def planted(rows=400, noise=7, seed=0):
+    """The class depends on DRIVERS alone."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({f"noise_{number}": random.normal(size=rows).round(3) for number in range(noise)})
+    frame.insert(min(2, noise), "height", random.normal(170, 10, rows).round(1))
+    frame["colour"] = random.choice(["red", "green", "blue"], rows)
+    frame["shop"] = random.choice(["north", "south"], rows)
+    frame["weight"] = random.normal(70, 8, rows).round(1)
+    pull = (frame["height"] - 170) / 10 - (frame["weight"] - 70) / 8 + 2.5 * (frame["colour"] == "red") - 0.8
+    frame["class"] = np.where(pull + random.normal(0, 0.3, rows) > 0, "yes", "no")
+    return frame
+
+
+def awkward(rows=97, classes=3, seed=0):
+    """Numbers and categories with blanks, ties, a constant and uneven classes."""
+    random = np.random.default_rng(seed)
+    labels = random.choice(classes, rows, p=np.arange(1, classes + 1) / sum(range(classes + 1)))
+    labels[: 2 * classes] = np.arange(2 * classes) % classes
+    frame = pd.DataFrame(
+        {
+            "smooth": random.normal(labels, 1 + labels),
+            "kind": np.array(list("abcd"))[(labels + random.integers(0, 3, rows)) % 4],
+            "tied": random.integers(0, 2 + labels).astype(float),
+            "large": random.normal(1e9 + 40 * labels, 50),
+            "flag": random.choice(["on", "off"], rows),
+            "constant": 3.0,
+        }
+    )
+    for name in ("smooth", "kind"):
+        frame.loc[random.random(rows) < 0.15, name] = np.nan
+    return frame.assign(**{"class": [f"c{label}" for label in labels]})
+
+
+def prepared(dataset):
+    return Scaling(dataset.sample).apply(dataset.sample)
+
+
+def finished(data, method="memory-search", preset=None, threads=1, **settings):
+    dataset = data if isinstance(data, Dataset) else Dataset(data, "class")
+    brief = {"iterations": 40} if "iterations" in parameters_of(method) else {}
+    run = Run(dataset, make_plan(method, preset, brief | settings), threads)
+    run.execute()
+    return run

@@ -1,0 +1,146 @@
+"""One contract for every method, and the memory search's own options."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from subsetlab import Dataset, InputError
+from subsetlab.data.roles import Role
+from subsetlab.export.records import result_record
+from subsetlab.methods import METHODS
+from subsetlab.methods.base import PHASES
+from subsetlab.runs.plan import make_plan, parameters_of
+from subsetlab.scoring import SCORERS
+from subsetlab.scoring.objective import Objective
+from tables import DRIVERS, awkward, finished, planted
+
+every_method = pytest.mark.parametrize("method", METHODS)
+every_scorer = pytest.mark.parametrize("scorer", SCORERS)
+
+
+@every_method
+@every_scorer
+def test_finds_the_planted_columns(dataset, method, scorer):
+    selected = set(finished(dataset, method, scorer=scorer, folds=0).answer.selected)
+    assert selected >= DRIVERS
+    assert len(selected) <= 6
+
+
+@every_method
+def test_every_step_obeys_the_constraints(method):
+    dataset = Dataset(planted(), "class", {"noise_0": Role.KEEP, "height": Role.IGNORE})
+    result = finished(dataset, method, max_features=2, screen=5, folds=3).answer
+    steps = [result.history.subset(step) for step in range(len(result.history))]
+    for subset in [result.selected, *steps, *(fold.selected for fold in result.held_out.folds)]:
+        assert "noise_0" in subset
+        assert "height" not in subset
+        assert len(subset) <= 2
+
+
+@every_method
+def test_works_when_every_column_must_be_kept(method):
+    dataset = Dataset(planted()[["height", "class"]], "class", {"height": Role.KEEP})
+    assert finished(dataset, method).answer.selected == ("height",)
+
+
+@every_method
+@every_scorer
+def test_repeats_from_its_seed_whatever_the_threads_or_memory(method, scorer):
+    dataset = Dataset(planted(900, noise=3), "class")
+    first, second = (
+        finished(dataset, method, threads=threads, scorer=scorer, seed=7, folds=2, remember=threads == 1)
+        for threads in (1, 2)
+    )
+    assert result_record(first) == result_record(second)
+    np.testing.assert_array_equal(first.history.weights, second.history.weights)
+
+
+@every_method
+@every_scorer
+def test_survives_constants_copies_blanks_and_a_class_of_two(method, scorer):
+    frame = awkward()
+    frame = frame.assign(copy=frame["smooth"], rare=np.nan)
+    frame.loc[:1, ["rare", "class"]] = [[1.0, "pair"], [2.0, "pair"]]
+    result = finished(Dataset(frame, "class", {"constant": Role.KEEP}), method, scorer=scorer, clusters=3).answer
+    assert 0 < result.held_out.accuracy < 1
+    assert {rule.label for rule in result.rules.rules} == {"c0", "c1", "c2", "pair"}
+
+
+@every_method
+def test_the_history_tells_the_story_of_the_result(dataset, method):
+    result = finished(dataset, method, folds=0).answer
+    history = result.history
+    assert set(history.phases) <= PHASES.keys()
+    assert (np.diff(history.best_fitness[np.array(history.phases) != "prune"]) >= 0).all()
+    assert (history.mean_fitness <= history.best_fitness + 1e-12).all()
+    assert history.best_fitness == pytest.approx(history.scores - result.penalty * history.sizes)
+    assert 0 <= history.weights.min() <= history.weights.max() <= 1
+    assert (tuple(history.subset(-1)), history.scores[-1]) == (result.selected, result.search_score)
+
+
+@every_method
+def test_defaults_and_presets_are_valid_settings(method):
+    parameters = parameters_of(method)
+    for preset in (None, *METHODS[method].presets):
+        for key, value in make_plan(method, preset).settings.items():
+            assert parameters[key].parse(parameters[key].spell(value)) == value
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"start": "sobol"},
+        {"start": "chaotic"},
+        {"spread_fall": 0.9},
+        {"slope_fall": 0.9},
+        {"avoid_repeats": True},
+        {"memory_from": 20},
+        {"memory_cap": 0.85},
+        {"spread": 1},
+    ],
+)
+def test_each_memory_search_option_changes_the_path_and_still_succeeds(dataset, option):
+    plain, changed = (finished(dataset, folds=0, **settings).answer for settings in ({}, option))
+    assert not np.array_equal(plain.history.mean_fitness, changed.history.mean_fitness)
+    assert set(changed.selected) >= DRIVERS
+
+
+def test_avoiding_repeats_visits_more_subsets(dataset, monkeypatch):
+    seen, rate = set(), Objective.__call__
+    monkeypatch.setattr(
+        Objective, "__call__", lambda self, masks: (seen.update(map(bytes, masks)), rate(self, masks))[1]
+    )
+    finished(dataset, preset="published", folds=0)
+    plain = len(seen)
+    seen.clear()
+    finished(dataset, preset="published", folds=0, avoid_repeats=True)
+    assert plain < 700 < len(seen) <= 800
+
+
+def test_the_published_preset_is_the_papers_search(dataset):
+    result = finished(dataset, preset="published", iterations=300, folds=0).answer
+    assert (result.evaluations, result.penalty, set(result.history.phases)) == (6000, 0, {"search"})
+    assert result.search_score == finished(dataset, "exhaustive", "published", folds=0).answer.search_score
+    rules = result.rules.rules
+    assert result.search_score == pytest.approx(sum(rule.covers * rule.right for rule in rules))
+
+
+def test_pruning_removes_lucky_columns_and_spares_the_drivers():
+    tables = [Dataset(planted(noise=30, seed=seed), "class") for seed in range(6)]
+    kept, pruned = (
+        [set(finished(each, folds=0, prune=prune).answer.selected) for each in tables] for prune in (False, True)
+    )
+    assert all(subset >= DRIVERS for subset in pruned)
+    assert sum(len(subset - DRIVERS) for subset in pruned) < sum(len(subset - DRIVERS) for subset in kept) / 2
+
+
+def test_two_clusters_a_class_solve_an_exclusive_or():
+    points = np.random.default_rng(0).choice([-1, 1], (400, 2)) + np.random.default_rng(1).normal(0, 0.2, (400, 2))
+    frame = pd.DataFrame(points, columns=["a", "b"]).assign(**{"class": points.prod(axis=1) > 0})
+    assert finished(frame).answer.held_out.rules < 0.7
+    assert finished(frame, clusters=2).answer.held_out.rules > 0.98
+
+
+def test_exhaustive_search_refuses_many_columns():
+    with pytest.raises(InputError, match="at most 20 columns"):
+        finished(planted(noise=30), "exhaustive")
