@@ -4,13 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from subsetlab.errors import InputError
+from subsetlab.version import __version__
 
 if TYPE_CHECKING:
     from subsetlab.data.dataset import Dataset
     from subsetlab.data.readers import read_table
     from subsetlab.estimators import FeatureSelector
 
-__version__ = "0.1.0"
 __all__ = ["Dataset", "FeatureSelector", "InputError", "__version__", "read_table"]
 
 # Imported on first use: pandas, numba and scikit-learn take seconds, and the window opens before them.

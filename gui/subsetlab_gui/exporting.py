@@ -65,7 +65,7 @@ class ExportMenu(QMenu):
     def _offer(self, text: str, save: Callable[[Run], None], shortcut: str = "") -> None:
         action = self.addAction(text)
         action.setShortcut(shortcut)
-        action.triggered.connect(lambda: self._run and save(self._run))
+        action.triggered.connect(lambda: save(self._run) if self._run else None)
 
     def _save_everything(self, run: Run) -> None:
         chosen = QFileDialog.getExistingDirectory(self._owner, "Export into a folder", str(self._folder))

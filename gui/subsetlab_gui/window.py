@@ -12,7 +12,7 @@ from PySide6.QtCore import QMimeData, QSize
 from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
-from subsetlab import __version__
+from subsetlab.version import __version__
 from subsetlab_gui import theme
 from subsetlab_gui.welcome import Welcome
 from subsetlab_gui.widgets import Banner, Frame, column

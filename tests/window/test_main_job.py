@@ -140,4 +140,9 @@ def test_markup_in_names_stays_text_and_every_tab_fits_a_small_screen(app, tmp_p
             app.show(tab)
     assert name in app.results.rules.cards.toPlainText()
     assert "class is <i>yes" in app.results.rules.cards.toPlainText()
+    app.show(app.results.rules)
+    app.window.set_theme("Dark")
+    app.run(max_features=2)
+    figure = app.show(app.results.rules).figure
+    assert figure.ci.height() == pytest.approx(figure.height(), abs=2)
     assert app.window.size().toTuple() == (1280, 690)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from subsetlab import __version__
 from subsetlab.errors import InputError
+from subsetlab.version import __version__
 
 COMMANDS = ("methods", "inspect", "select")
 

@@ -158,9 +158,10 @@ def _read_text_column(column: pd.Series, decimal: str, notices: list[str]) -> tu
     if not declared_nominal and (read := cells.read_numbers(distinct, counts, decimal)):
         numbers, strays = read
         if strays:
+            lost = counted(sum(counts[place] for place in strays), "cell")
             notices.append(
-                f"'{column.name}' is numeric but for {counted(sum(counts[place] for place in strays), 'cell')}, read as "
-                f"blank: first '{distinct[strays[0]]}' in row {np.argmax(codes == strays[0]) + 1:,} of the data."
+                f"'{column.name}' is numeric but for {lost}, read as blank: "
+                f"first '{distinct[strays[0]]}' in row {np.argmax(codes == strays[0]) + 1:,} of the data."
             )
         return np.array([*numbers, np.nan])[codes], None
 

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
-from subsetlab import __version__
 from subsetlab.data.dataset import Dataset
 from subsetlab.rules.model import NumberTerm, RuleSet
 from subsetlab.rules.wording import rule_text
 from subsetlab.runs.run import Run
+from subsetlab.version import __version__
 
 RULES_VERSION = 1
 RUN_VERSION = 1

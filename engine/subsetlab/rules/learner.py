@@ -37,7 +37,7 @@ class FuzzyLearner:
 
     @classmethod
     def from_settings(cls, settings: Settings, classes: Sequence[str]) -> "FuzzyLearner":
-        per_class = np.full(len(classes), settings["clusters"], np.int64)
+        per_class = [settings["clusters"]] * len(classes)
         for entry in filter(str.strip, settings["class_clusters"].split(",")):
             label, equals, count = (part.strip() for part in entry.rpartition("="))
             if not equals:
@@ -45,7 +45,7 @@ class FuzzyLearner:
             if label not in classes:
                 raise InputError(f"The setting 'class_clusters' names no class '{label}'. {suggestion(label, classes)}")
             per_class[classes.index(label)] = replace(_CLUSTERS, key="class_clusters").parse(count)
-        return cls(per_class, settings["rule_weight"])
+        return cls(np.array(per_class, np.int64), settings["rule_weight"])
 
     def fit_terms(self, data: Prepared, rows: Ints, generator: np.random.Generator, control: Control) -> Terms:
         return fuzzy_terms(data, find_clusters(data, rows, self.per_class, generator, control), self.weighted)

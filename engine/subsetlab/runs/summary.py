@@ -50,9 +50,10 @@ def explanation(dataset: Dataset, result: Result) -> str:
         )
     low, high = held_out.interval
     text = (
-        f"On rows that the search never saw, a random forest on the chosen columns was right {percent(held_out.accuracy)} "
-        f"of the time (95% interval {percent(low)} to {percent(high)}), against {percent(held_out.all_features)} on "
-        f"all columns and {percent(held_out.majority)} for always guessing the commonest class."
+        f"On rows that the search never saw, a random forest on the chosen columns was right "
+        f"{percent(held_out.accuracy)} of the time (95% interval {percent(low)} to {percent(high)}), against "
+        f"{percent(held_out.all_features)} on all columns and {percent(held_out.majority)} for always guessing the "
+        "commonest class."
     )
     if result.balanced:
         text += (
@@ -75,8 +76,8 @@ def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> l
     together = f", keeping together the rows with the same {dataset.group}" if dataset.group else ""
     luck = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
     return [
-        f"The rows were split into {len(held_out.folds)} folds{together}. Each fold was held out in turn, and the whole "
-        "search, screening included, was repeated on the other rows. A random forest then learned from the columns "
+        f"The rows were split into {len(held_out.folds)} folds{together}. Each fold was held out in turn, and the "
+        "whole search, screening included, was repeated on the other rows. A random forest learned from the columns "
         "that this search chose, and predicted the held-out rows. The score therefore measures the procedure: a fold "
         "may choose other columns than the answer has.",
         f"{'There is a signal' if held_out.signal else 'No signal was found'}. Balanced accuracy, which counts every "

@@ -54,9 +54,9 @@ class ResultsPanel(Frame):
         self._pages.addWidget(_empty_page())
         self._pages.addWidget(self.tabs)
 
-        self.runs = QListWidget(
-            flow=QListView.Flow.LeftToRight, horizontalScrollMode=QListView.ScrollMode.ScrollPerPixel
-        )
+        self.runs = QListWidget()
+        self.runs.setFlow(QListView.Flow.LeftToRight)
+        self.runs.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.runs.setAccessibleName("Runs")
         self.runs.setFixedHeight(32)
         self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

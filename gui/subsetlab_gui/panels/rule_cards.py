@@ -24,7 +24,8 @@ def _muted(text: str) -> str:
 
 def _condition(condition: Condition, brief: bool) -> str:
     words = f"{escape(condition.column)} is <b>{escape(condition.value)}</b>"
-    return words if brief else f"{words} {_muted(f'({condition.detail})')}"
+    unbroken = condition.detail.replace(" ", "\N{NO-BREAK SPACE}")
+    return words if brief else f"{words} {_muted(f'({unbroken})')}"
 
 
 def _card(number: int, rule: Rule, rules: RuleSet, most_conditions: int, brief: bool) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QValidator
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QWidget
 
 from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
@@ -35,7 +36,7 @@ class NumberBox(QDoubleSpinBox):
             return self.specialValueText()
         return f"{value:.6f}".rstrip("0").rstrip(".").replace(".", self.locale().decimalPoint())
 
-    def validate(self, text: str, position: int) -> object:
+    def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
         """Lets a number be typed straight over the word."""
         word = self.specialValueText()
         if word and text != word and word in text:

@@ -98,6 +98,7 @@ class MembershipFigure(Figure):
         for position, (plot, place) in enumerate(zip(self._spare, places, strict=False)):
             self.ci.addItem(plot, 1 + position // across, position % across)
             plot.show_column(rules, place)
+        self.resizeEvent(None)  # while it held only the legend, the layout may have shrunk to that
 
 
 class Legend(pg.GraphicsWidget):

@@ -16,6 +16,7 @@ from subsetlab.phrases import counted
 
 # What spreadsheets write. chardet, unlike charset-normalizer, never takes valid UTF-8 for one of the others.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030"]
+_SAMPLED_BYTES = 16_000_000
 
 
 def read_delimited(path: Path) -> Table:
@@ -36,7 +37,7 @@ def _read_text(path: Path, notices: list[str]) -> str:
             content = gzip.decompress(content)
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             raise InputError(f"the gzip file is damaged or cut off ({error}).") from error
-    encoding = chardet.detect(content, max_bytes=len(content) + 1, include_encodings=_ENCODINGS)["encoding"]
+    encoding = chardet.detect(content, max_bytes=_SAMPLED_BYTES, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError("this is not a text table. Save it as CSV (UTF-8) and open that.")
     try:
@@ -51,10 +52,23 @@ def _read_text(path: Path, notices: list[str]) -> str:
     return text
 
 
+class _Remainder(io.StringIO):
+    """The text from an offset, handed out in pieces. Copying a large text in one go would freeze the window."""
+
+    def __init__(self, text: str, offset: int) -> None:
+        super().__init__()
+        self._text, self._offset = text, offset
+
+    def read(self, size: int | None = -1, /) -> str:
+        start = self._offset
+        self._offset = len(self._text) if size is None or size < 0 else start + size
+        return self._text[start : self._offset]
+
+
 def _parse(text: str, layout: Layout) -> pd.DataFrame:
     try:
         return pd.read_csv(
-            io.BytesIO(text[layout.body_offset :].encode()),
+            _Remainder(text, layout.body_offset),
             sep=r"\s+" if layout.separator == " " else layout.separator,
             decimal=layout.decimal,
             header=None,
@@ -92,7 +106,7 @@ def _short_lines(text: str, layout: Layout) -> list[str]:
 def _trim(frame: pd.DataFrame, layout: Layout, notices: list[str]) -> pd.DataFrame:
     """Drop what surrounds the table: empty rows, empty unnamed columns, repeated headers and closing notes."""
     filled = frame.notna().to_numpy()
-    used = filled.any(axis=0)
+    used = filled.sum(axis=0) > 0
     names = [*layout.names, *[""] * (layout.width - len(layout.names))]
     columns = [place for place, name in enumerate(names) if name or used[place]]
     cells_a_row = filled.sum(axis=1)
