@@ -1,6 +1,8 @@
 # The frozen application. Build it with: python launch.py package
 from pathlib import Path
 
+from PyInstaller.utils.hooks import collect_data_files
+
 root = Path(SPECPATH).parent
 resources = root / "resources" / "subsetlab_resources"
 
@@ -8,7 +10,8 @@ analysis = Analysis(
     [str(root / "main.py")],
     pathex=[str(root / folder) for folder in ("engine", "gui", "resources")],
     datas=[(str(resources / part), f"subsetlab_resources/{part}") for part in ("examples", "themes")]
-    + [(str(resources / "icon.svg"), "subsetlab_resources")],
+    + [(str(resources / "icon.svg"), "subsetlab_resources")]
+    + collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"]),
     # Imported by name, so that the window can show first.
     hiddenimports=["subsetlab_gui.workspace", "subsetlab.data.dataset", "subsetlab.data.readers"],
     excludes=["matplotlib", "PIL", "tkinter", "pytest", "hypothesis", "mypy", "niapy", "openpyxl", "rich", "pygments"],

@@ -1,0 +1,75 @@
+"""Rewrites what the docs take from the product: the settings reference and the screenshot.
+
+uv run build/make_docs.py
+"""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtWidgets import QApplication
+
+from subsetlab.methods import DEFAULT_METHOD, METHODS
+from subsetlab.parameters import Parameter
+from subsetlab.runs.plan import parameters_of, sections
+from subsetlab_gui.application import configure
+from subsetlab_gui.window import MainWindow
+from subsetlab_resources import EXAMPLES
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+_INTRODUCTION = """# Settings
+
+<!-- Written by build/make_docs.py from the declarations in the code. -->
+
+A setting has the same key in `--set KEY=VALUE`, in `FeatureSelector(params={KEY: VALUE})` and in `run.json`. In Python,
+`None` stands for `auto` and `none`. Defaults apply first, then the preset, then your own values."""
+
+
+def _table(parameters: Iterable[Parameter]) -> str:
+    rows = [
+        f"| `{each.key}` | {each.label} | {each.spell(each.default)} | {each.allowed} | {each.help} |"
+        for each in parameters
+    ]
+    return "\n".join(["| key | in the window | default | allowed | meaning |", "| --- " * 5 + "|", *rows])
+
+
+def settings_page() -> str:
+    own_keys = {parameter.key for parameter in METHODS[DEFAULT_METHOD].parameters}
+    parts = [_INTRODUCTION]
+    for title, parameters in sections(DEFAULT_METHOD).items():
+        parts += [f"## Every method: {title.lower()}", _table(each for each in parameters if each.key not in own_keys)]
+    for method in METHODS.values():
+        parts += [f"## `{method.id}`", method.summary, *([_table(method.parameters)] if method.parameters else [])]
+        declared = parameters_of(method.id)
+        presets = {f"The `{name}` preset sets": values for name, values in method.presets.items()}
+        for lead, values in {"Its defaults differ in": method.defaults, **presets}.items():
+            if values:
+                parts.append(f"{lead} {', '.join(f'`{k}={declared[k].spell(v)}`' for k, v in values.items())}.")
+    return "\n\n".join(parts) + "\n"
+
+
+def save_screenshot() -> None:
+    configure(QApplication([]))
+    window = MainWindow()
+    window.resize(1280, 690)
+    window.show()
+
+    def settle() -> None:
+        loop, timer = QEventLoop(), QTimer(interval=500)
+        timer.timeout.connect(lambda: loop.quit() if window.workers.idle else None)
+        timer.start()
+        loop.exec()
+
+    window.open_example(EXAMPLES[0])
+    settle()
+    assert window.workspace is not None
+    window.workspace.algorithm_panel.run_button.click()
+    settle()
+    window.grab().save(str(DOCS / "window.png"))
+    window.close()
+
+
+if __name__ == "__main__":
+    (DOCS / "settings.md").write_text(settings_page(), encoding="utf-8")
+    save_screenshot()
