@@ -19,12 +19,14 @@ RANDOM = np.random.default_rng(0)
         ("code", [f"C{row}" for row in range(ROWS)], "an ID"),
         ("CustomerID", RANDOM.permutation(10_000)[:ROWS], "an ID"),
         ("n", range(1, ROWS + 1), "an ID"),
+        ("ticket", np.delete(np.arange(1001, 1003 + ROWS), [4, 9]), "an ID"),
+        ("patient_id", np.arange(ROWS) % 6, "an ID"),
         ("same", 7, "constant"),
         ("nothing", np.nan, "empty"),
         ("day", pd.date_range("2024-01-01", periods=3).repeat(20), "a date"),
         ("day", ["5 Jan 2024", "06.01.2024"] * 30, "a date"),
         ("remark", [f"the customer called {row} times" for row in range(ROWS)], "free text"),
-        ("left", planted(ROWS)["class"].map({"yes": 0, "no": 1}), "a copy of the target"),
+        ("left", planted(ROWS)["class"].map({"yes": 0, "no": 1}).where(np.arange(ROWS) > 0), "a copy of the target"),
     ],
 )
 def test_unusable_columns_are_set_aside_until_the_user_says_otherwise(name, values, reason):
@@ -38,7 +40,7 @@ def test_unusable_columns_are_set_aside_until_the_user_says_otherwise(name, valu
     [
         ("gene", RANDOM.permutation(10_000)[:ROWS]),
         ("lipid", RANDOM.permutation(10_000)[:ROWS]),
-        ("year", range(1960, 1960 + ROWS)),
+        ("sorted", np.sort(RANDOM.permutation(10_000)[:ROWS])),
         ("store_id", [1, 2, 3] * 20),
         ("separates", np.where(planted(ROWS)["class"] == "yes", 5, 0) + RANDOM.random(ROWS)),
     ],
@@ -92,3 +94,28 @@ def test_natural_repeats_are_not_grouped():
 def test_examples_open_and_are_credited(example):
     assert read_table(example.path).target == example.target
     assert example.path.name in (example.path.parent / "CREDITS.md").read_text()
+
+
+def test_ids_tie_rows_together_even_when_excluded_or_nested():
+    frame = planted().assign(sample_id=[1, *range(1, 400)], patient_id=np.arange(400) // 20)
+    for roles in ({}, {"patient_id": Role.IGNORE}):
+        data = Dataset(frame, "class", roles)
+        assert (data.group, data.sample.groups.tolist()) == ("patient_id", frame["patient_id"].tolist())
+
+
+def test_crossed_ids_do_not_make_one_giant_group():
+    data = Dataset(planted().assign(product_id=np.arange(400) % 23, customer_id=np.arange(400) // 8), "class")
+    assert data.sample.groups.max() == 49
+    assert "'product_id' cannot be held out together" in data.notices[-1]
+
+
+def test_copied_rows_are_found_behind_a_ticket_number():
+    frame = pd.concat([planted(100)] * 3).assign(ticket=RANDOM.permutation(10**5)[:300])
+    assert Dataset(frame, "class").sample.groups.tolist() == list(range(100)) * 3
+
+
+def test_a_blank_is_an_answer_in_a_column_of_ticks():
+    data = Dataset(planted(ROWS).assign(paid=["x", None, None] * 20), "class")
+    assert data.X["paid"].tolist() == ["x", "", ""] * 20
+    with pytest.raises(InputError, match="only one class"):
+        Dataset(data.table, "paid")

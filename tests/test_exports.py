@@ -28,13 +28,14 @@ def test_rules_speak_in_the_users_names_and_units():
         {
             "fee": [10, 20, 30] * 10 + [700, 800, 900] * 10,
             "plan": ["basic"] * 27 + ["gold"] * 3 + ["basic"] * 18 + ["gold"] * 12,
+            "smoker": [0] * 24 + [1] * 21 + [0] * 15,
             "class": ["stays"] * 30 + ["leaves"] * 30,
         }
     )
-    rules = finished(Dataset(frame, "class", {"fee": Role.KEEP, "plan": Role.KEEP})).answer.rules
+    rules = finished(Dataset(frame, "class", dict.fromkeys(frame.columns[:-1], Role.KEEP))).answer.rules
     assert [rule_text(rule, rules) for rule in rules.rules] == [
-        "IF fee is high (about 800, 704 to 896) AND plan is gold (40%) THEN class is leaves",
-        "IF fee is low (about 20, 10 to 53) AND plan is basic (90%) THEN class is stays",
+        "IF fee is high (about 800, 704 to 896) AND plan is gold (40%) AND smoker is 1 (50%) THEN class is leaves",
+        "IF fee is low (about 20, 10 to 53) AND plan is basic (90%) AND smoker is 0 (80%) THEN class is stays",
     ]
     assert [(rule.covers, rule.right) for rule in rules.rules] == [(0.5, 1), (0.5, 1)]
 

@@ -19,7 +19,7 @@ from subsetlab.kernels.forest import bin_columns
 from subsetlab.kernels.moves import fly_swarm, redraw_bits
 from subsetlab.kernels.subsets import constrain, rate
 from subsetlab.rules.clusters import cmeans
-from subsetlab.scoring.forest import run_forest
+from subsetlab.scoring.forest import forest_importance, forest_votes
 from subsetlab.scoring.screening import fisher_scores, screen
 from tables import awkward, planted, prepared
 
@@ -126,12 +126,13 @@ def test_the_forest_agrees_with_scikit_learn():
     X, y = load_digits(return_X_y=True)
     data = prepared(Dataset(pd.DataFrame(X).assign(digit=y), "digit"))
     training, test = data.take(np.arange(1000)), data.take(np.arange(1000, len(y)))
-    ours = run_forest(training, test.values, False, np.random.default_rng(0), Crew(), trees=300)
+    ours = forest_votes(training, test.values, False, np.random.default_rng(0), Crew(), trees=300)
     twin = RandomForestClassifier(300, random_state=0).fit(training.values.T, training.labels)
-    accuracy = (ours.votes.argmax(axis=1) == test.labels).mean()
+    accuracy = (ours.argmax(axis=1) == test.labels).mean()
     assert accuracy == pytest.approx(twin.score(test.values.T, test.labels), abs=0.01)
-    assert np.abs(ours.votes - twin.predict_proba(test.values.T)).mean() < 0.015
-    assert np.corrcoef(ours.importance, twin.feature_importances_)[0, 1] > 0.98
+    assert np.abs(ours - twin.predict_proba(test.values.T)).mean() < 0.015
+    importance = forest_importance(training, False, np.random.default_rng(0), Crew())
+    assert np.corrcoef(importance, twin.feature_importances_)[0, 1] > 0.98
 
 
 def test_fisher_scores_follow_the_formula():

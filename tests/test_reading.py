@@ -48,6 +48,9 @@ SAME_TABLE = {
     "cp1252": CLEAN.encode("cp1252"),
     "decomposed accents": CLEAN.replace("ö", "o\u0308"),
     "title": "Sales report\nExported, by hand\n\n" + CLEAN,
+    "a title as wide as the table": "Sales,March,2024,by,hand,for,Ann\n" + CLEAN,
+    "a total": CLEAN + "Total,1.5,6800,,,2800,20\n",
+    "units": FRAME.assign(weight=FRAME["weight"].map("{} kg".format)).to_csv(index=False),
     "padded title": "Sales report,,,,,,\n,,,,,,\n" + CLEAN,
     "Excel's separator hint": "sep=;\n" + as_csv(sep=";"),
     "empty rows": CLEAN.replace("\n", "\n\n,,,,,,\n"),
@@ -117,6 +120,16 @@ def test_markers_are_blanks_among_numbers_and_strays_are_named(saved):
     assert re.search(r"'about 170' in row 5.*infinite.*'height', row 4", " ".join(data.notices))
 
 
+def test_a_row_of_units_is_not_the_header(saved):
+    data = read_table(saved(CLEAN.replace("\n", "\n,,cm,,,kg,\n", 1)))
+    assert data.X["height"].tolist() == FRAME["height"].tolist()
+
+
+def test_a_detection_limit_is_read_as_its_number(saved):
+    text = FRAME.assign(height=["<150"] * 9 + FRAME["height"][9:].tolist()).to_csv(index=False)
+    assert read_table(saved(text)).X["height"].tolist() == [150] * 9 + FRAME["height"][9:].tolist()
+
+
 def test_codes_and_meaningful_case_are_kept(saved):
     columns = {
         "zip": ["00501", "10001"],
@@ -124,6 +137,7 @@ def test_codes_and_meaningful_case_are_kept(saved):
         "gene": ["AA", "Aa"],
         "vowel": ["hid", "hId"],
         "doors": ["2", "5more"],
+        "pets": ["1", "none"],
         "paid": ["FALSE", "TRUE"],
     }
     table = open_table(saved(pd.DataFrame({name: cells * 10 for name, cells in columns.items()}).to_csv(index=False)))

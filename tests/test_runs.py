@@ -91,6 +91,19 @@ def test_the_marker_of_a_rare_class_is_found():
     assert result.held_out.signal
 
 
+def test_the_judge_sees_a_weak_signal_in_one_column():
+    tables = [noise(500, 1, seed).assign(x0=lambda frame: frame["x0"] + 0.7 * frame["class"]) for seed in range(10)]
+    scores = [finished(table).answer.held_out for table in tables]
+    assert np.mean([each.accuracy for each in scores]) > 0.61  # the best possible is 0.637
+    assert sum(each.signal for each in scores) >= 9
+
+
+def test_a_signal_that_the_search_missed_is_pointed_out():
+    frame = noise(600, 6).assign(**{"class": lambda frame: frame["x0"] * frame["x1"] > 0})
+    run = finished(frame, max_features=1)
+    assert headline(run.dataset, run.answer) == "No signal found for class in the chosen columns"
+
+
 def test_sampling_and_screening_are_announced():
     notices = " ".join(finished(planted(noise=120), search_rows=200, judge_rows=300).answer.notices)
     assert "left 50 of 124 columns" in notices

@@ -78,7 +78,7 @@ def predict_from_record(record, row):
         for term in rule["terms"]:
             value = row[term["column"]]
             if term["type"] == "category":
-                firing *= term["memberships"].get(value, 1.0)
+                firing *= term["memberships"].get(value if isinstance(value, str) else "", 1.0)
             elif not math.isnan(value):
                 firing *= term["weight"] * math.exp(-(((value - term["centre"]) / term["width"]) ** 2))
         scores[rule["class"]] += firing

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from subsetlab.arrays import Bools
 from subsetlab.control import Crew, available_threads
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.roles import assign_roles
+from subsetlab.data.roles import Role, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.methods import DEFAULT_METHOD
@@ -78,7 +78,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         self.support_[dataset.sample.columns[search.selected]] = True
         self.search_score_ = search.steps[-1].best.score
         self.history_ = search.history
-        self.set_aside_ = {name: why for name, why in dataset.set_aside.items() if name != dataset.group}
+        self.set_aside_ = {
+            name: why for name, why in dataset.set_aside.items() if dataset.roles.get(name) is not Role.GROUP
+        }
         return self
 
     def transform(self, X: Any) -> Any:

@@ -11,13 +11,15 @@ _ALWAYS_BLANK = {
     "", "?", "nan", "null", "<null>", "<na>", "\\n",
     "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!",
 }  # fmt: skip
-#: Blank among numbers. Among words, "NA" may be Namibia and "None" an answer.
-_BLANK_AMONG_NUMBERS = _ALWAYS_BLANK | {"na", "n/a", "n.a.", "none", "nil", "missing", "-", "--", "–", "—", ".", "..."}
+#: Blank among numbers. Among words, "NA" may be Namibia.
+_BLANK_AMONG_NUMBERS = _ALWAYS_BLANK | {"na", "n/a", "n.a.", "-", "--", "–", "—", ".", "..."}
 
 #: Digits that are not a quantity: they have leading zeros, or are more than a float can hold.
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 LONGEST_WHOLE = 1e15
 _DRESSING = re.compile(r"[%$€£¥₽₹]|\b(?:USD|EUR|GBP|CHF)\b|(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_FEW_NUMBERS = 10
+_UNIT = re.compile(r"\d ?([^\d\s.,)][^\d\s]{0,7})$")
 _PLAIN = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
 _NUMBER = {
     mark: re.compile(
@@ -70,22 +72,32 @@ def tidy(cell: str) -> str:
 def read_numbers(cells: Sequence[str], counts: Sequence[int], decimal: str) -> tuple[list[float], list[int]] | None:
     """The value of each distinct cell, and the places of stray words, which become blanks. None for categories."""
     filled = [place for place, cell in enumerate(cells) if not is_blank(cell)]
+    if len(filled) > _FEW_NUMBERS:
+        cells = _without_unit(cells, [cells[place] for place in filled[:200]])
     first = [cells[place] for place in filled[:200]]
     if sum(map(is_number, first)) <= len(first) / 2 or any(map(CODE.fullmatch, first)):
         return None
     decimal = decimal_mark(first) or decimal
     numbers, strays = [math.nan] * len(cells), []
     for place in filled:
-        number = parse_number(cells[place], decimal)
+        cell = cells[place].lstrip("<>≤≥") if len(filled) > _FEW_NUMBERS else cells[place]  # a detection limit
+        number = parse_number(cell, decimal)
         if number is None:  # rows pasted in from a table with the other mark
-            number = parse_number(cells[place], "." if decimal == "," else ",")
+            number = parse_number(cell, "." if decimal == "," else ",")
         if number is None:
             strays.append(place)
         else:
             numbers[place] = number
-    # A word among a few numbers ("1", "2", "3 or more") is a category; among many, it is a slip.
-    rare = sum(counts[place] for place in strays) <= 0.1 * sum(counts[place] for place in filled)
-    return (numbers, strays) if not strays or (rare and len(filled) - len(strays) > 10) else None
+    # A word among a few numbers ("1", "2", "3 or more") is a category; among many, it is a slip or a marker.
+    rare = len(strays) <= 3 or sum(counts[place] for place in strays) <= 0.1 * sum(counts[place] for place in filled)
+    return (numbers, strays) if not strays or (rare and len(filled) - len(strays) > _FEW_NUMBERS) else None
+
+
+def _without_unit(cells: Sequence[str], first: Sequence[str]) -> Sequence[str]:
+    """`1.2 kg` is 1.2, if nearly all of the column is in kg."""
+    units = Counter(match[1] for cell in first if (match := _UNIT.search(cell)))
+    unit = next((unit for unit, count in units.items() if count > 0.9 * len(first)), None)
+    return cells if unit is None else [cell.removesuffix(unit).rstrip() for cell in cells]
 
 
 def read_categories(cells: Sequence[str], counts: Sequence[int]) -> list[str | None]:

@@ -1,4 +1,4 @@
-"""Columns that a search should not see, and rows that must share a fold."""
+"""Columns that a search should not see."""
 
 import re
 
@@ -9,6 +9,7 @@ from subsetlab.data.table import Table
 
 MOST_CATEGORIES = 1000
 _FEW_VALUES = 20
+_FEWEST_SUBJECTS = 5
 _FEWEST_ROWS_TO_JUDGE = 10
 
 _ID_NAME = re.compile(
@@ -16,6 +17,7 @@ _ID_NAME = re.compile(
     r"|^(?:row|record|case|serial|account|customer|client|patient|subject|order|invoice|sample|user)"
     r"[\W_]*(?:id|no\.?|nr\.?|num|number|#)$)|[a-z](?:ID|Id)$"
 )
+_SUBJECT = re.compile(r"patient|subject|participant|person|customer|client|user|member|donor|sample", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}"
@@ -30,7 +32,7 @@ def find_unusable(table: Table) -> dict[int, str]:
     """Why each unusable column is so, by its place."""
     reasons = {}
     # A numeric column needs more than distinct values to be an ID: gene counts are all distinct too.
-    for place in np.flatnonzero(_counts_rows(table)).tolist():
+    for place in _row_counters(table):
         reasons[place] = "an ID: it numbers the rows"
     for place, name in enumerate(table.names):
         if _ID_NAME.search(name) and _could_identify(table, place):
@@ -44,16 +46,30 @@ def find_unusable(table: Table) -> dict[int, str]:
     return reasons
 
 
-def _counts_rows(table: Table) -> np.ndarray:
-    counts = (table.distinct == table.row_count) & (table.levels == 0) & (table.row_count >= _FEWEST_ROWS_TO_JUDGE)
-    counts &= (table.values[:, 0] == 0) | (table.values[:, 0] == 1)
-    counts[counts] = (np.diff(table.values[counts], axis=1) == 1).all(axis=1)
-    return counts
+def names_a_subject(name: str) -> bool:
+    """Whether an ID's name speaks of a person or a specimen, and not of a category such as a store."""
+    return _SUBJECT.search(name) is not None
+
+
+def _row_counters(table: Table) -> list[int]:
+    """Columns of distinct whole numbers that rise down the table, mostly by one, or stand first without a name."""
+    if table.row_count < _FEWEST_ROWS_TO_JUDGE:
+        return []
+    suspects = np.flatnonzero((table.distinct == table.row_count) & (table.levels == 0))
+    start = table.values[suspects, :_FEWEST_ROWS_TO_JUDGE]
+    whole = (start % 1 == 0).all(axis=1)
+    rising = suspects[whole & (np.diff(start, axis=1) > 0).all(axis=1)].tolist()
+    counters = [
+        place for place in rising if (steps := np.diff(table.values[place])).min() > 0 and np.median(steps) <= 2
+    ]
+    unnamed_first = 0 in suspects[whole] and table.names[0] == "column_1"
+    return [*counters, 0] if unnamed_first and np.ptp(table.values[0]) < 10 * table.row_count else counters
 
 
 def _could_identify(table: Table, place: int) -> bool:
     distinct, filled = table.distinct[place], table.row_count - table.blanks[place]
-    return bool((distinct > _FEW_VALUES or distinct == filled) and not np.any(table.values[place] % 1 > 0))
+    enough = _FEWEST_SUBJECTS if names_a_subject(table.names[place]) else _FEW_VALUES + 1
+    return bool((distinct >= enough or distinct == filled) and not np.any(table.values[place] % 1 > 0))
 
 
 def _judge_text(categories: tuple[str, ...], filled: int) -> str | None:
@@ -73,35 +89,12 @@ def find_target_copies(table: Table, columns: Ints, rows: Ints, labels: Ints, cl
     if len(rows) < 2 * _FEWEST_ROWS_TO_JUDGE:
         return []
     suspects = columns[table.distinct[columns] == class_count]
-    values = table.values[np.ix_(suspects, rows)]
-    first_of_class = np.unique(labels, return_index=True)[1]
-    return suspects[(values == values[:, first_of_class[labels]]).all(axis=1)].tolist()
-
-
-def number_groups(values: np.ndarray) -> Ints:
-    """Number the values in order of first appearance. Each blank is a group of its own."""
-    _, first, inverse = np.unique(values, return_index=True, return_inverse=True, equal_nan=False)
-    return np.argsort(np.argsort(first))[inverse]
-
-
-def find_repeated_records(table: Table, columns: Ints, rows: Ints) -> Ints | None:
-    """A group for each distinct record, if some repeat although the columns allow far more records than rows."""
-    distinct = table.distinct[columns]
-    if distinct.max() == table.row_count or np.log(np.maximum(distinct, 1)).sum() <= np.log(10 * len(rows)):
-        return None
-    hashes = np.zeros(table.row_count, np.uint64)
-    for column in columns:
-        hashes ^= (table.values[column] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
-    groups = number_groups(hashes[rows])
-    return groups if groups.max() + 1 < len(rows) else None
-
-
-def join_groups(first: Ints, second: Ints) -> Ints:
-    """Groups in which rows that share either kind of group stay together."""
-    from scipy.sparse import coo_array, csgraph  # slow to import, and few tables get here
-
-    nodes = first.max() + second.max() + 2
-    links = coo_array((np.ones(len(first), bool), (first, first.max() + 1 + second)), shape=(nodes, nodes))
-    return number_groups(csgraph.connected_components(links, directed=False)[1][first])
+    copies = []
+    for column in suspects.tolist():
+        values = table.values[column, rows]
+        filled = ~np.isnan(values)
+        translation = np.full(class_count, np.nan)
+        translation[labels[filled]] = values[filled]
+        if filled.mean() > 0.5 and (translation[labels[filled]] == values[filled]).all():
+            copies.append(column)
+    return copies

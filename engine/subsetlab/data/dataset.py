@@ -8,6 +8,7 @@ import pandas as pd
 
 from subsetlab.arrays import Bools, Ints
 from subsetlab.data import checks
+from subsetlab.data.groups import Grouping, find_groups, group_by_column
 from subsetlab.data.roles import Role
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
@@ -44,7 +45,9 @@ class Dataset:
             self.notices.append(f"The target was guessed to be '{self.target}'.")
         rows, labels = self._read_classes(target_place)
 
-        reasons = self._set_aside(target_place)
+        unusable = checks.find_unusable(table)
+        unusable.pop(target_place, None)
+        reasons = self._set_aside(unusable)
         columns = self._inputs(target_place, reasons)
         if not keep_target_copies:
             copies = checks.find_target_copies(table, columns, rows, labels, len(self.classes))
@@ -56,10 +59,11 @@ class Dataset:
 
         self.features = tuple(table.names[place] for place in columns.tolist())
         self.required: Bools = np.array([self._roles.get(place) is Role.KEEP for place in columns.tolist()])
+        grouping = self._group_rows(unusable, columns, rows)
         #: The column whose values keep rows in one fold, if any.
-        self.group: str | None = None
-        groups = self._find_groups(reasons, columns, rows)
-        self.sample = Sample(table.values, table.levels, columns, rows, labels, groups, len(self.classes))
+        self.group = grouping.column
+        self.notices += grouping.notices
+        self.sample = Sample(table.values, table.levels, columns, rows, labels, grouping.groups, len(self.classes))
 
     @cached_property
     def X(self) -> pd.DataFrame:
@@ -94,9 +98,8 @@ class Dataset:
             )
         return rows, labels
 
-    def _set_aside(self, target_place: int) -> dict[int, str]:
-        reasons = checks.find_unusable(self.table)
-        reasons.pop(target_place, None)
+    def _set_aside(self, unusable: Mapping[int, str]) -> dict[int, str]:
+        reasons = dict(unusable)
         for place, role in self._roles.items():
             reasons.pop(place, None)
             if role in (Role.IGNORE, Role.GROUP):
@@ -117,24 +120,12 @@ class Dataset:
                 f"and an input may have at most {checks.MOST_CATEGORIES:,}."
             )
 
-    def _find_groups(self, reasons: Mapping[int, str], columns: Ints, rows: Ints) -> Ints | None:
-        """Rows that are not independent share a fold; a model would otherwise be scored on what it has seen."""
-        table = self.table
-        named = [place for place, role in self._roles.items() if role is Role.GROUP]
+    def _group_rows(self, unusable: Mapping[int, str], columns: Ints, rows: Ints) -> Grouping:
+        named = [name for name, role in self.roles.items() if role is Role.GROUP]
         if len(named) > 1:
-            raise InputError(f"Only one column can be the group, not {quoted_list([table.names[p] for p in named])}.")
-        ids = [place for place, reason in reasons.items() if reason == checks.ID]
-        repeating = [place for place in ids if table.distinct[place] < table.row_count - table.blanks[place]]
-        groups = None
-        if named or repeating:
-            place = named[0] if named else max(repeating, key=lambda place: table.distinct[place])
-            self.group = table.names[place]
-            groups = checks.number_groups(table.values[place, rows])
-            if groups.max() == 0:
-                raise InputError(f"The group column '{self.group}' has only one value, so no group can be held out.")
-            self.notices.append(f"Rows with the same '{self.group}' are held out together.")
-        if not named and (records := checks.find_repeated_records(table, columns, rows)) is not None:
-            repeats = counted(len(rows) - int(records.max()) - 1, "row repeats", "rows repeat")
-            self.notices.append(f"{repeats} the inputs of another row; such rows are held out together.")
-            groups = records if groups is None else checks.join_groups(groups, records)
-        return groups
+            raise InputError(f"Only one column can be the group, not {quoted_list(named)}.")
+        if named:
+            return group_by_column(self.table, self.table.find(named[0]), rows)
+        # An ID still ties its rows together when it is excluded, but not once the user has made it an input.
+        ids = [place for place, reason in unusable.items() if reason == checks.ID and place not in columns]
+        return find_groups(self.table, ids, columns, rows)

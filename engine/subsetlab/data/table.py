@@ -15,6 +15,8 @@ from subsetlab.data import cells
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, quoted_list, suggestion
 
+#: In a column that holds one mark or nothing, a blank is an answer. This is its category.
+UNTICKED = ""
 _CELLS_A_SORT = 2_000_000
 
 
@@ -171,7 +173,10 @@ def _read_text_column(column: pd.Series, decimal: str, notices: list[str]) -> tu
         notices.append(f"In '{column.name}', read {', '.join(merged[:5])}{' and more' if len(merged) > 5 else ''}.")
     categories = tuple(sorted({category for category in spelled if category is not None}))
     places: dict[str | None, int] = {category: place for place, category in enumerate(categories)}
-    return np.array([*(places.get(category, np.nan) for category in spelled), np.nan])[codes], categories or None
+    values = np.array([*(places.get(category, np.nan) for category in spelled), np.nan])[codes]
+    if len(categories) == 1 and np.isnan(values).mean() >= 0.05:
+        return (values == 0).astype(float), (UNTICKED, *categories)
+    return values, categories or None
 
 
 def _blank_infinities(values: Doubles, names: Sequence[str], notices: list[str]) -> None:

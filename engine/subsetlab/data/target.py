@@ -5,7 +5,7 @@ import re
 import numpy as np
 
 from subsetlab.data.checks import find_unusable
-from subsetlab.data.table import Table
+from subsetlab.data.table import UNTICKED, Table
 from subsetlab.errors import InputError
 
 MOST_CLASSES = 200
@@ -23,7 +23,7 @@ def why_not_classes(table: Table, place: int) -> str | None:
     values = table.values[place]
     if count == 0:
         return "is empty"
-    if count == 1:
+    if count == 1 or table.categories.get(place, (None,))[0] == UNTICKED:
         return f"has only one class ('{table.spell(place, np.nanmax(values))}'), so there is nothing to tell apart"
     if place not in table.categories and count > 10:
         coded = not np.any(values % 1 > 0) and (count <= 20 or np.nanmax(values) - np.nanmin(values) < count)

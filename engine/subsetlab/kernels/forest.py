@@ -99,20 +99,31 @@ def _partition(bins: Bytes, column: int, cut: int, rows: Ints, start: int, end: 
     return middle
 
 
+@helper
+def _add_votes(votes: Doubles, level: int, rows: Ints, start: int, end: int, label: int, share: float) -> None:
+    for place in range(start, end):
+        votes[level, rows[place], label] += share
+
+
 @kernel
 def grow_trees(
-    bins: Bytes, labels: Ints, class_weights: Doubles, tried: int, trees: int, state: RandomState,
-    query_bins: Bytes, votes: Doubles, importance: Doubles,
+    bins: Bytes, labels: Ints, class_weights: Doubles, tried: int, leaf_sizes: Ints, trees: int, state: RandomState,
+    query_bins: Bytes, votes: Doubles, spare_votes: Doubles, importance: Doubles,
 ) -> None:  # fmt: skip
-    """Grow trees that try `tried` columns a split. Adds their [query, class] votes and each column's Gini gain."""
+    """Grow trees that try `tried` columns a split, and add up each column's Gini gain.
+
+    A tree votes once for each of the falling `leaf_sizes`, as if it had not split nodes of at most that many rows.
+    `votes` is [leaf size, query, class], and `spare_votes` the same for the training rows that the tree did not draw.
+    """
     width, count = bins.shape
     classes, queries = len(class_weights), query_bins.shape[1]
     draws, rows, kinds = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
     order, kind_of, occupied = np.empty(width, np.int64), np.empty(classes, np.int64), np.zeros(_WORDS, np.int64)
     weights, totals, left = np.empty(count, np.float64), np.empty(classes, np.float64), np.empty(classes, np.float64)
     histogram = np.zeros(BINS * classes, np.float64)
-    # The queries are sent down the tree as it grows, so no tree is stored. A pending node is its two spans.
-    query_rows, pending = np.empty(queries, np.int64), np.empty(4 * (count + 1), np.int64)
+    # Queries and spare rows go down the tree as it grows, so no tree is stored. A node is its three spans of rows,
+    # and how many of the leaf sizes have voted above it.
+    query_rows, spare_rows = np.empty(queries, np.int64), np.empty(count, np.int64)
     for column in range(width):
         order[column] = column
     for query in range(queries):
@@ -125,13 +136,11 @@ def grow_trees(
             draws[below(state, count)] += 1
         drawn = 0
         for row in range(count):
-            rows[drawn] = row
+            rows[drawn] = spare_rows[row - drawn] = row
             drawn += draws[row] > 0
-        pending[0], pending[1], pending[2], pending[3] = 0, drawn, 0, queries
-        top = 4
-        while top:
-            top -= 4
-            start, end, query_start, query_end = pending[top], pending[top + 1], pending[top + 2], pending[top + 3]
+        pending = [(0, drawn, 0, count - drawn if len(leaf_sizes) else 0, 0, queries, 0)]
+        while pending:
+            start, end, spare_start, spare_end, query_start, query_end, level = pending.pop()
 
             # Classes are renumbered within the node: deep nodes hold few, and their histograms stay small.
             for label in range(classes):
@@ -146,34 +155,31 @@ def grow_trees(
                 totals[kinds[place]] += weights[place]
                 size += weights[place]
 
-            best, best_column, best_cut, varied, looked = -1.0, -1, 0, 0, 0
-            while present > 1 and looked < width and (looked < tried or varied == 0):
+            best, column, cut, looked = -1.0, -1, 0, 0
+            while present > 1 and looked < width and (looked < tried or column < 0):
                 pick = looked + below(state, width - looked)
                 order[looked], order[pick] = order[pick], order[looked]
-                purity, cut = _best_cut(
+                purity, its_cut = _best_cut(
                     bins, order[looked], rows, start, end, kinds, weights, totals, present, histogram, occupied, left
                 )
-                varied += purity >= 0
                 if purity > best:
-                    best, best_column, best_cut = purity, order[looked], cut
+                    best, column, cut = purity, order[looked], its_cut
                 looked += 1
 
-            if best_column < 0:
+            while level < len(leaf_sizes) and (column < 0 or end - start <= leaf_sizes[level]):
                 for label in range(classes):
                     if kind_of[label] >= 0:
-                        for place in range(query_start, query_end):
-                            votes[query_rows[place], label] += totals[kind_of[label]] / size
+                        share = totals[kind_of[label]] / size
+                        _add_votes(votes, level, query_rows, query_start, query_end, label, share)
+                        _add_votes(spare_votes, level, spare_rows, spare_start, spare_end, label, share)
+                level += 1
+            if column < 0:
                 continue
             for kind in range(present):
                 best -= totals[kind] ** 2 / size
-            importance[best_column] += best
-            middle = _partition(bins, best_column, best_cut, rows, start, end)
-            query_middle = _partition(query_bins, best_column, best_cut, query_rows, query_start, query_end)
-            pending[top + 1], pending[top + 3] = middle, query_middle
-            pending[top + 4], pending[top + 5], pending[top + 6], pending[top + 7] = (
-                middle,
-                end,
-                query_middle,
-                query_end,
-            )
-            top += 8
+            importance[column] += best
+            middle = _partition(bins, column, cut, rows, start, end)
+            spare_middle = _partition(bins, column, cut, spare_rows, spare_start, spare_end)
+            query_middle = _partition(query_bins, column, cut, query_rows, query_start, query_end)
+            pending.append((start, middle, spare_start, spare_middle, query_start, query_middle, level))
+            pending.append((middle, end, spare_middle, spare_end, query_middle, query_end, level))

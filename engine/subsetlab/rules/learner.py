@@ -82,7 +82,8 @@ class FuzzyLearner:
             if place not in table.categories:
                 values, name = table.values[place, training.rows], table.names[place]
                 low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)
-                numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation))
+                two_valued = bool(low < high and not ((low < values) & (values < high)).any())
+                numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation), two_valued)
         return RuleSet(dataset.target, dataset.classes, rules, numbers)
 
 

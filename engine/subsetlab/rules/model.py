@@ -49,6 +49,8 @@ class NumberColumn:
     high: float
     mean: float
     deviation: float
+    #: Whether it takes no values but `low` and `high`, as a 0/1 flag does.
+    two_valued: bool
 
 
 @dataclass(frozen=True)

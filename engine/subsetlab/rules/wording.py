@@ -8,7 +8,8 @@ from subsetlab.rules.model import CategoryTerm, NumberColumn, NumberTerm, Rule, 
 
 HOW_TO_READ = (
     "A row takes the class whose rules it fits best overall; it need not meet every condition. "
-    "A range shows where a condition holds at least by half. A percentage is the category's share of the rule's rows. "
+    "A range shows where a condition holds at least by half. "
+    "A percentage is about that value's share of the rule's rows. "
     "The figures above a rule come from the rows that it was learned on."
 )
 
@@ -55,6 +56,10 @@ def _share(share: float) -> str:
 
 
 def _number_condition(term: NumberTerm, column: NumberColumn) -> Condition:
+    if column.two_valued:
+        high_share = (term.centre - column.low) / (column.high - column.low)
+        value, share = (column.high, high_share) if term.centre > column.mean else (column.low, 1 - high_share)
+        return Condition(term.column, f"{value:.15g}", _share(round(share, 5)))
     shift = (term.centre - column.mean) / column.deviation
     word = "low" if shift <= -_NOTABLE else "high" if shift >= _NOTABLE else "medium"
     reach = term.width * math.sqrt(math.log(2))
@@ -86,5 +91,5 @@ def _category_condition(term: CategoryTerm, all_terms: list[CategoryTerm]) -> Co
     usual = [(category, share) for category, share in favouring if share >= favouring[0][1] / 4]
     shown = usual[:_MOST_CATEGORIES]
     more = f" or {len(usual) - len(shown)} more" if len(usual) > len(shown) else ""
-    value = " or ".join(category for category, _ in shown) + more
+    value = " or ".join(category or "blank" for category, _ in shown) + more
     return Condition(term.column, value, ", ".join(_share(share) for _, share in shown))

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -55,6 +56,16 @@ class FoldScore:
     all_features: float
 
 
+class Scores(NamedTuple):
+    """Held-out scores that are all accuracies, or all balanced accuracies."""
+
+    subset: float
+    interval: tuple[float, float]
+    all_features: float
+    guess: float
+    rules: float
+
+
 @dataclass(frozen=True)
 class HeldOut:
     """Accuracies on rows that neither the search nor the model saw. The judge is a random forest."""
@@ -62,6 +73,7 @@ class HeldOut:
     accuracy: float
     balanced_accuracy: float
     interval: tuple[float, float]
+    balanced_interval: tuple[float, float]
     all_features: float
     all_features_balanced: float
     majority: float
@@ -69,6 +81,7 @@ class HeldOut:
     rules_balanced: float
     p_value: float
     signal: bool
+    all_features_signal: bool
     folds: tuple[FoldScore, ...]
 
     @property
@@ -90,6 +103,18 @@ class Result:
     notices: tuple[str, ...]
     #: None until validation has finished.
     held_out: HeldOut | None = None
+
+    @property
+    def scores(self) -> Scores | None:
+        """In the measure that the run aimed for."""
+        if (held := self.held_out) is None:
+            return None
+        if not self.balanced:
+            return Scores(held.accuracy, held.interval, held.all_features, held.majority, held.rules)
+        chance = 1 / len(self.rules.classes)
+        return Scores(
+            held.balanced_accuracy, held.balanced_interval, held.all_features_balanced, chance, held.rules_balanced
+        )
 
     @property
     def stability(self) -> dict[str, float] | None:

@@ -13,19 +13,17 @@ _MARGIN = 0.01
 
 
 def headline(dataset: Dataset, result: Result) -> str:
-    held_out, size, width = result.held_out, len(result.selected), len(dataset.features)
+    held_out, scores, size, width = result.held_out, result.scores, len(result.selected), len(dataset.features)
     subset = f"{size:,} of {counted(width, 'column')}"
-    if held_out is None:
+    if held_out is None or scores is None:
         return f"{subset} chosen to predict {dataset.target}"
     if not held_out.signal:
-        return f"No signal found for {dataset.target}"
+        where = " in the chosen columns" if held_out.all_features_signal else ""
+        return f"No signal found for {dataset.target}{where}"
     if size == width:
         return f"Every column was kept to predict {dataset.target}"
-    if result.balanced:
-        gain = held_out.balanced_accuracy - held_out.all_features_balanced
-    else:
-        gain = held_out.accuracy - held_out.all_features
-    noise = max(_MARGIN, (held_out.interval[1] - held_out.interval[0]) / 2)
+    gain = scores.subset - scores.all_features
+    noise = max(_MARGIN, (scores.interval[1] - scores.interval[0]) / 2)
     if gain > noise:
         comparison = "better than"
     elif gain >= -_MARGIN:
@@ -44,9 +42,15 @@ def explanation(dataset: Dataset, result: Result) -> str:
         )
     chance = f"{percent(held_out.balanced_accuracy)}, where chance gives {percent(1 / len(dataset.classes))}"
     if not held_out.signal:
+        advice = (
+            f"All columns together scored {percent(held_out.all_features_balanced)}, so the search may have missed "
+            "columns that only matter together: try the nearest neighbours scorer."
+            if held_out.all_features_signal
+            else "More rows, or another scorer, may show more."
+        )
         return (
             f"On held-out rows, the chosen columns did not clearly beat chance: their balanced accuracy was {chance}. "
-            "Do not rely on these columns or rules. More rows, or another scorer, may show more."
+            f"Do not rely on these columns or rules. {advice}"
         )
     low, high = held_out.interval
     text = (
@@ -56,10 +60,7 @@ def explanation(dataset: Dataset, result: Result) -> str:
         "commonest class."
     )
     if result.balanced:
-        text += (
-            f" Counting every class equally, it scored {chance} and all columns "
-            f"{percent(held_out.all_features_balanced)}."
-        )
+        text += f" Its balanced accuracy, which counts every class equally, was {chance}."
     return text
 
 

@@ -14,7 +14,7 @@ from subsetlab.runs.plan import Plan
 from subsetlab.runs.result import FoldScore, HeldOut
 from subsetlab.runs.search import Search, Stream, stream
 from subsetlab.runs.verdict import SIGNAL_LEVEL, Predictions
-from subsetlab.scoring.forest import run_forest
+from subsetlab.scoring.forest import forest_votes
 
 
 def learn_rules(dataset: Dataset, plan: Plan, search: Search, control: Control, fold: int | None = None) -> RuleSet:
@@ -67,7 +67,7 @@ class Fold:
         scaling = Scaling(training)
         queries = scaling.apply(self.test.narrow(columns)).values
         generator = stream(self._plan, Stream.JUDGE, self._number)
-        votes = run_forest(scaling.apply(training), queries, self.search.balanced, generator, crew).votes
+        votes = forest_votes(scaling.apply(training), queries, self.search.balanced, generator, crew)
         self._forests_grown += 1
         return votes.argmax(axis=1)
 
@@ -93,6 +93,7 @@ def validate(dataset: Dataset, plan: Plan, folds: list[Fold], crew: Crew) -> Hel
         accuracy=subset.accuracy,
         balanced_accuracy=subset.balanced_accuracy,
         interval=subset.interval(),
+        balanced_interval=subset.interval(balanced=True),
         all_features=all_features.accuracy,
         all_features_balanced=all_features.balanced_accuracy,
         majority=pooled("majority").accuracy,
@@ -100,6 +101,7 @@ def validate(dataset: Dataset, plan: Plan, folds: list[Fold], crew: Crew) -> Hel
         rules_balanced=rules.balanced_accuracy,
         p_value=p_value,
         signal=p_value <= SIGNAL_LEVEL,
+        all_features_signal=all_features.chance_of_luck(stream(plan, Stream.VERDICT)) <= SIGNAL_LEVEL,
         folds=tuple(
             FoldScore(
                 rows=len(fold.test.rows),

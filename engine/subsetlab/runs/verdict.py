@@ -31,22 +31,31 @@ class Predictions:
 
     @property
     def balanced_accuracy(self) -> float:
-        return float((self.hits * self._class_weights).sum())
+        return min(float((self.hits * self._class_weights).sum()), 1.0)
 
     @property
     def _class_weights(self) -> Doubles:
         counts = np.bincount(self.labels)
         return 1 / (np.count_nonzero(counts) * counts[self.labels])
 
-    def interval(self) -> tuple[float, float]:
-        """A 95% Wilson interval for the accuracy, on the number of independent rows that these are worth."""
-        share, normal = self.accuracy, ndtri(0.975)
-        rows = len(self.labels) / (DEPENDENCE * self._group_effect(self.hits - share, 0.975))
-        pull = normal**2 / rows
-        centre, reach = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-        return float(np.clip((centre - reach) / (1 + pull), 0, share)), float(
-            np.clip((centre + reach) / (1 + pull), share, 1)
-        )
+    @property
+    def _balanced_residuals(self) -> Doubles:
+        recall = np.bincount(self.labels, self.hits) / np.maximum(np.bincount(self.labels), 1)
+        return (self.hits - recall[self.labels]) * self._class_weights
+
+    def interval(self, balanced: bool = False) -> tuple[float, float]:
+        """A 95% Wilson interval, on the number of independent rows that these are worth."""
+        if balanced:
+            share, rows, residuals = (
+                self.balanced_accuracy,
+                1 / (self._class_weights**2).sum(),
+                self._balanced_residuals,
+            )
+        else:
+            share, rows, residuals = self.accuracy, len(self.labels), self.hits - self.accuracy
+        pull = ndtri(0.975) ** 2 * DEPENDENCE * self._group_effect(residuals, 0.975) / rows
+        centre, reach = (share + pull / 2) / (1 + pull), np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+        return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
 
     def chance_of_luck(self, generator: np.random.Generator) -> float:
         """The one-sided p-value of the balanced accuracy, against guesses made with the same frequencies.
@@ -60,9 +69,7 @@ class Predictions:
             axis=1
         )
 
-        recall = np.bincount(self.labels, self.hits) / np.maximum(counts, 1)
-        residuals = (self.hits - recall[self.labels]) * self._class_weights
-        widening = np.sqrt(DEPENDENCE * self._group_effect(residuals, 1 - SIGNAL_LEVEL))
+        widening = np.sqrt(DEPENDENCE * self._group_effect(self._balanced_residuals, 1 - SIGNAL_LEVEL))
         chance = 1 / len(present)
         as_good = lucky - chance >= (self.balanced_accuracy - chance) / widening - 1e-12
         return float((1 + as_good.sum()) / (1 + _SIMULATIONS))

@@ -8,7 +8,7 @@ from subsetlab.data.sample import Prepared
 from subsetlab.parameters import Choice, Number
 from subsetlab.rules.clusters import Clusters
 from subsetlab.rules.terms import GroupStatistics
-from subsetlab.scoring.forest import run_forest
+from subsetlab.scoring.forest import forest_importance
 
 _WIDE = 100
 _USUALLY_KEPT = 50
@@ -47,7 +47,7 @@ def screen(
             merit, count = fisher_scores(data), goal
         else:
             # In rounds: among thousands of columns a forest tries each too rarely to rank the best ones well.
-            merit = run_forest(data.narrow(kept), None, balanced, generator, crew).importance
+            merit = forest_importance(data.narrow(kept), balanced, generator, crew)
             count = max(goal, len(kept) // 4)
             merit = merit + 1e-9 * _ranks(fisher_scores(data.narrow(kept)))  # settles the columns that no tree used
         kept = np.sort(kept[np.argsort(-np.where(required[kept], np.inf, merit), kind="stable")[:count]])

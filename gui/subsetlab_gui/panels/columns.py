@@ -60,6 +60,8 @@ class ColumnModel(QAbstractTableModel):
         chosen = session.roles.get(name)
         if role == Qt.ItemDataRole.DisplayRole:
             automatic = "target" if name == session.target else f"set aside: {reason}" if reason else Role.INPUT.value
+            if session.dataset is None and name != session.target:
+                automatic = ""  # nothing has been checked yet
             return (name, table.kind(index.row()), chosen.value if chosen else automatic)[index.column()]
         if role == Qt.ItemDataRole.EditRole:
             return (chosen or (Role.IGNORE if reason else Role.INPUT)).value

@@ -92,7 +92,7 @@ class DatasetPanel(Frame):
 
         counts = dataset.class_counts if dataset else {}
         self._class_bar.show_counts(counts)
-        listed = " · ".join(f"{name} {count:,}" for name, count in counts.items())
+        listed = " · ".join(f"{name} ({count:,})" for name, count in counts.items())
         self._classes.setText(f"{len(counts)} classes: {listed}" if counts else "")
         notices = [*set_aside_notice(dataset), *dataset.notices] if dataset else list(table.notices)
         self.notices.setText("\n".join(notices))

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QStackedWidget, QTabWidget
 
+from subsetlab.data.table import Table
 from subsetlab.phrases import counted, percent
 from subsetlab.runs.run import Run
 from subsetlab_gui.exporting import ExportMenu
@@ -13,27 +14,31 @@ from subsetlab_gui.panels.summary_tab import SummaryTab
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.panels.validation_tab import ValidationTab
 from subsetlab_gui.session import Session
-from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, tooltip
+from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, tooltip
 
 
 class RunItem(QListWidgetItem):
     def __init__(self, number: int, run: Run) -> None:
         super().__init__()
         self.number, self.run = number, run
-        self.setToolTip(
-            tooltip(f"{run.dataset.table.name}, predicting {run.dataset.target}", "Delete removes this run.")
-        )
-        self.refresh()
+        self.setToolTip(tooltip(_subject(run), "Delete removes this run."))
 
-    def refresh(self) -> None:
-        result, parts = self.run.result, [f"{self.number}. {self.run.plan.method.name}"]
+    def refresh(self, open_table: Table | None) -> None:
+        result, table = self.run.result, self.run.dataset.table
+        parts = [f"{self.number}. {self.run.plan.method.name}", *([] if table is open_table else [table.name])]
         if result is not None:
             parts.append(counted(len(result.selected), "column"))
-        if result is None or result.held_out is None:
+        if result is None or result.held_out is None or result.scores is None:
             parts.append(self.run.state.value)
+        elif result.held_out.signal:
+            parts.append(percent(result.scores.subset) + (" balanced" if result.balanced else ""))
         else:
-            parts.append(percent(result.held_out.accuracy) if result.held_out.signal else "no signal")
+            parts.append("no signal")
         self.setText(" · ".join(parts))
+
+
+def _subject(run: Run) -> str:
+    return f"{run.dataset.target} in {run.dataset.table.name}"
 
 
 class ResultsPanel(Frame):
@@ -50,6 +55,10 @@ class ResultsPanel(Frame):
         self.tabs = QTabWidget()
         for title, tab in self._tabs.items():
             self.tabs.addTab(tab, title)
+        self._subject = ShortLabel(look="muted")
+        self._subject.setFixedSize(260, 28)
+        self._subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.tabs.setCornerWidget(self._subject)
         self._pages = QStackedWidget()
         self._pages.addWidget(_empty_page())
         self._pages.addWidget(self.tabs)
@@ -74,7 +83,7 @@ class ResultsPanel(Frame):
 
         self.runs.currentRowChanged.connect(self._show_current)
         self.tabs.currentChanged.connect(self._show_current)
-        session.opened.connect(lambda: self.runs.setCurrentRow(-1))
+        session.opened.connect(self._greet_table)
         session.run_started.connect(self._add_run)
         session.run_changed.connect(self._follow)
         self._show_current()
@@ -93,12 +102,21 @@ class ResultsPanel(Frame):
     def _add_run(self, run: Run) -> None:
         self._runs_started += 1
         self.runs.insertItem(0, RunItem(self._runs_started, run))
+        self._label_runs(1)
         self.runs.setCurrentRow(0)
 
+    def _greet_table(self) -> None:
+        """A run that is still going stays in sight, since it is why Run is unavailable."""
+        self._label_runs(self.runs.count())
+        self.runs.setCurrentRow(-1 if self._session.active is None else 0)
+
+    def _label_runs(self, newest: int) -> None:
+        for item in map(self.runs.item, range(newest)):
+            if isinstance(item, RunItem):
+                item.refresh(self._session.table)
+
     def _follow(self, run: Run) -> None:
-        newest = self.runs.item(0)
-        if isinstance(newest, RunItem):
-            newest.refresh()
+        self._label_runs(1)
         if run is self.current:
             self._show_current()
 
@@ -115,6 +133,7 @@ class ResultsPanel(Frame):
         self.export_menu.offer(run if exportable else None)
         self.export_button.setEnabled(exportable)
         if run is not None:
+            self._subject.setText(_subject(run))
             list(self._tabs.values())[self.tabs.currentIndex()].present(run)
 
 

@@ -81,7 +81,7 @@ class SummaryTab(Tab):
         super().__init__()
         self.headline, self.explanation = label(look="headline", wrap=True), label(look="muted", wrap=True)
         self.held_out = Tile(
-            "Chosen columns", "A random forest's accuracy on rows that the search never saw.", "main-tile"
+            "Chosen columns, held out", "A random forest's accuracy on rows that the search never saw.", "main-tile"
         )
         self._all = Tile("All columns", "The same forest and rows, with no selection.")
         self._guess = Tile("Guessing", "Always answering with the commonest class.")
@@ -130,14 +130,14 @@ class SummaryTab(Tab):
         self.figure.show_history(run.history, run)
 
     def _show_scores(self, run: Run) -> None:
-        held_out = run.result.held_out if run.result else None
-        if held_out is None:
+        scores, measure = run.result.scores if run.result else None, "balanced accuracy" if run.balanced else "accuracy"
+        if scores is None:
             pending = run.state in (State.WAITING, State.SEARCHING, State.VALIDATING) and run.plan.settings["folds"]
             for tile in (self.held_out, self._all, self._guess, self._rules_score):
                 tile.show_score(None, "on its way" if pending else "not measured")
             return
-        low, high = held_out.interval
-        self.held_out.show_score(held_out.accuracy, f"held out; likely {percent(low)} to {percent(high)}")
-        self._all.show_score(held_out.all_features, "held out")
-        self._guess.show_score(held_out.majority, "the commonest class")
-        self._rules_score.show_score(held_out.rules, "held out")
+        low, high = scores.interval
+        self.held_out.show_score(scores.subset, f"{measure}; likely {100 * low:.0f} to {high:.0%}")
+        self._all.show_score(scores.all_features, measure)
+        self._guess.show_score(scores.guess, measure)
+        self._rules_score.show_score(scores.rules, measure)

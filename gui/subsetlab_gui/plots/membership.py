@@ -11,7 +11,7 @@ from subsetlab_gui import theme
 from subsetlab_gui.plots.figure import Figure, Plot, shortened, swatch
 
 _MOST_CATEGORIES = 6
-_MOST_IN_LEGEND = 12
+_MOST_FITS = 8
 
 
 class TermPlot(Plot):
@@ -24,7 +24,7 @@ class TermPlot(Plot):
         self.clear()
         self.set_title(shortened(rules.columns[place], 28))
         inks = [self.colours.of_class(rules.classes.index(rule.label)) for rule in rules.rules]
-        names = [f"Rule {number} ({rule.label})" for number, rule in enumerate(rules.rules[:_MOST_IN_LEGEND], 1)]
+        names = [f"Rule {number} ({rule.label})" for number, rule in enumerate(rules.rules, 1)]
         if column := rules.numbers.get(rules.columns[place]):
             self._show_curves(rules.number_terms(place), inks, names, column.low, column.high)
         else:
@@ -48,7 +48,7 @@ class TermPlot(Plot):
         self.setRange(xRange=(low, high), yRange=(0, 1.04), padding=0)
         self.describe = lambda x, y: [
             f"{terms[0].column} = {x:.4g}",
-            *(f"{name}: {term.membership(np.array(x)):.2f}" for name, term in zip(names, terms, strict=False)),
+            *_best_fits(names, [float(term.membership(np.array(x))) for term in terms]),
         ]
 
     def _show_bars(self, terms: list[CategoryTerm], inks: list[str], names: list[str]) -> None:
@@ -62,17 +62,24 @@ class TermPlot(Plot):
             heights = [term.memberships[category] for category in shown]
             self.addItem(pg.BarGraphItem(x=places, height=heights, width=width * 0.92, brush=ink, pen=pg.mkPen(None)))
         letters = max(3, 27 // max(len(shown), 1))
-        self.getAxis("bottom").setTicks([[(place, shortened(name, letters)) for place, name in enumerate(shown)]])
+        self.getAxis("bottom").setTicks(
+            [[(place, shortened(name or "blank", letters)) for place, name in enumerate(shown)]]
+        )
         self.setRange(xRange=(-0.5, len(shown) - 0.5), yRange=(0, 1.04), padding=0)
 
         def describe(x: float, y: float) -> list[str]:
             if not 0 <= round(x) < len(shown):
                 return []
             category = shown[round(x)]
-            shares = (f"{name}: {term.memberships[category]:.2f}" for name, term in zip(names, terms, strict=False))
-            return [f"{terms[0].column} = {category}", *shares]
+            shares = [term.memberships[category] for term in terms]
+            return [f"{terms[0].column} = {category or 'blank'}", *_best_fits(names, shares)]
 
         self.describe = describe
+
+
+def _best_fits(names: list[str], fits: list[float]) -> list[str]:
+    ranked = sorted(zip(names, fits, strict=True), key=lambda pair: -pair[1])
+    return [f"{name}: {fit:.2f}" for name, fit in ranked[:_MOST_FITS]]
 
 
 class MembershipFigure(Figure):
@@ -91,9 +98,9 @@ class MembershipFigure(Figure):
         across = self._across if len(places) > 2 else 1
 
         keys = [swatch(shortened(name, 20), colours.of_class(place)) for place, name in enumerate(rules.classes)]
-        legend = Legend(
-            f"<b>How well a value fits each rule</b> &nbsp; {' &nbsp; '.join(keys[:_MOST_IN_LEGEND])}", colours
-        )
+        if len(keys) > len(colours.series):
+            keys = [f"Colours repeat over the {len(keys)} classes: point at a plot to see which rules fit there."]
+        legend = Legend(f"<b>How well a value fits each rule</b> &nbsp; {' &nbsp; '.join(keys)}", colours)
         self.ci.addItem(legend, 0, 0, colspan=across)
         for position, (plot, place) in enumerate(zip(self._spare, places, strict=False)):
             self.ci.addItem(plot, 1 + position // across, position % across)

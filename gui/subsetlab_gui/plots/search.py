@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRectF, Qt
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.methods.base import PHASES
@@ -24,10 +24,24 @@ class CurvePlot(Plot):
     def __init__(self, colours: theme.Colours, x_label: str, pens: tuple[str, ...], least_span: float) -> None:
         super().__init__(colours, x_label)
         self._least_span = least_span
+        self._pruning: pg.InfiniteLine | None = None
         self.lines = [pg.PlotCurveItem(pen=pg.mkPen(pen, width=1.5), antialias=True) for pen in pens]
         for curve in reversed(self.lines):
             self.addItem(curve)
         self.getAxis("left").setWidth(38)
+
+    def mark_pruning(self, history: History, count: int) -> None:
+        """Explains why the score can fall at the very end."""
+        if self._pruning is None:
+            pen = pg.mkPen(self.colours.faint, style=Qt.PenStyle.DashLine)
+            words = {"position": 0.1, "color": self.colours.muted, "anchors": [(1, 0.5), (1, 0.5)]}
+            self._pruning = pg.InfiniteLine(pen=pen, label="lucky columns dropped", labelOpts=words)
+            self._pruning.label.setFont(self.getAxis("left").style["tickFont"])
+            self.addItem(self._pruning)
+        pruned = "prune" in history.phases[:count]
+        self._pruning.setVisible(pruned)
+        if pruned:
+            self._pruning.setValue(history.phases.index("prune"))
 
     def show_series(self, series: list[Doubles], count: int, span: int) -> None:
         """Draw the first `count` points. The axes fit all of them, so that they hold still in a replay."""
@@ -100,6 +114,7 @@ class SearchFigure(Figure):
         span = max(len(history), run.plan.settings.get("iterations", 1) if run.result is None else 1)
         self.accuracy.set_title(f"Search {'balanced ' if run.balanced else ''}accuracy, %")
         self.accuracy.show_series([100 * history.scores], count, span)
+        self.accuracy.mark_pruning(history, count)
         self.fitness.show_series([history.best_fitness, history.mean_fitness], count, span)
         if not self._compact:
             self.sizes.show_series([history.sizes], count, span)

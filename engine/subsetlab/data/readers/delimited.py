@@ -7,6 +7,7 @@ import zlib
 from pathlib import Path
 
 import chardet
+import numpy as np
 import pandas as pd
 
 from subsetlab.data.readers.layout import Layout, find_layout, records
@@ -16,6 +17,7 @@ from subsetlab.phrases import counted
 
 # What spreadsheets write. chardet, unlike charset-normalizer, never takes valid UTF-8 for one of the others.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1251", "gb18030"]
+_TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|итого|всего|合计|总计):?\s*", re.IGNORECASE)
 _SAMPLED_BYTES = 16_000_000
 
 
@@ -104,7 +106,7 @@ def _short_lines(text: str, layout: Layout) -> list[str]:
 
 
 def _trim(frame: pd.DataFrame, layout: Layout, notices: list[str]) -> pd.DataFrame:
-    """Drop what surrounds the table: empty rows, empty unnamed columns, repeated headers and closing notes."""
+    """Drop what surrounds the table: empty rows, empty unnamed columns, repeated headers, notes and totals."""
     filled = frame.notna().to_numpy()
     used = filled.sum(axis=0) > 0
     names = [*layout.names, *[""] * (layout.width - len(layout.names))]
@@ -125,4 +127,15 @@ def _trim(frame: pd.DataFrame, layout: Layout, notices: list[str]) -> pd.DataFra
         if wanted[end:].any():
             notices.append(f"Skipped {counted(int(wanted[end:].sum()), 'line')} of notes below the table.")
             wanted[end:] = False
+    if wanted.sum() > 2 and _is_total(frame, last := int(np.flatnonzero(wanted)[-1])):
+        notices.append("The last row is a total, and is left out.")
+        wanted[last] = False
     return frame.iloc[wanted, columns].set_axis([names[place] for place in columns], axis=1)
+
+
+def _is_total(frame: pd.DataFrame, row: int) -> bool:
+    """A cell says so, and that word is not one of its column's categories."""
+    return any(
+        isinstance(cell, str) and _TOTAL.fullmatch(cell) and (frame.iloc[:, place] == cell).sum() == 1
+        for place, cell in enumerate(frame.iloc[row])
+    )

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -16,6 +16,7 @@ _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _VERBATIM = re.compile(rf"^(?:true|false|{CODE.pattern})$", re.IGNORECASE | re.MULTILINE)
 _MOST_RECORDS = 200
 _FEWEST_RECORDS = 12
+_MOST_TITLES = 3
 _ENOUGH_TEXT = 200_000
 _INSPECTED_COLUMNS = 100
 
@@ -144,15 +145,27 @@ def _find_first_row(head: list[Record]) -> int:
     width, _ = _usual_width(head)
     fullest = max(record.filled for record in head if len(record.cells) <= width)
     place = next(place for place, record in enumerate(head) if record.filled > fullest / 2)
-    for following in head[place + 1 : place + 4]:
-        # Only the first name, above the row labels, is commonly left out of a real header.
-        complete = head[place].filled + (head[place].cells[0] == "") >= fullest
-        if complete or following.filled <= head[place].filled or any(map(is_number, following.cells)):
-            break
-        if _recurs(following.cells, head[place + 2 :]):
+    for _ in range(_MOST_TITLES):
+        if len(head) < place + 3 or not _supersedes(head[place + 1], head[place], head[place + 2 :], fullest):
             break
         place += 1
     return place
+
+
+def _supersedes(second: Record, first: Record, below: list[Record], fullest: int) -> bool:
+    """Whether `second` is the header, and `first` only a title that happens to fill many cells."""
+    if any(map(is_number, second.cells)) or _recurs(second.cells, below):
+        return False
+    if first.filled + (first.cells[0] == "") < fullest:  # only the name above the row labels is commonly left out
+        return second.filled > first.filled
+    # A row of units under a real header has gaps or repeats.
+    names = {cell for cell in second.cells if not is_blank(cell) and cell[0] not in "(["}
+    return len(names) >= fullest and any(map(_is_numeric, _columns(below)))
+
+
+def _is_numeric(column: Sequence[str]) -> bool:
+    values = [value for value in column[:40] if not is_blank(value)]
+    return sum(map(is_number, values)) > 0.8 * len(values)
 
 
 def _recurs(cells: list[str], below: list[Record]) -> bool:
@@ -174,7 +187,7 @@ def _is_header(cells: list[str], below: list[Record]) -> bool:
         values = [value for value in column if not is_blank(value)]
         if not values or is_blank(cell):
             continue
-        if sum(map(is_number, values[:20])) > 0.8 * len(values[:20]):
+        if _is_numeric(values):
             if not is_number(cell):
                 return True
             over_numbers += 1

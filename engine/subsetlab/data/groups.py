@@ -1,0 +1,94 @@
+"""Rows that are not independent must share a fold, or a model is scored on what it has seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from subsetlab.arrays import Ints
+from subsetlab.data.checks import names_a_subject
+from subsetlab.data.table import Table
+from subsetlab.errors import InputError
+from subsetlab.phrases import counted
+
+# Crossed IDs, such as customers and products, chain nearly all rows into one group that no split can divide.
+_LARGEST_SHARE = 0.5
+
+
+@dataclass(frozen=True)
+class Grouping:
+    #: Each row's group; None if every row stands alone.
+    groups: Ints | None
+    #: The column that mainly decides them, if any.
+    column: str | None
+    notices: list[str]
+
+
+def group_by_column(table: Table, place: int, rows: Ints) -> Grouping:
+    name, groups = table.names[place], _number(table.values[place, rows])
+    if groups.max() == 0:
+        raise InputError(f"The group column '{name}' has only one value, so no group can be held out.")
+    return Grouping(groups, name, [_held_out_together(name)])
+
+
+def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints) -> Grouping:
+    """Ties rows by each ID that repeats, and by identical inputs."""
+    ids = sorted(ids, key=lambda place: (not names_a_subject(table.names[place]), table.distinct[place]))
+    ties: list[tuple[str | None, Ints]] = [
+        (table.names[place], _number(table.values[place, rows]))
+        for place in ids
+        if table.distinct[place] < table.row_count - table.blanks[place]
+    ]
+    if (records := _repeated_records(table, inputs, rows)) is not None:
+        ties.append((None, records))
+
+    groups, column, notices = None, None, []
+    for name, tie in ties:
+        joined = tie if groups is None else _join(groups, tie)
+        repeats = len(rows) - int(tie.max()) - 1
+        if repeats == 0:
+            continue
+        if np.bincount(joined).max() > _LARGEST_SHARE * len(rows):
+            what = f"the same '{name}'" if name else "identical inputs"
+            notices.append(f"Rows with {what} cannot be held out together: over half the table would be one group.")
+            continue
+        groups, column = joined, column or name
+        repeated = f"{counted(repeats, 'row repeats', 'rows repeat')} another row; such rows are held out together."
+        notices.append(_held_out_together(name) if name else repeated)
+    return Grouping(groups, column, notices)
+
+
+def _held_out_together(name: str) -> str:
+    return f"Rows with the same '{name}' are held out together."
+
+
+def _number(values: np.ndarray) -> Ints:
+    """Number the values in order of first appearance. Each blank is a group of its own."""
+    _, first, inverse = np.unique(values, return_index=True, return_inverse=True, equal_nan=False)
+    return np.argsort(np.argsort(first))[inverse]
+
+
+def _repeated_records(table: Table, columns: Ints, rows: Ints) -> Ints | None:
+    """A group for each distinct record, unless the columns allow so few records that repeats are natural."""
+    unique = table.distinct[columns] == table.row_count
+    if any(np.any(table.values[column] % 1) for column in columns[unique]):
+        return None
+    # A column of distinct whole numbers may be a ticket number on copied rows. It takes richer columns to tell.
+    natural = 3 * np.log(len(rows)) if unique.any() else np.log(10 * len(rows))
+    columns = columns[~unique]
+    if np.log(np.maximum(table.distinct[columns], 1)).sum() <= natural:
+        return None
+    hashes = np.zeros(table.row_count, np.uint64)
+    for column in columns:
+        hashes ^= (table.values[column] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+        hashes ^= hashes >> np.uint64(32)
+        hashes *= np.uint64(0x9E3779B97F4A7C15)
+    return _number(hashes[rows])
+
+
+def _join(first: Ints, second: Ints) -> Ints:
+    """Groups in which rows that share either kind of group stay together."""
+    from scipy.sparse import coo_array, csgraph  # slow to import, and few tables get here
+
+    nodes = first.max() + second.max() + 2
+    links = coo_array((np.ones(len(first), bool), (first, first.max() + 1 + second)), shape=(nodes, nodes))
+    return _number(csgraph.connected_components(links, directed=False)[1][first])
