@@ -41,6 +41,7 @@ def test_unusable_columns_are_set_aside_until_the_user_says_otherwise(name, valu
         ("gene", RANDOM.permutation(10_000)[:ROWS]),
         ("lipid", RANDOM.permutation(10_000)[:ROWS]),
         ("sorted", np.sort(RANDOM.permutation(10_000)[:ROWS])),
+        ("NO", RANDOM.integers(0, 50, ROWS)),
         ("store_id", [1, 2, 3] * 20),
         ("separates", np.where(planted(ROWS)["class"] == "yes", 5, 0) + RANDOM.random(ROWS)),
     ],

@@ -13,10 +13,12 @@ _FEWEST_SUBJECTS = 5
 _FEWEST_ROWS_TO_JUDGE = 10
 
 _ID_NAME = re.compile(
-    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_]|^(?:index|no\.?|nr\.?|#|№|unnamed: 0)$"
+    r"(?i:(?:^|[\W_])(?:id|uuid|guid)$|^id[\W_]"
     r"|^(?:row|record|case|serial|account|customer|client|patient|subject|order|invoice|sample|user)"
     r"[\W_]*(?:id|no\.?|nr\.?|num|number|#)$)|[a-z](?:ID|Id)$"
 )
+# These may also name a measurement, so they mark an ID only where no value repeats.
+_COUNTER_NAME = re.compile(r"index|no\.?|nr\.?|#|№|unnamed: 0", re.IGNORECASE)
 _SUBJECT = re.compile(r"patient|subject|participant|person|customer|client|user|member|donor|sample", re.IGNORECASE)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -35,7 +37,8 @@ def find_unusable(table: Table) -> dict[int, str]:
     for place in _row_counters(table):
         reasons[place] = "an ID: it numbers the rows"
     for place, name in enumerate(table.names):
-        if _ID_NAME.search(name) and _could_identify(table, place):
+        counter = _COUNTER_NAME.fullmatch(name) and table.distinct[place] == table.row_count
+        if (counter or _ID_NAME.search(name)) and _could_identify(table, place):
             reasons[place] = ID
     for place, categories in table.categories.items():
         if place not in reasons and (reason := _judge_text(categories, table.row_count - int(table.blanks[place]))):

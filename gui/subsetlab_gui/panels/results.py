@@ -67,7 +67,7 @@ class ResultsPanel(Frame):
         self.runs.setFlow(QListView.Flow.LeftToRight)
         self.runs.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.runs.setAccessibleName("Runs")
-        self.runs.setFixedHeight(32)
+        self.runs.setFixedHeight(36)
         self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.runs.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.remove_action = QAction("Remove this run", self.runs)
