@@ -107,7 +107,7 @@ def test_a_signal_that_the_search_missed_is_pointed_out():
 def test_sampling_and_screening_are_announced():
     notices = " ".join(finished(planted(noise=120), search_rows=200, judge_rows=300).answer.notices)
     assert "left 50 of 124 columns" in notices
-    assert "sample of 200 of the 400 rows" in notices.replace("199", "200")
+    assert "sample of 200 of the 400 rows" in notices
     assert "samples of 300 rows" in notices
 
 
@@ -183,7 +183,7 @@ def test_samples_keep_proportions_or_protect_rare_classes():
     assert np.bincount(labels[sample_rows(labels, 1000, random)]) == pytest.approx([900, 95, 5], abs=2)
     protected = sample_rows(labels, 1000, random, protect_rare=True)
     assert (labels[protected] == 2).sum() == 50
-    assert len(set(protected)) == pytest.approx(1000, abs=2)
+    assert len(set(protected)) == 1000
 
 
 def test_always_guessing_the_majority_is_no_signal():

@@ -44,7 +44,7 @@ def _shuffle_within_classes(labels: Ints, generator: np.random.Generator) -> Int
 
 
 def sample_rows(labels: Ints, limit: int, generator: np.random.Generator, protect_rare: bool = False) -> Ints:
-    """About `limit` rows in the classes' proportions, in table order; all rows if the limit is 0.
+    """`limit` rows in the classes' proportions, in table order; all rows if the limit is 0.
 
     With `protect_rare`, a class keeps at least a quarter of an equal share, if it has that many rows.
     """
@@ -53,7 +53,8 @@ def sample_rows(labels: Ints, limit: int, generator: np.random.Generator, protec
     counts = np.bincount(labels)
     floor = np.minimum(counts, max(1, limit // (4 * len(counts))) if protect_rare else 1)
     spare = counts - floor
-    quotas = floor + spare * max(limit - floor.sum(), 0) // spare.sum()
+    # Rounding the running total, not each class, makes the quotas add up to the limit.
+    quotas = floor + np.diff(np.cumsum(spare) * max(limit - floor.sum(), 0) // max(spare.sum(), 1), prepend=0)
     rank_in_class = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
     return np.sort(_shuffle_within_classes(labels, generator)[rank_in_class < np.repeat(quotas, counts)])
 
