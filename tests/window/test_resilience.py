@@ -1,5 +1,6 @@
 """Pause, Stop, errors and closing. benchmarks/window.py has the timings."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -110,6 +111,7 @@ def test_a_bad_setting_or_export_path_is_a_message(app, csv_file, monkeypatch):
 def test_200_rounds_of_run_stop_and_close_leak_nothing(qtbot, csv_file):
     def census():
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        gc.collect()  # pyqtgraph's hidden menus sit in reference cycles until then
         return len(list(Path("/proc/self/task").iterdir())), len(QApplication.topLevelWidgets())
 
     baseline = None
