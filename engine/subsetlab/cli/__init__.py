@@ -11,6 +11,7 @@ from subsetlab.errors import InputError
 from subsetlab.version import __version__
 
 COMMANDS = ("methods", "inspect", "select")
+INTERRUPTED = 130
 
 
 class _Parser(argparse.ArgumentParser):
@@ -69,4 +70,4 @@ def main(arguments: Sequence[str]) -> int:
         print(f"subsetlab: {error}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
+from subsetlab.cli import INTERRUPTED
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.readers import read_table
 from subsetlab.errors import InputError
@@ -22,7 +23,6 @@ from subsetlab.runs.run import Run, State
 from subsetlab.runs.summary import set_aside_notice, status
 
 _OUTPUT_VERSION = 1
-_INTERRUPTED = 130
 
 
 def methods(options: Namespace) -> int:
@@ -67,12 +67,12 @@ def select(options: Namespace) -> int:
         make_folder(options.out)  # before the work, so that a bad path costs nothing
     _watch(run)
     if run.result is None:
-        return _INTERRUPTED
+        return INTERRUPTED
     if options.out:
         export_all(run, options.out)
-    _print_notices([*set_aside_notice(run.dataset), *run.result.notices])
+    _print_notices([*set_aside_notice(run.dataset), *run.dataset.notices, *run.result.notices])
     print(as_json(result_record(run)) if options.json else run_text(run), end="")
-    return _INTERRUPTED if run.state is State.STOPPED else 0
+    return INTERRUPTED if run.state is State.STOPPED else 0
 
 
 def _read(options: Namespace) -> Dataset:

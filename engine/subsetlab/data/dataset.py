@@ -39,13 +39,13 @@ class Dataset:
         self._roles = {table.find(name): role for name, role in (roles or {}).items()}
         self.roles = {table.names[place]: role for place, role in self._roles.items()}
 
-        target_place = guess_target(table) if target is None else table.find(target)
+        unusable = checks.find_unusable(table)
+        target_place = guess_target(table, unusable) if target is None else table.find(target)
         self.target = table.names[target_place]
         if target is None:
             self.notices.append(f"The target was guessed to be '{self.target}'.")
         rows, labels = self._read_classes(target_place)
 
-        unusable = checks.find_unusable(table)
         unusable.pop(target_place, None)
         reasons = self._set_aside(unusable)
         columns = self._inputs(target_place, reasons)

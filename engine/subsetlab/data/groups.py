@@ -43,10 +43,10 @@ def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints) -> Group
 
     groups, column, notices = None, None, []
     for name, tie in ties:
-        joined = tie if groups is None else _join(groups, tie)
         repeats = len(rows) - int(tie.max()) - 1
         if repeats == 0:
             continue
+        joined = tie if groups is None else _join(groups, tie)
         if np.bincount(joined).max() > _LARGEST_SHARE * len(rows):
             what = f"the same '{name}'" if name else "identical inputs"
             notices.append(f"Rows with {what} cannot be held out together: over half the table would be one group.")

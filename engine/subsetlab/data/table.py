@@ -73,7 +73,7 @@ class Table:
         """These cells as floats and text, indexed by their rows in the table."""
         frame = pd.DataFrame(self.values[np.ix_(columns, rows)].T, rows, [self.names[place] for place in columns])
         for place in self.categories.keys() & set(columns.tolist()):
-            codes = np.nan_to_num(self.values[place, rows], nan=-1).astype(np.int64)
+            codes = self.codes(place, rows)
             frame[self.names[place]] = pd.array(np.array([*self.categories[place], None])[codes], dtype="str")
         return frame
 
@@ -121,6 +121,10 @@ class Table:
         if len(matches) != 1:
             raise InputError(f"{self.name} has no column '{name}'. {suggestion(str(name), self.names)}")
         return matches[0]
+
+    def codes(self, place: int, rows: Ints | slice) -> Ints:
+        """A nominal column's places in `categories`. A blank is -1, so it picks whatever is listed after them."""
+        return np.nan_to_num(self.values[place, rows], nan=-1).astype(np.int64)
 
     def kind(self, place: int) -> str:
         return "category" if place in self.categories else "number"

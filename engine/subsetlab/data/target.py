@@ -1,10 +1,10 @@
 """Which column to predict, and whether it holds classes."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 
-from subsetlab.data.checks import find_unusable
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.errors import InputError
 
@@ -36,14 +36,13 @@ def why_not_classes(table: Table, place: int) -> str | None:
     return None
 
 
-def guess_target(table: Table) -> int:
+def guess_target(table: Table, unusable: Mapping[int, str]) -> int:
     """A column named like a target, else the last column, else the last that looks like classes."""
     last = len(table.names) - 1
     named = [
         place for pattern in _TARGET_NAMES for place in range(last, -1, -1) if pattern.fullmatch(table.names[place])
     ]
     few_values = np.flatnonzero((table.distinct > 1) & (table.distinct <= 10)).tolist()
-    unusable = find_unusable(table)
     # Of the columns that only look like classes, words come before numbers, and few classes before many.
     others = sorted({*table.categories, *few_values} - unusable.keys(), reverse=True)
     others.sort(key=lambda place: (table.distinct[place] > 10, place not in table.categories))

@@ -72,7 +72,7 @@ def result_record(run: Run) -> Record:
         "stability": result.stability,
         "rules": rules_record(result.rules)["rules"],
         "set_aside": run.dataset.set_aside,
-        "notices": result.notices,
+        "notices": [*run.dataset.notices, *result.notices],
     }
 
 

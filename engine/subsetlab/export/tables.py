@@ -4,8 +4,6 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
-
 from subsetlab.data.cells import FORMULA_START
 from subsetlab.data.table import Table
 from subsetlab.runs.run import Run
@@ -36,14 +34,13 @@ def reduced_csv(run: Run) -> str:
 def _rows(table: Table, places: list[int]) -> Iterator[tuple[str, ...]]:
     spellings = {place: [*map(as_text, table.categories[place]), ""] for place in places if place in table.categories}
     for start in range(0, table.row_count, _ROWS_A_BLOCK):
-        columns = []
+        columns, block = [], slice(start, start + _ROWS_A_BLOCK)
         for place in places:
-            values = table.values[place, start : start + _ROWS_A_BLOCK]
             if place in spellings:
-                codes = np.nan_to_num(values, nan=-1).astype(np.int64).tolist()
-                columns.append([spellings[place][code] for code in codes])
+                columns.append([spellings[place][code] for code in table.codes(place, block).tolist()])
             else:
-                columns.append([repr(value).removesuffix(".0") if value == value else "" for value in values.tolist()])
+                values = table.values[place, block].tolist()
+                columns.append([repr(value).removesuffix(".0") if value == value else "" for value in values])
         yield from zip(*columns, strict=True)
 
 

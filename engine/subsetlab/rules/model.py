@@ -37,7 +37,7 @@ class CategoryTerm:
     def log_factor(self, table: Table, rows: Ints) -> Doubles:
         place = table.find(self.column)
         factors = [self.memberships.get(category, 1.0) for category in table.categories[place]]
-        return np.log([*factors, 1.0])[np.nan_to_num(table.values[place, rows], nan=-1).astype(np.int64)]
+        return np.log([*factors, 1.0])[table.codes(place, rows)]
 
 
 @dataclass(frozen=True)

@@ -100,6 +100,7 @@ class Result:
     evaluations: int
     history: History
     rules: RuleSet
+    #: About the run itself; the data set keeps its own.
     notices: tuple[str, ...]
     #: None until validation has finished.
     held_out: HeldOut | None = None

@@ -24,6 +24,10 @@ class State(Enum):
     STOPPED = "stopped"
     FAILED = "failed"
 
+    @property
+    def ended(self) -> bool:
+        return self in (State.FINISHED, State.STOPPED, State.FAILED)
+
 
 def thread_pool(threads: int | None) -> ThreadPoolExecutor | nullcontext[None]:
     """A pool for a `Crew`, or none if one thread is asked for. None asks for every core."""
@@ -123,7 +127,7 @@ class Run:
             evaluations=search.evaluations,
             history=self.history,
             rules=add_evidence(rules, dataset, dataset.sample.take(shown)),
-            notices=(*dataset.notices, *self._notices()),
+            notices=tuple(self._notices()),
         )
 
     def _notices(self) -> list[str]:

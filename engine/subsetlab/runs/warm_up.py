@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.methods import METHODS
+from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run
 from subsetlab.scoring import SCORERS
@@ -28,6 +28,6 @@ def covering_plans() -> list[Plan]:
     """Plans that between them reach every kernel, the default first."""
     return [
         *(make_plan(overrides={"scorer": scorer}) for scorer in SCORERS),
-        *(make_plan(method) for method in METHODS),
+        *(make_plan(method) for method in METHODS if method != DEFAULT_METHOD),
         make_plan(overrides={"clusters": 2}),
     ]

@@ -47,9 +47,10 @@ def screen(
             merit, count = fisher_scores(data), goal
         else:
             # In rounds: among thousands of columns a forest tries each too rarely to rank the best ones well.
-            merit = forest_importance(data.narrow(kept), balanced, generator, crew)
+            left = data.narrow(kept)
+            merit = forest_importance(left, balanced, generator, crew)
             count = max(goal, len(kept) // 4)
-            merit = merit + 1e-9 * _ranks(fisher_scores(data.narrow(kept)))  # settles the columns that no tree used
+            merit = merit + 1e-9 * _ranks(fisher_scores(left))  # settles the columns that no tree used
         kept = np.sort(kept[np.argsort(-np.where(required[kept], np.inf, merit), kind="stable")[:count]])
     return kept
 

@@ -121,8 +121,7 @@ class SummaryTab(Tab):
             self.columns.show_result(result)
             self._folds_heading.setVisible(result.held_out is not None)
             self._rules.setText(rule_cards(result.rules, _MOST_RULES, _MOST_CONDITIONS, brief=True))
-            own_notices = result.notices[len(run.dataset.notices) :]  # the Dataset panel shows the others
-            self._notices.setText("\n".join([*unsure_columns(result), *own_notices]))
+            self._notices.setText("\n".join([*unsure_columns(result), *result.notices]))
         self.headline.setText(title)
         self.explanation.setText(text)
 
@@ -132,7 +131,7 @@ class SummaryTab(Tab):
     def _show_scores(self, run: Run) -> None:
         scores, measure = run.result.scores if run.result else None, "balanced accuracy" if run.balanced else "accuracy"
         if scores is None:
-            pending = run.state in (State.WAITING, State.SEARCHING, State.VALIDATING) and run.plan.settings["folds"]
+            pending = not run.state.ended and run.plan.settings["folds"]
             for tile in (self.held_out, self._all, self._guess, self._rules_score):
                 tile.show_score(None, "on its way" if pending else "not measured")
             return

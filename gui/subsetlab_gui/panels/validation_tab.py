@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QAbstractItemView, QTableWidget, QTableWidgetItem
 
 from subsetlab.phrases import percent
-from subsetlab.runs.run import Run, State
+from subsetlab.runs.run import Run
 from subsetlab.runs.summary import how_validated
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.widgets import STRETCH, column, label, plain_table, tooltip
@@ -31,10 +31,9 @@ class ValidationTab(Tab):
         held_out = run.result.held_out if run.result else None
         self.folds.setVisible(held_out is not None)
         if held_out is None:
-            ended = run.state in (State.FINISHED, State.STOPPED, State.FAILED)
             self.text.setText(
                 "This run has no held-out score. For one, let a run finish with at least 2 held-out folds."
-                if ended
+                if run.state.ended
                 else "The held-out score appears here when the run has finished."
             )
             return
