@@ -71,7 +71,7 @@ def test_the_history_tells_the_story_of_the_result(dataset, method):
     result = finished(dataset, method, folds=0).answer
     history = result.history
     assert set(history.phases) <= PHASES.keys()
-    assert (np.diff(history.best_fitness[np.array(history.phases) != "prune"]) >= 0).all()
+    assert (np.diff(history.best_fitness[np.isin(history.phases, ["search", "polish"])]) >= 0).all()
     assert (history.mean_fitness <= history.best_fitness + 1e-12).all()
     assert history.best_fitness == pytest.approx(history.scores - result.penalty * history.sizes)
     assert 0 <= history.weights.min() <= history.weights.max() <= 1
@@ -137,8 +137,8 @@ def test_pruning_removes_lucky_columns_and_spares_the_drivers():
 def test_two_clusters_a_class_solve_an_exclusive_or():
     points = np.random.default_rng(0).choice([-1, 1], (400, 2)) + np.random.default_rng(1).normal(0, 0.2, (400, 2))
     frame = pd.DataFrame(points, columns=["a", "b"]).assign(**{"class": points.prod(axis=1) > 0})
-    assert finished(frame).answer.held_out.rules < 0.7
-    assert finished(frame, clusters=2).answer.held_out.rules > 0.98
+    assert finished(frame).answer.held_out.rules.accuracy < 0.7
+    assert finished(frame, clusters=2).answer.held_out.rules.accuracy > 0.98
 
 
 def test_exhaustive_search_refuses_many_columns():

@@ -14,9 +14,10 @@ from subsetlab.control import Control, Crew
 from subsetlab.data.roles import Role
 from subsetlab.data.splits import assign_folds, sample_rows
 from subsetlab.runs.plan import make_plan
+from subsetlab.runs.rule_learning import learn_rules
 from subsetlab.runs.run import Run, State
 from subsetlab.runs.summary import headline
-from subsetlab.runs.validation import Fold, learn_rules
+from subsetlab.runs.validation import Fold
 from subsetlab.runs.verdict import Predictions
 from tables import DRIVERS, finished, planted
 
@@ -63,7 +64,7 @@ def test_held_out_rows_change_nothing_that_a_fold_learns(settings):
         dataset = Dataset(table, "class")
         fold = Fold(dataset, plan, 0, held_out)
         outcome = fold.run(Crew())
-        rules = learn_rules(dataset, plan, fold.search, Control(), 0)
+        rules = learn_rules(dataset, plan, fold.search.chosen, False, Control(), 0)
         learned.append((fold.search.history.scores.tolist(), rules, outcome.subset[0], outcome.all_features[0]))
     assert learned[0] == learned[1]
 

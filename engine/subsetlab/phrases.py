@@ -1,5 +1,6 @@
 """Small pieces of English shared by messages, rules and summaries."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
@@ -19,6 +20,10 @@ def suggestion(given: str, known: Iterable[str]) -> str:
     by_folded = {name.casefold(): name for name in names}
     close = get_close_matches(given.casefold(), by_folded, n=1, cutoff=0.7)
     return f"Did you mean '{by_folded[close[0]]}'?" if close else f"Choose from {quoted_list(names, 20)}."
+
+
+def paragraph(text: str) -> str:
+    return textwrap.fill(text, 100)
 
 
 def percent(share: float) -> str:

@@ -28,7 +28,7 @@ def _membership_figure(run: Run) -> Figure:
     count = min(len(run.answer.selected), _MOST_CURVES)
     figure = MembershipFigure(across=3, colours=theme.LIGHT)
     figure.resize(1000, 60 + 220 * (count if count < 3 else -(-count // 3)))
-    figure.show_terms(run.answer.rules, range(count))
+    figure.show_terms(run.rules, range(count))
     return figure
 
 

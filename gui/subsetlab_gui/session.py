@@ -11,7 +11,6 @@ from subsetlab.data.readers import open_table
 from subsetlab.data.roles import Role
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
-from subsetlab.runs.plan import Plan
 from subsetlab.runs.run import Run
 from subsetlab.runs.warm_up import covering_plans, rehearse
 from subsetlab_gui.workers import Workers
@@ -41,6 +40,8 @@ class Session(QObject):
         self.dataset: Dataset | None = None
         self.problem = ""
         self.active: Run | None = None
+        #: Oldest first.
+        self.runs: list[Run] = []
 
         # Only the newest request of each kind is heeded: an older one may finish later.
         self._opening: Path | None = None
@@ -96,21 +97,23 @@ class Session(QObject):
         self.roles |= dict.fromkeys(chosen, role)
         self._reassemble()
 
-    def start(self, plan: Plan) -> None:
-        if self.dataset is None or not self.can_run:
+    def start(self, run: Run) -> None:
+        """Does nothing while another run is active."""
+        if self.active is not None:
             return
-        try:
-            self.active = self._waiting = run = Run(self.dataset, plan)
-        except InputError as error:
-            self.failed.emit(error)
-            return
+        self.active = self._waiting = run
+        self.runs.append(run)
         if self._unrehearsed:
             # A rehearsal that fails is no loss: the run will meet the same error, and report it.
-            self.workers.start(partial(rehearse, plan), lambda _: self._execute(run), lambda _: self._execute(run))
+            self.workers.start(partial(rehearse, run.plan), lambda _: self._execute(run), lambda _: self._execute(run))
         else:
             self._execute(run)
         self._frames.start()
         self.run_started.emit(run)
+
+    def remove(self, run: Run) -> None:
+        if run is not self.active:
+            self.runs.remove(run)
 
     def toggle_pause(self) -> None:
         if self.active is not None:

@@ -1,16 +1,22 @@
-"""The command line. Parsing imports nothing heavy, so `--help` and mistakes answer at once."""
+"""The command line. Each command is a module with `add_arguments` and `execute`, imported only when it is named."""
 
 import argparse
 import io
 import sys
 from collections.abc import Sequence
-from pathlib import Path
+from importlib import import_module
 from typing import NoReturn
 
 from subsetlab.errors import InputError
 from subsetlab.version import __version__
 
-COMMANDS = ("methods", "inspect", "select")
+COMMANDS = {
+    "methods": "list the methods and their settings",
+    "inspect": "show how a table is read",
+    "select": "choose columns, score them and learn rules",
+    "predict": "apply exported rules to a table",
+    "compare": "run an experiment: several methods on several tables",
+}
 INTERRUPTED = 130
 
 
@@ -19,7 +25,7 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See '{self.prog} --help'.")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(named: str | None) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="subsetlab",
         description="Find the few columns that matter, with an honest score and rules you can read.",
@@ -27,33 +33,12 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"SubsetLab {__version__}")
     commands = parser.add_subparsers(dest="command", required=True)
-    methods = commands.add_parser("methods", help="list the methods and their settings")
-    inspect = commands.add_parser("inspect", help="show how a table is read")
-    select = commands.add_parser("select", help="choose columns, score them and learn rules")
-
-    methods.add_argument("method", nargs="?", metavar="ID", help="show this method's settings")
-    for command in (inspect, select):
-        command.add_argument("file", type=Path, metavar="FILE", help="a CSV or TSV file, gzipped or not")
-        command.add_argument("--target", metavar="COL", help="the column to predict (default: guessed)")
-        for flag, meaning in {
-            "--keep": "a column that every subset holds",
-            "--exclude": "a column that no subset holds",
-            "--include": "offer a column that would be set aside",
-        }.items():
-            command.add_argument(flag, action="append", default=[], metavar="COL", help=f"{meaning}; may be repeated")
-        command.add_argument("--group", metavar="COL", help="rows with the same value are held out together")
-    select.add_argument("--method", metavar="ID", help="see 'subsetlab methods'")
-    select.add_argument("--preset", metavar="NAME", help="'published' starts from the settings of the method's paper")
-    select.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting from 'subsetlab methods ID'"
-    )
-    select.add_argument("--seed", metavar="N", help="the same seed gives the same result")
-    select.add_argument("--folds", metavar="N", help="held-out folds; 0 skips validation")
-    select.add_argument("--max-features", metavar="N", help="a hard limit on the size of the subset")
-    select.add_argument("--threads", type=int, metavar="N", help="default: every core")
-    select.add_argument("--out", type=Path, metavar="DIR", help="write the subset, table, rules and run record here")
-    for command in (methods, inspect, select):
-        command.add_argument("--json", action="store_true", help="print one JSON object")
+    for name, purpose in COMMANDS.items():
+        command = commands.add_parser(name, help=purpose)
+        if name == named:
+            module = import_module(f"{__name__}.{name}")
+            module.add_arguments(command)
+            command.set_defaults(execute=module.execute)
     return parser
 
 
@@ -62,10 +47,8 @@ def main(arguments: Sequence[str]) -> int:
         if isinstance(output, io.TextIOWrapper):  # column names come in any script, and a Windows pipe is not UTF-8
             output.reconfigure(encoding="utf-8")
     try:
-        options = _parser().parse_args(arguments)
-        from subsetlab.cli import commands
-
-        return int(getattr(commands, options.command)(options))
+        options = _parser(arguments[0] if arguments else None).parse_args(arguments)
+        return int(options.execute(options))
     except InputError as error:
         print(f"subsetlab: {error}", file=sys.stderr)
         return 2

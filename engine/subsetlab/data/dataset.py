@@ -16,6 +16,8 @@ from subsetlab.data.target import guess_target, why_not_classes
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, quoted_list
 
+#: As a target, this asks for none. No column has an empty name.
+NO_TARGET = ""
 _TINY_CLASS = 5
 
 
@@ -40,19 +42,26 @@ class Dataset:
         self.roles = {table.names[place]: role for place, role in self._roles.items()}
 
         unusable = checks.find_unusable(table)
-        target_place = guess_target(table, unusable) if target is None else table.find(target)
-        self.target = table.names[target_place]
         if target is None:
-            self.notices.append(f"The target was guessed to be '{self.target}'.")
-        rows, labels = self._read_classes(target_place)
+            target = table.names[guess_target(table, unusable)]
+            self.notices.append(f"The target was guessed to be '{target}'.")
+        self.classes: tuple[str, ...] = ()
+        self.class_counts: dict[str, int] = {}
+        if target == NO_TARGET:
+            self.target, targets = NO_TARGET, []
+            rows, labels = np.arange(table.row_count), np.zeros(table.row_count, np.int64)
+        else:
+            targets = [table.find(target)]
+            self.target = table.names[targets[0]]
+            rows, labels = self._read_classes(targets[0])
+            unusable.pop(targets[0], None)
 
-        unusable.pop(target_place, None)
         reasons = self._set_aside(unusable)
-        columns = self._inputs(target_place, reasons)
-        if not keep_target_copies:
+        columns = self._inputs(targets, reasons)
+        if targets and not keep_target_copies:
             copies = checks.find_target_copies(table, columns, rows, labels, len(self.classes))
             reasons |= {place: "a copy of the target" for place in copies if place not in self._roles}
-            columns = self._inputs(target_place, reasons)
+            columns = self._inputs(targets, reasons)
         #: Why each column that is neither an input nor the target is left out.
         self.set_aside = {table.names[place]: reasons[place] for place in sorted(reasons)}
         self._check_inputs(columns)
@@ -63,7 +72,7 @@ class Dataset:
         #: The column whose values keep rows in one fold, if any.
         self.group = grouping.column
         self.notices += grouping.notices
-        self.sample = Sample(table.values, table.levels, columns, rows, labels, grouping.groups, len(self.classes))
+        self.sample = Sample(table.values, table.levels, columns, rows, labels, grouping.groups, len(self.classes) or 1)
 
     @cached_property
     def X(self) -> pd.DataFrame:
@@ -88,7 +97,7 @@ class Dataset:
         rows = np.flatnonzero(~np.isnan(self.table.values[place]))
         values, labels, counts = np.unique(self.table.values[place, rows], return_inverse=True, return_counts=True)
         self.classes = tuple(self.table.spell(place, value) for value in values)
-        self.class_counts: dict[str, int] = dict(zip(self.classes, counts.tolist(), strict=True))
+        self.class_counts = dict(zip(self.classes, counts.tolist(), strict=True))
 
         if unlabelled := self.table.row_count - len(rows):
             self.notices.append(f"Left out {counted(unlabelled, 'row')} with a blank '{self.target}'.")
@@ -106,13 +115,13 @@ class Dataset:
                 reasons[place] = "excluded" if role is Role.IGNORE else "the group column"
         return reasons
 
-    def _inputs(self, target_place: int, reasons: Mapping[int, str]) -> Ints:
-        return np.delete(np.arange(len(self.table.names)), [target_place, *reasons])
+    def _inputs(self, targets: list[int], reasons: Mapping[int, str]) -> Ints:
+        return np.delete(np.arange(len(self.table.names)), [*targets, *reasons])
 
     def _check_inputs(self, columns: Ints) -> None:
         if len(columns) == 0:
             why = "; ".join(f"'{name}' is {reason}" for name, reason in list(self.set_aside.items())[:5])
-            raise InputError(f"No column is left to predict '{self.target}' from{': ' if why else ''}{why}.")
+            raise InputError(f"No column is left to choose from{': ' if why else ''}{why}.")
         widest = columns[np.argmax(self.table.levels[columns])]
         if self.table.levels[widest] > checks.MOST_CATEGORIES:
             raise InputError(

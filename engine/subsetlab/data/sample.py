@@ -44,6 +44,13 @@ class Prepared:
     def offsets(self) -> Ints:
         return category_offsets(self.levels)
 
+    def points(self) -> Doubles:
+        """[row, dimension] coordinates in which two categories are at distance 1. A blank number sits at the mean."""
+        blocks = [np.nan_to_num(self.values[self.levels == 0])]
+        for column in np.flatnonzero(self.levels):
+            blocks.append((self.values[column] == np.arange(self.levels[column])[:, None]) * np.sqrt(0.5))
+        return np.concatenate(blocks, dtype=float).T
+
     def take(self, places: Ints) -> "Prepared":
         groups = None if self.groups is None else self.groups[places]
         return replace(self, values=self.values.take(places, axis=1), labels=self.labels[places], groups=groups)

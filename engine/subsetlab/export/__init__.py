@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from subsetlab.errors import InputError
-from subsetlab.export.records import rules_record, run_record
+from subsetlab.export.records import run_record
+from subsetlab.export.rule_record import rules_record
+from subsetlab.export.rule_text import rules_text
 from subsetlab.export.tables import reduced_csv, subset_csv
-from subsetlab.export.text import rules_text
 from subsetlab.runs.run import Run
 
 
@@ -19,6 +20,10 @@ class Export:
     file_name: str
     title: str
     render: Callable[[Run], str]
+    needs_rules: bool = False
+
+    def suits(self, run: Run) -> bool:
+        return not self.needs_rules or run.answer.rules is not None
 
     def write(self, run: Run, path: Path) -> None:
         protect_source(run.dataset.table.source, path)
@@ -35,8 +40,8 @@ def as_json(record: Any) -> str:
 EXPORTS = (
     Export("subset.csv", "Chosen columns", subset_csv),
     Export("reduced.csv", "Reduced table", reduced_csv),
-    Export("rules.txt", "Rules as text", rules_text),
-    Export("rules.json", "Rules as JSON", lambda run: as_json(rules_record(run.answer.rules))),
+    Export("rules.txt", "Rules as text", rules_text, needs_rules=True),
+    Export("rules.json", "Rules as JSON", lambda run: as_json(rules_record(run.rules)), needs_rules=True),
     Export("run.json", "Run record", lambda run: as_json(run_record(run))),
 )
 
@@ -68,7 +73,8 @@ def protect_source(source: Path | None, path: Path) -> None:
 
 def export_all(run: Run, folder: Path) -> None:
     make_folder(folder)
-    for export in EXPORTS:
+    exports = [export for export in EXPORTS if export.suits(run)]
+    for export in exports:
         protect_source(run.dataset.table.source, folder / export.file_name)
-    for export in EXPORTS:
+    for export in exports:
         export.write(run, folder / export.file_name)

@@ -3,57 +3,20 @@
 from dataclasses import asdict
 from typing import Any
 
-from subsetlab.data.dataset import Dataset
-from subsetlab.rules.model import NumberTerm, RuleSet
-from subsetlab.rules.wording import rule_text
+from subsetlab.export.dataset_record import dataset_record
+from subsetlab.export.rule_record import rules_record
+from subsetlab.runs.result import HeldOut
 from subsetlab.runs.run import Run
 from subsetlab.version import __version__
 
-RULES_VERSION = 1
 RUN_VERSION = 1
 
 Record = dict[str, Any]
 
 
-def dataset_record(dataset: Dataset) -> Record:
-    return {
-        "rows": len(dataset.sample.rows),
-        "features": list(dataset.features),
-        "target": dataset.target,
-        "class_counts": dataset.class_counts,
-        "missing_cells": dataset.missing_cells,
-        "set_aside": dataset.set_aside,
-        "group": dataset.group,
-        "notices": dataset.notices,
-    }
-
-
-def rules_record(rules: RuleSet) -> Record:
-    return {
-        "format_version": RULES_VERSION,
-        "kind": "fuzzy-clusters",
-        "target": rules.target,
-        "classes": rules.classes,
-        "columns": [
-            {**asdict(rules.numbers[name]), "type": "number"}
-            if name in rules.numbers
-            else {"name": name, "type": "category"}
-            for name in rules.columns
-        ],
-        "rules": [
-            {
-                "text": rule_text(rule, rules),
-                "class": rule.label,
-                "covers": rule.covers,
-                "right": rule.right,
-                "terms": [
-                    {"type": "number" if isinstance(term, NumberTerm) else "category", **asdict(term)}
-                    for term in rule.terms
-                ],
-            }
-            for rule in rules.rules
-        ],
-    }
+def _held_out_record(held_out: HeldOut) -> Record:
+    rules = held_out.rules
+    return asdict(held_out) | {"rules": rules.accuracy, "rules_balanced": rules.balanced_accuracy}
 
 
 def result_record(run: Run) -> Record:
@@ -63,14 +26,14 @@ def result_record(run: Run) -> Record:
         "format_version": RUN_VERSION,
         "state": run.state.value,
         "method": run.plan.method.id,
-        "target": run.dataset.target,
+        "target": run.dataset.target or None,
         "selected": result.selected,
         "search_score": result.search_score,
         "metric": "balanced" if result.balanced else "accuracy",
-        "held_out": None if result.held_out is None else asdict(result.held_out),
+        "held_out": None if result.held_out is None else _held_out_record(result.held_out),
         "signal": None if result.held_out is None else result.held_out.signal,
         "stability": result.stability,
-        "rules": rules_record(result.rules)["rules"],
+        "rules": None if result.rules is None else rules_record(result.rules)["rules"],
         "set_aside": run.dataset.set_aside,
         "notices": [*run.dataset.notices, *result.notices],
     }

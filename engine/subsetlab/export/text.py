@@ -1,22 +1,9 @@
 """Plain-text renderings."""
 
-import textwrap
-
-from subsetlab.rules.wording import HOW_TO_READ, evidence, rule_text
+from subsetlab.export.rule_text import rules_text
+from subsetlab.phrases import paragraph
 from subsetlab.runs.run import Run
-from subsetlab.runs.summary import explanation, headline, rules_caption, unsure_columns
-
-
-def _paragraph(text: str) -> str:
-    return textwrap.fill(text, 100)
-
-
-def rules_text(run: Run) -> str:
-    rules = run.answer.rules
-    parts = [f"Rules for {rules.target}, from {run.dataset.table.name}", _paragraph(rules_caption(run.answer))]
-    for number, rule in enumerate(rules.rules, start=1):
-        parts.append(f"Rule {number} {evidence(rule)}:\n  " + rule_text(rule, rules, joint="\n  "))
-    return "\n\n".join([*parts, _paragraph(HOW_TO_READ)]) + "\n"
+from subsetlab.runs.summary import explanation, headline, unsure_columns
 
 
 def run_text(run: Run) -> str:
@@ -29,6 +16,6 @@ def run_text(run: Run) -> str:
     parts = [
         headline(run.dataset, result),
         "\n".join(lines),
-        *map(_paragraph, [*unsure_columns(result), explanation(run.dataset, result)]),
+        *map(paragraph, [*unsure_columns(result), explanation(run.dataset, result)]),
     ]
-    return "\n\n".join([*parts, rules_text(run)])
+    return "\n\n".join([*parts, rules_text(run)]) if result.rules else "\n\n".join(parts) + "\n"

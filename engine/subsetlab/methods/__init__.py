@@ -1,19 +1,12 @@
-"""The registry. A new method is one file, one line here, and its tests."""
+"""The registry. A new method is one file, one line in its folder's list, and its tests."""
 
 from subsetlab.errors import InputError
-from subsetlab.methods import exhaustive, memory_search, particle_swarm
+from subsetlab.methods import filters, papers, searches
 from subsetlab.methods.base import Method
 from subsetlab.phrases import suggestion
 
-METHODS = {
-    method.id: method
-    for method in (
-        memory_search.METHOD,
-        particle_swarm.METHOD,
-        exhaustive.METHOD,
-    )
-}
-DEFAULT_METHOD = memory_search.METHOD.id
+METHODS = {method.id: method for method in (*papers.METHODS, *searches.METHODS, *filters.METHODS)}
+DEFAULT_METHOD = "memory-search"
 
 
 def find_method(method_id: str) -> Method:

@@ -2,17 +2,39 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from enum import Enum
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from subsetlab.arrays import Doubles
+from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
+from subsetlab.methods.report import Report
 from subsetlab.parameters import Number, Parameter, Settings
 from subsetlab.scoring.objective import Candidate, Objective
 
 #: What the subset of a step is, in each phase of a search.
-PHASES = {"search": "Best so far", "polish": "After polishing", "prune": "After dropping lucky columns"}
+PHASES = {
+    "search": "Best so far",
+    "polish": "After polishing",
+    "prune": "After dropping lucky columns",
+    "rank": "Leading so far",
+    "grow": "After adding columns",
+    "shrink": "After dropping columns",
+    "sweep": "At one radius",
+    "choose": "Chosen",
+}
+
+
+class Family(Enum):
+    """The headings under which methods are listed."""
+
+    AUTO = "Recommended"
+    PAPER = "Published methods"
+    SEARCH = "Other searches"
+    FILTER = "Filters and rankings"
 
 
 class Step(NamedTuple):
@@ -25,6 +47,8 @@ class Step(NamedTuple):
     weights: Doubles
     #: The share of the search that is done.
     progress: float
+    #: Measures of the method's own, by the name under which they are plotted.
+    traces: Mapping[str, float] = MappingProxyType({})
 
 
 @dataclass(frozen=True)
@@ -35,12 +59,18 @@ class Problem:
     objective: Objective
     settings: Settings
     generator: np.random.Generator
+    #: Whether every class should count equally.
+    balanced: bool
+    #: Long work goes through this, in tasks of a few milliseconds.
+    crew: Crew
+    report: Report
 
 
 @dataclass(frozen=True)
 class Method:
     id: str
     name: str
+    family: Family
     #: One plain sentence on when to pick it.
     summary: str
     #: What `Step.weights` means, as the heat map's title.
@@ -50,10 +80,16 @@ class Method:
     #: Shared settings for which this method has another default.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    #: How many rows it gets unless told otherwise. None is as many as its scorer takes.
+    usual_rows: int | None = None
+    needs_target: bool = True
 
 
 POPULATION = Number("population", "Population", 20, "How many subsets are tried in each iteration.", 1, 1000)
 ITERATIONS = Number("iterations", "Iterations", 300, "How many rounds the search runs.", 1, 20_000, step=50)
+
+#: A filter copes with every column, and its subsets are watched by a scorer that assumes little.
+FILTER_DEFAULTS = {"screen": 0, "scorer": "knn"}
 
 #: The memory-search paper's protocol, under which it also ran its rivals.
 TRAINING_ACCURACY_PROTOCOL = {

@@ -2,8 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from functools import cache
 from typing import Any
+
+import numpy as np
 
 from subsetlab import scoring
 from subsetlab.errors import InputError
@@ -17,6 +20,19 @@ from subsetlab.scoring import screening
 _MAX_FEATURES = Number(
     "max_features", "Most columns", None, "A hard limit on the size of the subset.", 1, 1_000_000, unset="none"
 )
+_BUDGET = (
+    Number(
+        "max_evaluations", "Most evaluations", None,
+        "End the search after the iteration in which this many subsets have been rated.",
+        1, 10**9, unset="none", advanced=True, step=100,
+    ),
+    Number(
+        "max_seconds", "Most seconds", None,
+        "End each search after the iteration in which this much time has passed. The result then depends on the "
+        "computer's speed, and a seed does not repeat it.",
+        0.001, 10**6, whole=False, unset="none", advanced=True,
+    ),
+)  # fmt: skip
 _VALIDATION = (
     Number(
         "folds", "Held-out folds", 5,
@@ -39,7 +55,7 @@ def sections(method_id: str) -> Mapping[str, tuple[Parameter, ...]]:
     """Every setting of a method, under the headings that the form and the reference page use."""
     method = find_method(method_id)
     declared = {
-        "Search": (_MAX_FEATURES, *method.parameters, *screening.PARAMETERS),
+        "Search": (_MAX_FEATURES, *method.parameters, *screening.PARAMETERS, *_BUDGET),
         "Scoring": scoring.PARAMETERS,
         "Rules": learner.PARAMETERS,
         "Validation": _VALIDATION,
@@ -78,3 +94,18 @@ def make_plan(
     if settings["folds"] == 1:
         raise InputError("The setting 'folds' must be at least 2, or 0 to skip validation, not 1.")
     return Plan(method, preset, settings)
+
+
+class Stream(IntEnum):
+    """Each use of chance has its own stream, so that no thread's timing can shift another's numbers."""
+
+    SEARCH = 0
+    SCORER = 1
+    RULES = 2
+    JUDGE = 3
+    FOLDS = 4
+    VERDICT = 5
+
+
+def stream(plan: Plan, purpose: Stream, fold: int | None = None) -> np.random.Generator:
+    return np.random.default_rng([plan.settings["seed"], purpose, 0 if fold is None else fold + 1])

@@ -1,7 +1,7 @@
 """What a run found, as plain data. Text, files and pictures are renderings of it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,9 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Singles
 from subsetlab.methods.base import Step
+from subsetlab.methods.report import Chart
 from subsetlab.rules.model import RuleSet
+from subsetlab.runs.rule_learning import RuleScores
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +25,12 @@ class History:
     mean_fitness: Doubles
     weights: Singles
     masks: Bools
+    #: The method's own measures, by name. NaN where a step has none.
+    traces: Mapping[str, Doubles]
+    charts: tuple[Chart, ...]
 
     @classmethod
-    def of(cls, columns: Sequence[str], steps: Sequence[Step]) -> "History":
+    def of(cls, columns: Sequence[str], steps: Sequence[Step], charts: tuple[Chart, ...]) -> "History":
         shape = (len(steps), len(columns))
         return cls(
             columns=tuple(columns),
@@ -35,6 +40,11 @@ class History:
             mean_fitness=np.array([step.mean_fitness for step in steps]),
             weights=np.array([step.weights for step in steps], np.float32).reshape(shape),
             masks=np.array([step.best.mask for step in steps], bool).reshape(shape),
+            traces={
+                name: np.array([step.traces.get(name, np.nan) for step in steps])
+                for name in dict.fromkeys(name for step in steps for name in step.traces)
+            },
+            charts=charts,
         )
 
     def __len__(self) -> int:
@@ -77,8 +87,7 @@ class HeldOut:
     all_features: float
     all_features_balanced: float
     majority: float
-    rules: float
-    rules_balanced: float
+    rules: RuleScores
     p_value: float
     signal: bool
     all_features_signal: bool
@@ -93,13 +102,15 @@ class HeldOut:
 @dataclass(frozen=True, eq=False)
 class Result:
     selected: tuple[str, ...]
+    class_count: int
     #: The scorer's own value, without the size penalty. The search maximised it, so it flatters.
     search_score: float
     balanced: bool
     penalty: float
     evaluations: int
     history: History
-    rules: RuleSet
+    #: None where there is no target.
+    rules: RuleSet | None
     #: About the run itself; the data set keeps its own.
     notices: tuple[str, ...]
     #: None until validation has finished.
@@ -111,10 +122,14 @@ class Result:
         if (held := self.held_out) is None:
             return None
         if not self.balanced:
-            return Scores(held.accuracy, held.interval, held.all_features, held.majority, held.rules)
-        chance = 1 / len(self.rules.classes)
+            return Scores(held.accuracy, held.interval, held.all_features, held.majority, held.rules.accuracy)
+        chance = 1 / self.class_count
         return Scores(
-            held.balanced_accuracy, held.balanced_interval, held.all_features_balanced, chance, held.rules_balanced
+            held.balanced_accuracy,
+            held.balanced_interval,
+            held.all_features_balanced,
+            chance,
+            held.rules.balanced_accuracy,
         )
 
     @property

@@ -7,13 +7,13 @@ from enum import Enum
 
 from subsetlab.control import Control, Crew, Stopped, available_threads
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.splits import sample_rows
 from subsetlab.errors import InputError
-from subsetlab.rules.learner import add_evidence
+from subsetlab.rules.model import RuleSet
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.result import History, Result
-from subsetlab.runs.search import Search, Stream, stream
-from subsetlab.runs.validation import Fold, learn_rules, make_folds, validate
+from subsetlab.runs.rule_learning import answer_rules
+from subsetlab.runs.search import Search
+from subsetlab.runs.validation import Fold, make_folds, validate
 
 
 class State(Enum):
@@ -58,6 +58,12 @@ class Run:
         if self.result is None:
             raise InputError("This run has no result yet.")
         return self.result
+
+    @property
+    def rules(self) -> RuleSet:
+        if self.answer.rules is None:
+            raise InputError("This run had no target, so it has no rules.")
+        return self.answer.rules
 
     @property
     def balanced(self) -> bool:
@@ -117,27 +123,33 @@ class Run:
 
     def _conclude(self, control: Control) -> Result:
         search, dataset = self._search, self.dataset
-        rules = learn_rules(dataset, self.plan, search, control)
-        shown = sample_rows(dataset.sample.labels, self.plan.settings["judge_rows"], stream(self.plan, Stream.RULES))
+        rules = answer_rules(dataset, self.plan, search.chosen, search.balanced, control) if dataset.target else None
         return Result(
             selected=tuple(dataset.features[place] for place in search.selected),
+            class_count=len(dataset.classes),
             search_score=search.steps[-1].best.score,
             balanced=search.balanced,
             penalty=search.penalty,
             evaluations=search.evaluations,
             history=self.history,
-            rules=add_evidence(rules, dataset, dataset.sample.take(shown)),
+            rules=rules,
             notices=tuple(self._notices()),
         )
 
     def _notices(self) -> list[str]:
-        search, settings, notices = self._search, self.plan.settings, []
+        search, settings, notices = self._search, self.plan.settings, list(self._search.report.notices)
         rows, columns = len(self.dataset.sample.rows), len(self.dataset.features)
         if len(search.candidates) < columns:
             ranker = {"forest": "forest importance", "fisher": "Fisher score"}[settings["ranker"]]
             notices.append(f"Screening by {ranker} left {len(search.candidates):,} of {columns:,} columns to search.")
         if search.rows_searched < rows:
             notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
+        if search.rows_scored < search.rows_searched:
+            notices.append(f"Subsets were scored on a stratified sample of {search.rows_scored:,} rows.")
+        if search.cut_short:
+            notices.append("The search ended when its budget was spent.")
+        if settings["max_seconds"]:
+            notices.append("With a limit on time, the same seed may give another result.")
         if 0 < settings["judge_rows"] < rows:
             notices.append(
                 f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows."

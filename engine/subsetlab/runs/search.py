@@ -1,7 +1,5 @@
 """The one loop in which every search runs: for the answer, inside each fold, and for the estimators."""
 
-from enum import IntEnum
-
 import numpy as np
 
 from subsetlab.arrays import Ints
@@ -12,8 +10,9 @@ from subsetlab.data.splits import is_uneven, sample_rows
 from subsetlab.errors import InputError
 from subsetlab.kernels.chance import new_state
 from subsetlab.methods.base import Problem, Step
+from subsetlab.methods.report import Report
 from subsetlab.rules.learner import FuzzyLearner
-from subsetlab.runs.plan import Plan
+from subsetlab.runs.plan import Plan, Stream, stream
 from subsetlab.runs.result import History
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
@@ -21,21 +20,6 @@ from subsetlab.scoring.objective import Objective
 from subsetlab.scoring.screening import screen, screen_size
 
 _MOST_HISTORY_CELLS = 100_000_000
-
-
-class Stream(IntEnum):
-    """Each use of chance has its own stream, so that no thread's timing can shift another's numbers."""
-
-    SEARCH = 0
-    SCORER = 1
-    RULES = 2
-    JUDGE = 3
-    FOLDS = 4
-    VERDICT = 5
-
-
-def stream(plan: Plan, purpose: Stream, fold: int | None = None) -> np.random.Generator:
-    return np.random.default_rng([plan.settings["seed"], purpose, 0 if fold is None else fold + 1])
 
 
 def automatic_penalty(labels: Ints, balanced: bool) -> float:
@@ -53,6 +37,8 @@ class Search:
     def __init__(self, dataset: Dataset, plan: Plan, sample: Sample | None = None, fold: int | None = None) -> None:
         self.sample = sample = dataset.sample if sample is None else sample
         self._plan, self._fold = plan, fold
+        if plan.method.needs_target and not dataset.target:
+            raise InputError(f"The method '{plan.method.id}' needs a target. Without one, use 'ant-colony'.")
         self._features, self._required = dataset.features, dataset.required
         settings, kept = plan.settings, int(dataset.required.sum())
         self._limit = settings["max_features"] or len(dataset.features)
@@ -71,7 +57,10 @@ class Search:
         self.candidates: Ints = np.arange(len(dataset.features))
         #: Grows as the search runs. A fold's search keeps only its latest step.
         self.steps: list[Step] = []
-        self.rows_searched = len(sample.rows)
+        self.report = Report()
+        self.rows_searched = self.rows_scored = len(sample.rows)
+        #: Whether the budget of evaluations or time ended the search.
+        self.cut_short = False
         self.penalty = 0.0
         self.evaluations = 0
 
@@ -85,12 +74,19 @@ class Search:
         return self.candidates[self.steps[-1].best.mask]
 
     @property
+    def chosen(self) -> Sample:
+        """The rows that the search was given, in the columns of its best subset."""
+        return self.sample.narrow(self.selected)
+
+    @property
     def history(self) -> History:
         steps = self.steps[:]  # read first: the candidates are final once there is a step
-        return History.of([self._features[place] for place in self.candidates.tolist()], steps)
+        return History.of([self._features[place] for place in self.candidates.tolist()], steps, self.report.charts)
 
     def run(self, crew: Crew) -> None:
         """Raises `Stopped` after a stop; the steps so far remain."""
+        settings, started = self._plan.settings, crew.control.clock()
+        most_evaluations, most_seconds = settings["max_evaluations"] or np.inf, settings["max_seconds"]
         problem = self._prepare(crew)
         for step in self._plan.method.search(problem):
             if self._fold is None or not self.steps:
@@ -99,12 +95,17 @@ class Search:
                 self.steps[0] = step
             self.evaluations = problem.objective.evaluations
             crew.control.checkpoint()
+            if self.evaluations >= most_evaluations or (most_seconds and crew.control.clock() - started > most_seconds):
+                self.cut_short = True
+                return
 
     def _prepare(self, crew: Crew) -> Problem:
         settings, generator = self._plan.settings, stream(self._plan, Stream.SEARCH, self._fold)
         scorer = SCORERS[settings["scorer"]]
         crew.control.checkpoint()
-        most_rows = scorer.usual_rows if settings["search_rows"] is None else settings["search_rows"]
+        most_rows = most_scored = settings["search_rows"]
+        if most_rows is None:
+            most_rows, most_scored = self._plan.method.usual_rows or scorer.usual_rows, scorer.usual_rows
         sample = self.sample.take(sample_rows(self.sample.labels, most_rows, generator, protect_rare=self.balanced))
         self.rows_searched = len(sample.rows)
         data = Scaling(sample).apply(sample)
@@ -113,12 +114,14 @@ class Search:
             data, self._required, self._screen_size, settings["ranker"], self.balanced, generator, crew
         )
         data = data.narrow(self.candidates)
-        penalty = settings["size_penalty"]
-        self.penalty = automatic_penalty(data.labels, self.balanced) if penalty is None else penalty
-        scoring = stream(self._plan, Stream.SCORER, self._fold)
-        task = Task(data, settings, self.balanced, self.learner, scoring, crew.control)
+        scoring, scored = stream(self._plan, Stream.SCORER, self._fold), data
+        if 0 < most_scored < len(data.labels):
+            scored = data.take(sample_rows(data.labels, most_scored, scoring, protect_rare=self.balanced))
+        self.rows_scored, penalty = len(scored.labels), settings["size_penalty"]
+        self.penalty = automatic_penalty(scored.labels, self.balanced) if penalty is None else penalty
+        task = Task(scored, settings, self.balanced, self.learner, scoring, crew.control)
         required, state = self._required[self.candidates], new_state(generator)
         objective = Objective(
             scorer.build(task), required, self._limit, self.penalty, state, crew, settings["remember"]
         )
-        return Problem(data, objective, settings, generator)
+        return Problem(data, objective, settings, generator, self.balanced, crew, self.report)

@@ -88,15 +88,17 @@ def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> l
     ]
 
 
-def rules_caption(result: Result) -> str:
-    """How far the rules themselves can be trusted."""
-    held_out = result.held_out
-    if held_out is None:
-        return "These rules have no held-out score."
-    if not held_out.signal:
-        return "No signal was found, so these rules may describe nothing but chance."
-    balanced = f" ({percent(held_out.rules_balanced)} balanced)" if result.balanced else ""
-    return f"Rules learned this way were right on {percent(held_out.rules)} of held-out rows{balanced}."
+def run_label(run: Run) -> list[str]:
+    """A few words for the list of runs."""
+    result = run.result
+    if result is None:
+        return [run.state.value]
+    size = counted(len(result.selected), "column")
+    if result.held_out is None or result.scores is None:
+        return [size, run.state.value]
+    if not result.held_out.signal:
+        return [size, "no signal"]
+    return [size, percent(result.scores.subset) + (" balanced" if result.balanced else "")]
 
 
 def set_aside_notice(dataset: Dataset) -> list[str]:

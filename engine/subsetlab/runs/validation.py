@@ -5,23 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.control import Control, Crew
+from subsetlab.control import Crew
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample, Scaling
 from subsetlab.data.splits import assign_folds, sample_rows
-from subsetlab.rules.model import RuleSet
-from subsetlab.runs.plan import Plan
+from subsetlab.runs.plan import Plan, Stream, stream
 from subsetlab.runs.result import FoldScore, HeldOut
-from subsetlab.runs.search import Search, Stream, stream
+from subsetlab.runs.rule_learning import RuleTrial, learn_rules, score_rules, try_rules
+from subsetlab.runs.search import Search
 from subsetlab.runs.verdict import SIGNAL_LEVEL, Predictions
 from subsetlab.scoring.forest import forest_votes
-
-
-def learn_rules(dataset: Dataset, plan: Plan, search: Search, control: Control, fold: int | None = None) -> RuleSet:
-    """The rules on a search's subset, from the rows that it was given."""
-    generator = stream(plan, Stream.RULES, fold)
-    training = _training_sample(plan, search, generator).narrow(search.selected)
-    return search.learner.fit_rules(dataset, training, generator, control)
 
 
 def _training_sample(plan: Plan, search: Search, generator: np.random.Generator) -> Sample:
@@ -36,7 +29,7 @@ class FoldOutcome:
     subset: Ints
     all_features: Ints
     majority: Ints
-    rules: Ints
+    rules: RuleTrial
 
 
 class Fold:
@@ -53,13 +46,15 @@ class Fold:
 
     def run(self, crew: Crew) -> FoldOutcome:
         self.search.run(crew)
-        rules = learn_rules(self._dataset, self._plan, self.search, crew.control, self._number)
+        rules = learn_rules(
+            self._dataset, self._plan, self.search.chosen, self.search.balanced, crew.control, self._number
+        )
         training = _training_sample(self._plan, self.search, stream(self._plan, Stream.JUDGE, self._number))
         return FoldOutcome(
             subset=self._judge(training, self.search.selected, crew),
             all_features=self._judge(training, np.arange(len(training.columns)), crew),
             majority=np.full(len(self.test.rows), np.bincount(self.search.sample.labels).argmax()),
-            rules=rules.decide(self._dataset.table, self.test.rows)[0],
+            rules=try_rules(rules, self._dataset.table, self.test.rows),
         )
 
     def _judge(self, training: Sample, columns: Ints, crew: Crew) -> Ints:
@@ -87,7 +82,7 @@ def validate(dataset: Dataset, plan: Plan, folds: list[Fold], crew: Crew) -> Hel
     def pooled(model: str) -> Predictions:
         return Predictions(labels, np.concatenate([getattr(outcome, model) for outcome in outcomes]), groups)
 
-    subset, all_features, rules = pooled("subset"), pooled("all_features"), pooled("rules")
+    subset, all_features = pooled("subset"), pooled("all_features")
     p_value = subset.chance_of_luck(stream(plan, Stream.VERDICT))
     return HeldOut(
         accuracy=subset.accuracy,
@@ -97,8 +92,7 @@ def validate(dataset: Dataset, plan: Plan, folds: list[Fold], crew: Crew) -> Hel
         all_features=all_features.accuracy,
         all_features_balanced=all_features.balanced_accuracy,
         majority=pooled("majority").accuracy,
-        rules=rules.accuracy,
-        rules_balanced=rules.balanced_accuracy,
+        rules=score_rules([outcome.rules for outcome in outcomes], labels),
         p_value=p_value,
         signal=p_value <= SIGNAL_LEVEL,
         all_features_signal=all_features.chance_of_luck(stream(plan, Stream.VERDICT)) <= SIGNAL_LEVEL,

@@ -107,12 +107,15 @@ class AlgorithmPanel(Frame):
         self._reset.setVisible(changed > 0)
 
     def _run(self) -> None:
+        if self._session.dataset is None:
+            return
         try:
             plan = make_plan(self.method.currentData(), self.preset.currentData(), self.form.values())
+            run = Run(self._session.dataset, plan)
         except InputError as error:
             self._session.failed.emit(error)
         else:
-            self._session.start(plan)
+            self._session.start(run)
 
     def _follow(self, run: Run) -> None:
         self.progress.setValue(round(1000 * run.progress))

@@ -86,7 +86,7 @@ class DatasetPanel(Frame):
             self._names.setStringList(table.names)
             self._name.setText(table.name)
             self._size.setText(f"{counted(table.row_count, 'row')} × {counted(len(table.names), 'column')}")
-        self.target.setCurrentIndex(-1 if session.target is None else table.find(session.target))
+        self.target.setCurrentIndex(table.find(session.target) if session.target else -1)
         self.problem.setText(session.problem)
         self.problem.setVisible(bool(session.problem))
 

@@ -5,9 +5,10 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QStackedWidget, QTabWidget
 
 from subsetlab.data.table import Table
-from subsetlab.phrases import counted, percent
 from subsetlab.runs.run import Run
+from subsetlab.runs.summary import run_label
 from subsetlab_gui.exporting import ExportMenu
+from subsetlab_gui.panels.features_tab import FeaturesTab
 from subsetlab_gui.panels.rules_tab import RulesTab
 from subsetlab_gui.panels.search_tab import SearchTab
 from subsetlab_gui.panels.summary_tab import SummaryTab
@@ -24,31 +25,25 @@ class RunItem(QListWidgetItem):
         self.setToolTip(tooltip(_subject(run), "Delete removes this run."))
 
     def refresh(self, open_table: Table | None) -> None:
-        result, table = self.run.result, self.run.dataset.table
+        table = self.run.dataset.table
         parts = [f"{self.number}. {self.run.plan.method.name}", *([] if table is open_table else [table.name])]
-        if result is not None:
-            parts.append(counted(len(result.selected), "column"))
-        if result is None or result.held_out is None or result.scores is None:
-            parts.append(self.run.state.value)
-        elif result.held_out.signal:
-            parts.append(percent(result.scores.subset) + (" balanced" if result.balanced else ""))
-        else:
-            parts.append("no signal")
-        self.setText(" · ".join(parts))
+        self.setText(" · ".join([*parts, *run_label(self.run)]))
 
 
 def _subject(run: Run) -> str:
-    return f"{run.dataset.target} in {run.dataset.table.name}"
+    return f"{run.dataset.target or 'no target'} in {run.dataset.table.name}"
 
 
 class ResultsPanel(Frame):
     def __init__(self, session: Session) -> None:
         super().__init__("card")
         self._session, self._runs_started = session, 0
-        self.summary, self.search, self.rules, self.validation = SummaryTab(), SearchTab(), RulesTab(), ValidationTab()
+        self.summary, self.search, self.features = SummaryTab(), SearchTab(), FeaturesTab(session)
+        self.rules, self.validation = RulesTab(session), ValidationTab()
         self._tabs: dict[str, Tab] = {
             "Summary": self.summary,
             "Search": self.search,
+            "Features": self.features,
             "Rules": self.rules,
             "Validation": self.validation,
         }
@@ -122,6 +117,7 @@ class ResultsPanel(Frame):
 
     def _remove_run(self) -> None:
         if self.current is not None and self.current is not self._session.active:
+            self._session.remove(self.current)
             self.runs.takeItem(self.runs.currentRow())
             self.redraw()
 

@@ -8,6 +8,11 @@ from subsetlab.rules.wording import Condition, conditions, evidence
 from subsetlab_gui import theme
 
 
+def brief_rules(rules: RuleSet) -> str:
+    """For the summary."""
+    return rule_cards(rules, most_rules=3, most_conditions=6, brief=True)
+
+
 def rule_cards(rules: RuleSet, most_rules: int, most_conditions: int, brief: bool = False) -> str:
     """A brief card runs its conditions together and leaves out their figures."""
     cards = [

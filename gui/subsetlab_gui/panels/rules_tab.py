@@ -4,11 +4,12 @@ from PySide6.QtWidgets import QTextBrowser
 
 from subsetlab.rules.model import RuleSet
 from subsetlab.rules.wording import HOW_TO_READ
+from subsetlab.runs.rule_summary import rules_caption
 from subsetlab.runs.run import Run
-from subsetlab.runs.summary import rules_caption
 from subsetlab_gui.panels.rule_cards import rule_cards
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.membership import MembershipFigure
+from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row
 
 _MOST_CONDITIONS = 30
@@ -17,8 +18,9 @@ _CURVES_A_PAGE = 6
 
 
 class RulesTab(Tab):
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self._session = session
         self._rules: RuleSet | None = None
         self._first = 0
         self.caption = label(look="strong", wrap=True)
@@ -39,9 +41,10 @@ class RulesTab(Tab):
         self.setLayout(layout)
 
     def show_outcome(self, run: Run) -> None:
-        self._body.setVisible(run.result is not None)
-        if run.result is None:
-            self.caption.setText("The rules appear here once a search has chosen its columns.")
+        self._body.setVisible(run.result is not None and run.result.rules is not None)
+        if run.result is None or run.result.rules is None:
+            waiting = "The rules appear here once a search has chosen its columns."
+            self.caption.setText(waiting if run.dataset.target else "Rules need a column to predict.")
             return
         self.caption.setText(rules_caption(run.result))
         self._rules = rules = run.result.rules

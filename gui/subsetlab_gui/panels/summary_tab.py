@@ -9,14 +9,12 @@ from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run, State
 from subsetlab.runs.summary import explanation, headline, unsure_columns
 from subsetlab_gui import theme
-from subsetlab_gui.panels.rule_cards import rule_cards
+from subsetlab_gui.panels.rule_cards import brief_rules
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.search import SearchFigure
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, column, label, row, scrolling, tooltip
 
 _MOST_COLUMNS = 25
-_MOST_RULES = 3
-_MOST_CONDITIONS = 6
 _WITHOUT_RESULT = {
     State.STOPPED: ("Stopped before the search began", "Press Run to start again."),
     State.FAILED: ("This run failed", "Change the settings or the columns, and press Run again."),
@@ -120,7 +118,7 @@ class SummaryTab(Tab):
                 text = "Now repeating the search without some of the rows, to test it on them."
             self.columns.show_result(result)
             self._folds_heading.setVisible(result.held_out is not None)
-            self._rules.setText(rule_cards(result.rules, _MOST_RULES, _MOST_CONDITIONS, brief=True))
+            self._rules.setText(brief_rules(result.rules) if result.rules else "")
             self._notices.setText("\n".join([*unsure_columns(result), *result.notices]))
         self.headline.setText(title)
         self.explanation.setText(text)

@@ -7,7 +7,7 @@ import numpy as np
 
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import fly_swarm
-from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
+from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
 from subsetlab.methods.finish import FINISH, UNFINISHED, finish
 
 _TOP_SPEED = 6.0
@@ -33,6 +33,7 @@ def search(problem: Problem) -> Iterator[Step]:
 METHOD = Method(
     id="particle-swarm",
     name="Particle swarm",
+    family=Family.SEARCH,
     summary="A swarm of subsets drawn towards the best found. Pick it when columns may only matter together.",
     weights_title="Swarm: the share of subsets that hold a column",
     search=search,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.errors import InputError
-from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
+from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
 
 MOST_COLUMNS = 20
 _STEPS = 256
@@ -34,6 +34,7 @@ def search(problem: Problem) -> Iterator[Step]:
 METHOD = Method(
     id="exhaustive",
     name="Exhaustive search",
+    family=Family.SEARCH,
     summary=f"Tries every subset, so it cannot miss the best-scoring one. For up to {MOST_COLUMNS} columns.",
     weights_title="The columns of the best subset so far",
     search=search,

@@ -7,7 +7,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, RandomState
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import redraw_bits
-from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Method, Problem, Step
+from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
 from subsetlab.methods.finish import FINISH, UNFINISHED, finish
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
@@ -88,6 +88,7 @@ def _leave_visited(
 METHOD = Method(
     id="memory-search",
     name="Memory search",
+    family=Family.PAPER,
     summary="Tries thousands of subsets, favouring the columns that did well before. Fast, and a good first choice.",
     weights_title="Memory: how often a column was in the leading subset",
     search=search,

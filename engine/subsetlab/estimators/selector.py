@@ -1,4 +1,4 @@
-"""scikit-learn estimators."""
+"""The feature selector."""
 
 from collections.abc import Mapping, Sequence
 from numbers import Integral

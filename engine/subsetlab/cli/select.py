@@ -1,0 +1,77 @@
+"""subsetlab select"""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from pathlib import Path
+
+from subsetlab.cli import INTERRUPTED
+from subsetlab.cli.output import add_json_flag, print_notices
+from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
+from subsetlab.errors import InputError
+from subsetlab.export import as_json, export_all, make_folder
+from subsetlab.export.records import result_record
+from subsetlab.export.text import run_text
+from subsetlab.methods import DEFAULT_METHOD
+from subsetlab.runs.plan import Plan, make_plan
+from subsetlab.runs.run import Run, State
+from subsetlab.runs.summary import set_aside_notice, status
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_dataset_arguments(parser)
+    parser.add_argument("--method", metavar="ID", help="see 'subsetlab methods'")
+    parser.add_argument("--preset", metavar="NAME", help="'published' starts from the settings of the method's paper")
+    parser.add_argument(
+        "--set", action="append", default=[], metavar="KEY=VALUE", help="a setting from 'subsetlab methods ID'"
+    )
+    parser.add_argument("--seed", metavar="N", help="the same seed gives the same result")
+    parser.add_argument("--folds", metavar="N", help="held-out folds; 0 skips validation")
+    parser.add_argument("--max-features", metavar="N", help="a hard limit on the size of the subset")
+    parser.add_argument("--threads", type=int, metavar="N", help="default: every core")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="write the subset, table, rules and run record here")
+    add_json_flag(parser)
+
+
+def execute(options: Namespace) -> int:
+    plan = _plan(options)
+    run = Run(read_dataset(options), plan, options.threads)
+    if options.out:
+        make_folder(options.out)  # before the work, so that a bad path costs nothing
+    _watch(run)
+    if run.result is None:
+        return INTERRUPTED
+    if options.out:
+        export_all(run, options.out)
+    print_notices([*set_aside_notice(run.dataset), *run.dataset.notices, *run.result.notices])
+    print(as_json(result_record(run)) if options.json else run_text(run), end="")
+    return INTERRUPTED if run.state is State.STOPPED else 0
+
+
+def _plan(options: Namespace) -> Plan:
+    overrides = {}
+    for assignment in options.set:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, not '{assignment}'.")
+        overrides[key.strip().replace("-", "_")] = value
+    flags = {key: getattr(options, key) for key in ("seed", "folds", "max_features")}
+    overrides |= {key: value for key, value in flags.items() if value is not None}
+    return make_plan(options.method or DEFAULT_METHOD, options.preset, overrides)
+
+
+def _watch(run: Run) -> None:
+    """Execute on another thread, so that this one can show progress and turn Ctrl+C into Stop."""
+    live = sys.stderr.isatty()
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run.execute)
+        with suppress(KeyboardInterrupt):
+            while wait([running], timeout=0.2).not_done:
+                if live:
+                    print(f"\r{run.progress:4.0%} {status(run):60}", end="", file=sys.stderr)
+        if not running.done():
+            run.control.stop()
+    if live:
+        print(f"\r{'':65}\r", end="", file=sys.stderr)
+    running.result()

@@ -1,0 +1,39 @@
+"""The options that say how to read a table, and what its columns are for."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from subsetlab.data.dataset import NO_TARGET, Dataset
+from subsetlab.data.readers import open_table, read_table
+from subsetlab.data.table import Table
+
+
+def add_file_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a CSV or TSV file, gzipped or not")
+
+
+def open_file(options: Namespace, path: Path) -> Table:
+    """A table, read as the options of `add_file_arguments` say."""
+    return open_table(path)
+
+
+def add_dataset_arguments(parser: ArgumentParser) -> None:
+    add_file_arguments(parser)
+    target = parser.add_mutually_exclusive_group()
+    target.add_argument("--target", metavar="COL", help="the column to predict (default: guessed)")
+    target.add_argument(
+        "--no-target", dest="target", action="store_const", const=NO_TARGET,
+        help="predict nothing: find columns that represent the whole table",
+    )  # fmt: skip
+    for flag, meaning in {
+        "--keep": "a column that every subset holds",
+        "--exclude": "a column that no subset holds",
+        "--include": "offer a column that would be set aside",
+    }.items():
+        parser.add_argument(flag, action="append", default=[], metavar="COL", help=f"{meaning}; may be repeated")
+    parser.add_argument("--group", metavar="COL", help="rows with the same value are held out together")
+
+
+def read_dataset(options: Namespace) -> Dataset:
+    roles = {name: getattr(options, name) for name in ("keep", "exclude", "include", "group")}
+    return read_table(options.file, options.target, **roles)

@@ -1,0 +1,18 @@
+"""How a table was read, as JSON."""
+
+from typing import Any
+
+from subsetlab.data.dataset import Dataset
+
+
+def dataset_record(dataset: Dataset) -> dict[str, Any]:
+    return {
+        "rows": len(dataset.sample.rows),
+        "features": list(dataset.features),
+        "target": dataset.target or None,
+        "class_counts": dataset.class_counts,
+        "missing_cells": dataset.missing_cells,
+        "set_aside": dataset.set_aside,
+        "group": dataset.group,
+        "notices": dataset.notices,
+    }

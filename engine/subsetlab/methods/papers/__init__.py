@@ -1,0 +1,5 @@
+"""The four published methods."""
+
+from subsetlab.methods.papers import memory_search
+
+METHODS = (memory_search.METHOD,)

@@ -1,0 +1,45 @@
+"""What a method shows besides its steps, as plain data. Columns are places among those that the method was given."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Scores, and perhaps subset sizes, against one quantity that the method varied."""
+
+    title: str
+    quantity: str
+    values: tuple[float, ...]
+    scores: tuple[float, ...]
+    sizes: tuple[int, ...] = ()
+    chosen: float | None = None
+
+
+@dataclass(frozen=True)
+class Clustering:
+    """Groups of similar columns. A link is (column, column, strength); one between two groups was cut."""
+
+    title: str
+    groups: tuple[tuple[int, ...], ...]
+    links: tuple[tuple[int, int, float], ...] = ()
+
+
+Chart = Sweep | Clustering
+
+
+@dataclass
+class Report:
+    """Filled in by a method while other threads read it, so each field is replaced and never changed in place."""
+
+    charts: tuple[Chart, ...] = ()
+    notices: tuple[str, ...] = ()
+    #: A word on each of some columns, such as "tentative".
+    remarks: Mapping[int, str] = field(default_factory=dict)
+
+    def show(self, chart: Chart) -> None:
+        """Add a chart, or update the one that has this title."""
+        self.charts = tuple({each.title: each for each in (*self.charts, chart)}.values())
+
+    def note(self, notice: str) -> None:
+        self.notices = (*self.notices, notice)

@@ -1,0 +1,5 @@
+"""Searches that steer by a scorer."""
+
+from subsetlab.methods.searches import exhaustive, particle_swarm
+
+METHODS = (particle_swarm.METHOD, exhaustive.METHOD)

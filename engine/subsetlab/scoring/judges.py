@@ -1,0 +1,128 @@
+"""The classifiers that test a subset on held-out rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.control import Crew
+from subsetlab.data.sample import Prepared, Sample, Scaling
+from subsetlab.data.splits import sample_rows
+from subsetlab.rules.terms import bayes_terms
+from subsetlab.scoring.forest import forest_votes
+
+# Arithmetic between two checks for Stop.
+_TASK_COST = 10**9
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Training rows, and test rows that were scaled as they were. No judge reads the test rows' labels."""
+
+    training: Prepared
+    test: Prepared
+    balanced: bool
+    generator: np.random.Generator
+    crew: Crew
+    neighbours: int = 5
+
+
+@dataclass(frozen=True)
+class Judge:
+    name: str
+    #: The [test row, class] votes, which add up to 1 in each row.
+    vote: Callable[[Trial], Doubles]
+    #: It learns from a stratified sample of at most this many rows; 0 is no limit.
+    most_rows: int = 0
+
+    def __call__(
+        self, training: Sample, test: Sample, balanced: bool, generator: np.random.Generator, crew: Crew,
+        neighbours: int = 5,
+    ) -> Doubles:  # fmt: skip
+        training = training.take(sample_rows(training.labels, self.most_rows, generator, protect_rare=balanced))
+        scaling = Scaling(training)
+        return self.vote(Trial(scaling.apply(training), scaling.apply(test), balanced, generator, crew, neighbours))
+
+
+def _forest(trial: Trial) -> Doubles:
+    return forest_votes(trial.training, trial.test.values, trial.balanced, trial.generator, trial.crew)
+
+
+def _bayes(trial: Trial) -> Doubles:
+    training, test = trial.training, trial.test
+    terms = bayes_terms(training, np.arange(len(training.labels)), equal_priors=trial.balanced)
+    numeric = test.levels == 0
+    values = test.values[numeric].astype(float)
+    filled, values = ~np.isnan(values), np.nan_to_num(values)
+    centres, sharpness = terms.centres[numeric], terms.widths[numeric] ** -2.0
+    logs = terms.log_priors + filled.T @ (terms.log_weights[numeric] - sharpness * centres**2)
+    logs += values.T @ (2 * sharpness * centres) - (values**2).T @ sharpness
+    for codes, offset in zip(test.values[~numeric], test.offsets[:-1][~numeric], strict=True):
+        logs[~np.isnan(codes)] += terms.category_logs[offset + codes[~np.isnan(codes)].astype(int)]
+    return softmax(logs, axis=1)
+
+
+def _squared_distances(queries: Doubles, points: Doubles) -> Doubles:
+    return (queries**2).sum(axis=1)[:, None] - 2 * queries @ points.T + (points**2).sum(axis=1)
+
+
+def _in_blocks(trial: Trial, queries: Doubles, task: Callable[[Doubles], Doubles]) -> Doubles:
+    cost = len(queries) * len(trial.training.labels) * (queries.shape[1] + 200)
+    return np.concatenate(trial.crew.map(task, np.array_split(queries, min(cost // _TASK_COST + 1, len(queries)))))
+
+
+def _neighbours(trial: Trial) -> Doubles:
+    points, count = trial.training.points(), min(trial.neighbours, len(trial.training.labels))
+    ballots = np.eye(trial.training.class_count)[trial.training.labels]
+
+    def vote(queries: Doubles) -> Doubles:
+        nearest = np.argpartition(_squared_distances(queries, points), count - 1, axis=1)[:, :count]
+        return ballots[nearest].mean(axis=1)
+
+    return _in_blocks(trial, trial.test.points(), vote)
+
+
+def _svm(trial: Trial) -> Doubles:
+    """scikit-learn's default SVM. The kernel is worked out here, by matrix products, which is far quicker when wide."""
+    from sklearn.svm import SVC  # slow to import
+
+    points, labels = trial.training.points(), trial.training.labels
+    if np.ptp(labels) == 0:
+        return _spread(trial, np.ones((len(trial.test.labels), 1)), labels[:1])
+    sharpness = 1 / max(points.shape[1] * points.var(), 1e-12) if points.size else 1.0
+
+    def kernel(queries: Doubles) -> Doubles:
+        return np.exp(-sharpness * _squared_distances(queries, points))
+
+    model = SVC(kernel="precomputed", class_weight="balanced" if trial.balanced else None)
+    model.fit(_in_blocks(trial, points, kernel), labels)
+    margins = _in_blocks(trial, trial.test.points(), lambda queries: model.decision_function(kernel(queries)))
+    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    return _spread(trial, softmax(margins, axis=1), model.classes_)
+
+
+def _tree(trial: Trial) -> Doubles:
+    from sklearn.tree import DecisionTreeClassifier  # slow to import
+
+    weights, seed = "balanced" if trial.balanced else None, int(trial.generator.integers(2**31))
+    model = DecisionTreeClassifier(class_weight=weights, random_state=seed)
+    model.fit(trial.training.values.T, trial.training.labels)
+    return _spread(trial, model.predict_proba(trial.test.values.T), model.classes_)
+
+
+def _spread(trial: Trial, shares: Doubles, classes: Ints) -> Doubles:
+    """Votes on every class, from votes on those that the training rows had."""
+    votes = np.zeros((len(shares), trial.training.class_count))
+    votes[:, classes] = shares
+    return votes
+
+
+JUDGES = {
+    "knn": Judge("Nearest neighbours", _neighbours, most_rows=5000),
+    "bayes": Judge("Naive Bayes", _bayes),
+    "svm": Judge("Support vector machine", _svm, most_rows=2000),
+    "tree": Judge("Decision tree", _tree, most_rows=5000),
+    "forest": Judge("Random forest", _forest),
+}
