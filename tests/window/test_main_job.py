@@ -92,7 +92,7 @@ def test_the_form_holds_every_declared_setting(app, csv_file):
         app.algorithm.method.setCurrentIndex(place)
         assert app.algorithm.form.values() == make_plan(method.id).settings
         app.qtbot.keyClick(app.algorithm.preset, Qt.Key.Key_Down)
-        assert app.run().plan == make_plan(method.id, "published")
+        assert app.run().plan == make_plan(method.id, next(iter(method.presets), None))
 
 
 def test_a_typed_number_replaces_the_automatic_one(app, csv_file):
