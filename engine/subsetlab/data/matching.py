@@ -1,0 +1,102 @@
+"""Reading a new table in the terms of an earlier one.
+
+A file is typed on its own, so the same column can come out differently: codes may look like numbers, and a few
+numbers beside a word may look like categories.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.arrays import Ints
+from subsetlab.data import cells
+from subsetlab.data.table import UNTICKED, Table
+from subsetlab.errors import InputError
+from subsetlab.phrases import counted, quoted_list, suggestion
+
+
+def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> Table:
+    """Exactly the wanted columns, found by name: as numbers (None), or coded by the given categories.
+
+    What cannot be read so becomes a blank, and a notice says so.
+    """
+    values, notices = np.empty((len(wanted), table.row_count)), list(table.notices)
+    for out, place, (name, categories) in zip(values, _find_all(table, list(wanted)), wanted.items(), strict=True):
+        if categories is None and place not in table.categories:
+            out[:] = table.values[place]
+            continue
+        codes, spellings = _distinct_cells(table, place)
+        read = _as_numbers(spellings) if categories is None else _as_codes(spellings, categories)
+        blank = categories.index(UNTICKED) if categories and UNTICKED in categories else math.nan
+        out[:] = np.array([*(blank if value is None else value for value in read), blank])[codes]
+
+        if lost := [code for code, value in enumerate(read) if value is not None and math.isnan(value)]:
+            examples = quoted_list([spellings[code] for code in lost], 3)
+            if categories is None and len(lost) > 1 and np.isnan(out).all():
+                raise InputError(f"In {table.name}, '{name}' should hold numbers, but holds {examples}.")
+            kind = "no number" if categories is None else "an unknown category"
+            count = counted(int(np.isin(codes, lost).sum()), "row")
+            notices.append(f"'{name}' has {kind} in {count}, read as blank: {examples}.")
+    nominal = {place: tuple(each) for place, each in enumerate(wanted.values()) if each is not None}
+    return Table(table.name, tuple(wanted), values, nominal, tuple(notices), table.source)
+
+
+def _find_all(table: Table, names: Sequence[str]) -> list[int]:
+    places, missing, exact = [], [], set(names)
+    for name in names:
+        try:
+            place = table.find(name)
+        except InputError:
+            missing.append(name)
+            continue
+        # Letter case is forgiven, but "Size" cannot stand in for "size" where both are wanted.
+        if table.names[place] != name and table.names[place] in exact:
+            missing.append(name)
+        places.append(place)
+    if missing:
+        spare = [name for name in table.names if name not in exact]
+        advice = suggestion(missing[0], spare) if len(missing) == 1 and spare else ""
+        noun = "column" if len(missing) == 1 else "columns"
+        hint = f" {advice}" if advice.endswith("?") else ""
+        raise InputError(f"{table.name} lacks the {noun} {quoted_list(missing, 20)}.{hint}")
+    return places
+
+
+def _distinct_cells(table: Table, place: int) -> tuple[Ints, Sequence[str]]:
+    """Each row's place among the column's different cells (-1 for a blank), and those cells as text."""
+    if place in table.categories:
+        return table.codes(place, slice(None)), table.categories[place]
+    codes, numbers = pd.factorize(table.values[place])
+    return codes, [table.spell(place, number) for number in numbers]
+
+
+def _as_numbers(spellings: Sequence[str]) -> list[float | None]:
+    """None for a blank, and NaN for a word."""
+    decimal = cells.decimal_mark(spellings) or "."
+    return [None if cells.is_blank(cell) else _number(cell.lstrip("<>≤≥"), decimal) for cell in spellings]
+
+
+def _number(cell: str, decimal: str = ".") -> float:
+    number = cells.parse_number(cell, decimal)
+    return number if number is not None and math.isfinite(number) else math.nan
+
+
+def _as_codes(spellings: Sequence[str], categories: Sequence[str]) -> list[float | None]:
+    """None for a blank, and NaN for an unknown category. Case and leading zeros are forgiven where no doubt is left."""
+    exact = {category: code for code, category in enumerate(categories)}
+    if all(cell in exact for cell in spellings):
+        return [exact[cell] for cell in spellings]
+    keys = [_loosely(category) for category in categories]
+    uses = Counter(keys)
+    loose = {key: code for code, key in enumerate(keys) if uses[key] == 1}
+    return [
+        exact.get(cell, loose.get(_loosely(cell), None if cells.is_blank(cell) else math.nan)) for cell in spellings
+    ]
+
+
+def _loosely(cell: str) -> str | float:
+    number = _number(cell)
+    return number if abs(number) < cells.LONGEST_WHOLE else cell.casefold()
