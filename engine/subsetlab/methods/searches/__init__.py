@@ -1,5 +1,13 @@
 """Searches that steer by a scorer."""
 
-from subsetlab.methods.searches import exhaustive, particle_swarm
+from subsetlab.methods.searches import cuckoo, exhaustive, genetic, grey_wolf, particle_swarm, random_search, sequential
 
-METHODS = (particle_swarm.METHOD, exhaustive.METHOD)
+METHODS = (
+    sequential.METHOD,
+    genetic.METHOD,
+    particle_swarm.METHOD,
+    grey_wolf.METHOD,
+    cuckoo.METHOD,
+    random_search.METHOD,
+    exhaustive.METHOD,
+)

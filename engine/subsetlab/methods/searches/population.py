@@ -1,0 +1,47 @@
+"""The loop that the population searches share. Each iteration rates one population, so equal settings cost the same."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, RandomState
+from subsetlab.kernels.chance import new_state
+from subsetlab.kernels.moves import count_shares
+from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
+from subsetlab.methods.finish import FINISH, UNFINISHED, finish
+from subsetlab.parameters import Parameter
+
+#: Turns the population into the next one, in place, given its fitness and the share of the search that is done.
+Move = Callable[[Doubles, float], None]
+#: Sets up a search's own state around the first population, which is random, and returns its move.
+Start = Callable[[Problem, Bools, RandomState], Move]
+
+
+def evolve(start: Start, problem: Problem) -> Iterator[Step]:
+    objective, iterations = problem.objective, problem.settings["iterations"]
+    state = new_state(problem.generator)
+    masks = problem.generator.random((problem.settings["population"], objective.width)) < 0.5
+    move = start(problem, masks, state)
+    for iteration in range(1, iterations + 1):
+        rating, shares = objective(masks), np.empty(objective.width)
+        count_shares(masks, shares)
+        yield Step("search", objective.best, rating.mean, shares, iteration / iterations)
+        move(rating.fitness, iteration / iterations)
+    yield from finish(problem, shares)
+
+
+def population_method(id: str, name: str, summary: str, members: str, start: Start, *parameters: Parameter) -> Method:
+    """`members` is the method's word for its population."""
+    return Method(
+        id=id,
+        name=name,
+        family=Family.SEARCH,
+        summary=summary,
+        weights_title=f"{members}: the share of subsets that hold a column",
+        search=partial(evolve, start),
+        parameters=(POPULATION, replace(ITERATIONS, default=100), *parameters, *FINISH),
+        defaults={"scorer": "knn"},
+        presets={"published": {**TRAINING_ACCURACY_PROTOCOL, **UNFINISHED, "iterations": 300}},
+    )

@@ -1,0 +1,110 @@
+"""Sequential forward and backward selection, and their floating forms (Pudil, Novovičová and Kittler, 1994)."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from copy import copy
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.errors import InputError
+from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
+from subsetlab.methods.finish import FINISH, UNFINISHED, finish
+from subsetlab.methods.ranking import leading
+from subsetlab.parameters import Choice, Number, Switch
+from subsetlab.scoring.objective import Objective
+
+MOST_COLUMNS_BACKWARD = 500
+_BLOCK = 256
+
+
+class Walk:
+    """A subset that changes by one column at a time."""
+
+    def __init__(self, objective: Objective, mask: Bools) -> None:
+        self.mask, self.size = mask, int(mask.sum())
+        #: The highest fitness that the walk has had at each size.
+        self.records: dict[int, float] = defaultdict(lambda: -np.inf)
+        self._objective = objective
+        # A backward walk starts above the size limit. What it rates there must be neither repaired nor the answer.
+        self._unlimited = copy(objective)
+        self._unlimited.limit = objective.width
+
+    def flip_best(self, adding: bool, only_for_record: bool = False) -> Step | None:
+        """Add or drop the column that leaves the fittest subset, unless there is none to flip."""
+        objective, size = self._objective, self.size + (1 if adding else -1)
+        columns = np.flatnonzero((self.mask != adding) & ~objective.required)
+        if size == 0 or len(columns) == 0:
+            return None
+        blocks = np.split(columns, range(_BLOCK, len(columns), _BLOCK))
+        fitness = np.concatenate([self._rate(block, size) for block in blocks])
+        if only_for_record and fitness.max() <= self.records[size]:
+            return None
+        self.mask[columns[fitness.argmax()]] = adding
+        self.size, self.records[size] = size, max(self.records[size], fitness.max())
+        mean = float(fitness.mean())
+        if size > objective.limit:  # the answer so far is the columns that would be missed most
+            order = np.flatnonzero(self.mask) if adding else columns[np.argsort(fitness, kind="stable")]
+            mean = objective(leading(order, objective.limit, objective.required)[None]).mean
+        return Step("search", objective.best, mean, self.mask.astype(float), 0.0)
+
+    def _rate(self, columns: Ints, size: int) -> Doubles:
+        trials = self.mask ^ (columns[:, None] == np.arange(len(self.mask)))
+        if size <= self._objective.limit:
+            return self._objective(trials).fitness
+        self._objective.evaluations += len(trials)
+        return self._unlimited(trials).fitness
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    objective, settings = problem.objective, problem.settings
+    forward = settings["direction"] == "forward"
+    if not forward and objective.width > MOST_COLUMNS_BACKWARD:
+        raise InputError(
+            f"Backward selection takes at most {MOST_COLUMNS_BACKWARD} columns, and this table has "
+            f"{objective.width:,}. Go forward, or set 'screen' to {MOST_COLUMNS_BACKWARD} or less."
+        )
+    walk = Walk(objective, objective.required.copy() if forward else np.ones(objective.width, bool))
+    first, progress = walk.size, 0.0
+    last = min(objective.limit, objective.width) if forward else max(int(objective.required.sum()), 1)
+    if 0 < first <= objective.limit:
+        walk.records[first] = objective(walk.mask[None]).mean
+        yield Step("search", objective.best, walk.records[first], walk.mask.astype(float), float(first == last))
+
+    while walk.size != last and not (forward and walk.size >= objective.best.size + settings["patience"]):
+        step = walk.flip_best(forward)
+        progress = max(progress, (walk.size - first) / (last - first))
+        while step:
+            yield step._replace(progress=progress)
+            floats = settings["floating"] and abs(walk.size - first) > 2
+            step = walk.flip_best(not forward, only_for_record=True) if floats else None
+    yield from finish(problem, walk.mask.astype(float))
+
+
+METHOD = Method(
+    id="sequential",
+    name="Sequential selection",
+    family=Family.SEARCH,
+    summary="Adds the most helpful column, or drops the least, one at a time. Pick it for steps you can follow.",
+    weights_title="The columns of the current subset",
+    search=search,
+    parameters=(
+        Choice(
+            "direction", "Direction", "forward",
+            "Forward starts from no columns and is quick. Backward starts from all, and keeps columns that only "
+            "matter together.",
+            {"forward": "Forward", "backward": "Backward"},
+        ),
+        Switch(
+            "floating", "Floating", False,
+            "After each step, step back for as long as that gives the best subset yet of its size.",
+        ),
+        Number(
+            "patience", "Patience", 5, "End after adding this many columns without finding a better subset.",
+            1, 1_000_000, advanced=True, only_with=("direction", "forward"),
+        ),
+        *FINISH,
+    ),
+    defaults={"scorer": "knn"},
+    presets={"published": TRAINING_ACCURACY_PROTOCOL | UNFINISHED},
+)  # fmt: skip
