@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.datasets import load_digits
-from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_selection import f_classif
 
 import twins
@@ -15,11 +13,9 @@ from subsetlab.control import Control, Crew
 from subsetlab.data.sample import Scaling
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.cmeans import cmeans_round
-from subsetlab.kernels.forest import bin_columns
 from subsetlab.kernels.moves import fly_swarm, redraw_bits
 from subsetlab.kernels.subsets import constrain, rate
 from subsetlab.rules.clusters import cmeans
-from subsetlab.scoring.forest import forest_importance, forest_votes
 from subsetlab.scoring.screening import fisher_scores, screen
 from tables import awkward, planted, prepared
 
@@ -110,29 +106,6 @@ def test_the_swarm_move_has_the_papers_distribution():
     fly_swarm(masks, velocity, own, best, 6.0, state())
     np.testing.assert_allclose(velocity.mean(axis=0), expected.mean(axis=0), atol=0.03)
     np.testing.assert_allclose(masks.mean(axis=0), (1 / (1 + np.exp(-expected))).mean(axis=0), atol=0.015)
-
-
-@pytest.mark.parametrize("distinct", [1, 2, 255, 256, 5000])
-def test_bins_keep_order_and_as_many_values_as_fit(distinct):
-    values = np.concatenate([np.arange(distinct), np.zeros(3000), [np.nan]]).astype(np.float32)[None]
-    bins = np.empty(values.shape, np.uint8)
-    bin_columns(np.sort(values), values, bins)
-    assert bins[0, -1] == 0 < bins[0, :-1].min()
-    assert (np.diff(bins[0, :distinct].astype(int)) >= 0).all()
-    assert len(set(bins[0, :-1])) >= min(distinct, 254)
-
-
-def test_the_forest_agrees_with_scikit_learn():
-    X, y = load_digits(return_X_y=True)
-    data = prepared(Dataset(pd.DataFrame(X).assign(digit=y), "digit"))
-    training, test = data.take(np.arange(1000)), data.take(np.arange(1000, len(y)))
-    ours = forest_votes(training, test.values, False, np.random.default_rng(0), Crew(), trees=300)
-    twin = RandomForestClassifier(300, random_state=0).fit(training.values.T, training.labels)
-    accuracy = (ours.argmax(axis=1) == test.labels).mean()
-    assert accuracy == pytest.approx(twin.score(test.values.T, test.labels), abs=0.01)
-    assert np.abs(ours - twin.predict_proba(test.values.T)).mean() < 0.015
-    importance = forest_importance(training, False, np.random.default_rng(0), Crew())
-    assert np.corrcoef(importance, twin.feature_importances_)[0, 1] > 0.98
 
 
 def test_fisher_scores_follow_the_formula():

@@ -1,4 +1,4 @@
-"""Fully grown Gini trees on bootstrap samples, over columns reduced to at most 256 ordered bins."""
+"""Gini trees on bootstrap samples, over columns reduced to at most 256 ordered bins."""
 
 from typing import Any
 
@@ -6,8 +6,8 @@ import numpy as np
 from numba.core import types
 from numba.extending import intrinsic
 
-from subsetlab.arrays import Bytes, Doubles, Ints, RandomState, Singles
-from subsetlab.kernels.chance import below
+from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState, Singles
+from subsetlab.kernels.chance import below, uniform
 from subsetlab.kernels.compiler import helper, kernel
 
 BINS = 256
@@ -22,32 +22,77 @@ def _lowest_bit(typing: Any, word: Any) -> Any:
     return types.int64(types.int64), emit
 
 
+@helper
+def _place_edges(ordered: Singles, column: int, edges: Singles) -> None:
+    present, distinct = 0, 0
+    for row in range(ordered.shape[1]):
+        present += not np.isnan(ordered[column, row])
+        distinct += row > 0 and ordered[column, row] > ordered[column, row - 1]
+    count, last = 0, 0
+    for row in range(1, present):
+        low, high = ordered[column, row - 1], ordered[column, row]
+        # The edges that are left are shared among the rows that are left, so a long run of ties wastes none.
+        if high > low and count < BINS - 2:
+            if distinct <= BINS - 2 - count or (row - last) * (BINS - 1 - count) >= present - last:
+                halfway = np.float32(low + (high - low) / 2)
+                edges[count] = halfway if halfway > low else high
+                count, last = count + 1, row
+            distinct -= 1
+    for edge in range(count, BINS):
+        edges[edge] = np.inf
+
+
+@helper
+def _look_up(edges: Singles, values: Singles, column: int, bins: Bytes) -> None:
+    for row in range(values.shape[1]):
+        value, passed, step = values[column, row], 0, BINS // 2
+        while step:
+            passed += step * (value >= edges[np.uint64(passed + step - 1)])
+            step //= 2
+        bins[column, row] = 0 if np.isnan(value) else passed + 1
+
+
 @kernel
-def bin_columns(ordered: Singles, values: Singles, bins: Bytes) -> None:
-    """Bin `values` at the quantiles of `ordered`, the sorted training values. Blanks take bin 0."""
+def bin_columns(ordered: Singles, values: Singles, bins: Bytes, queries: Singles, query_bins: Bytes) -> None:
+    """Bin `values` and `queries` at the quantiles of `ordered`, the sorted `values`. Blanks take bin 0."""
     edges = np.empty(BINS, np.float32)
     for column in range(values.shape[0]):
-        present, distinct = 0, 0
-        for row in range(ordered.shape[1]):
-            present += not np.isnan(ordered[column, row])
-            distinct += row > 0 and ordered[column, row] > ordered[column, row - 1]
-        count, last = 0, 0
-        for row in range(1, present):
-            low, high = ordered[column, row - 1], ordered[column, row]
-            # The edges that are left are shared among the rows that are left, so a long run of ties wastes none.
-            if high > low and count < BINS - 2:
-                if distinct <= BINS - 2 - count or (row - last) * (BINS - 1 - count) >= present - last:
-                    edges[count] = max(low + (high - low) / 2, np.nextafter(low, high))
-                    count, last = count + 1, row
-                distinct -= 1
-        for edge in range(count, BINS):
-            edges[edge] = np.inf
-        for row in range(values.shape[1]):
-            value, passed, step = values[column, row], 0, BINS // 2
-            while step:
-                passed += step * (value >= edges[passed + step - 1])
-                step //= 2
-            bins[column, row] = 0 if np.isnan(value) else passed + 1
+        _place_edges(ordered, column, edges)
+        _look_up(edges, values, column, bins)
+        _look_up(edges, queries, column, query_bins)
+
+
+@helper
+def _order_categories(
+    bins: Bytes, query_bins: Bytes, column: int, labels: Ints, rows: Ints, count: int, pulls: Doubles, tally: Doubles
+) -> None:
+    """Renumber a nominal column's bins by the mean pull of the classes in the first `count` of `rows`.
+
+    Categories that favour the same classes then lie side by side, where one cut parts them from the others.
+    """
+    last, overall = 0, 0.0
+    for row in range(len(labels)):
+        last = max(last, bins[column, row])
+    for row in range(query_bins.shape[1]):
+        last = max(last, query_bins[column, row])
+    for slot in range(last + 1):
+        tally[0, slot], tally[1, slot] = 0.0, 1.0
+    for place in range(count):
+        overall += pulls[labels[rows[place]]] / count
+    for place in range(count):
+        tally[0, bins[column, rows[place]]] += pulls[labels[rows[place]]] - overall
+        tally[1, bins[column, rows[place]]] += 1.0
+    for slot in range(last + 1):
+        tally[0, slot] /= tally[1, slot]
+    for slot in range(last + 1):
+        rank = 0
+        for other in range(last + 1):
+            rank += (tally[0, other] < tally[0, slot]) | ((tally[0, other] == tally[0, slot]) & (other < slot))
+        tally[1, slot] = rank
+    for row in range(len(labels)):
+        bins[column, row] = tally[1, bins[column, row]]
+    for row in range(query_bins.shape[1]):
+        query_bins[column, row] = tally[1, query_bins[column, row]]
 
 
 @helper
@@ -107,13 +152,16 @@ def _add_votes(votes: Doubles, level: int, rows: Ints, start: int, end: int, lab
 
 @kernel
 def grow_trees(
-    bins: Bytes, labels: Ints, class_weights: Doubles, tried: int, leaf_sizes: Ints, trees: int, state: RandomState,
-    query_bins: Bytes, votes: Doubles, spare_votes: Doubles, importance: Doubles,
+    bins: Bytes, unordered: Bools, labels: Ints, class_weights: Doubles, allowed: Bools, deepest: int,
+    leaf_sizes: Ints, state: RandomState, query_bins: Bytes, votes: Doubles, spare_votes: Doubles, importance: Doubles,
 ) -> None:  # fmt: skip
-    """Grow trees that try `tried` columns a split, and add up each column's Gini gain.
+    """Grow trees of at most `deepest` levels, and add up each column's Gini gain.
 
+    `allowed` is [tree, column], and allows all if it has no columns. A split tries the square root of the number
+    allowed. The bins of `unordered` columns are renumbered in place, for each tree.
     A tree votes once for each of the falling `leaf_sizes`, as if it had not split nodes of at most that many rows.
-    `votes` is [leaf size, query, class], and `spare_votes` the same for the training rows that the tree did not draw.
+    `votes` is [leaf size, query, class], and `spare_votes` the same for the training rows that the tree did not draw,
+    unless it is empty.
     """
     width, count = bins.shape
     classes, queries = len(class_weights), query_bins.shape[1]
@@ -122,14 +170,26 @@ def grow_trees(
     weights, totals, left = np.empty(count, np.float64), np.empty(classes, np.float64), np.empty(classes, np.float64)
     histogram = np.zeros(BINS * classes, np.float64)
     # Queries and spare rows go down the tree as it grows, so no tree is stored. A node is its three spans of rows,
-    # and how many of the leaf sizes have voted above it.
+    # how many of the leaf sizes have voted above it, and its depth.
     query_rows, spare_rows = np.empty(queries, np.int64), np.empty(count, np.int64)
+    pulls, tally, ordered_for = (
+        np.empty(classes, np.float64),
+        np.empty((2, BINS), np.float64),
+        np.empty(width, np.int64),
+    )
     for column in range(width):
-        order[column] = column
+        order[column], ordered_for[column] = column, -1
     for query in range(queries):
         query_rows[query] = query
 
-    for _ in range(trees):
+    for tree in range(len(allowed)):
+        usable = 0 if allowed.size else width
+        for column in range(width if allowed.size else 0):
+            order[usable] = column
+            usable += allowed[tree, column]
+        tried = int(np.sqrt(usable))
+        for label in range(classes):
+            pulls[label] = uniform(state)
         for row in range(count):
             draws[row] = 0
         for _ in range(count):
@@ -138,9 +198,12 @@ def grow_trees(
         for row in range(count):
             rows[drawn] = spare_rows[row - drawn] = row
             drawn += draws[row] > 0
-        pending = [(0, drawn, 0, count - drawn if len(leaf_sizes) else 0, 0, queries, 0)]
+        # Categories are ordered on rows that do not then judge the order: the drawn ones if the spare ones vote, and
+        # else the spare ones. Otherwise a column of many categories would seem to matter, even if it were noise.
+        guides, guide_count = (rows, drawn) if spare_votes.size else (spare_rows, count - drawn)
+        pending = [(0, drawn, 0, count - drawn if spare_votes.size else 0, 0, queries, 0, 0)]
         while pending:
-            start, end, spare_start, spare_end, query_start, query_end, level = pending.pop()
+            start, end, spare_start, spare_end, query_start, query_end, level, depth = pending.pop()
 
             # Classes are renumbered within the node: deep nodes hold few, and their histograms stay small.
             for label in range(classes):
@@ -156,9 +219,12 @@ def grow_trees(
                 size += weights[place]
 
             best, column, cut, looked = -1.0, -1, 0, 0
-            while present > 1 and looked < width and (looked < tried or column < 0):
-                pick = looked + below(state, width - looked)
+            while present > 1 and depth < deepest and looked < usable and (looked < tried or column < 0):
+                pick = looked + below(state, usable - looked)
                 order[looked], order[pick] = order[pick], order[looked]
+                if unordered[order[looked]] and ordered_for[order[looked]] != tree:
+                    _order_categories(bins, query_bins, order[looked], labels, guides, guide_count, pulls, tally)
+                    ordered_for[order[looked]] = tree
                 purity, its_cut = _best_cut(
                     bins, order[looked], rows, start, end, kinds, weights, totals, present, histogram, occupied, left
                 )
@@ -181,5 +247,5 @@ def grow_trees(
             middle = _partition(bins, column, cut, rows, start, end)
             spare_middle = _partition(bins, column, cut, spare_rows, spare_start, spare_end)
             query_middle = _partition(query_bins, column, cut, query_rows, query_start, query_end)
-            pending.append((start, middle, spare_start, spare_middle, query_start, query_middle, level))
-            pending.append((middle, end, spare_middle, spare_end, query_middle, query_end, level))
+            pending.append((start, middle, spare_start, spare_middle, query_start, query_middle, level, depth + 1))
+            pending.append((middle, end, spare_middle, spare_end, query_middle, query_end, level, depth + 1))

@@ -1,10 +1,12 @@
-"""A random forest: the judge of held-out scores, and a ranker for screening."""
+"""A random forest: the judge of held-out scores, and a ranker of columns."""
 
+from dataclasses import dataclass, replace
 from math import isqrt
+from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Bytes, Doubles, Ints, Singles
+from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState, Singles
 from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.kernels.chance import new_state
@@ -13,64 +15,123 @@ from subsetlab.kernels.forest import bin_columns, grow_trees
 TREES = 100
 # Cells handled between two checks for Stop.
 _TASK_CELLS = 500_000
+# A grove is the trees that one thread grows in turn. Each adds up votes of its own, so there are few.
+_MOST_GROVES = 8
+# Two cuts single out any of this many categories, in whatever order they lie.
+_FEW_CATEGORIES = 3
 
 
-def forest_importance(training: Prepared, balanced: bool, generator: np.random.Generator, crew: Crew) -> Doubles:
-    """Each column's share of the Gini gain. With `balanced`, every class carries equal weight."""
-    weights, nothing = _class_weights(training, balanced), training.values[:, :0]
-    _, _, gains = _grow(training, nothing, weights, np.zeros(0, np.int64), TREES, generator, crew)
-    return gains / max(gains.sum(), 1e-300)
+class Grown(NamedTuple):
+    #: The [query, class] probabilities.
+    votes: Doubles
+    #: Each column's share of the Gini gain.
+    importance: Doubles
+
+
+@dataclass(frozen=True, eq=False)
+class Forest:
+    """Training rows and query rows, binned once, on which any number of forests can be grown."""
+
+    #: [column, row] and [column, query].
+    bins: Bytes
+    query_bins: Bytes
+    #: The columns whose categories each tree puts in an order of its own.
+    unordered: Bools
+    labels: Ints
+    class_weights: Doubles
+
+    @classmethod
+    def of(cls, training: Prepared, balanced: bool, crew: Crew, queries: Singles | None = None) -> "Forest":
+        """`queries` are [column, query] values. With `balanced`, every class carries equal weight."""
+        values = training.values
+        asked = values[:, :0] if queries is None else queries
+        bins, query_bins = np.empty(values.shape, np.uint8), np.empty(asked.shape, np.uint8)
+        step = max(1, _TASK_CELLS // (values.shape[1] + asked.shape[1]))
+
+        def bin_block(start: int) -> None:
+            block = slice(start, start + step)
+            ordered = np.sort(values[block], axis=1)
+            bin_columns(ordered, values[block], bins[block], np.ascontiguousarray(asked[block]), query_bins[block])
+
+        crew.map(bin_block, range(0, len(values), step))
+        counts = np.bincount(training.labels, minlength=training.class_count)
+        weights = counts.max() / np.maximum(counts, 1) if balanced else np.ones(len(counts))
+        return cls(bins, query_bins, training.levels > _FEW_CATEGORIES, training.labels, weights)
+
+    def narrow(self, places: Ints | Bools) -> "Forest":
+        return replace(
+            self, bins=self.bins[places], query_bins=self.query_bins[places], unordered=self.unordered[places]
+        )
+
+    def with_shadows(self, places: Ints, generator: np.random.Generator) -> "Forest":
+        """These columns, and after them a copy of each of `places` with its training rows shuffled."""
+        wider = self.narrow(np.concatenate([np.arange(len(self.bins)), places]))
+        shadows = wider.bins[len(self.bins) :]
+        generator.permuted(shadows, axis=1, out=shadows)
+        return wider
+
+    def grow(self, generator: np.random.Generator, crew: Crew, trees: int = TREES, depth: int | None = None) -> Grown:
+        """Trees on every column, fully grown unless a `depth` is given."""
+        return self._grow_plain(np.zeros((trees, 0), bool), depth, generator, crew)
+
+    def grow_on_subsets(self, allowed: Bools, generator: np.random.Generator, crew: Crew) -> Grown:
+        """One fully grown tree for each row of a [tree, column] mask, on the columns that the row allows."""
+        return self._grow_plain(np.ascontiguousarray(allowed), None, generator, crew)
+
+    def pruned_votes(self, generator: np.random.Generator, crew: Crew, trees: int = TREES) -> Doubles:
+        """The [query, class] probabilities.
+
+        On one or two columns, fully grown trees only memorise their rows. So the trees are cut back to the leaf size
+        that best predicts the training rows that each of them left out.
+        """
+        rows = len(self.labels)
+        leaf_sizes = np.array([rows // 5, rows // 20, rows // 100, 1])
+        votes, spare_votes, _ = self._grow(np.zeros((trees, 0), bool), None, leaf_sizes, rows, generator, crew)
+        shares = spare_votes / np.maximum(spare_votes.sum(axis=2, keepdims=True), 1e-300)
+        brier = (shares**2).sum(axis=2) - 2 * shares[:, np.arange(rows), self.labels]
+        return votes[(brier * self.class_weights[self.labels]).sum(axis=1).argmin()] / trees
+
+    def _grow_plain(self, allowed: Bools, depth: int | None, generator: np.random.Generator, crew: Crew) -> Grown:
+        votes, _, gains = self._grow(allowed, depth, np.ones(1, np.int64), 0, generator, crew)
+        gains = np.maximum(gains, 0)  # rounding can leave a useless split just below nothing
+        return Grown(votes[0] / len(allowed), gains / max(gains.sum(), 1e-300))
+
+    def _grow(
+        self, allowed: Bools, depth: int | None, leaf_sizes: Ints, spare_rows: int, generator: np.random.Generator,
+        crew: Crew,
+    ) -> list[Doubles]:  # fmt: skip
+        """The votes, the out-of-bag votes and the gains. A mask without columns allows them all."""
+        (columns, rows), classes = self.bins.shape, len(self.class_weights)
+        batch = max(1, _TASK_CELLS // (rows * (isqrt(columns) + 4)))
+        groves = np.array_split(allowed, min(-(-len(allowed) // batch), _MOST_GROVES))
+
+        def grow_grove(task: tuple[Bools, RandomState]) -> tuple[Doubles, Doubles, Doubles]:
+            masks, state = task
+            bins, query_bins = (each.copy() if self.unordered.any() else each for each in (self.bins, self.query_bins))
+            votes, spare_votes = (np.zeros((len(leaf_sizes), n, classes)) for n in (query_bins.shape[1], spare_rows))
+            gains = np.zeros(columns)
+            for start in range(0, len(masks), batch):
+                crew.control.checkpoint()
+                grow_trees(
+                    bins, self.unordered, self.labels, self.class_weights, masks[start : start + batch],
+                    depth or rows, leaf_sizes, state, query_bins, votes, spare_votes, gains,
+                )  # fmt: skip
+            return votes, spare_votes, gains
+
+        grown = crew.map(grow_grove, [(masks, new_state(generator)) for masks in groves])
+        return [sum(parts[1:], parts[0]) for parts in zip(*grown, strict=True)]
+
+
+def forest_importance(
+    training: Prepared, balanced: bool, generator: np.random.Generator, crew: Crew, trees: int = TREES,
+    depth: int | None = None,
+) -> Doubles:  # fmt: skip
+    """Each column's share of the Gini gain in one forest."""
+    return Forest.of(training, balanced, crew).grow(generator, crew, trees, depth).importance
 
 
 def forest_votes(
     training: Prepared, queries: Singles, balanced: bool, generator: np.random.Generator, crew: Crew, trees: int = TREES
 ) -> Doubles:
-    """The [query, class] probabilities for [column, query] values.
-
-    On one or two columns, fully grown trees only memorise their rows. So the trees are cut back to the leaf size
-    that best predicts the training rows that each of them left out.
-    """
-    weights, rows = _class_weights(training, balanced), len(training.labels)
-    leaf_sizes = np.array([rows // 5, rows // 20, rows // 100, 1])
-    votes, spare_votes, _ = _grow(training, queries, weights, leaf_sizes, trees, generator, crew)
-    shares = spare_votes / np.maximum(spare_votes.sum(axis=2, keepdims=True), 1e-300)
-    brier = (shares**2).sum(axis=2) - 2 * shares[:, np.arange(rows), training.labels]
-    return votes[(brier * weights[training.labels]).sum(axis=1).argmin()] / trees
-
-
-def _class_weights(training: Prepared, balanced: bool) -> Doubles:
-    counts = np.bincount(training.labels, minlength=training.class_count)
-    return counts.max() / np.maximum(counts, 1) if balanced else np.ones(len(counts))
-
-
-def _grow(
-    training: Prepared, queries: Singles, weights: Doubles, leaf_sizes: Ints, trees: int,
-    generator: np.random.Generator, crew: Crew,
-) -> tuple[Doubles, Doubles, Doubles]:  # fmt: skip
-    """The votes, the out-of-bag votes and the gains. Trees grow in turn, since folds already fill the threads."""
-    columns, rows = training.values.shape
-    bins, query_bins = _bin(training.values, queries, crew)
-    votes, spare_votes = (np.zeros((len(leaf_sizes), count, len(weights))) for count in (queries.shape[1], rows))
-    gains, tried, state = np.zeros(columns), isqrt(columns), new_state(generator)
-    batch = max(1, _TASK_CELLS // (rows * (tried + 4)))
-    for grown in range(0, trees, batch):
-        crew.control.checkpoint()
-        grow_trees(
-            bins, training.labels, weights, tried, leaf_sizes, min(batch, trees - grown), state,
-            query_bins, votes, spare_votes, gains,
-        )  # fmt: skip
-    return votes, spare_votes, gains
-
-
-def _bin(training: Singles, queries: Singles, crew: Crew) -> tuple[Bytes, Bytes]:
-    bins, query_bins = np.empty(training.shape, np.uint8), np.empty(queries.shape, np.uint8)
-    step = max(1, _TASK_CELLS // training.shape[1])
-
-    def bin_block(start: int) -> None:
-        block = slice(start, start + step)
-        ordered = np.sort(training[block], axis=1)
-        bin_columns(ordered, training[block], bins[block])
-        bin_columns(ordered, np.ascontiguousarray(queries[block]), query_bins[block])
-
-    crew.map(bin_block, range(0, len(training), step))
-    return bins, query_bins
+    """The judge's [query, class] probabilities for [column, query] values."""
+    return Forest.of(training, balanced, crew, queries).pruned_votes(generator, crew, trees)

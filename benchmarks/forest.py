@@ -1,0 +1,56 @@
+"""Times a forest of 100 trees beside scikit-learn's: warm, on one thread, from unscaled rows to predictions."""
+
+import time
+from pathlib import Path
+from statistics import geometric_mean
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.model_selection import StratifiedKFold
+
+from common import load, parser, print_header, print_row
+from subsetlab.control import Crew
+from subsetlab.data.sample import Sample
+from subsetlab.scoring.judges import JUDGES
+
+SMALL = ("sonar", "ionosphere", "vehicle", "musk")
+LARGE = ("spambase", "madelon", "letter")
+
+
+def our_labels(training: Sample, test: Sample) -> np.ndarray:
+    return JUDGES["forest"](training, test, False, np.random.default_rng(0), Crew()).argmax(axis=1)
+
+
+def peer_labels(training: Sample, test: Sample) -> np.ndarray:
+    known, asked = (each.values[np.ix_(each.columns, each.rows)].T for each in (training, test))
+    return RandomForestClassifier(100, random_state=0).fit(known, training.labels).predict(asked)
+
+
+def compare(folder: Path, name: str, repeats: int) -> float:
+    """Prints the means over five folds, and returns the ratio of the times."""
+    sample = load(folder, name).sample
+    our_labels(sample, sample)
+    seconds, hits = np.zeros(2), np.zeros(2)
+    for seed in range(repeats):
+        for training, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(sample.rows, sample.labels):
+            for side, predict in enumerate((peer_labels, our_labels)):
+                start = time.process_time()
+                labels = predict(sample.take(training), sample.take(test))
+                seconds[side] += (time.process_time() - start) / (5 * repeats)
+                hits[side] += (labels == sample.labels[test]).sum() / (len(sample.rows) * repeats)
+    ratio = float(seconds[0] / seconds[1])
+    print_row([name, *(f"{1000 * each:.1f}" for each in seconds), f"{ratio:.1f}×", *(f"{each:.1%}" for each in hits)])
+    return ratio
+
+
+def main() -> None:
+    folder = parser(__doc__).parse_args().folder
+    print_header("set", "peer, ms", "SubsetLab, ms", "ratio", "peer's accuracy", "SubsetLab's accuracy")
+    small = geometric_mean([compare(folder, name, repeats=3) for name in SMALL])
+    print_row(["**geometric mean**", "", "", f"**{small:.1f}×**", "", ""])
+    for name in LARGE:
+        compare(folder, name, repeats=1)
+
+
+if __name__ == "__main__":
+    main()
