@@ -1,14 +1,16 @@
 """What is open and what has been run. Panels change it through its methods and follow it through its signals."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from subsetlab.data.dataset import Dataset
+from subsetlab.data.findings import Change, Finding, Mendable
 from subsetlab.data.readers import open_table
-from subsetlab.data.roles import Role
+from subsetlab.data.recipe import Recipe
+from subsetlab.data.roles import SINGLE_ROLES, Role
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.runs.run import Run
@@ -33,12 +35,11 @@ class Session(QObject):
     def __init__(self, parent: QObject, workers: Workers) -> None:
         super().__init__(parent)
         self.workers = workers
-        self.table: Table | None = None
-        self.target: str | None = None
-        self.roles: dict[str, Role] = {}
+        #: The open table with the user's choices about it.
+        self.recipe: Recipe | None = None
         #: None, with the reason in `problem`, if the target and roles do not make a usable data set.
         self.dataset: Dataset | None = None
-        self.problem = ""
+        self.problem: Finding | None = None
         self.active: Run | None = None
         #: Oldest first.
         self.runs: list[Run] = []
@@ -54,6 +55,18 @@ class Session(QObject):
         self._frames.timeout.connect(self._show_frame)
 
     @property
+    def table(self) -> Table | None:
+        return self.recipe.table if self.recipe else None
+
+    @property
+    def target(self) -> str | None:
+        return self.recipe.target if self.recipe else None
+
+    @property
+    def roles(self) -> Mapping[str, Role]:
+        return self.recipe.roles if self.recipe else {}
+
+    @property
     def can_run(self) -> bool:
         return self.dataset is not None and self.active is None and self._opening is None and not self._applying_roles
 
@@ -62,11 +75,11 @@ class Session(QObject):
         self._open_requests += 1
         request, self._opening = self._open_requests, path
 
-        def read() -> tuple[Table, Dataset | str]:
-            table = open_table(path)
-            return table, _assemble(table, target, {})
+        def read() -> tuple[Recipe, Dataset | InputError]:
+            recipe = Recipe(open_table(path), target)
+            return recipe, _assemble(recipe)
 
-        def finish(outcome: tuple[Table, Dataset | str] | BaseException) -> None:
+        def finish(outcome: tuple[Recipe, Dataset | InputError] | BaseException) -> None:
             if request != self._open_requests:
                 return
             self._opening = None
@@ -75,7 +88,7 @@ class Session(QObject):
                 self.data_changed.emit()
             else:
                 self._role_requests += 1
-                self.table, self.target, self.roles = outcome[0], target, {}
+                self.recipe = outcome[0]
                 self._adopt(self._role_requests, outcome[1])
                 self.opened.emit(path.name)
             self._announce()
@@ -85,17 +98,17 @@ class Session(QObject):
         self.data_changed.emit()
 
     def set_target(self, name: str) -> None:
-        self.target = name
-        self.roles.pop(name, None)
-        self._reassemble()
+        self.apply(Change(target=name))
 
-    def set_role(self, names: Iterable[str], role: Role) -> None:
+    def set_role(self, names: Iterable[str], role: Role | None) -> None:
+        """None leaves the columns to the automatic check again."""
         chosen = [name for name in names if name != self.target]
-        if role is Role.GROUP:
-            chosen = chosen[:1]
-            self.roles = {name: old for name, old in self.roles.items() if old is not Role.GROUP}
-        self.roles |= dict.fromkeys(chosen, role)
-        self._reassemble()
+        self.apply(Change(roles=dict.fromkeys(chosen[:1] if role in SINGLE_ROLES else chosen, role)))
+
+    def apply(self, change: Change) -> None:
+        if self.recipe is not None:
+            self.recipe = self.recipe.changed(change)
+            self._reassemble(self.recipe)
 
     def start(self, run: Run) -> None:
         """Does nothing while another run is active."""
@@ -149,23 +162,22 @@ class Session(QObject):
         else:
             self.activity.emit("Preparing the fast code for this computer…" if self._unrehearsed else "")
 
-    def _reassemble(self) -> None:
-        if self.table is None:
-            return
+    def _reassemble(self, recipe: Recipe) -> None:
         self._role_requests += 1
         self._applying_roles = True
         adopt = partial(self._adopt, self._role_requests)
-        task = partial(_assemble, self.table, self.target, dict(self.roles))
-        self.workers.start(task, adopt, lambda error: adopt(f"Something went wrong: {error!r}"))
+        self.workers.start(recipe.build, adopt, adopt)
         self.data_changed.emit()
 
-    def _adopt(self, request: int, outcome: Dataset | str) -> None:
+    def _adopt(self, request: int, outcome: Dataset | BaseException) -> None:
         if request != self._role_requests:
             return
         self._applying_roles = False
-        self.dataset, self.problem = (outcome, "") if isinstance(outcome, Dataset) else (None, outcome)
-        if self.dataset is not None:
-            self.target = self.dataset.target
+        if isinstance(outcome, Dataset):
+            self.dataset, self.problem, self.recipe = outcome, None, Recipe.of(outcome)
+        else:
+            text = str(outcome) if isinstance(outcome, InputError) else f"Something went wrong: {outcome!r}"
+            self.dataset, self.problem = None, Finding(text, outcome.changes if isinstance(outcome, Mendable) else ())
         self.data_changed.emit()
 
     def _execute(self, run: Run) -> None:
@@ -185,9 +197,9 @@ class Session(QObject):
             self.run_changed.emit(self.active)
 
 
-def _assemble(table: Table, target: str | None, roles: dict[str, Role]) -> Dataset | str:
-    """The data set, or why there is none. The user can mend that in the panel, so it is not an error."""
+def _assemble(recipe: Recipe) -> Dataset | InputError:
+    """The data set, or why there is none. The user can mend that in the panel, so it is not raised."""
     try:
-        return Dataset(table, target, roles)
+        return recipe.build()
     except InputError as error:
-        return str(error)
+        return error

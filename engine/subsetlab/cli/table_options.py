@@ -3,8 +3,9 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from subsetlab.data.dataset import NO_TARGET, Dataset
-from subsetlab.data.readers import open_table, read_table
+from subsetlab.data.dataset import NO_TARGET, Dataset, Options
+from subsetlab.data.readers import open_table
+from subsetlab.data.roles import assign_roles
 from subsetlab.data.table import Table
 
 
@@ -32,8 +33,22 @@ def add_dataset_arguments(parser: ArgumentParser) -> None:
     }.items():
         parser.add_argument(flag, action="append", default=[], metavar="COL", help=f"{meaning}; may be repeated")
     parser.add_argument("--group", metavar="COL", help="rows with the same value are held out together")
+    parser.add_argument("--order", metavar="COL", help="a date or number that says which rows came later")
+    parser.add_argument("--split-repeats", action="store_true", help="let identical rows fall into different folds")
+    dates = parser.add_mutually_exclusive_group()
+    dates.add_argument("--day-first", action="store_const", const=True, help="01/02/2024 is the first of February")
+    dates.add_argument(
+        "--month-first", dest="day_first", action="store_const", const=False, help="01/02/2024 is January the second"
+    )
+    bins = parser.add_mutually_exclusive_group()
+    bins.add_argument("--bins", type=int, default=0, metavar="N", help="cut a numeric target into N even classes")
+    bins.add_argument(
+        "--cut", dest="cuts", type=float, action="append", default=[], metavar="X",
+        help="cut a numeric target at this value; may be repeated",
+    )  # fmt: skip
 
 
 def read_dataset(options: Namespace) -> Dataset:
-    roles = {name: getattr(options, name) for name in ("keep", "exclude", "include", "group")}
-    return read_table(options.file, options.target, **roles)
+    roles = assign_roles(**{name: getattr(options, name) for name in ("keep", "exclude", "include", "group", "order")})
+    chosen = Options(options.bins, tuple(options.cuts), options.split_repeats, options.day_first)
+    return Dataset(open_file(options, options.file), options.target, roles, chosen)

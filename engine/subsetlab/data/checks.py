@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from subsetlab.arrays import Ints
+from subsetlab.data.dates import EARLIEST_DATE_NUMBER, are_date_numbers, are_dates
 from subsetlab.data.table import Table
 
 MOST_CATEGORIES = 1000
@@ -20,14 +20,11 @@ _ID_NAME = re.compile(
 # These may also name a measurement, so they mark an ID only where no value repeats.
 _COUNTER_NAME = re.compile(r"index|no\.?|nr\.?|#|№|unnamed: 0", re.IGNORECASE)
 _SUBJECT = re.compile(r"patient|subject|participant|person|customer|client|user|member|donor|sample", re.IGNORECASE)
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DATE = re.compile(
-    rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{{2,4}}|\d\d?[- ]{_MONTH}[- ]\d{{2,4}}"
-    rf"|{_MONTH} \d\d?,? \d{{4}})(?:[T ].*)?",
-    re.IGNORECASE,
-)
+# Only names that start with "id" or end like this are worth the patterns above, which are slow on a wide table.
+_ID_ENDINGS = ("id", "no", "nr", ".", "num", "number", "#", "№", "index", ": 0")
 
 ID = "an ID"
+DATE = "a date"
 
 
 def find_unusable(table: Table) -> dict[int, str]:
@@ -36,10 +33,15 @@ def find_unusable(table: Table) -> dict[int, str]:
     # A numeric column needs more than distinct values to be an ID: gene counts are all distinct too.
     for place in _row_counters(table):
         reasons[place] = "an ID: it numbers the rows"
-    for place, name in enumerate(table.names):
+    for place, name in enumerate(map(str.lower, table.names)):
+        if not name.endswith(_ID_ENDINGS) and not name.startswith("id"):
+            continue
         counter = _COUNTER_NAME.fullmatch(name) and table.distinct[place] == table.row_count
-        if (counter or _ID_NAME.search(name)) and _could_identify(table, place):
+        if (counter or _ID_NAME.search(table.names[place])) and _could_identify(table, place):
             reasons[place] = ID
+    for place in np.flatnonzero(np.fmax.reduce(table.values[:, :20], axis=1) >= EARLIEST_DATE_NUMBER).tolist():
+        if place not in table.categories and are_date_numbers(table.names[place], table.values[place]):
+            reasons[place] = DATE
     for place, categories in table.categories.items():
         if place not in reasons and (reason := _judge_text(categories, table.row_count - int(table.blanks[place]))):
             reasons[place] = reason
@@ -76,28 +78,11 @@ def _could_identify(table: Table, place: int) -> bool:
 
 
 def _judge_text(categories: tuple[str, ...], filled: int) -> str | None:
-    first = categories[:100]
-    if sum(_DATE.fullmatch(category) is not None for category in first) > 0.9 * len(first):
-        return "a date"
+    if are_dates(categories):
+        return DATE
     if len(categories) > max(_FEW_VALUES, filled / 2) or len(categories) == filled >= _FEWEST_ROWS_TO_JUDGE:
-        wordy = np.mean([len(category.split()) for category in first]) > 3
+        wordy = np.mean([len(category.split()) for category in categories[:100]]) > 3
         return "free text" if wordy else "an ID: most rows have a value of their own"
     if len(categories) > MOST_CATEGORIES:
         return f"more than {MOST_CATEGORIES:,} categories"
     return None
-
-
-def find_target_copies(table: Table, columns: Ints, rows: Ints, labels: Ints, class_count: int) -> list[int]:
-    """Columns that relabel the target one to one. A column that merely predicts it well is not a copy."""
-    if len(rows) < 2 * _FEWEST_ROWS_TO_JUDGE:
-        return []
-    suspects = columns[table.distinct[columns] == class_count]
-    copies = []
-    for column in suspects.tolist():
-        values = table.values[column, rows]
-        filled = ~np.isnan(values)
-        translation = np.full(class_count, np.nan)
-        translation[labels[filled]] = values[filled]
-        if filled.mean() > 0.5 and (translation[labels[filled]] == values[filled]).all():
-            copies.append(column)
-    return copies

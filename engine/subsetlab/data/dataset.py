@@ -1,31 +1,45 @@
 """A table with a target and a role for every column: all that a run needs to know about the data."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from subsetlab.arrays import Bools, Ints
-from subsetlab.data import checks
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.data import checks, copies
+from subsetlab.data.findings import Change, Finding, Mendable
 from subsetlab.data.groups import Grouping, find_groups, group_by_column
+from subsetlab.data.order import read_times
 from subsetlab.data.roles import Role
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
-from subsetlab.data.target import guess_target, why_not_classes
+from subsetlab.data.target import guess_target, read_classes
 from subsetlab.errors import InputError
-from subsetlab.phrases import counted, quoted_list
+from subsetlab.phrases import quoted_list
 
 #: As a target, this asks for none. No column has an empty name.
 NO_TARGET = ""
-_TINY_CLASS = 5
+_NOT_INPUTS = {Role.IGNORE: "excluded", Role.GROUP: "the group column", Role.ORDER: "the order column"}
+
+
+@dataclass(frozen=True)
+class Options:
+    #: A numeric target is cut into this many classes of about equal size, or at these values.
+    bins: int = 0
+    cuts: tuple[float, ...] = ()
+    #: Let rows with identical inputs fall into different folds.
+    split_repeats: bool = False
+    #: How to read 01/02/2024 in the order column. None leaves it to the other dates there.
+    day_first: bool | None = None
 
 
 class Dataset:
     """Never changed once made, so runs on other threads can share it.
 
-    Columns without a role in `roles` are inputs, unless they are set aside. A copy of the target is set
-    aside unless `keep_target_copies` says that the caller has chosen the inputs with care.
+    Columns without a role in `roles` are inputs, unless they are set aside. The inputs are not compared with the
+    target if `keep_target_copies` says that the caller has chosen them with care.
     """
 
     def __init__(
@@ -33,20 +47,26 @@ class Dataset:
         table: Table | pd.DataFrame,
         target: str | None = None,
         roles: Mapping[str, Role] | None = None,
+        options: Options | None = None,
         *,
         keep_target_copies: bool = False,
     ) -> None:
         self.table = table = table if isinstance(table, Table) else Table.from_frame(table)
-        self.notices = list(table.notices)
+        self.options = options or Options()
+        #: The notices, each with the changes that undo it.
+        self.findings = [Finding(notice) for notice in table.notices]
         self._roles = {table.find(name): role for name, role in (roles or {}).items()}
         self.roles = {table.names[place]: role for place, role in self._roles.items()}
 
         unusable = checks.find_unusable(table)
         if target is None:
-            target = table.names[guess_target(table, unusable)]
-            self.notices.append(f"The target was guessed to be '{target}'.")
+            binned = bool(self.options.bins or self.options.cuts)
+            target = table.names[guess_target(table, unusable.keys() | self._roles.keys(), binned)]
+            self.findings.append(Finding(f"The target was guessed to be '{target}'."))
         self.classes: tuple[str, ...] = ()
         self.class_counts: dict[str, int] = {}
+        #: Where a numeric target was cut into `classes`; see `bins.bin_places`.
+        self.cuts: tuple[float, ...] = ()
         if target == NO_TARGET:
             self.target, targets = NO_TARGET, []
             rows, labels = np.arange(table.row_count), np.zeros(table.row_count, np.int64)
@@ -56,22 +76,34 @@ class Dataset:
             rows, labels = self._read_classes(targets[0])
             unusable.pop(targets[0], None)
 
-        reasons = self._set_aside(unusable)
+        reasons = {place: reason for place, reason in unusable.items() if place not in self._roles}
+        reasons |= {place: _NOT_INPUTS[role] for place, role in self._roles.items() if role in _NOT_INPUTS}
+        compared = bool(targets) and not keep_target_copies
+        if compared:
+            found = copies.find_target_copies(table, self._inputs(targets, reasons), rows, labels, len(self.classes))
+            reasons |= {place: "a copy of the target" for place in found if place not in self._roles}
+        for place, first in copies.find_duplicates(table, self._inputs(targets, reasons)).items():
+            if place not in self._roles:
+                reasons[place] = f"a duplicate of '{table.names[first]}'"
         columns = self._inputs(targets, reasons)
-        if targets and not keep_target_copies:
-            copies = checks.find_target_copies(table, columns, rows, labels, len(self.classes))
-            reasons |= {place: "a copy of the target" for place in copies if place not in self._roles}
-            columns = self._inputs(targets, reasons)
         #: Why each column that is neither an input nor the target is left out.
         self.set_aside = {table.names[place]: reasons[place] for place in sorted(reasons)}
         self._check_inputs(columns)
+        #: Inputs that alone predict the target almost perfectly.
+        self.near_copies = self._flag_near_copies(columns, rows, labels) if compared else ()
 
-        self.features = tuple(table.names[place] for place in columns.tolist())
-        self.required: Bools = np.array([self._roles.get(place) is Role.KEEP for place in columns.tolist()])
+        self.features = tuple([table.names[place] for place in columns.tolist()])
+        self.required: Bools = np.isin(columns, [place for place, role in self._roles.items() if role is Role.KEEP])
+        #: The column that says which rows came later, if any, and a number from it for each row of `sample`.
+        self.order = self._only(Role.ORDER)
+        self.times: Doubles | None = None
+        if self.order is not None:
+            self.times = read_times(table, table.find(self.order), rows, self.options.day_first)
         grouping = self._group_rows(unusable, columns, rows)
         #: The column whose values keep rows in one fold, if any.
         self.group = grouping.column
-        self.notices += grouping.notices
+        self.findings += grouping.findings
+        self.notices = [finding.text for finding in self.findings]
         self.sample = Sample(table.values, table.levels, columns, rows, labels, grouping.groups, len(self.classes) or 1)
 
     @cached_property
@@ -81,6 +113,8 @@ class Dataset:
 
     @cached_property
     def y(self) -> pd.Series:
+        if self.cuts:
+            return pd.Series(np.array(self.classes)[self.sample.labels], self.sample.rows, "str", self.target)
         labels = self.table.to_frame(np.array([self.table.find(self.target)]), self.sample.rows)[self.target]
         return labels.astype(np.int64) if labels.dtype.kind == "f" and (labels % 1 == 0).all() else labels
 
@@ -90,30 +124,12 @@ class Dataset:
         return sum(int(np.isnan(self.table.values[place, self.sample.rows]).sum()) for place in with_blanks)
 
     def _read_classes(self, place: int) -> tuple[Ints, Ints]:
-        if problem := why_not_classes(self.table, place):
-            raise InputError(f"The target '{self.target}' {problem}.")
+        classes = read_classes(self.table, place, self.options.bins, self.options.cuts)
         if place in self._roles:
             raise InputError(f"'{self.target}' is the target, so it cannot have the role '{self._roles[place].value}'.")
-        rows = np.flatnonzero(~np.isnan(self.table.values[place]))
-        values, labels, counts = np.unique(self.table.values[place, rows], return_inverse=True, return_counts=True)
-        self.classes = tuple(self.table.spell(place, value) for value in values)
-        self.class_counts = dict(zip(self.classes, counts.tolist(), strict=True))
-
-        if unlabelled := self.table.row_count - len(rows):
-            self.notices.append(f"Left out {counted(unlabelled, 'row')} with a blank '{self.target}'.")
-        if tiny := [label for label, count in self.class_counts.items() if count < _TINY_CLASS]:
-            self.notices.append(
-                f"Fewer than {_TINY_CLASS} rows, too few for a sure score, in class {quoted_list(tiny)}."
-            )
-        return rows, labels
-
-    def _set_aside(self, unusable: Mapping[int, str]) -> dict[int, str]:
-        reasons = dict(unusable)
-        for place, role in self._roles.items():
-            reasons.pop(place, None)
-            if role in (Role.IGNORE, Role.GROUP):
-                reasons[place] = "excluded" if role is Role.IGNORE else "the group column"
-        return reasons
+        self.classes, self.class_counts, self.cuts = tuple(classes.counts), classes.counts, classes.cuts
+        self.findings += classes.findings
+        return classes.rows, classes.labels
 
     def _inputs(self, targets: list[int], reasons: Mapping[int, str]) -> Ints:
         return np.delete(np.arange(len(self.table.names)), [*targets, *reasons])
@@ -124,17 +140,33 @@ class Dataset:
             raise InputError(f"No column is left to choose from{': ' if why else ''}{why}.")
         widest = columns[np.argmax(self.table.levels[columns])]
         if self.table.levels[widest] > checks.MOST_CATEGORIES:
-            raise InputError(
-                f"'{self.table.names[widest]}' has {self.table.levels[widest]:,} categories, "
-                f"and an input may have at most {checks.MOST_CATEGORIES:,}."
+            name = self.table.names[widest]
+            raise Mendable(
+                f"'{name}' has {self.table.levels[widest]:,} categories, "
+                f"and an input may have at most {checks.MOST_CATEGORIES:,}.",
+                Change("Set it aside", roles={name: None}),
             )
 
-    def _group_rows(self, unusable: Mapping[int, str], columns: Ints, rows: Ints) -> Grouping:
-        named = [name for name, role in self.roles.items() if role is Role.GROUP]
+    def _flag_near_copies(self, columns: Ints, rows: Ints, labels: Ints) -> tuple[str, ...]:
+        found = copies.find_near_copies(self.table, columns, rows, labels, len(self.classes))
+        names = tuple(self.table.names[place] for place in found)
+        if names:
+            verb, pronoun = ("alone predicts", "it") if len(names) == 1 else ("each predict", "them")
+            text = f"{quoted_list(names, 3)} {verb} '{self.target}' almost perfectly. "
+            text += f"Exclude {pronoun} if known only after the outcome."
+            exclude = Change(f"Exclude {pronoun}", roles=dict.fromkeys(names, Role.IGNORE))
+            self.findings.append(Finding(text, (exclude,)))
+        return names
+
+    def _only(self, role: Role) -> str | None:
+        named = [name for name, given in self.roles.items() if given is role]
         if len(named) > 1:
-            raise InputError(f"Only one column can be the group, not {quoted_list(named)}.")
-        if named:
-            return group_by_column(self.table, self.table.find(named[0]), rows)
+            raise InputError(f"Only one column can be the {role.value}, not {quoted_list(named)}.")
+        return named[0] if named else None
+
+    def _group_rows(self, unusable: Mapping[int, str], columns: Ints, rows: Ints) -> Grouping:
+        if group := self._only(Role.GROUP):
+            return group_by_column(self.table, self.table.find(group), rows)
         # An ID still ties its rows together when it is excluded, but not once the user has made it an input.
         ids = [place for place, reason in unusable.items() if reason == checks.ID and place not in columns]
-        return find_groups(self.table, ids, columns, rows)
+        return find_groups(self.table, ids, columns, rows, self.options.split_repeats)

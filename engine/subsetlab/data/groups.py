@@ -6,6 +6,7 @@ import numpy as np
 
 from subsetlab.arrays import Ints
 from subsetlab.data.checks import names_a_subject
+from subsetlab.data.findings import Change, Finding
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted
@@ -20,7 +21,7 @@ class Grouping:
     groups: Ints | None
     #: The column that mainly decides them, if any.
     column: str | None
-    notices: list[str]
+    findings: list[Finding]
 
 
 def group_by_column(table: Table, place: int, rows: Ints) -> Grouping:
@@ -30,8 +31,8 @@ def group_by_column(table: Table, place: int, rows: Ints) -> Grouping:
     return Grouping(groups, name, [_held_out_together(name)])
 
 
-def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints) -> Grouping:
-    """Ties rows by each ID that repeats, and by identical inputs."""
+def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_repeats: bool) -> Grouping:
+    """Ties rows by each ID that repeats, and by identical inputs unless `split_repeats`."""
     ids = sorted(ids, key=lambda place: (not names_a_subject(table.names[place]), table.distinct[place]))
     ties: list[tuple[str | None, Ints]] = [
         (table.names[place], _number(table.values[place, rows]))
@@ -41,24 +42,31 @@ def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints) -> Group
     if (records := _repeated_records(table, inputs, rows)) is not None:
         ties.append((None, records))
 
-    groups, column, notices = None, None, []
+    groups, column, findings = None, None, []
     for name, tie in ties:
         repeats = len(rows) - int(tie.max()) - 1
         if repeats == 0:
             continue
+        repeated = f"{counted(repeats, 'row repeats', 'rows repeat')} another row"
+        if name is None and split_repeats:
+            text = f"{repeated} and may be held out without it, which can flatter the score."
+            findings.append(Finding(text, (Change("Keep together", options={"split_repeats": False}),)))
+            continue
         joined = tie if groups is None else _join(groups, tie)
         if np.bincount(joined).max() > _LARGEST_SHARE * len(rows):
             what = f"the same '{name}'" if name else "identical inputs"
-            notices.append(f"Rows with {what} cannot be held out together: over half the table would be one group.")
+            text = f"Rows with {what} cannot be held out together: over half the table would be one group."
+            findings.append(Finding(text))
             continue
         groups, column = joined, column or name
-        repeated = f"{counted(repeats, 'row repeats', 'rows repeat')} another row; such rows are held out together."
-        notices.append(_held_out_together(name) if name else repeated)
-    return Grouping(groups, column, notices)
+        undo = Change("Split them", options={"split_repeats": True})
+        together = Finding(f"{repeated}; such rows are held out together.", (undo,))
+        findings.append(_held_out_together(name) if name else together)
+    return Grouping(groups, column, findings)
 
 
-def _held_out_together(name: str) -> str:
-    return f"Rows with the same '{name}' are held out together."
+def _held_out_together(name: str) -> Finding:
+    return Finding(f"Rows with the same '{name}' are held out together.")
 
 
 def _number(values: np.ndarray) -> Ints:

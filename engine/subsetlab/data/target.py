@@ -1,34 +1,93 @@
-"""Which column to predict, and whether it holds classes."""
+"""Which column to predict, and its classes."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Set
+from dataclasses import dataclass
 
 import numpy as np
 
+from subsetlab.arrays import Ints
+from subsetlab.data.bins import bin_names, bin_places, even_cuts
+from subsetlab.data.findings import Change, Finding, Mendable
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.errors import InputError
+from subsetlab.phrases import counted, quoted_list
 
 MOST_CLASSES = 200
+_TINY_CLASS = 5
+# A numeric target may have this many values; more if they are whole; more again if they count up from 0 or 1.
+_FEW_VALUES, _FEW_WHOLE_VALUES, _MOST_CODES = 10, 20, 50
 
 # Surest first.
-_TARGET_NAMES = (
+TARGET_NAMES = (
     re.compile(r"target|class|class[ _]?label|label|класс|类别", re.IGNORECASE),
     re.compile(r"y|outcome|response|diagnosis|species|churn(ed)?|survived|attrition|fraud", re.IGNORECASE),
 )
+_BINNINGS = tuple(Change(f"{count} classes", options={"bins": count, "cuts": ()}) for count in (2, 3, 4, 5))
+_NO_BINS = Change("No bins", options={"bins": 0, "cuts": ()})
+
+
+class TargetNeeded(InputError):
+    """The table is readable, but the user must say what to predict."""
+
+
+@dataclass(frozen=True)
+class Classes:
+    #: The rows that have a label, and each one's place in `counts`.
+    rows: Ints
+    labels: Ints
+    counts: dict[str, int]
+    cuts: tuple[float, ...]
+    findings: list[Finding]
+
+
+def read_classes(table: Table, place: int, bins: int, cuts: tuple[float, ...]) -> Classes:
+    name, rows = table.names[place], np.flatnonzero(~np.isnan(table.values[place]))
+    values, findings = table.values[place, rows], []
+    if (bins or cuts) and table.distinct[place] > 1:
+        if place in table.categories:
+            raise Mendable(f"The target '{name}' holds categories, and only numbers can be cut into bins.", _NO_BINS)
+        cuts = tuple(sorted(set(map(float, cuts)))) or even_cuts(values, bins)
+        classes, labels = bin_names(cuts), bin_places(values, cuts)
+        if (sizes := np.bincount(labels, minlength=len(classes))).min() == 0:
+            raise Mendable(f"No row has a '{name}' of {classes[sizes.argmin()]}. Choose other cuts.", *_BINNINGS)
+        findings.append(Finding(f"'{name}' is cut into {len(classes)} classes.", (_NO_BINS,)))
+    elif problem := why_not_classes(table, place):
+        raise Mendable(f"The target '{name}' {problem}.", *(_BINNINGS if _is_measurement(table, place) else ()))
+    else:
+        distinct = np.unique(values)
+        classes, labels = tuple(table.spell(place, value) for value in distinct), np.searchsorted(distinct, values)
+        if place not in table.categories and len(classes) > _FEW_VALUES:
+            text = f"Each of the {len(classes)} numbers in '{name}' is a class. If it is a quantity, cut it into bins."
+            findings.append(Finding(text, _BINNINGS[:2]))
+
+    counts = dict(zip(classes, np.bincount(labels).tolist(), strict=True))
+    if unlabelled := table.row_count - len(rows):
+        findings.append(Finding(f"Left out {counted(unlabelled, 'row')} with a blank '{name}'."))
+    if tiny := [label for label, count in counts.items() if count < _TINY_CLASS]:
+        text = f"Fewer than {_TINY_CLASS} rows, too few for a sure score, in class {quoted_list(tiny)}."
+        findings.append(Finding(text))
+    return Classes(rows, labels, counts, cuts, findings)
+
+
+def _is_measurement(table: Table, place: int) -> bool:
+    count, values = int(table.distinct[place]), table.values[place]
+    if place in table.categories or count <= _FEW_VALUES:
+        return False
+    counts_up = count <= _MOST_CODES and np.nanmin(values) >= 0 and np.nanmax(values) <= count
+    return bool(np.any(values % 1 > 0)) or not (count <= _FEW_WHOLE_VALUES or counts_up)
 
 
 def why_not_classes(table: Table, place: int) -> str | None:
-    """Why this column cannot be the target, if it cannot."""
+    """Why this column cannot be the target as it is, if it cannot."""
     count, filled = int(table.distinct[place]), table.row_count - int(table.blanks[place])
-    values = table.values[place]
     if count == 0:
         return "is empty"
     if count == 1 or table.categories.get(place, (None,))[0] == UNTICKED:
-        return f"has only one class ('{table.spell(place, np.nanmax(values))}'), so there is nothing to tell apart"
-    if place not in table.categories and count > 10:
-        coded = not np.any(values % 1 > 0) and (count <= 20 or np.nanmax(values) - np.nanmin(values) < count)
-        if not coded:
-            return f"is a measurement with {count:,} different values. Group them into a few classes first"
+        only = table.spell(place, np.nanmax(table.values[place]))
+        return f"has only one class ('{only}'), so there is nothing to tell apart"
+    if _is_measurement(table, place):
+        return f"is a measurement with {count:,} different values. Cut it into a few classes (--bins)"
     if count > MOST_CLASSES:
         return f"has {count:,} classes, and the limit is {MOST_CLASSES}"
     if count > filled / 2:
@@ -36,21 +95,18 @@ def why_not_classes(table: Table, place: int) -> str | None:
     return None
 
 
-def guess_target(table: Table, unusable: Mapping[int, str]) -> int:
+def guess_target(table: Table, unfit: Set[int], binned: bool) -> int:
     """A column named like a target, else the last column, else the last that looks like classes."""
     last = len(table.names) - 1
     named = [
-        place for pattern in _TARGET_NAMES for place in range(last, -1, -1) if pattern.fullmatch(table.names[place])
+        place for pattern in TARGET_NAMES for place in range(last, -1, -1) if pattern.fullmatch(table.names[place])
     ]
-    few_values = np.flatnonzero((table.distinct > 1) & (table.distinct <= 10)).tolist()
+    few_values = np.flatnonzero((table.distinct > 1) & (table.distinct <= _FEW_VALUES)).tolist()
     # Of the columns that only look like classes, words come before numbers, and few classes before many.
-    others = sorted({*table.categories, *few_values} - unusable.keys(), reverse=True)
-    others.sort(key=lambda place: (table.distinct[place] > 10, place not in table.categories))
-    for place in [*named, *([] if last in unusable else [last]), *others]:
+    others = sorted({*table.categories, *few_values} - unfit, reverse=True)
+    others.sort(key=lambda place: (table.distinct[place] > _FEW_VALUES, place not in table.categories))
+    for place in [*named, *([] if last in unfit else [last]), *others]:
         # A column that is plainly called the target is the target: if it is unfit, the user should hear why.
-        if _TARGET_NAMES[0].fullmatch(table.names[place]) or why_not_classes(table, place) is None:
+        if binned or TARGET_NAMES[0].fullmatch(table.names[place]) or why_not_classes(table, place) is None:
             return place
-    raise InputError(
-        f"No column of {table.name} looks like classes to predict. "
-        f"The last, '{table.names[last]}', {why_not_classes(table, last) or 'is ' + unusable[last]}."
-    )
+    raise TargetNeeded(f"No column of {table.name} looks like classes. Choose the target to predict (--target).")

@@ -1,5 +1,6 @@
 """How a table was read, as JSON."""
 
+from dataclasses import asdict
 from typing import Any
 
 from subsetlab.data.dataset import Dataset
@@ -14,5 +15,8 @@ def dataset_record(dataset: Dataset) -> dict[str, Any]:
         "missing_cells": dataset.missing_cells,
         "set_aside": dataset.set_aside,
         "group": dataset.group,
+        "order": dataset.order,
+        "near_copies": list(dataset.near_copies),
+        "options": asdict(dataset.options),
         "notices": dataset.notices,
     }

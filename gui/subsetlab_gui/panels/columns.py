@@ -23,6 +23,7 @@ _MEANINGS = {
     Role.KEEP: "It is in every subset.",
     Role.IGNORE: "It is in no subset.",
     Role.GROUP: "Rows with the same value, such as one patient's, are held out together.",
+    Role.ORDER: "A date or number that says which rows came later. It is not an input.",
 }
 
 
@@ -66,7 +67,7 @@ class ColumnModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.EditRole:
             return (chosen or (Role.IGNORE if reason else Role.INPUT)).value
         if role == Qt.ItemDataRole.ForegroundRole:
-            if name == session.target or chosen in (Role.KEEP, Role.GROUP):
+            if name == session.target or chosen in (Role.KEEP, Role.GROUP, Role.ORDER):
                 return QColor(theme.colours().accent)
             return QColor(theme.colours().muted) if reason or index.column() == _TYPE else None
         if role == Qt.ItemDataRole.ToolTipRole:

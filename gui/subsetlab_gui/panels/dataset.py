@@ -6,13 +6,17 @@ from PySide6.QtCore import QRectF, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
+from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.findings import Finding, set_aside_findings
 from subsetlab.data.table import Table
 from subsetlab.phrases import counted
-from subsetlab.runs.summary import set_aside_notice
 from subsetlab_gui import theme
 from subsetlab_gui.panels.columns import ColumnList
+from subsetlab_gui.panels.findings import FindingList
 from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling, tooltip
+
+NOTHING = "Nothing: find columns that represent the table"
 
 
 class ClassBar(QWidget):
@@ -54,14 +58,15 @@ class DatasetPanel(Frame):
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setView(QListView(uniformItemSizes=True))
         self.target.setModel(self._names)
-        self.target.textActivated.connect(session.set_target)
+        self.target.textActivated.connect(self._choose_target)
         self._class_bar, self._classes = ClassBar(), ShortLabel(look="small")
-        self.problem = label(look="problem", wrap=True)
+        self.problem = FindingList("problem")
         self.columns = ColumnList(session)
-        self.notices = label(look="small", wrap=True)
-        self.notices.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.notices = FindingList("small")
+        self.problem.chosen.connect(session.apply)
+        self.notices.chosen.connect(session.apply)
         self._notice_area = scrolling(self.notices)
-        self._notice_area.setFixedHeight(44)
+        self._notice_area.setFixedHeight(56)
         self.details = Frame(layout=column((self.columns, 1), self._notice_area))
 
         self.setLayout(
@@ -83,17 +88,23 @@ class DatasetPanel(Frame):
             return
         if table is not self._table:
             self._table = table
-            self._names.setStringList(table.names)
+            self._names.setStringList([NOTHING, *table.names])
             self._name.setText(table.name)
             self._size.setText(f"{counted(table.row_count, 'row')} × {counted(len(table.names), 'column')}")
-        self.target.setCurrentIndex(table.find(session.target) if session.target else -1)
-        self.problem.setText(session.problem)
+        nothing = 0 if session.target == NO_TARGET else -1
+        self.target.setCurrentIndex(table.find(session.target) + 1 if session.target else nothing)
+        self.problem.show_findings([session.problem] if session.problem else [])
         self.problem.setVisible(bool(session.problem))
 
         counts = dataset.class_counts if dataset else {}
         self._class_bar.show_counts(counts)
         listed = " · ".join(f"{name} ({count:,})" for name, count in counts.items())
         self._classes.setText(f"{len(counts)} classes: {listed}" if counts else "")
-        notices = [*set_aside_notice(dataset), *dataset.notices] if dataset else list(table.notices)
-        self.notices.setText("\n".join(notices))
-        self._notice_area.setVisible(bool(notices))
+        findings = [Finding(notice) for notice in table.notices]
+        if dataset:
+            findings = [*set_aside_findings(dataset.set_aside, dataset.roles), *dataset.findings]
+        self.notices.show_findings(findings)
+        self._notice_area.setVisible(bool(findings))
+
+    def _choose_target(self, text: str) -> None:
+        self._session.set_target(NO_TARGET if text == NOTHING else text)

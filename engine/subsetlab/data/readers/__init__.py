@@ -5,7 +5,7 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from subsetlab.data.dataset import Dataset
+from subsetlab.data.dataset import Dataset, Options
 from subsetlab.data.readers.delimited import read_delimited
 from subsetlab.data.roles import assign_roles
 from subsetlab.data.table import Table
@@ -36,10 +36,16 @@ def read_table(
     exclude: Iterable[str] = (),
     include: Iterable[str] = (),
     group: str | None = None,
+    order: str | None = None,
+    bins: int = 0,
+    cuts: Iterable[float] = (),
+    split_repeats: bool = False,
+    day_first: bool | None = None,
 ) -> Dataset:
     """Read a CSV or TSV file, gzipped or not. The target is guessed if it is not named.
 
     `keep` columns are in every subset, `exclude` columns in none, and `include` columns are offered to the search
     even if they would be set aside. Rows that share a `group` value share a fold.
     """
-    return Dataset(open_table(path), target, assign_roles(keep=keep, exclude=exclude, include=include, group=group))
+    roles = assign_roles(keep=keep, exclude=exclude, include=include, group=group, order=order)
+    return Dataset(open_table(path), target, roles, Options(bins, tuple(cuts), split_repeats, day_first))

@@ -1,0 +1,40 @@
+"""All that is needed to build a `Dataset` again."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from subsetlab.data.dataset import Dataset, Options
+from subsetlab.data.findings import Change
+from subsetlab.data.roles import SINGLE_ROLES, Role
+from subsetlab.data.table import Table
+
+
+@dataclass(frozen=True)
+class Recipe:
+    table: Table
+    #: None asks for a guess.
+    target: str | None = None
+    roles: Mapping[str, Role] = field(default_factory=dict)
+    options: Options = field(default_factory=Options)
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Recipe":
+        return cls(dataset.table, dataset.target, dataset.roles, dataset.options)
+
+    def build(self) -> Dataset:
+        return Dataset(self.table, self.target, self.roles, self.options)
+
+    def changed(self, change: Change) -> "Recipe":
+        target, options = self.target, self.options
+        if change.target not in (None, target):
+            target, options = change.target, replace(options, bins=0, cuts=())
+        roles = dict(self.roles)
+        for name, role in change.roles.items():
+            if role is None:
+                roles.pop(name, None)
+            elif name != target:
+                if role in SINGLE_ROLES:
+                    roles = {other: old for other, old in roles.items() if old is not role}
+                roles[name] = role
+        roles.pop(target or "", None)
+        return Recipe(self.table, target, roles, replace(options, **change.options))
