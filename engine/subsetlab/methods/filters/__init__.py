@@ -1,5 +1,5 @@
 """Methods that judge columns by a measure of their own. The scorer only watches them, or picks a size."""
 
-from subsetlab.methods.filters import fisher
+from subsetlab.methods.filters import boruta, cfs, fast, fcbf, fisher, info_gain, lasso, mrmr, relieff
 
-METHODS = (fisher.METHOD,)
+METHODS = tuple(module.METHOD for module in (fisher, info_gain, relieff, mrmr, cfs, fcbf, fast, boruta, lasso))

@@ -1,0 +1,97 @@
+"""Correlation-based feature selection (Hall, 1999)."""
+
+from collections.abc import Iterator
+from functools import cache
+from heapq import heappop, heappush
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles
+from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
+from subsetlab.methods.filters.information import USUAL_ROWS, Information
+from subsetlab.methods.filters.own_subset import grow_to
+from subsetlab.methods.ranking import as_weights
+from subsetlab.parameters import Number
+
+
+class _Subset(NamedTuple):
+    #: Places among the candidates, in the order of adding.
+    members: tuple[int, ...]
+    #: Symmetric uncertainty, summed over the members with the class, and over their pairs.
+    relevance: float
+    redundancy: float
+    #: The same between each candidate and the members.
+    overlaps: Doubles
+
+
+def best_subset(information: Information, required: Bools, patience: int) -> list[int]:
+    """Best-first search from the required columns, until `patience` expansions in a row find no higher merit.
+
+    Only the pairs that the search meets are measured, and the queue holds only each subset's best untried extension.
+    """
+    columns = np.flatnonzero((information.relevance > 0) | required)
+    relevance, arrivals = information.relevance[columns], count()
+    queue: list[tuple[float, int, int, _Subset, Doubles]] = []
+
+    @cache
+    def overlaps_of(place: int) -> Doubles:
+        return information.uncertainty(int(columns[place]), columns)
+
+    def extend(subset: _Subset, place: int) -> _Subset:
+        sums = subset.relevance + relevance[place], subset.redundancy + subset.overlaps[place]
+        return _Subset((*subset.members, place), *sums, subset.overlaps + overlaps_of(place))
+
+    def offer_next(subset: _Subset, merits: Doubles) -> None:
+        if len(merits) and merits[place := int(merits.argmax())] > 0:
+            heappush(queue, (-float(merits[place]), next(arrivals), place, subset, merits))
+            merits[place] = 0
+
+    def expand(subset: _Subset) -> None:
+        spread = 2 * subset.overlaps + (len(subset.members) + 1 + 2 * subset.redundancy)
+        merits = (subset.relevance + relevance) / np.sqrt(spread)
+        merits.put(subset.members, 0)
+        offer_next(subset, merits)
+
+    best = _Subset((), 0.0, 0.0, np.zeros(len(columns)))
+    for place in np.flatnonzero(required[columns]).tolist():
+        best = extend(best, place)
+    highest, stale = best.relevance / np.sqrt(max(len(best.members) + 2 * best.redundancy, 1)), 0
+    visited: set[frozenset[int]] = set()
+    expand(best)
+    while queue and stale < patience:
+        negated, _, place, parent, merits = heappop(queue)
+        offer_next(parent, merits)
+        if (members := frozenset((*parent.members, place))) in visited:
+            continue
+        visited.add(members)
+        subset, stale = extend(parent, place), stale + 1
+        if -negated > highest + 1e-9:
+            best, highest, stale = subset, -negated, 0
+        expand(subset)
+    return [int(columns[place]) for place in best.members]
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    information = Information(problem.data, problem.crew)
+    chosen = best_subset(information, problem.objective.required, problem.settings["patience"])
+    yield from grow_to(problem, chosen, as_weights(information.relevance))
+
+
+METHOD = Method(
+    id="cfs",
+    name="Correlation-based (CFS)",
+    family=Family.FILTER,
+    summary="Finds columns that go with the class but not with each other. Pick it for a subset with nothing to tune.",
+    weights_title="Relevance: symmetric uncertainty as a share of the highest",
+    search=search,
+    parameters=(
+        Number(
+            "patience", "Patience", 5, "End after this many subsets in a row bring no higher merit.", 1, 100,
+            advanced=True,
+        ),
+    ),
+    defaults=FILTER_DEFAULTS,
+    usual_rows=USUAL_ROWS,
+)  # fmt: skip

@@ -1,0 +1,65 @@
+"""FAST, the clustering filter of Song, Ni and Wang (2013)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.control import Control
+from subsetlab.errors import InputError
+from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
+from subsetlab.methods.filters.information import Information
+from subsetlab.methods.filters.own_subset import THRESHOLD, best_first, grow_to
+from subsetlab.methods.ranking import as_weights
+from subsetlab.methods.report import Clustering
+from subsetlab.methods.spanning_tree import components, spanning_tree
+
+# Pairs of columns times rows: about ten seconds. A pair has a fixed cost too, which counts as 50 rows.
+_MOST_WORK = 2e10
+
+
+def cluster(information: Information, columns: Ints, control: Control) -> Clustering:
+    """Groups of `columns`. Within a group, and among the groups' first members, they keep their order."""
+    outside, relevance = np.ones(len(columns), bool), information.relevance[columns]
+
+    def strengths_from(node: int) -> Doubles:
+        outside[node], strengths = False, np.zeros(len(columns))
+        strengths[outside] = information.uncertainty(int(columns[node]), columns[outside])
+        return strengths
+
+    tree = spanning_tree(len(columns), strengths_from, control)
+    groups = components(len(columns), [link for link in tree if link[2] >= min(relevance[link[0]], relevance[link[1]])])
+    places = columns.tolist()
+    return Clustering(
+        "Clusters of similar columns",
+        tuple(tuple(places[node] for node in group) for group in groups),
+        tuple((places[first], places[second], strength) for first, second, strength in tree),
+    )
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    information = Information(problem.data, problem.crew)
+    columns = best_first(information.relevance, problem.settings["threshold"])
+    most = int(np.sqrt(2 * _MOST_WORK / (len(problem.data.labels) + 50)))
+    if len(columns) > most:
+        raise InputError(
+            f"FAST compares every pair of relevant columns. It takes {most:,} with this many rows, and this table has "
+            f"{len(columns):,}. Choose 'fcbf', raise the setting 'threshold', or set 'screen' to {most:,} or less."
+        )
+    clustering = cluster(information, columns, problem.crew.control)
+    if clustering.groups:
+        problem.report.show(clustering)
+    yield from grow_to(problem, [group[0] for group in clustering.groups], as_weights(information.relevance))
+
+
+METHOD = Method(
+    id="fast",
+    name="Clustering filter (FAST)",
+    family=Family.FILTER,
+    summary="Groups similar columns and keeps the best of each group. Pick it to see which columns say the same thing.",
+    weights_title="Relevance: symmetric uncertainty as a share of the highest",
+    search=search,
+    parameters=(THRESHOLD,),
+    defaults=FILTER_DEFAULTS,
+    usual_rows=5_000,
+)

@@ -1,0 +1,30 @@
+"""Ranking by information gain."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
+from subsetlab.methods.filters.information import USUAL_ROWS, Information
+from subsetlab.methods.ranking import SIZE, as_weights, keep_best
+from subsetlab.scoring.screening import fisher_scores
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    gains = Information(problem.data, problem.crew).gains
+    # Every column that discretisation leaves whole has no gain at all, so ties are common.
+    order = np.lexsort((-fisher_scores(problem.data), -gains))
+    yield from keep_best(problem, order, as_weights(gains))
+
+
+METHOD = Method(
+    id="info-gain",
+    name="Information gain",
+    family=Family.FILTER,
+    summary="Ranks each column by how much it tells about the class. Pick it for categories, counts or skewed numbers.",
+    weights_title="Information gain: as a share of the highest",
+    search=search,
+    parameters=(SIZE,),
+    defaults=FILTER_DEFAULTS,
+    usual_rows=USUAL_ROWS,
+)

@@ -1,0 +1,69 @@
+"""Information measures between the columns, discretised, and the class."""
+
+import numpy as np
+
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.control import Crew
+from subsetlab.data.sample import Prepared
+from subsetlab.kernels.information import discretise, joint_entropies, pair_with_labels
+
+USUAL_ROWS = 20_000
+_SORTED_CELLS = 50_000  # few enough to stay in the processor's cache
+_COUNTED_CELLS = 4_000_000
+# Measures are rounded, so that equal ones tie whatever order their terms were added in.
+_DECIMALS = 11
+
+
+class Information:
+    """Entropy and mutual information in bits. The class is one more column, after the last."""
+
+    def __init__(self, data: Prepared, crew: Crew) -> None:
+        width, rows = data.values.shape
+        self._crew, self._block = crew, max(1, _COUNTED_CELLS // (rows + 50))
+        counts = np.arange(rows + 1.0)
+        self._count_logs = counts * np.log2(np.maximum(counts, 1))
+        # After the class comes a constant, whose joint entropy with a column is that column's own.
+        self.codes, self._bins = np.zeros((width + 2, rows), np.uint16), np.ones(width + 2, np.int64)
+        self.codes[width], self._bins[width] = data.labels, data.class_count
+        step = max(1, _SORTED_CELLS // rows)
+
+        def code_block(start: int) -> None:
+            block = slice(start, min(start + step, width))
+            values, keys = data.values[block], np.empty((block.stop - start, rows), np.int64)
+            pair_with_labels(values, data.labels, keys)
+            keys.sort(axis=1)
+            coded = self.codes[block], self._bins[block]
+            discretise(values, data.levels[block], keys, data.class_count, self._count_logs, *coded)
+
+        crew.map(code_block, range(0, width, step))
+        varied = np.flatnonzero(self._bins[:width] > 1)
+        self._entropies = np.zeros(width + 1)
+        self._entropies[[*varied, width]] = self._joint(width + 1, np.append(varied, width))
+        #: Each column's mutual information with the class.
+        self.gains = np.zeros(width)
+        self.gains[varied] = self.mutual(width, varied)
+        #: Each column's symmetric uncertainty with the class.
+        self.relevance = self._as_uncertainty(self.gains, self._entropies[:width] + self._entropies[width])
+
+    def mutual(self, column: int, others: Ints) -> Doubles:
+        shared = self._entropies[column] + self._entropies[others] - self._joint(column, others)
+        return shared.round(_DECIMALS)
+
+    def uncertainty(self, column: int, others: Ints) -> Doubles:
+        """Symmetric uncertainty: 0 for independent columns, and 1 where each determines the other."""
+        return self._as_uncertainty(self.mutual(column, others), self._entropies[column] + self._entropies[others])
+
+    @staticmethod
+    def _as_uncertainty(mutual: Doubles, entropies: Doubles) -> Doubles:
+        return (2 * mutual / np.maximum(entropies, 1e-300)).round(_DECIMALS)
+
+    def _joint(self, column: int, others: Ints) -> Doubles:
+        found = np.empty(len(others))
+
+        def count_block(start: int) -> None:
+            block = slice(start, start + self._block)
+            joint_entropies(self.codes, self._bins, column, others[block], self._count_logs, found[block])
+
+        crew = self._crew if len(others) > self._block else self._crew.alone()
+        crew.map(count_block, range(0, len(others), self._block))
+        return found

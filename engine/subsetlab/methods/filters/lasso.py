@@ -1,0 +1,107 @@
+"""Ranking by the order in which columns enter the L1-penalised logistic regression (Tibshirani, 1996)."""
+
+from collections.abc import Iterator
+from threading import Lock
+
+import numpy as np
+from scipy.special import expit
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.control import Control
+from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
+from subsetlab.methods.ranking import SIZE, as_weights, keep_best, largest_size, leading, watch
+
+#: The penalties, as shares of the one at which the first column enters.
+_PATH = np.geomspace(0.95, 0.005, 24)
+#: The intercept and the required columns are stretched by this, which all but frees them from the penalty.
+_UNPENALISED = 100.0
+_MOST_ADDED = 50
+#: The share of the progress bar that the path takes.
+_FITTING = 0.9
+# liblinear has one random generator for the whole process, so folds that fitted at once would not repeat.
+_LIBLINEAR = Lock()
+
+
+class Regression:
+    """One class against the rest. Only the dimensions that might enter are handed to the solver."""
+
+    def __init__(self, points: Doubles, wanted: Bools, balanced: bool) -> None:
+        self._points, self._wanted, share = points, wanted, wanted.mean()
+        self._weights = np.where(wanted, 0.5 / share, 0.5 / (1 - share)) if balanced else np.ones(len(wanted))
+        self.coefficients = np.zeros(points.shape[1])
+        #: How hard the loss pulls at each coefficient. One stays at zero while this is below the penalty.
+        self.pulls = self._pulls(0.5 if balanced else share)
+
+    def fit(self, penalty: float, control: Control) -> None:
+        from sklearn.linear_model import LogisticRegression  # slow to import
+
+        model = LogisticRegression(
+            C=1 / penalty, l1_ratio=1, solver="liblinear", intercept_scaling=_UNPENALISED, tol=1e-3, random_state=0
+        )
+        working, fitted = self.coefficients != 0, False
+        while True:
+            control.checkpoint()
+            pulled = np.flatnonzero(~working & (self.pulls > penalty))
+            if len(pulled) == 0 and (fitted or not working.any()):
+                return
+            working[pulled[np.argsort(-self.pulls[pulled], kind="stable")[:_MOST_ADDED]]] = True
+            points = self._points[:, working]
+            with _LIBLINEAR:
+                control.checkpoint()
+                model.fit(points, self._wanted, self._weights)
+            self.coefficients[working], fitted = model.coef_[0], True
+            self.pulls = self._pulls(expit(points @ model.coef_[0] + model.intercept_[0]))
+
+    def _pulls(self, chances: Doubles | float) -> Doubles:
+        return np.abs((self._weights * (self._wanted - chances)) @ self._points)
+
+
+def _dimensions(problem: Problem) -> tuple[Doubles, Ints]:
+    """Standardised [row, dimension] points, and the column that owns each dimension."""
+    points, levels = problem.data.points(), problem.data.levels
+    owners = np.concatenate([np.flatnonzero(levels == 0), np.repeat(np.arange(len(levels)), levels)])
+    points -= points.mean(axis=0)
+    points /= np.maximum(np.sqrt(np.einsum("rd,rd->d", points, points) / len(points)), 1e-9)
+    points[:, problem.objective.required[owners]] *= _UNPENALISED
+    return points, owners
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    labels, required, size = problem.data.labels, problem.objective.required, largest_size(problem)
+    (points, owners), classes = _dimensions(problem), np.unique(labels)
+    modelled = classes if len(classes) > 2 else classes[1:]
+    models = [Regression(points, labels == label, problem.balanced) for label in modelled]
+
+    def by_column(values: list[Doubles]) -> Doubles:
+        """The largest magnitude among an optional column's dimensions, in any class."""
+        largest = np.zeros(len(required))
+        np.maximum.at(largest, owners, np.abs(values).max(axis=0) if values else 0.0)
+        return largest * ~required
+
+    highest = by_column([model.pulls for model in models]).max()
+    order, entered, weights = np.zeros(0, np.int64), required.copy(), np.zeros(len(required))
+    for done, share in enumerate(_PATH if highest > 0 else (), start=1):
+        for model in models:
+            model.fit(share * highest, problem.crew.control)
+        weights = as_weights(by_column([model.coefficients for model in models]))
+        new = np.flatnonzero((weights > 0) & ~entered)
+        order, entered[new] = np.append(order, new[np.argsort(-weights[new], kind="stable")]), True
+        if entered.sum() >= size:
+            break
+        if entered.any():
+            yield watch(problem, "rank", leading(order, size, required), weights, _FITTING * done / len(_PATH))
+    rest = np.argsort(-by_column([model.pulls for model in models]), kind="stable")
+    yield from keep_best(problem, np.append(order, rest[~entered[rest]]), weights, _FITTING)
+
+
+METHOD = Method(
+    id="lasso",
+    name="Lasso",
+    family=Family.FILTER,
+    summary="Ranks columns as they enter a sparse logistic regression. Pick it when a linear model will use them.",
+    weights_title="Coefficient: its size as a share of the largest",
+    search=search,
+    parameters=(SIZE,),
+    defaults=FILTER_DEFAULTS,
+    usual_rows=5_000,
+)

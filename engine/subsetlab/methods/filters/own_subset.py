@@ -1,0 +1,47 @@
+"""For the filters that choose their own subset: fitting it to the user's constraints."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.methods.base import Problem, Step
+from subsetlab.methods.ranking import leading, size_ladder, watch
+from subsetlab.parameters import Number
+from subsetlab.scoring.screening import fisher_scores
+
+THRESHOLD = Number(
+    "threshold", "Least relevance", 0.0,
+    "Leave out the columns whose symmetric uncertainty with the target, from 0 to 1, is not above this.",
+    0, 1, whole=False, step=0.01,
+)  # fmt: skip
+
+
+def best_first(merit: Doubles, threshold: float = 0.0) -> Ints:
+    """The columns whose merit is above the threshold."""
+    return np.argsort(-merit, kind="stable")[: np.count_nonzero(merit > threshold)]
+
+
+def within_limits(problem: Problem, chosen: Sequence[int] | Ints) -> Bools:
+    """The required columns, and as many of `chosen`, which is best first, as the size limit allows."""
+    return leading(np.asarray(chosen, np.int64), problem.objective.limit, problem.objective.required)
+
+
+def conclude(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -> Step:
+    """The last step, with a notice where it is not the subset that the filter chose."""
+    mask = within_limits(problem, chosen)
+    if not mask.any():
+        mask[fisher_scores(problem.data).argmax()] = True
+        problem.report.note("No column passed this method's test, so the one with the highest Fisher score is shown.")
+    elif left_out := np.count_nonzero(~mask[np.asarray(chosen, np.int64)]):
+        problem.report.note(f"The size limit left out the lowest-ranked {left_out:,} of the columns that were chosen.")
+    return watch(problem, "choose", mask, weights, 1.0)
+
+
+def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -> Iterator[Step]:
+    """Watch the subset grow, best columns first, and conclude."""
+    required, order = problem.objective.required, np.asarray(chosen, np.int64)
+    sizes = size_ladder(max(int(required.sum()), 1), int(within_limits(problem, order).sum()))
+    for done, size in enumerate(sizes[:-1], start=1):
+        yield watch(problem, "grow", leading(order, size, required), weights, done / len(sizes))
+    yield conclude(problem, order, weights)

@@ -1,0 +1,75 @@
+"""ReliefF (Kononenko, 1994)."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from subsetlab.arrays import Doubles
+from subsetlab.control import Crew
+from subsetlab.data.sample import Prepared, category_offsets
+from subsetlab.kernels.relief import add_relief, place_points
+from subsetlab.kernels.vectors import LANES, aligned_zeros
+from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
+from subsetlab.methods.ranking import SIZE, as_weights, keep_best_by, largest_size, leading, watch
+from subsetlab.parameters import Number
+
+# Vector operations in a task of a few milliseconds, and the tasks between two steps.
+_TASK_COST = 10_000_000
+_TASKS_A_STEP = 64
+#: The share of the progress bar that the weights take.
+_WEIGHING = 0.8
+
+
+def relief_weights(data: Prepared, neighbours: int, crew: Crew) -> Iterator[tuple[Doubles, float]]:
+    """The weights so far, and the share of the rows that have added to them. The last are ReliefF's own."""
+    width, rows = data.values.shape
+    columns, numeric = np.argsort(data.levels > 0, kind="stable"), int(np.count_nonzero(data.levels == 0))
+    sizes = np.bincount(data.labels)
+    starts, seats = category_offsets(sizes + -sizes % LANES), np.empty(rows, np.int64)
+    padding_before = (starts - category_offsets(sizes))[:-1]
+    seats[np.argsort(data.labels, kind="stable")] = np.arange(rows) + np.repeat(padding_before, sizes)
+    points = aligned_zeros((int(starts[-1]), width + -width % LANES))
+    numbers, halves = np.arange(len(points), dtype=np.float32), np.full(len(points), np.inf, np.float32)
+    lows, highs = np.fmin.reduce(data.values, axis=1), np.fmax.reduce(data.values, axis=1)
+    place_points(data.values, columns, numeric, seats, lows, highs, points, halves)
+
+    tile_count = len(points) // LANES
+    tasks = min(tile_count * rows * (width + neighbours) // _TASK_COST + 1, tile_count)
+
+    def weigh(task: int) -> Doubles:
+        found, tiles = np.zeros(width), np.arange(task * LANES, len(points), tasks * LANES)
+        add_relief(points, numbers, halves, numeric, starts, sizes, neighbours, tiles, found)
+        return found
+
+    weights = np.zeros(width)
+    for first in range(0, tasks, _TASKS_A_STEP):
+        end = min(first + _TASKS_A_STEP, tasks)
+        weights[columns] += sum(crew.map(weigh, range(first, end)))
+        yield weights.copy(), end / tasks
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    for weights, done in relief_weights(problem.data, problem.settings["relief_neighbours"], problem.crew):
+        if done < 1:
+            mask = leading(np.argsort(-weights, kind="stable"), largest_size(problem), problem.objective.required)
+            yield watch(problem, "rank", mask, as_weights(weights), _WEIGHING * done)
+    yield from keep_best_by(problem, weights, _WEIGHING)
+
+
+METHOD = Method(
+    id="relieff",
+    name="ReliefF",
+    family=Family.FILTER,
+    summary="Ranks columns by how well they tell similar rows apart. Pick it when columns may only matter together.",
+    weights_title="ReliefF weight: as a share of the highest",
+    search=search,
+    parameters=(
+        SIZE,
+        Number(
+            "relief_neighbours", "Rows compared", 10, "How many nearest rows of each class a row is compared with.",
+            1, 200, advanced=True,
+        ),
+    ),
+    defaults=FILTER_DEFAULTS,
+    usual_rows=5_000,
+)  # fmt: skip
