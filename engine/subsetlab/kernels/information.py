@@ -67,7 +67,7 @@ def _accepted_cut(runs: Ints, lengths: Ints, start: int, end: int, left: Ints, r
         )
         remaining = count_logs[np.uint64(passed)] + count_logs[np.uint64(rows - passed)] - logs
         if remaining < least - _ROUNDING * rows and runs[run] >> 32 != runs[run + np.uint64(1)] >> 32:
-            least, cut = remaining, np.int64(run) + 1
+            least, cut = remaining, int(np.int64(run)) + 1
     cost = np.log2(rows - 1.0) + classes * np.log2(3.0) + np.log2(1 - 2 * 3.0**-classes) - classes * whole / rows
     if cut == 0 or whole - least <= cost:  # the rest of the cost is never negative
         return 0

@@ -82,9 +82,9 @@ def place_points(
             value = values[column, row]
             if place < numeric:
                 span = highs[column] - lows[column]
-                value = ((np.float32(0) if np.isnan(value) else value) - lows[column]) / span if span > 0 else span
                 value = np.float32(0) if np.isnan(value) else value
-                total += value
+                value = (value - lows[column]) / span if span > 0 else np.float32(0)
+                total += float(value)
             points[seat, place] = np.float32(-1) if np.isnan(value) else value
         halves[seat] = total / 2
 
