@@ -139,6 +139,7 @@ def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> Non
 _define(operator.add, "fadd")
 _define(operator.iadd, "fadd")
 _define(operator.sub, "fsub")
+_define(operator.mul, "fmul")
 
 
 def aligned_zeros(shape: tuple[int, ...]) -> Singles:
