@@ -22,30 +22,32 @@ KEPT = 10
 NEIGHBOURS = 10
 
 
-def rivals() -> dict[str, tuple[FeatureSelector, Any]]:
-    """Both sides use every row and keep as many columns.
+def rivals() -> dict[str, tuple[str, dict[str, Any], Any]]:
+    """Our method and settings, and the peer. Both use every row, and the rankings keep as many columns.
 
     The peer's mRMR takes categories only, so it gets the ten equal bins that the peer's CFS makes for itself.
     """
     bins = KBinsDiscretizer(10, encode="ordinal", strategy="uniform", subsample=None)
     return {
         "ReliefF": (
-            FeatureSelector("relieff", {"search_rows": 0, "size": KEPT, "relief_neighbours": NEIGHBOURS}),
+            "relieff",
+            {"search_rows": 0, "size": KEPT, "relief_neighbours": NEIGHBOURS},
             ReliefF(KEPT, discrete_limit=0, n_neighbors=NEIGHBOURS, backend="cpu", n_jobs=1),
         ),
-        "mRMR": (FeatureSelector("mrmr", {"size": KEPT}), make_pipeline(bins, mRMR(KEPT, backend="cpu"))),
-        "CFS": (FeatureSelector("cfs"), CFS(backend="cpu", n_jobs=1)),
+        "mRMR": ("mrmr", {"search_rows": 0, "size": KEPT}, make_pipeline(bins, mRMR(KEPT, backend="cpu"))),
+        "CFS": ("cfs", {"search_rows": 0}, CFS(backend="cpu", n_jobs=1)),
     }
 
 
-def seconds(call: Callable[[], object]) -> float:
-    """The median processor time of as many calls as fit in a second."""
-    times: list[float] = []
-    while sum(times) < 1:
-        start = time.process_time()
-        call()
-        times.append(time.process_time() - start)
-    return median(times)
+def seconds(calls: list[Callable[[], object]]) -> list[float]:
+    """Each call's median processor time. They take turns for two seconds, so that a busy spell slows all alike."""
+    times: list[list[float]] = [[] for _ in calls]
+    while sum(map(sum, times)) < 2:
+        for call, own in zip(calls, times, strict=True):
+            start = time.process_time()
+            call()
+            own.append(time.process_time() - start)
+    return [median(own) for own in times]
 
 
 def main() -> None:
@@ -53,18 +55,20 @@ def main() -> None:
     datasets = {name: load(folder, name) for name in (*SMALL, *LARGE)}
     tables = {name: (np.ascontiguousarray(each.X, float), each.sample.labels) for name, each in datasets.items()}
     numba.set_num_threads(1)
-    print_header("method", "set", "fast-select, ms", "SubsetLab, ms", "ratio")
+    print_header("method", "set", "fast-select, ms", "SubsetLab, ms", "ratio", "ratio, scoring smaller subsets too")
     with threadpool_limits(1):
-        for title, pair in rivals().items():
-            ratios = {}
-            for selector in pair:
+        for title, (method, params, peer) in rivals().items():
+            ours = [FeatureSelector(method, {**params, "curve": curve}) for curve in (False, True)]
+            for selector in (peer, *ours):
                 selector.fit(*tables[SMALL[0]])
+            ratios = {}
             for name, table in tables.items():
-                ours, peer = (seconds(partial(selector.fit, *table)) for selector in pair)
-                ratios[name] = peer / ours
-                print_row([title, name, f"{1000 * peer:.1f}", f"{1000 * ours:.1f}", f"{ratios[name]:.1f}×"])
-            mean = geometric_mean(ratios[name] for name in SMALL)
-            print_row([title, "**small sets, geometric mean**", "", "", f"**{mean:.1f}×**"])
+                theirs, *own = seconds([partial(selector.fit, *table) for selector in (peer, *ours)])
+                ratios[name] = [theirs / each for each in own]
+                times = (f"{1000 * each:.1f}" for each in (theirs, own[0]))
+                print_row([title, name, *times, *(f"{ratio:.1f}×" for ratio in ratios[name])])
+            means = (geometric_mean(column) for column in zip(*(ratios[name] for name in SMALL), strict=True))
+            print_row([title, "**small sets, geometric mean**", "", "", *(f"**{mean:.1f}×**" for mean in means)])
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from subsetlab.control import Control, Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.methods.filters import cfs, fast, fcbf, lasso, mrmr, relieff
 from subsetlab.methods.filters.information import Information
-from subsetlab.methods.filters.own_subset import best_first
+from subsetlab.methods.filters.outcome import best_first
 
 WIDTH = 9
 

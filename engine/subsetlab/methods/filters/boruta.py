@@ -7,7 +7,7 @@ from scipy.special import bdtr
 
 from subsetlab.arrays import Bools, Ints
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.filters.own_subset import best_first, conclude, within_limits
+from subsetlab.methods.filters.outcome import best_first, conclude, within_limits
 from subsetlab.methods.ranking import watch
 from subsetlab.parameters import Number, Switch
 from subsetlab.scoring.forest import Forest

@@ -11,7 +11,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import USUAL_ROWS, Information
-from subsetlab.methods.filters.own_subset import grow_to
+from subsetlab.methods.filters.outcome import CURVE, grow_to
 from subsetlab.methods.ranking import as_weights
 from subsetlab.parameters import Number
 
@@ -91,6 +91,7 @@ METHOD = Method(
             "patience", "Patience", 5, "End after this many subsets in a row bring no higher merit.", 1, 100,
             advanced=True,
         ),
+        CURVE,
     ),
     defaults=FILTER_DEFAULTS,
     usual_rows=USUAL_ROWS,

@@ -9,7 +9,7 @@ from subsetlab.control import Control
 from subsetlab.errors import InputError
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import Information
-from subsetlab.methods.filters.own_subset import THRESHOLD, best_first, grow_to
+from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, grow_to
 from subsetlab.methods.ranking import as_weights
 from subsetlab.methods.report import Clustering
 from subsetlab.methods.spanning_tree import components, spanning_tree
@@ -59,7 +59,7 @@ METHOD = Method(
     summary="Groups similar columns and keeps the best of each group. Pick it to see which columns say the same thing.",
     weights_title="Relevance: symmetric uncertainty as a share of the highest",
     search=search,
-    parameters=(THRESHOLD,),
+    parameters=(THRESHOLD, CURVE),
     defaults=FILTER_DEFAULTS,
     usual_rows=5_000,
 )

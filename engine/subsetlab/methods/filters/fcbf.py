@@ -7,7 +7,7 @@ import numpy as np
 from subsetlab.arrays import Bools
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import USUAL_ROWS, Information
-from subsetlab.methods.filters.own_subset import THRESHOLD, best_first, grow_to
+from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, grow_to
 from subsetlab.methods.ranking import as_weights
 
 
@@ -38,7 +38,7 @@ METHOD = Method(
     summary="Drops every column that a better one already covers. Pick it to thin out thousands of columns quickly.",
     weights_title="Relevance: symmetric uncertainty as a share of the highest",
     search=search,
-    parameters=(THRESHOLD,),
+    parameters=(THRESHOLD, CURVE),
     defaults=FILTER_DEFAULTS,
     usual_rows=USUAL_ROWS,
 )

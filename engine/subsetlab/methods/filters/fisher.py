@@ -2,13 +2,17 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.ranking import SIZE, keep_best_by
+from subsetlab.methods.filters.outcome import CURVE, keep_ranked
+from subsetlab.methods.ranking import SIZE, as_weights
 from subsetlab.scoring.screening import fisher_scores
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    yield from keep_best_by(problem, fisher_scores(problem.data))
+    scores = fisher_scores(problem.data)
+    yield from keep_ranked(problem, np.argsort(-scores, kind="stable"), as_weights(scores))
 
 
 METHOD = Method(
@@ -18,7 +22,7 @@ METHOD = Method(
     summary="Ranks each column by how far apart the class averages lie. The quickest look at a very wide table.",
     weights_title="Fisher score: as a share of the highest",
     search=search,
-    parameters=(SIZE,),
+    parameters=(SIZE, CURVE),
     defaults=FILTER_DEFAULTS,
     usual_rows=20_000,
 )

@@ -9,7 +9,8 @@ from scipy.special import expit
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Control
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.ranking import SIZE, as_weights, keep_best, largest_size, leading, watch
+from subsetlab.methods.filters.outcome import CURVE, keep_ranked
+from subsetlab.methods.ranking import SIZE, as_weights, largest_size, leading, watch
 
 #: The penalties, as shares of the one at which the first column enters.
 _PATH = np.geomspace(0.95, 0.005, 24)
@@ -91,7 +92,7 @@ def search(problem: Problem) -> Iterator[Step]:
         if entered.any():
             yield watch(problem, "rank", leading(order, size, required), weights, _FITTING * done / len(_PATH))
     rest = np.argsort(-by_column([model.pulls for model in models]), kind="stable")
-    yield from keep_best(problem, np.append(order, rest[~entered[rest]]), weights, _FITTING)
+    yield from keep_ranked(problem, np.append(order, rest[~entered[rest]]), weights, _FITTING)
 
 
 METHOD = Method(
@@ -101,7 +102,7 @@ METHOD = Method(
     summary="Ranks columns as they enter a sparse logistic regression. Pick it when a linear model will use them.",
     weights_title="Coefficient: its size as a share of the largest",
     search=search,
-    parameters=(SIZE,),
+    parameters=(SIZE, CURVE),
     defaults=FILTER_DEFAULTS,
     usual_rows=5_000,
 )

@@ -7,7 +7,8 @@ import numpy as np
 from subsetlab.arrays import Bools, Ints
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import USUAL_ROWS, Information
-from subsetlab.methods.ranking import SIZE, as_weights, keep_best, largest_size
+from subsetlab.methods.filters.outcome import CURVE, keep_ranked
+from subsetlab.methods.ranking import SIZE, as_weights, largest_size
 from subsetlab.parameters import Choice
 from subsetlab.scoring.screening import fisher_scores
 
@@ -36,7 +37,7 @@ def search(problem: Problem) -> Iterator[Step]:
     if len(order) < size:
         rest = np.argsort(-fisher_scores(problem.data), kind="stable")
         order = np.concatenate([order, rest[~np.isin(rest, order)]])
-    yield from keep_best(problem, order, as_weights(information.gains))
+    yield from keep_ranked(problem, order, as_weights(information.gains))
 
 
 METHOD = Method(
@@ -53,6 +54,7 @@ METHOD = Method(
             "Whether a column's redundancy is taken from its relevance, or divides it. Dividing punishes overlap more.",
             {"difference": "Difference (MID)", "quotient": "Quotient (MIQ)"}, advanced=True,
         ),
+        CURVE,
     ),
     defaults=FILTER_DEFAULTS,
     usual_rows=USUAL_ROWS,

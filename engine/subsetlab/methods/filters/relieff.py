@@ -10,7 +10,8 @@ from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.kernels.relief import add_relief, place_points
 from subsetlab.kernels.vectors import LANES, aligned_zeros
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.ranking import SIZE, as_weights, keep_best_by, largest_size, leading, watch
+from subsetlab.methods.filters.outcome import CURVE, keep_ranked
+from subsetlab.methods.ranking import SIZE, as_weights, largest_size, leading, watch
 from subsetlab.parameters import Number
 
 # Vector operations in a task of a few milliseconds, and the tasks between two steps.
@@ -50,10 +51,11 @@ def relief_weights(data: Prepared, neighbours: int, crew: Crew) -> Iterator[tupl
 
 def search(problem: Problem) -> Iterator[Step]:
     for weights, done in relief_weights(problem.data, problem.settings["relief_neighbours"], problem.crew):
+        order = np.argsort(-weights, kind="stable")
         if done < 1:
-            mask = leading(np.argsort(-weights, kind="stable"), largest_size(problem), problem.objective.required)
+            mask = leading(order, largest_size(problem), problem.objective.required)
             yield watch(problem, "rank", mask, as_weights(weights), _WEIGHING * done)
-    yield from keep_best_by(problem, weights, _WEIGHING)
+    yield from keep_ranked(problem, order, as_weights(weights), _WEIGHING)
 
 
 METHOD = Method(
@@ -69,6 +71,7 @@ METHOD = Method(
             "relief_neighbours", "Rows compared", 10, "How many nearest rows of each class a row is compared with.",
             1, 200, advanced=True,
         ),
+        CURVE,
     ),
     defaults=FILTER_DEFAULTS,
     usual_rows=5_000,

@@ -1,4 +1,4 @@
-"""For the filters that choose their own subset: fitting it to the user's constraints."""
+"""From what a filter found, a ranking or a subset of its own, to steps that obey the user's constraints."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,10 +6,14 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.base import Problem, Step
-from subsetlab.methods.ranking import leading, size_ladder, watch
-from subsetlab.parameters import Number
+from subsetlab.methods.ranking import keep_best, largest_size, leading, size_ladder, watch
+from subsetlab.parameters import Number, Switch
 from subsetlab.scoring.screening import fisher_scores
 
+CURVE = Switch(
+    "curve", "Score smaller subsets", True,
+    "Score the subset as it grows, for the curve. Changes the time, never the result.", advanced=True,
+)  # fmt: skip
 THRESHOLD = Number(
     "threshold", "Least relevance", 0.0,
     "Leave out the columns whose symmetric uncertainty with the target, from 0 to 1, is not above this.",
@@ -20,6 +24,14 @@ THRESHOLD = Number(
 def best_first(merit: Doubles, threshold: float = 0.0) -> Ints:
     """The columns whose merit is above the threshold."""
     return np.argsort(-merit, kind="stable")[: np.count_nonzero(merit > threshold)]
+
+
+def keep_ranked(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Iterator[Step]:
+    """`keep_best`, but straight to a given size where no curve is wanted."""
+    if problem.settings["curve"] or problem.settings["size"] is None:
+        yield from keep_best(problem, order, weights, done)
+    else:
+        yield watch(problem, "grow", leading(order, largest_size(problem), problem.objective.required), weights, 1.0)
 
 
 def within_limits(problem: Problem, chosen: Sequence[int] | Ints) -> Bools:
@@ -42,6 +54,6 @@ def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) ->
     """Watch the subset grow, best columns first, and conclude."""
     required, order = problem.objective.required, np.asarray(chosen, np.int64)
     sizes = size_ladder(max(int(required.sum()), 1), int(within_limits(problem, order).sum()))
-    for done, size in enumerate(sizes[:-1], start=1):
+    for done, size in enumerate(sizes[:-1] if problem.settings["curve"] else (), start=1):
         yield watch(problem, "grow", leading(order, size, required), weights, done / len(sizes))
     yield conclude(problem, order, weights)
