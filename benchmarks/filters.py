@@ -34,8 +34,8 @@ def rivals() -> dict[str, tuple[str, dict[str, Any], Any]]:
             {"search_rows": 0, "size": KEPT, "relief_neighbours": NEIGHBOURS},
             ReliefF(KEPT, discrete_limit=0, n_neighbors=NEIGHBOURS, backend="cpu", n_jobs=1),
         ),
-        "mRMR": ("mrmr", {"search_rows": 0, "size": KEPT}, make_pipeline(bins, mRMR(KEPT, backend="cpu"))),
-        "CFS": ("cfs", {"search_rows": 0}, CFS(backend="cpu", n_jobs=1)),
+        "mRMR": ("mrmr", {"size": KEPT}, make_pipeline(bins, mRMR(KEPT, backend="cpu"))),
+        "CFS": ("cfs", {}, CFS(backend="cpu", n_jobs=1)),
     }
 
 

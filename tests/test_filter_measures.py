@@ -148,7 +148,7 @@ def test_fcbf_keeps_the_columns_that_no_kept_one_covers(data, required, threshol
         covered = any(uncertainty(codes[column], codes[other]) >= relevance[column] - 1e-9 for other in kept)
         if relevance[column] > threshold and not covered and not required[column]:
             kept.append(column)
-    assert fcbf.predominant(information, required, threshold) == kept
+    assert [column for column, _ in fcbf.predominant(information, required, threshold)] == kept[required.sum() :]
 
 
 @given(tables(40))

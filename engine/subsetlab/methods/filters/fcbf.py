@@ -1,34 +1,46 @@
 """The fast correlation-based filter (Yu and Liu, 2003)."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
-from subsetlab.arrays import Bools
+from subsetlab.arrays import Bools, Ints
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import USUAL_ROWS, Information
-from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, grow_to
-from subsetlab.methods.ranking import as_weights
+from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, conclude, within_limits
+from subsetlab.methods.ranking import as_weights, size_ladder, watch
 
 
-def predominant(information: Information, required: Bools, threshold: float) -> list[int]:
-    """By falling relevance, the columns that are closer to the class than to any kept before. Required ones lead."""
+def predominant(information: Information, required: Bools, threshold: float) -> Iterator[tuple[int, float]]:
+    """By falling relevance, the columns that are closer to the class than to any required or earlier one.
+
+    Each comes with the share of the columns that are settled.
+    """
+
+    def not_covered(columns: Ints, by: int) -> Ints:
+        return columns[information.uncertainty(by, columns) < information.relevance[columns]]
+
     left = best_first(information.relevance * ~required, threshold)
-    kept, checked = np.flatnonzero(required).tolist(), 0
+    candidates = len(left)
+    for column in np.flatnonzero(required).tolist():
+        left = not_covered(left, column)
     while len(left):
-        if checked < len(kept):
-            left = left[information.uncertainty(kept[checked], left) < information.relevance[left]]
-            checked += 1
-        else:
-            kept.append(int(left[0]))
-            left = left[1:]
-    return kept
+        yield int(left[0]), 1 - len(left) / candidates
+        left = not_covered(left[1:], int(left[0]))
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    information = Information(problem.data, problem.crew)
-    chosen = predominant(information, problem.objective.required, problem.settings["threshold"])
-    yield from grow_to(problem, chosen, as_weights(information.relevance))
+    information, objective = Information(problem.data, problem.crew), problem.objective
+    weights, room = as_weights(information.relevance), objective.limit - int(objective.required.sum())
+    watched = set(size_ladder(1, room) if problem.settings["curve"] else ())
+    chosen: list[int] = []
+    # One column more than there is room for shows that the limit left some out.
+    for column, done in islice(predominant(information, objective.required, problem.settings["threshold"]), room + 1):
+        if len(chosen) in watched:
+            yield watch(problem, "grow", within_limits(problem, chosen), weights, done)
+        chosen.append(column)
+    yield conclude(problem, chosen, weights)
 
 
 METHOD = Method(

@@ -8,6 +8,7 @@ from scipy.special import expit
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Control
+from subsetlab.errors import InputError
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.outcome import CURVE, keep_ranked
 from subsetlab.methods.ranking import SIZE, as_weights, largest_size, leading, watch
@@ -17,6 +18,7 @@ _PATH = np.geomspace(0.95, 0.005, 24)
 #: The intercept and the required columns are stretched by this, which all but frees them from the penalty.
 _UNPENALISED = 100.0
 _MOST_ADDED = 50
+_MOST_CELLS = 50_000_000
 #: The share of the progress bar that the path takes.
 _FITTING = 0.9
 # liblinear has one random generator for the whole process, so folds that fitted at once would not repeat.
@@ -59,7 +61,13 @@ class Regression:
 
 def _dimensions(problem: Problem) -> tuple[Doubles, Ints]:
     """Standardised [row, dimension] points, and the column that owns each dimension."""
-    points, levels = problem.data.points(), problem.data.levels
+    levels, rows = problem.data.levels, len(problem.data.labels)
+    if rows * (width := int(np.maximum(levels, 1).sum())) > _MOST_CELLS:
+        raise InputError(
+            f"The lasso takes at most {_MOST_CELLS:,} cells, and this table has {rows:,} rows of {width:,} numbers and "
+            "categories. Lower the setting 'search_rows', set 'screen', or choose 'mrmr'."
+        )
+    points = problem.data.points()
     owners = np.concatenate([np.flatnonzero(levels == 0), np.repeat(np.arange(len(levels)), levels)])
     points -= points.mean(axis=0)
     points /= np.maximum(np.sqrt(np.einsum("rd,rd->d", points, points) / len(points)), 1e-9)

@@ -45,8 +45,8 @@ def conclude(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -
     if not mask.any():
         mask[fisher_scores(problem.data).argmax()] = True
         problem.report.note("No column passed this method's test, so the one with the highest Fisher score is shown.")
-    elif left_out := np.count_nonzero(~mask[np.asarray(chosen, np.int64)]):
-        problem.report.note(f"The size limit left out the lowest-ranked {left_out:,} of the columns that were chosen.")
+    elif not mask[np.asarray(chosen, np.int64)].all():
+        problem.report.note("The size limit left out the lowest-ranked of the columns that this method would keep.")
     return watch(problem, "choose", mask, weights, 1.0)
 
 
