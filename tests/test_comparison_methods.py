@@ -139,6 +139,13 @@ def test_filters_that_see_redundancy_keep_one_of_each_group(method):
     assert sorted(int(name[1:]) // 3 for name in selected) == [0, 1, 2, 3]
 
 
+@pytest.mark.parametrize("method", ["fcbf", "fast"])
+def test_categories_that_are_noise_are_left_out(method):
+    random = np.random.default_rng(0)
+    frame = planted(1000).assign(**{f"kind_{n}": random.choice(list("abcdef"), 1000) for n in range(6)})
+    assert set(answer(frame, method).selected) == DRIVERS
+
+
 def test_fast_shows_its_clusters():
     (chart,) = answer(near_copies(), "fast").history.charts
     assert sorted(map(sorted, chart.groups)) == np.arange(12).reshape(4, 3).tolist()

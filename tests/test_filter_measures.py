@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import chi2
 from sklearn.linear_model import LogisticRegression
 
 from subsetlab.control import Control, Crew
@@ -83,6 +84,15 @@ def test_information_measures_follow_their_formulas(data, column):
     closeness = found.uncertainty(column, every)
     assert closeness == pytest.approx([uncertainty(codes[column], each) for each in codes], abs=1e-9)
     assert 0 <= closeness.min() <= closeness.max() <= 1 + 1e-9
+
+
+@given(tables(40))
+def test_the_automatic_threshold_is_a_g_test(data):
+    information = Information(data, Crew())
+    for codes, levels, relevant in zip(information.codes, data.levels, information.relevant(None), strict=False):
+        freedom = (max(int(codes.max()) + 1, levels) - 1) * (data.class_count - 1)
+        statistic = 2 * len(codes) * np.log(2) * mutual(codes, data.labels)
+        assert relevant == (statistic > chi2.isf(0.01, freedom))
 
 
 @given(tables(most=60), st.integers(1, 12))

@@ -39,7 +39,7 @@ def cluster(information: Information, columns: Ints, control: Control) -> Cluste
 
 def search(problem: Problem) -> Iterator[Step]:
     information = Information(problem.data, problem.crew)
-    columns = best_first(information.relevance, problem.settings["threshold"])
+    columns = best_first(information.relevance * information.relevant(problem.settings["threshold"]))
     most = int(np.sqrt(2 * _MOST_WORK / (len(problem.data.labels) + 50)))
     if len(columns) > most:
         raise InputError(
@@ -56,7 +56,7 @@ METHOD = Method(
     id="fast",
     name="Clustering filter (FAST)",
     family=Family.FILTER,
-    summary="Groups similar columns and keeps the best of each group. Pick it to see which columns say the same thing.",
+    summary="Groups similar columns and keeps the best of each. Pick it to see which are alike.",
     weights_title="Relevance: symmetric uncertainty as a share of the highest",
     search=search,
     parameters=(THRESHOLD, CURVE),

@@ -12,7 +12,7 @@ from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, conc
 from subsetlab.methods.ranking import as_weights, size_ladder, watch
 
 
-def predominant(information: Information, required: Bools, threshold: float) -> Iterator[tuple[int, float]]:
+def predominant(information: Information, required: Bools, threshold: float | None) -> Iterator[tuple[int, float]]:
     """By falling relevance, the columns that are closer to the class than to any required or earlier one.
 
     Each comes with the share of the columns that are settled.
@@ -21,7 +21,7 @@ def predominant(information: Information, required: Bools, threshold: float) -> 
     def not_covered(columns: Ints, by: int) -> Ints:
         return columns[information.uncertainty(by, columns) < information.relevance[columns]]
 
-    left = best_first(information.relevance * ~required, threshold)
+    left = best_first(information.relevance * (information.relevant(threshold) & ~required))
     candidates = len(left)
     for column in np.flatnonzero(required).tolist():
         left = not_covered(left, column)

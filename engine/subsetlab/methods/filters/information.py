@@ -1,8 +1,9 @@
 """Information measures between the columns, discretised, and the class."""
 
 import numpy as np
+from scipy.special import chdtrc
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.kernels.information import discretise, joint_entropies, pair_with_labels
@@ -12,6 +13,7 @@ _SORTED_CELLS = 50_000  # few enough to stay in the processor's cache
 _COUNTED_CELLS = 4_000_000
 # Measures are rounded, so that equal ones tie whatever order their terms were added in.
 _DECIMALS = 11
+_SIGNIFICANCE = 0.01
 
 
 class Information:
@@ -44,6 +46,16 @@ class Information:
         self.gains[varied] = self.mutual(width, varied)
         #: Each column's symmetric uncertainty with the class.
         self.relevance = self._as_uncertainty(self.gains, self._entropies[:width] + self._entropies[width])
+
+    def relevant(self, threshold: float | None) -> Bools:
+        """The columns whose relevance is above the threshold or, without one, whose gain passes a G-test.
+
+        Discretisation leaves a number that is noise with no gain, but a category always has some.
+        """
+        if threshold is not None:
+            return self.relevance > threshold
+        freedom = np.maximum((self._bins[:-2] - 1) * (self._bins[-2] - 1), 1)
+        return chdtrc(freedom, 2 * np.log(2) * self.codes.shape[1] * np.maximum(self.gains, 0)) < _SIGNIFICANCE
 
     def mutual(self, column: int, others: Ints) -> Doubles:
         shared = self._entropies[column] + self._entropies[others] - self._joint(column, others)

@@ -15,15 +15,16 @@ CURVE = Switch(
     "Score the subset as it grows, for the curve. Changes the time, never the result.", advanced=True,
 )  # fmt: skip
 THRESHOLD = Number(
-    "threshold", "Least relevance", 0.0,
-    "Leave out the columns whose symmetric uncertainty with the target, from 0 to 1, is not above this.",
-    0, 1, whole=False, step=0.01,
+    "threshold", "Least relevance", None,
+    "Leave out the columns whose symmetric uncertainty with the target, from 0 to 1, is not above this. Automatic "
+    "leaves out those whose link to the target could be chance.",
+    0, 1, whole=False, unset="auto", step=0.01,
 )  # fmt: skip
 
 
-def best_first(merit: Doubles, threshold: float = 0.0) -> Ints:
-    """The columns whose merit is above the threshold."""
-    return np.argsort(-merit, kind="stable")[: np.count_nonzero(merit > threshold)]
+def best_first(merit: Doubles) -> Ints:
+    """The columns whose merit is above zero."""
+    return np.argsort(-merit, kind="stable")[: np.count_nonzero(merit > 0)]
 
 
 def keep_ranked(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Iterator[Step]:
