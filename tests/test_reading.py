@@ -166,7 +166,8 @@ def test_a_short_line_is_named(saved):
         (CLEAN + '1,2,3,"red', "t.csv", "line 42 is never closed"),
         (gzip.compress(CLEAN.encode())[:-30], "t.csv.gz", "cut off"),
         (bytes(range(256)) * 9, "t.csv", "not a text table"),
-        (CLEAN, "t.xlsx", "Save the table as CSV"),
+        (CLEAN, "t.parquet", "Save the table as CSV"),
+        (b"PK\x03\x04 and no more", "t.xlsx", "damaged or cut off"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )

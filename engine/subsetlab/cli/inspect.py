@@ -1,9 +1,12 @@
 """subsetlab inspect"""
 
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict, replace
 
 from subsetlab.cli.output import add_json_flag, print_json, print_notices
-from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
+from subsetlab.cli.table_options import add_dataset_arguments, read_recipe
+from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.target import TargetNeeded
 from subsetlab.export.dataset_record import dataset_record
 from subsetlab.phrases import counted, quoted_list
 
@@ -14,10 +17,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
-    dataset = read_dataset(options)
-    print_notices(dataset.notices)
+    recipe = read_recipe(options)
+    try:
+        dataset, request = recipe.build(), []
+    except TargetNeeded as error:  # the columns are what the user needs to see in order to answer
+        dataset, request = replace(recipe, target=NO_TARGET).build(), [str(error)]
+    notices, origin = [*request, *dataset.notices], dataset.table.origin
+    print_notices(notices)
     if options.json:
-        print_json(dataset_record(dataset))
+        reading = {"format": origin.format, "sheets": origin.sheets, **asdict(origin.options)}
+        print_json(dataset_record(dataset) | {"notices": notices, "reading": reading})
         return 0
     print(
         f"{dataset.table.name}: {counted(len(dataset.sample.rows), 'row')}, {counted(dataset.missing_cells, 'blank')}"

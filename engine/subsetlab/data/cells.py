@@ -4,15 +4,17 @@ import math
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import islice
 from unicodedata import normalize
 
 #: Blank in any column.
 _ALWAYS_BLANK = {
-    "", "?", "nan", "null", "<null>", "<na>", "\\n",
-    "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!",
+    "", "?", "nan", "nat", "null", "<null>", "<na>", "\\n",
+    "#n/a", "#value!", "#div/0!", "#ref!", "#num!", "#name?", "#null!", "#spill!", "#calc!",
+    "#nv", "#wert!", "#zahl!", "#bezug!", "#valeur!", "#н/д", "#знач!", "#дел/0!",
 }  # fmt: skip
 #: Blank among numbers. Among words, "NA" may be Namibia.
-_BLANK_AMONG_NUMBERS = _ALWAYS_BLANK | {"na", "n/a", "n.a.", "-", "--", "–", "—", ".", "..."}
+BLANK_AMONG_NUMBERS = _ALWAYS_BLANK | {"na", "n/a", "n.a.", "-", "--", "–", "—", ".", "..", "..."}
 
 #: Digits that are not a quantity: they have leading zeros, or are more than a float can hold.
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
@@ -29,24 +31,35 @@ _NUMBER = {
     )
     for mark, other in (".,", ",.")
 }
+# The usual cases, which are worth reading in one step.
+_SIMPLE = {
+    mark: re.compile(rf"[$€£]?(-?(?:\d+|[1-9]\d{{0,2}}(?:[{other}]\d{{3}})+)(?:[{mark}]\d+)?) ?[%€]?", re.ASCII)
+    for mark, other in (".,", ",.")
+}
+_DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 #: A spreadsheet runs a cell that starts like this. Exports put an apostrophe first, and reading takes it off.
 FORMULA_START = re.compile(r"'*(?:[=@\t\r]|[+-](?=.*[^\d.+-]))", re.DOTALL)
 
 
 def is_blank(cell: str) -> bool:
-    return cell.lower() in _BLANK_AMONG_NUMBERS
+    return cell.lower() in BLANK_AMONG_NUMBERS
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
     """The number in a cell such as `1,234.5`, `28,7`, `45%`, `$3` or `(12)`."""
+    simple = _SIMPLE[decimal].fullmatch(cell)
+    bare = simple[1] if simple else _undressed(cell)
+    if not simple and not _NUMBER[decimal].fullmatch(bare):
+        return None
+    return float(bare.replace(",", "") if decimal == "." else bare.replace(".", "").replace(",", "."))
+
+
+def _undressed(cell: str) -> str:
     bare = _DRESSING.sub("", cell.translate(_PLAIN)).strip()
     if bare.startswith("(") and bare.endswith(")"):
-        bare = "-" + bare[1:-1].strip()
-    elif bare.endswith("-"):
-        bare = "-" + bare[:-1]
-    if not _NUMBER[decimal].fullmatch(bare):
-        return None
-    return float(bare.replace("." if decimal == "," else ",", "").replace(",", "."))
+        return "-" + bare[1:-1].strip()
+    return "-" + bare[:-1] if bare.endswith("-") else bare
 
 
 def is_number(cell: str) -> bool:
@@ -69,46 +82,82 @@ def tidy(cell: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA_START.match(text) else text
 
 
-def read_numbers(cells: Sequence[str], counts: Sequence[int], decimal: str) -> tuple[list[float], list[int]] | None:
-    """The value of each distinct cell, and the places of stray words, which become blanks. None for categories."""
-    filled = [place for place, cell in enumerate(cells) if not is_blank(cell)]
-    if len(filled) > _FEW_NUMBERS:
-        cells = _without_unit(cells, [cells[place] for place in filled[:200]])
-    first = [cells[place] for place in filled[:200]]
-    if sum(map(is_number, first)) <= len(first) / 2 or any(map(CODE.fullmatch, first)):
+def read_numbers(
+    cells: Sequence[str], counts: Sequence[int], decimal: str, forced: bool = False
+) -> tuple[list[float], list[int]] | None:
+    """The value of each distinct cell, and the places of stray words, which become blanks.
+
+    None if these are categories, unless `forced`.
+    """
+    first = list(islice((cell for cell in cells if not is_blank(cell)), 200))
+    many = forced or len(first) > _FEW_NUMBERS
+    unit = _shared_unit(first) if many else ""
+    first = [cell.removesuffix(unit).rstrip() for cell in first]
+    if not forced and (sum(map(is_number, first)) <= len(first) / 2 or any(map(CODE.fullmatch, first))):
         return None
     decimal = decimal_mark(first) or decimal
-    numbers, strays = [math.nan] * len(cells), []
-    for place in filled:
-        cell = cells[place].lstrip("<>≤≥") if len(filled) > _FEW_NUMBERS else cells[place]  # a detection limit
-        number = parse_number(cell, decimal)
+    numbers, strays, blanks = [math.nan] * len(cells), list[int](), list[int]()
+    for place, cell in enumerate(cells):
+        number = parse_number(cell.removesuffix(unit), decimal)
+        if number is None:
+            cell = cell.removesuffix(unit).lstrip("<>≤≥") if many else cell  # a detection limit
+            number = parse_number(cell, decimal)
         if number is None:  # rows pasted in from a table with the other mark
             number = parse_number(cell, "." if decimal == "," else ",")
-        if number is None:
-            strays.append(place)
-        else:
+        if number is not None:
             numbers[place] = number
+        else:
+            (blanks if is_blank(cells[place]) else strays).append(place)
     # A word among a few numbers ("1", "2", "3 or more") is a category; among many, it is a slip or a marker.
-    rare = len(strays) <= 3 or sum(counts[place] for place in strays) <= 0.1 * sum(counts[place] for place in filled)
-    return (numbers, strays) if not strays or (rare and len(filled) - len(strays) > _FEW_NUMBERS) else None
+    filled = sum(counts) - sum(counts[place] for place in blanks)
+    rare = len(strays) <= 3 or sum(counts[place] for place in strays) <= 0.1 * filled
+    numeric = forced or not strays or (rare and len(cells) - len(blanks) - len(strays) > _FEW_NUMBERS)
+    return (numbers, strays) if numeric else None
 
 
-def _without_unit(cells: Sequence[str], first: Sequence[str]) -> Sequence[str]:
+def _shared_unit(cells: Sequence[str]) -> str:
     """`1.2 kg` is 1.2, if nearly all of the column is in kg."""
-    units = Counter(match[1] for cell in first if (match := _UNIT.search(cell)))
-    unit = next((unit for unit, count in units.items() if count > 0.9 * len(first)), None)
-    return cells if unit is None else [cell.removesuffix(unit).rstrip() for cell in cells]
+    units = Counter(match[1] for cell in cells if (match := _UNIT.search(cell)))
+    return next((unit for unit, count in units.items() if count > 0.9 * len(cells)), "")
 
 
-def read_categories(cells: Sequence[str], counts: Sequence[int]) -> list[str | None]:
-    """The category of each distinct cell: None for a blank, and the usual spelling for a slip of letter case."""
-    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+def read_durations(cells: Sequence[str]) -> list[float] | None:
+    """Seconds for each distinct cell, if the column holds many times such as `1:05`, `0:01:05` or `2 days 03:00:00`."""
+    if len(cells) <= _FEW_NUMBERS:
+        return None
+    seconds = []
+    for cell in cells:
+        if match := _DURATION.fullmatch(cell):
+            days, hours, minutes, rest = (float(part or 0) for part in match.groups())
+            seconds.append(((days * 24 + hours) * 60 + minutes) * 60 + rest)
+        elif is_blank(cell):
+            seconds.append(math.nan)
+        else:
+            return None
+    return seconds
+
+
+def is_empty(cell: str) -> bool:
+    """Blank even among words."""
+    return cell.lower() in _ALWAYS_BLANK
+
+
+def usual_spellings(cells: Sequence[str], counts: Sequence[int]) -> dict[str, str]:
+    """The usual spelling of each cell that is a slip: of letter case, full-width letters or a closing full stop."""
+    forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in zip(cells, counts, strict=True):
-        spellings[cell.lower()][cell] += count
-    return [None if cell.lower() in _ALWAYS_BLANK else _usual_spelling(cell, spellings[cell.lower()]) for cell in cells]
+        forms[cell.translate(_NARROW).removesuffix(".").removesuffix("。")][cell] = count
+    cases: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for form, spellings in forms.items():
+        cases[form.lower()][form] = spellings.total()
+    usual: dict[str, str] = {}
+    for form, spellings in forms.items():
+        meant = _usual_case(form, cases[form.lower()])
+        usual |= dict.fromkeys(spellings, meant if meant in forms[meant] else forms[meant].most_common(1)[0][0])
+    return {cell: meant for cell, meant in usual.items() if cell != meant}
 
 
-def _usual_spelling(cell: str, spellings: Counter[str]) -> str:
+def _usual_case(cell: str, spellings: Counter[str]) -> str:
     if len(spellings) == 1:
         return cell
     usual, usual_count = spellings.most_common(1)[0]

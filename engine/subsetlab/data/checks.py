@@ -31,6 +31,8 @@ def find_unusable(table: Table) -> dict[int, str]:
     """Why each unusable column is so, by its place."""
     reasons = {}
     # A numeric column needs more than distinct values to be an ID: gene counts are all distinct too.
+    if _starts_with_case_numbers(table):
+        reasons[0] = ID
     for place in _row_counters(table):
         reasons[place] = "an ID: it numbers the rows"
     for place, name in enumerate(map(str.lower, table.names)):
@@ -48,7 +50,7 @@ def find_unusable(table: Table) -> dict[int, str]:
     for place in np.flatnonzero(table.distinct <= 1).tolist():
         constant = "constant, apart from blanks" if table.blanks[place] else "constant"
         reasons[place] = constant if table.distinct[place] else "empty"
-    return reasons
+    return reasons | dict(table.origin.set_aside)
 
 
 def names_a_subject(name: str) -> bool:
@@ -69,6 +71,15 @@ def _row_counters(table: Table) -> list[int]:
     ]
     unnamed_first = 0 in suspects[whole] and table.names[0] == "column_1"
     return [*counters, 0] if unnamed_first and np.ptp(table.values[0]) < 10 * table.row_count else counters
+
+
+def _starts_with_case_numbers(table: Table) -> bool:
+    """Whether a table without names starts with long whole numbers that hardly repeat, unlike its other columns."""
+    if table.origin.options.header_row != 0 or table.row_count < _FEWEST_ROWS_TO_JUDGE:
+        return False
+    start = table.values[:, :200]
+    alike = (table.levels == 0) & (table.distinct > 0.9 * table.row_count) & (start % 1 == 0).all(axis=1)
+    return bool(alike[0] and np.median(start[0]) >= 10_000 and alike[1:].mean() < 0.1) if len(alike) > 1 else False
 
 
 def _could_identify(table: Table, place: int) -> bool:

@@ -12,7 +12,7 @@ from subsetlab.data import checks, copies
 from subsetlab.data.findings import Change, Finding, Mendable
 from subsetlab.data.groups import Grouping, find_groups, group_by_column
 from subsetlab.data.order import read_times
-from subsetlab.data.roles import Role
+from subsetlab.data.roles import Kind, Role
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
 from subsetlab.data.target import guess_target, read_classes
@@ -22,6 +22,7 @@ from subsetlab.phrases import quoted_list
 #: As a target, this asks for none. No column has an empty name.
 NO_TARGET = ""
 _NOT_INPUTS = {Role.IGNORE: "excluded", Role.GROUP: "the group column", Role.ORDER: "the order column"}
+_UNDOING = {Kind.EXACT: "Keep them apart", Kind.CATEGORY: "Read as categories"}
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ class Dataset:
         self.table = table = table if isinstance(table, Table) else Table.from_frame(table)
         self.options = options or Options()
         #: The notices, each with the changes that undo it.
-        self.findings = [Finding(notice) for notice in table.notices]
+        self.findings = table_findings(table)
         self._roles = {table.find(name): role for name, role in (roles or {}).items()}
         self.roles = {table.names[place]: role for place, role in self._roles.items()}
 
@@ -170,3 +171,13 @@ class Dataset:
         # An ID still ties its rows together when it is excluded, but not once the user has made it an input.
         ids = [place for place, reason in unusable.items() if reason == checks.ID and place not in columns]
         return find_groups(self.table, ids, columns, rows, self.options.split_repeats)
+
+
+def table_findings(table: Table) -> list[Finding]:
+    """The notices from reading the table, with the change of type that undoes each."""
+    undos = {
+        original.notice: (Change(_UNDOING[original.undo], kinds={table.names[place]: original.undo}),)
+        for place, original in table.originals.items()
+        if original.undo
+    }
+    return [Finding(notice, undos.get(notice, ())) for notice in table.notices]

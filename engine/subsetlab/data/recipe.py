@@ -25,6 +25,7 @@ class Recipe:
         return Dataset(self.table, self.target, self.roles, self.options)
 
     def changed(self, change: Change) -> "Recipe":
+        """A change of type copies the table, so it belongs off the window's thread."""
         target, options = self.target, self.options
         if change.target not in (None, target):
             target, options = change.target, replace(options, bins=0, cuts=())
@@ -37,4 +38,4 @@ class Recipe:
                     roles = {other: old for other, old in roles.items() if old is not role}
                 roles[name] = role
         roles.pop(target or "", None)
-        return Recipe(self.table, target, roles, replace(options, **change.options))
+        return Recipe(self.table.retyped(change.kinds), target, roles, replace(options, **change.options))

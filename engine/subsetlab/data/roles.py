@@ -1,7 +1,8 @@
 """What the user says a column is, and what it is for."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from enum import Enum
+from typing import TypeVar
 
 from subsetlab.errors import InputError
 
@@ -25,6 +26,9 @@ class Kind(Enum):
     EXACT = "category, exactly as spelled"
 
 
+Choice = TypeVar("Choice", Role, Kind)
+
+
 def assign_roles(
     *,
     keep: Iterable[str] = (),
@@ -34,9 +38,17 @@ def assign_roles(
     order: str | None = None,
 ) -> dict[str, Role]:
     named = {Role.KEEP: keep, Role.IGNORE: exclude, Role.INPUT: include, Role.GROUP: group, Role.ORDER: order}
-    roles: dict[str, Role] = {}
-    for role, names in named.items():
+    return _assign(named, "roles")
+
+
+def assign_kinds(*, numbers: Iterable[str], categories: Iterable[str], exact: Iterable[str]) -> dict[str, Kind]:
+    return _assign({Kind.NUMBER: numbers, Kind.CATEGORY: categories, Kind.EXACT: exact}, "types")
+
+
+def _assign(named: Mapping[Choice, Iterable[str] | None], noun: str) -> dict[str, Choice]:
+    chosen: dict[str, Choice] = {}
+    for choice, names in named.items():
         for name in [names] if isinstance(names, str) else () if names is None else names:
-            if roles.setdefault(name, role) is not role:
-                raise InputError(f"'{name}' is given two roles: {roles[name].value} and {role.value}.")
-    return roles
+            if chosen.setdefault(name, choice) is not choice:
+                raise InputError(f"'{name}' is given two {noun}: {chosen[name].value} and {choice.value}.")
+    return chosen

@@ -1,9 +1,8 @@
 """A table whose columns have types, but no roles yet."""
 
 import hashlib
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -11,13 +10,18 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.arrays import Doubles, Ints
-from subsetlab.data import cells
+from subsetlab.data.cells import tidy
+from subsetlab.data.columns import UNTICKED, Original, Text, read_column, tidied
+from subsetlab.data.grid import Grid
+from subsetlab.data.names import unique_names
+from subsetlab.data.origin import Origin
+from subsetlab.data.roles import Kind
 from subsetlab.errors import InputError
-from subsetlab.phrases import counted, quoted_list, suggestion
+from subsetlab.phrases import counted, suggestion
 
-#: In a column that holds one mark or nothing, a blank is an answer. This is its category.
-UNTICKED = ""
-_CELLS_A_SORT = 2_000_000
+__all__ = ["UNTICKED", "Table"]
+
+_CELLS_A_SORT = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,37 +35,70 @@ class Table:
     notices: tuple[str, ...]
     #: The file that it was read from, which no export may overwrite.
     source: Path | None = None
+    origin: Origin = field(default_factory=Origin)
+    #: The text of each column that lost something in being typed, so that its type can be changed.
+    originals: Mapping[int, Original] = field(default_factory=dict)
+    #: On request, these rows and columns as the file spells them, under its own names. Some formats have no text.
+    cells: pd.DataFrame | None = None
 
     @classmethod
-    def from_frame(
-        cls, frame: pd.DataFrame, name: str = "table", *, decimal: str = ".", notices: Iterable[str] = ()
-    ) -> "Table":
-        """Type each column. `decimal` settles numbers in text, such as `1,234`, that could be read either way."""
-        if frame.empty:
-            raise InputError("the table has no rows." if len(frame.columns) else "the table has no columns.")
-        notes = list(notices)
-        names = _unique_names([cells.tidy(str(label)) for label in frame.columns], notes)
-        kinds = np.array([dtype.kind for dtype in frame.dtypes])
-        numeric = np.isin(kinds, ["i", "u", "f"])
-        values = np.empty((len(names), len(frame)))
-        values[numeric] = (frame if numeric.all() else frame.iloc[:, numeric]).to_numpy(float, na_value=np.nan).T
+    def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":
+        return cls.from_grid(Grid.from_frame(frame), name)
 
-        # Whole numbers too long for a float are codes: as text they keep every digit.
-        whole = numeric & (kinds != "f")
-        numeric[whole] = ~(np.abs(values[whole]) >= cells.LONGEST_WHOLE).any(axis=1)
+    @classmethod
+    def from_grid(cls, grid: Grid, name: str, checkpoint: Callable[[], object] = lambda: None) -> "Table":
+        """Type each column of text. This uses up the grid, whose values it takes over."""
+        values, notices = grid.values, list(grid.notices)
+        if values.size == 0:
+            raise InputError("the table has no rows." if len(values) else "the table has no columns.")
+        names = unique_names(tidied(grid.names), notices)
+        categories, originals = {}, {}
+        for place in sorted(grid.texts):
+            checkpoint()
+            column = read_column(names[place], grid.text(place), grid.origin.options, grid.kinds.get(place))
+            values[place] = column.values
+            if column.categories:
+                categories[place] = column.categories
+            if column.original:
+                originals[place] = column.original
+        notices += [original.notice for original in originals.values() if original.notice]
+        _blank_infinities(values, names, notices)
+        return cls(name, names, values, categories, tuple(notices), None, grid.origin, originals, grid.cells)
 
-        categories = {}
-        for place in np.flatnonzero(~numeric).tolist():
-            values[place], found = _read_text_column(frame.iloc[:, place].rename(names[place]), decimal, notes)
-            if found is not None:
-                categories[place] = found
-        _blank_infinities(values, names, notes)
-        return cls(name, names, values, categories, tuple(notes))
+    def retyped(self, kinds: Mapping[str, Kind]) -> "Table":
+        """This table with these columns read again, from their text, as the given types."""
+        if not kinds:
+            return self
+        values, categories, originals = self.values.copy(), dict(self.categories), dict(self.originals)
+        for name, kind in kinds.items():
+            place = self.find(name)
+            if kind is Kind.NUMBER and place not in categories:
+                continue
+            column = read_column(self.names[place], self._text(place), self.origin.options, kind)
+            values[place], categories[place] = (
+                np.where(np.isinf(column.values), np.nan, column.values),
+                column.categories,
+            )
+            originals[place] = column.original or Original(self._text(place))
+        outdated = {original.notice for original in self.originals.values()}
+        notices = [notice for notice in self.notices if notice not in outdated]
+        notices += [original.notice for original in originals.values() if original.notice]
+        categories = {place: categories[place] for place in sorted(categories) if categories[place]}
+        return replace(self, values=values, categories=categories, originals=originals, notices=tuple(notices))
+
+    def _text(self, place: int) -> Text:
+        if place in self.originals:
+            return self.originals[place].text
+        if place in self.categories:
+            return Text.of(self.codes(place, slice(None)), self.categories[place])
+        codes, numbers = pd.factorize(self.values[place])
+        mark = self.origin.options.decimal or "."
+        return Text(codes, [repr(number + 0.0).removesuffix(".0").replace(".", mark) for number in numbers.tolist()])
 
     def with_labels(self, name: str, labels: np.ndarray) -> "Table":
         """This table with one more nominal column, whose values are taken exactly as they are."""
         codes, uniques = pd.factorize(labels, sort=True)
-        names = _unique_names([*self.names, name], [])
+        names = unique_names([*self.names, name], [])
         return replace(
             self,
             names=names,
@@ -116,7 +153,7 @@ class Table:
         """A column's place. Letter case is forgiven where that leaves no doubt."""
         if name in self._places:
             return self._places[name]
-        folded = cells.tidy(str(name)).casefold()
+        folded = tidy(str(name)).casefold()
         matches = [place for place, known in enumerate(self.names) if known.casefold() == folded]
         if len(matches) != 1:
             raise InputError(f"{self.name} has no column '{name}'. {suggestion(str(name), self.names)}")
@@ -133,57 +170,7 @@ class Table:
         return self.categories[place][int(value)] if place in self.categories else f"{value:.15g}"
 
 
-def _unique_names(given: Sequence[str], notices: list[str]) -> tuple[str, ...]:
-    """Number the unnamed and repeated columns, never taking a name that another column has."""
-    taken, seen, names, renamed = set(given), set(), [], []
-    suffixes: Counter[str] = Counter()
-    for place, original in enumerate(given):
-        name = original
-        if not name or name in seen:
-            name = stem = original or f"column_{place + 1}"
-            while name in taken:
-                suffixes[stem] += 1
-                name = f"{stem}_{suffixes[stem] + 1}"
-            taken.add(name)
-            if original:
-                renamed.append(name)
-        seen.add(name)
-        names.append(name)
-    if renamed:
-        notices.append(f"Repeated column names were numbered: {quoted_list(renamed)}.")
-    return tuple(names)
-
-
-def _read_text_column(column: pd.Series, decimal: str, notices: list[str]) -> tuple[Doubles, tuple[str, ...] | None]:
-    """The column as numbers, with its categories if it is nominal. Each distinct cell is read once."""
-    codes, uniques = pd.factorize(column.astype(str) if column.dtype == object else column)
-    distinct = [cells.tidy(str(cell)) for cell in uniques]
-    counts = np.bincount(codes + 1, minlength=len(distinct) + 1)[1:].tolist()
-    declared_nominal = isinstance(column.dtype, pd.CategoricalDtype)
-
-    if not declared_nominal and (read := cells.read_numbers(distinct, counts, decimal)):
-        numbers, strays = read
-        if strays:
-            lost = counted(sum(counts[place] for place in strays), "cell")
-            notices.append(
-                f"'{column.name}' is numeric but for {lost}, read as blank: "
-                f"first '{distinct[strays[0]]}' in row {np.argmax(codes == strays[0]) + 1:,} of the data."
-            )
-        return np.array([*numbers, np.nan])[codes], None
-
-    spelled: Sequence[str | None] = distinct if declared_nominal else cells.read_categories(distinct, counts)
-    merged = sorted({f"'{was}' as '{now}'" for was, now in zip(distinct, spelled, strict=True) if now and now != was})
-    if merged:
-        notices.append(f"In '{column.name}', read {', '.join(merged[:5])}{' and more' if len(merged) > 5 else ''}.")
-    categories = tuple(sorted({category for category in spelled if category is not None}))
-    places: dict[str | None, int] = {category: place for place, category in enumerate(categories)}
-    values = np.array([*(places.get(category, np.nan) for category in spelled), np.nan])[codes]
-    if len(categories) == 1 and np.isnan(values).mean() >= 0.05:
-        return (values == 0).astype(float), (UNTICKED, *categories)
-    return values, categories or None
-
-
-def _blank_infinities(values: Doubles, names: Sequence[str], notices: list[str]) -> None:
+def _blank_infinities(values: Doubles, names: tuple[str, ...], notices: list[str]) -> None:
     infinite = np.isinf(values)
     if infinite.any():
         column, row = np.argwhere(infinite)[0]

@@ -96,7 +96,11 @@ def why_not_classes(table: Table, place: int) -> str | None:
 
 
 def guess_target(table: Table, unfit: Set[int], binned: bool) -> int:
-    """A column named like a target, else the last column, else the last that looks like classes."""
+    """What the file declares, else a column named like a target, else the last, else the last that could be one."""
+    if table.origin.target is not None:
+        return table.origin.target
+    if table.origin.lacks_target:
+        raise TargetNeeded(f"{table.name} names no class. Choose the target to predict (--target).")
     last = len(table.names) - 1
     named = [
         place for pattern in TARGET_NAMES for place in range(last, -1, -1) if pattern.fullmatch(table.names[place])
@@ -105,7 +109,10 @@ def guess_target(table: Table, unfit: Set[int], binned: bool) -> int:
     # Of the columns that only look like classes, words come before numbers, and few classes before many.
     others = sorted({*table.categories, *few_values} - unfit, reverse=True)
     others.sort(key=lambda place: (table.distinct[place] > _FEW_VALUES, place not in table.categories))
-    for place in [*named, *([] if last in unfit else [last]), *others]:
+    # Many codes in the last column are a poorer guess than words in the first, which is where the UCI sets put them.
+    first = [0] if 0 in table.categories and 0 not in unfit and table.origin.options.header_row == 0 else []
+    doubtful = last not in table.categories and table.distinct[last] > _FEW_VALUES and not binned
+    for place in [*named, *(first if doubtful else []), *([] if last in unfit else [last]), *others]:
         # A column that is plainly called the target is the target: if it is unfit, the user should hear why.
         if binned or TARGET_NAMES[0].fullmatch(table.names[place]) or why_not_classes(table, place) is None:
             return place

@@ -1,19 +1,22 @@
-"""Finding the table in a text file: its separator, header and decimal mark."""
+"""Finding the table in a text: its separator, header and decimal mark."""
 
 import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice, zip_longest
 
-from subsetlab.data.cells import CODE, decimal_mark, is_blank, is_number
+from subsetlab.data.cells import decimal_mark, is_blank, is_number
+from subsetlab.data.readers.source import Source
+from subsetlab.data.target import TARGET_NAMES
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted
 
 _SEPARATORS = "\t;|,"  # the earlier wins a tie: a comma inside cells is far commoner than a tab
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
-_VERBATIM = re.compile(rf"^(?:true|false|{CODE.pattern})$", re.IGNORECASE | re.MULTILINE)
+#: Splits nothing, so that each line is one cell.
+_NO_SEPARATOR = "\x1f"
+_THOUSAND_OR_FRACTION = re.compile(r"\D{0,2}[1-9]\d{0,2}([.,])\d{3}\D{0,2}")
 _MOST_RECORDS = 200
 _FEWEST_RECORDS = 12
 _MOST_TITLES = 3
@@ -26,9 +29,9 @@ csv.field_size_limit(2**31 - 1)  # a wide line read with the wrong separator is 
 @dataclass(frozen=True)
 class Record:
     cells: list[str]
-    #: The line on which it ends, counted from 1, and the offset of the text that follows.
+    #: Its row in a spreadsheet, and the line on which it ends. Both count from 1; a cell may span lines.
+    row: int
     line: int
-    end: int
 
     @property
     def filled(self) -> int:
@@ -40,14 +43,14 @@ class Layout:
     separator: str
     decimal: str
     names: list[str]
-    #: Cells in the longest line, which trailing separators can make more than there are names.
-    width: int
-    #: How many lines and characters precede the first row of data.
+    #: 0 if there is none.
+    header_row: int
+    #: How many lines precede the first row of data.
     body_line: int
-    body_offset: int
-    #: Columns that pandas must leave as text, because it would drop leading zeros or respell TRUE.
-    verbatim: list[int]
-    notices: list[str]
+    #: The first rows of data.
+    body: list[Record]
+    notices: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
 
     def too_many_cells(self, line: int, cells: int) -> InputError:
         return InputError(
@@ -56,60 +59,81 @@ class Layout:
         )
 
 
-def records(text: str, separator: str) -> Iterator[Record]:
-    end = 0
-
-    def lines() -> Iterator[str]:
-        nonlocal end
-        for match in _LINE.finditer(text):
-            end = match.end()
-            yield match[0].strip() if separator == " " else match[0]
-
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
-    for cells in reader:
-        yield Record([cell.strip() for cell in cells], reader.line_num, end)
+def split_lines(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, and the line on which it ends."""
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return ((cells, reader.line_num) for cells in reader)
 
 
-def find_layout(text: str) -> Layout:
-    separator, head = _find_separator(text)
-    place = _find_first_row(head)
+def records(source: Source, separator: str, after_line: int = 0) -> Iterator[Record]:
+    for row, (cells, line) in enumerate(split_lines(source.open(after_line), separator), after_line + 1):
+        yield Record([cell.strip() for cell in cells], row, after_line + line)
+
+
+def find_layout(source: Source) -> Layout:
+    header_row, notices = source.options.header_row, []
+    separator, head = find_separator(source)
+    place = 0 if header_row else _find_first_row(head)
     first, below = head[place], head[place + 1 :]
-    notices = [f"Skipped {counted(place, 'line')} above the table."] if place else []
+    if header_row and first.row != header_row:
+        raise InputError(f"row {header_row} is empty, so it cannot be the header.")
+    if place:
+        notices.append(f"Skipped {counted(place, 'line')} above the table.")
 
-    if not below or _is_header(first.cells, below):
-        names, last_before_body, body = first.cells, first, below
+    if header_row or (header_row is None and (not below or _is_header(first.cells, below))):
+        names, header_row, body_line, body = first.cells, first.row, first.line, below
         if body and _has_row_names(first, body):
             names = ["", *names]
     else:
-        names, body = [""] * len(first.cells), head[place:]
-        last_before_body = head[place - 1] if place else Record([], 0, 0)
-        notices.append("The file has no header row, so its columns are numbered.")
+        if header_row is None:
+            notices.append("The file has no header row, so its columns are numbered.")
+        names, header_row, body = [""] * len(first.cells), 0, head[place:]
+        body_line = head[place - 1].line if place else 0
     if not body:
         raise InputError("there is a header but there are no rows below it.")
-
-    width = max(len(names), *(len(record.cells) for record in body))
-    cells = (cell for record in body for cell in record.cells[:_INSPECTED_COLUMNS])
-    layout = Layout(
-        separator=separator,
-        decimal=decimal_mark(cells) or ("," if separator == ";" else "."),
-        names=names,
-        width=width,
-        body_line=last_before_body.line,
-        body_offset=last_before_body.end,
-        verbatim=[place for place, column in enumerate(_columns(body)) if _VERBATIM.search("\n".join(column))],
-        notices=notices,
-    )
-    for record in body:
-        if any(record.cells[len(names) :]):
-            raise layout.too_many_cells(record.line, len(record.cells))
-    return layout
+    decimal, doubts = find_decimal(source, separator, body)
+    return Layout(separator, decimal, names, header_row, body_line, body, notices, doubts)
 
 
-def _head(text: str, separator: str) -> list[Record]:
+def find_decimal(source: Source, separator: str, body: list[Record]) -> tuple[str, list[str]]:
+    """The decimal mark, and the doubt about it if no cell settles it."""
+    cells = [cell for record in body for cell in record.cells[:_INSPECTED_COLUMNS]]
+    if known := source.options.decimal or decimal_mark(cells[:4000]) or decimal_mark(cells):
+        return known, []
+    decimal = "," if separator == ";" else "."
+    for cell in cells:
+        if (match := _THOUSAND_OR_FRACTION.fullmatch(cell)) and (separator == ";" or match[1] == ","):
+            taken, other = ("a fraction", "thousands") if match[1] == decimal else ("thousands", "a fraction")
+            return decimal, [f"'{cell}' was read as {taken}. If it is {other}, change the decimal mark (--decimal)."]
+    return decimal, []
+
+
+def has_features_in_rows(layout: Layout) -> bool:
+    """Whether the first column reads like a header: its cells differ, and one names a row of class labels."""
+
+    def names_target(cell: str) -> bool:
+        return any(pattern.fullmatch(cell) for pattern in TARGET_NAMES)
+
+    def holds_labels(cells: list[str]) -> bool:
+        labels = [cell for cell in cells[1:] if cell]
+        return len(cells[0]) > 1 and names_target(cells[0]) and 1 < len(set(labels)) <= len(labels) / 3
+
+    rows = [layout.names, *(record.cells for record in layout.body)]
+    if len({cells[0] for cells in rows}) < len(rows) or not any(map(holds_labels, rows)):
+        return False
+    return not any(map(names_target, layout.names[1:]))
+
+
+def head_records(source: Source, separator: str, first_row: int = 0, after_line: int = 0) -> list[Record]:
     head: list[Record] = []
-    for record in islice((record for record in records(text, separator) if record.filled), _MOST_RECORDS):
+    filled = (record for record in records(source, separator, after_line) if record.filled and record.row >= first_row)
+    size = 0
+    for record in islice(filled, _MOST_RECORDS):
         head.append(record)
-        if record.end > _ENOUGH_TEXT and len(head) >= _FEWEST_RECORDS:
+        size += sum(map(len, record.cells))
+        if size > _ENOUGH_TEXT and len(head) >= _FEWEST_RECORDS:
             break
     return head
 
@@ -121,10 +145,12 @@ def _usual_width(head: list[Record]) -> tuple[int, float]:
     return width, widths[width] / len(head)
 
 
-def _find_separator(text: str) -> tuple[str, list[Record]]:
-    heads = {separator: _head(text, separator) for separator in _SEPARATORS}
+def find_separator(source: Source) -> tuple[str, list[Record]]:
+    """The separator, and the first records from the header row on, if that is known."""
+    given, first_row = source.options.separator, source.options.header_row or 0
+    heads = {separator: head_records(source, separator, first_row) for separator in given or _SEPARATORS}
     if not all(heads.values()):  # nothing but separators
-        raise InputError("the file is empty.")
+        raise InputError(f"there is nothing in row {first_row} or below it." if first_row > 1 else "the file is empty.")
 
     def agreement(separator: str) -> float:
         """The share of lines that this separator splits, plus the share that it splits alike."""
@@ -132,12 +158,22 @@ def _find_separator(text: str) -> tuple[str, list[Record]]:
         return sum(len(record.cells) > 1 for record in head) / len(head) + _usual_width(head)[1]
 
     separator = max(heads, key=agreement)
-    if agreement(separator) < 0.5:
-        spaced = _head(text, " ")
-        if _usual_width(spaced)[1] < 0.8:
-            raise InputError("found only one column. Columns must be separated by commas, semicolons, tabs or bars.")
+    if given:
+        return separator, heads[separator]
+    if source.request.keep_cells:  # rows to predict on may hold just the one column that the rules use
+        whole = head_records(source, _NO_SEPARATOR, first_row)
+        if all(len(head[0].cells) == 1 for head in heads.values()) and _is_numeric(
+            [record.cells[0] for record in whole[1:]]
+        ):
+            return _NO_SEPARATOR, whole
+    if agreement(separator) >= 0.5:
+        return separator, heads[separator]
+    spaced = head_records(source, " ", first_row)
+    if _usual_width(spaced)[1] >= 0.8:
         return " ", spaced
-    return separator, heads[separator]
+    if source.request.keep_cells:
+        return _NO_SEPARATOR, whole
+    raise InputError("found only one column. Columns must be separated by commas, semicolons, tabs or bars.")
 
 
 def _find_first_row(head: list[Record]) -> int:
@@ -160,7 +196,7 @@ def _supersedes(second: Record, first: Record, below: list[Record], fullest: int
         return second.filled > first.filled
     # A row of units under a real header has gaps or repeats.
     names = {cell for cell in second.cells if not is_blank(cell) and cell[0] not in "(["}
-    return len(names) >= fullest and any(map(_is_numeric, _columns(below)))
+    return len(names) >= fullest and any(map(_is_numeric, columns_of(below)))
 
 
 def _is_numeric(column: Sequence[str]) -> bool:
@@ -170,11 +206,11 @@ def _is_numeric(column: Sequence[str]) -> bool:
 
 def _recurs(cells: list[str], below: list[Record]) -> bool:
     """Whether most of these cells stand again lower in their columns, as data does and names do not."""
-    pairs = list(zip(cells, _columns(below), strict=False))
+    pairs = list(zip(cells, columns_of(below), strict=False))
     return sum(cell in column for cell, column in pairs) > len(pairs) / 2
 
 
-def _columns(body: list[Record]) -> Iterator[tuple[str, ...]]:
+def columns_of(body: list[Record]) -> Iterator[tuple[str, ...]]:
     return zip_longest(*(record.cells for record in body), fillvalue="")
 
 
@@ -183,7 +219,7 @@ def _is_header(cells: list[str], below: list[Record]) -> bool:
     if len(named) > 2 and named == [str(place) for place in range(len(named))]:
         return True
     over_numbers, new_categories = 0, []
-    for cell, column in zip(cells, _columns(below), strict=False):
+    for cell, column in zip(cells, columns_of(below), strict=False):
         values = [value for value in column if not is_blank(value)]
         if not values or is_blank(cell):
             continue

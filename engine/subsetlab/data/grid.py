@@ -1,0 +1,79 @@
+"""What every reader makes of a file: columns of numbers, and columns of text that have no type yet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.arrays import Doubles
+from subsetlab.data.cells import LONGEST_WHOLE
+from subsetlab.data.columns import Text
+from subsetlab.data.origin import Origin
+from subsetlab.data.roles import Kind
+from subsetlab.errors import InputError
+
+#: Four gigabytes of values. A small sparse or packed file can describe far more.
+MOST_CELLS = 500_000_000
+
+
+@dataclass(eq=False)
+class Grid:
+    #: As the file has them: they may be empty or repeated.
+    names: list[str]
+    #: [column, row]. An empty cell is NaN; a text is its place in the column's `texts`.
+    values: Doubles
+    texts: dict[int, Sequence[str]] = field(default_factory=dict)
+    #: The types that the file declares for columns of text.
+    kinds: dict[int, Kind] = field(default_factory=dict)
+    notices: list[str] = field(default_factory=list)
+    origin: Origin = field(default_factory=Origin)
+    #: See `Table.cells`.
+    cells: pd.DataFrame | None = None
+
+    @classmethod
+    def from_frame(cls, frame: pd.DataFrame) -> "Grid":
+        dtypes = frame.dtypes.tolist()
+        kinds = np.array([dtype.kind for dtype in dtypes], "U1")
+        whole = (kinds == "i") | (kinds == "u")
+        numeric = whole | (kinds == "f")
+        if numeric.all():
+            values = np.array(frame.to_numpy(float, na_value=np.nan).T, order="C")
+        else:
+            values = np.empty(frame.shape[::-1])
+            values[numeric] = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan).T
+        if whole.any():  # whole numbers too long for a float are codes: as text they keep every digit
+            numeric[whole] = ~(np.abs(values[whole]) >= LONGEST_WHOLE).any(axis=1)
+
+        grid = cls(list(map(str, frame.columns.tolist())), values)
+        for place in np.flatnonzero(~numeric).tolist():
+            column = frame.iloc[:, place]
+            if kinds[place] == "m":
+                values[place] = column.dt.total_seconds()
+                continue
+            grid.set_text(place, column.astype(str) if column.dtype == object else column)
+            if isinstance(dtypes[place], pd.CategoricalDtype):
+                grid.kinds[place] = Kind.EXACT
+        return grid
+
+    def set_text(self, place: int, column: pd.Series | np.ndarray) -> None:
+        codes, distinct = pd.factorize(column)
+        self.values[place] = np.where(codes < 0, np.nan, codes)
+        self.texts[place] = [str(cell) for cell in distinct.tolist()]
+
+    def add_labels(self, name: str, labels: Sequence[str]) -> None:
+        """One more column, of categories that are taken exactly as they are."""
+        place = len(self.names)
+        self.names.append(name)
+        self.values = np.vstack([self.values, np.empty(len(labels))])
+        self.set_text(place, np.array(labels, object))
+        self.kinds[place] = Kind.EXACT
+
+    def text(self, place: int) -> Text:
+        codes = np.where(np.isnan(self.values[place]), -1, self.values[place]).astype(np.int64)
+        return Text.of(codes, self.texts[place], self.origin.options.missing)
+
+
+def check_size(rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS:
+        raise InputError(f"it has {rows:,} rows of {columns:,} columns, and the limit is {MOST_CELLS:,} cells.")
