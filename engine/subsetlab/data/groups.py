@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from subsetlab.arrays import Ints
 from subsetlab.data.checks import names_a_subject
@@ -13,6 +14,7 @@ from subsetlab.phrases import counted
 
 # Crossed IDs, such as customers and products, chain nearly all rows into one group that no split can divide.
 _LARGEST_SHARE = 0.5
+_CELLS_A_HASH = 20_000
 
 
 @dataclass(frozen=True)
@@ -71,8 +73,9 @@ def _held_out_together(name: str) -> Finding:
 
 def _number(values: np.ndarray) -> Ints:
     """Number the values in order of first appearance. Each blank is a group of its own."""
-    _, first, inverse = np.unique(values, return_index=True, return_inverse=True, equal_nan=False)
-    return np.argsort(np.argsort(first))[inverse]
+    codes = pd.factorize(values)[0]
+    blank = codes < 0
+    return pd.factorize(np.where(blank, -blank.cumsum(), codes))[0] if blank.any() else codes
 
 
 def _repeated_records(table: Table, columns: Ints, rows: Ints) -> Ints | None:
@@ -86,10 +89,15 @@ def _repeated_records(table: Table, columns: Ints, rows: Ints) -> Ints | None:
     if np.log(np.maximum(table.distinct[columns], 1)).sum() <= natural:
         return None
     hashes = np.zeros(table.row_count, np.uint64)
-    for column in columns:
-        hashes ^= (table.values[column] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= np.uint64(0x9E3779B97F4A7C15)
+    salts = np.random.default_rng(0).integers(0, 2**64, (len(table.names), 1), np.uint64) | np.uint64(1)
+    step = max(1, _CELLS_A_HASH // table.row_count)
+    for start in range(0, len(columns), step):
+        block = columns[start : start + step]
+        bits = (table.values[block] + 0.0).view(np.uint64)  # adding zero turns -0.0 into 0.0
+        bits ^= bits >> np.uint64(32)
+        bits *= salts[block]
+        bits ^= bits >> np.uint64(32)
+        hashes += bits.sum(axis=0)
     return _number(hashes[rows])
 
 

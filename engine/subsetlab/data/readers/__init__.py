@@ -16,6 +16,12 @@ from subsetlab.data.roles import assign_kinds, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 
+#: How the names of tables usually end. A .cls file is left out: it opens the same table as its .gct.
+SUFFIXES = (
+    ".csv", ".tsv", ".txt", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff", ".dat", ".tab", ".mat", ".gct",
+    ".libsvm", ".svm", ".gz", ".bz2", ".xz",
+)  # fmt: skip
+
 
 @dataclass(frozen=True)
 class Pasted:

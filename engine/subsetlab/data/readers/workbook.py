@@ -40,7 +40,10 @@ def read_workbook(source: Source) -> Grid:
             shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
             sheet, *rivals = _likely_sheets(book, shown or names, source)
         else:
-            sheet, rivals = book.get_sheet_by_name(_find_sheet(source.options.sheet, names)), []
+            sheet, rivals = (
+                book.get_sheet_by_name(_find_sheet(source.options.sheet, names), load_merged_cells=False),
+                [],
+            )
         text = _spell_out(sheet, source)
     options = replace(source.options, separator="\t")
     try:
@@ -85,7 +88,7 @@ def _likely_sheets(book: CalamineWorkbook, names: list[str], source: Source) -> 
     sized = []
     for name in names:
         source.request.progress(0)
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.height:
             filled = [len(row) - row.count("") for row in islice(filter(any, sheet.iter_rows()), _INSPECTED_ROWS)]
             sized.append((sheet.height * sum(count for count in filled if count > 1) / max(len(filled), 1), sheet))
