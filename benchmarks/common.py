@@ -2,10 +2,15 @@
 
 import argparse
 import platform
-from collections.abc import Iterable
+import time
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from statistics import median
 
 from subsetlab import Dataset, read_table
+
+SMALL = ("sonar", "ionosphere", "vehicle", "musk")
+LARGE = ("spambase", "madelon", "letter")
 
 
 def parser(description: str | None) -> argparse.ArgumentParser:
@@ -16,6 +21,16 @@ def parser(description: str | None) -> argparse.ArgumentParser:
 
 def load(folder: Path, name: str) -> Dataset:
     return read_table(folder / f"{name}.csv.gz", "class")
+
+
+def seconds(call: Callable[[], object]) -> float:
+    """The median CPU time of as many calls as fit in a second."""
+    times: list[float] = []
+    while sum(times) < 1:
+        start = time.process_time()
+        call()
+        times.append(time.process_time() - start)
+    return median(times)
 
 
 def print_header(*titles: str) -> None:

@@ -1,11 +1,10 @@
 """Times the fuzzy and k-NN searches beside NiaPy with scikit-learn: warm, on one thread, the whole `fit`."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean, median
+from statistics import geometric_mean
 from typing import Any
 
 import numpy as np
@@ -18,11 +17,9 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 from threadpoolctl import threadpool_limits
 
-from common import load, parser, print_header, print_row
+from common import LARGE, SMALL, load, parser, print_header, print_row, seconds
 from subsetlab import FeatureSelector
 
-SMALL = ("sonar", "ionosphere", "vehicle", "musk")
-LARGE = ("spambase", "madelon", "letter")
 POPULATION = 20
 
 Score = Callable[[np.ndarray, np.ndarray], float]
@@ -68,16 +65,6 @@ class PeerProblem(Problem):
 def run_peer(X: np.ndarray, y: np.ndarray, score: Score, evaluations: int) -> None:
     task = Task(PeerProblem(scale(X), y, score), max_evals=evaluations)
     ParticleSwarmOptimization(population_size=POPULATION, seed=0).run(task)
-
-
-def seconds(call: Callable[[], object]) -> float:
-    """The median of as many calls as fit in two seconds."""
-    times: list[float] = []
-    while sum(times) < 2:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    return median(times)
 
 
 def compare(folder: Path, work: Work) -> None:

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from subsetlab import Dataset
-from subsetlab.data.sample import Scaling
+from subsetlab.data.roles import Role
+from subsetlab.data.sample import Prepared, Scaling
 from subsetlab.runs.plan import make_plan, parameters_of
 from subsetlab.runs.run import Run
 
@@ -42,6 +43,31 @@ def awkward(rows=97, classes=3, seed=0):
     for name in ("smooth", "kind"):
         frame.loc[random.random(rows) < 0.15, name] = np.nan
     return frame.assign(**{"class": [f"c{label}" for label in labels]})
+
+
+def near_copies(rows=400, noise=30, seed=0):
+    """Five groups of four near-copies decide the class together. The columns are shuffled among noise."""
+    random = np.random.default_rng(seed)
+    causes = random.normal(size=(5, rows))
+    columns = {f"group{g}_{copy}": causes[g] + random.normal(0, 0.1, rows) for g in range(5) for copy in range(4)}
+    columns |= {f"noise_{number}": random.normal(size=rows) for number in range(noise)}
+    frame = pd.DataFrame(columns).sample(frac=1, axis=1, random_state=seed)
+    return frame.assign(**{"class": causes.sum(axis=0) + random.normal(0, 0.3, rows) > 0})
+
+
+def awkward_dataset(rows, classes, seed):
+    frame = awkward(rows, classes, seed)
+    return Dataset(frame, "class", dict.fromkeys(frame.columns[:-1], Role.INPUT))
+
+
+def awkward_rows(rows, classes, seed):
+    return prepared(awkward_dataset(rows, classes, seed))
+
+
+def as_prepared(columns, labels):
+    return Prepared(
+        np.array(columns, np.float32), np.zeros(len(columns), np.int64), np.array(labels), None, max(labels) + 1
+    )
 
 
 def prepared(dataset):

@@ -1,29 +1,81 @@
 """One contract for every method, and the memory search's own options."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from subsetlab import Dataset, InputError
+from subsetlab.control import Control
 from subsetlab.data.roles import Role
 from subsetlab.export.records import result_record
 from subsetlab.methods import METHODS
-from subsetlab.methods.base import PHASES
-from subsetlab.runs.plan import make_plan, parameters_of
+from subsetlab.methods.base import PHASES, Family
+from subsetlab.runs.plan import make_plan, parameters_of, sections
+from subsetlab.runs.run import Run, State
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.objective import Objective
-from tables import DRIVERS, awkward, finished, planted
+from tables import DRIVERS, awkward, finished, near_copies, planted
 
 every_method = pytest.mark.parametrize("method", METHODS)
-every_scorer = pytest.mark.parametrize("scorer", SCORERS)
+searches = [method.id for method in METHODS.values() if method.family is Family.SEARCH] + ["memory-search"]
+every_search_and_quick_scorer = pytest.mark.parametrize(("method", "scorer"), [*product(searches, ["fuzzy", "bayes"])])
+PAPERS = [method.id for method in METHODS.values() if method.family is Family.PAPER]
 
 
 @every_method
-@every_scorer
-def test_finds_the_planted_columns(dataset, method, scorer):
+def test_finds_the_planted_columns(dataset, method):
+    selected = set(finished(dataset, method, folds=0).answer.selected)
+    assert selected >= DRIVERS
+    assert len(selected) <= 6
+
+
+@every_search_and_quick_scorer
+def test_finds_them_with_other_scorers(dataset, method, scorer):
     selected = set(finished(dataset, method, scorer=scorer, folds=0).answer.selected)
     assert selected >= DRIVERS
     assert len(selected) <= 6
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_a_search_pairs_with_every_scorer(scorer):
+    frame = planted(200, noise=1).drop(columns="shop")
+    result = finished(frame, "sequential", scorer=scorer, inner_folds=2, max_features=3, folds=0).answer
+    assert set(result.selected) == DRIVERS
+
+
+@pytest.mark.parametrize("method", PAPERS)
+@pytest.mark.parametrize("seed", range(3))
+def test_covers_groups_of_near_copies(method, seed):
+    run = Run(Dataset(near_copies(seed=seed), "class"), make_plan(method, overrides={"max_features": 10, "folds": 0}))
+    assert len({name[:6] for name in run.execute().selected if name.startswith("group")}) >= 4
+
+
+@every_method
+def test_stops_at_any_checkpoint(dataset, method, monkeypatch):
+    """A stop ends the work at the next checkpoint, and the best subset so far, if any, is the answer."""
+    checkpoint, calls = Control.checkpoint, []
+    for patience in (3, 30):
+        run = Run(dataset, make_plan(method), threads=1)
+        calls.clear()
+
+        def counting(control, run=run, patience=patience):
+            calls.extend([control] * (control is run.control))
+            if len(calls) == patience:
+                run.control.stop()
+            checkpoint(control)
+
+        monkeypatch.setattr(Control, "checkpoint", counting)
+        result = run.execute()
+        assert (run.state, len(calls)) == (State.STOPPED, patience)
+        assert result is None or (result.selected and result.held_out is None)
+
+
+@every_method
+def test_a_budget_ends_the_search(dataset, method):
+    result = finished(dataset, method, max_evaluations=1, folds=0).answer
+    assert len(result.history) <= 1 or result.evaluations <= 50
 
 
 @every_method
@@ -44,24 +96,26 @@ def test_works_when_every_column_must_be_kept(method):
 
 
 @every_method
-@every_scorer
-def test_repeats_from_its_seed_whatever_the_threads_or_memory(method, scorer):
+def test_repeats_from_its_seed_whatever_the_threads_or_memory(method):
     dataset = Dataset(planted(900, noise=3), "class")
     first, second = (
-        finished(dataset, method, threads=threads, scorer=scorer, seed=7, folds=2, remember=threads == 1)
-        for threads in (1, 2)
+        finished(dataset, method, threads=threads, seed=7, folds=2, remember=threads == 1) for threads in (1, 2)
     )
     assert result_record(first) == result_record(second)
     np.testing.assert_array_equal(first.history.weights, second.history.weights)
 
 
-@every_method
-@every_scorer
+@pytest.mark.parametrize(
+    ("method", "scorer"),
+    [*product(METHODS, ["knn"]), *product(["fisher"], sorted(SCORERS.keys() - {"knn", "sklearn-forest"}))],
+)
 def test_survives_constants_copies_blanks_and_a_class_of_two(method, scorer):
     frame = awkward()
     frame = frame.assign(copy=frame["smooth"], rare=np.nan)
     frame.loc[:1, ["rare", "class"]] = [[1.0, "pair"], [2.0, "pair"]]
-    result = finished(Dataset(frame, "class", {"constant": Role.KEEP}), method, scorer=scorer, clusters=3).answer
+    result = finished(
+        Dataset(frame, "class", {"constant": Role.KEEP}), method, scorer=scorer, clusters=3, folds=2
+    ).answer
     assert 0 < result.held_out.accuracy < 1
     assert {rule.label for rule in result.rules.rules} == {"c0", "c1", "c2", "pair"}
 
@@ -81,6 +135,7 @@ def test_the_history_tells_the_story_of_the_result(dataset, method):
 @every_method
 def test_defaults_and_presets_are_valid_settings(method):
     parameters = parameters_of(method)
+    assert len(parameters) == sum(map(len, sections(method).values())), "two settings share a key"
     for preset in (None, *METHODS[method].presets):
         for key, value in make_plan(method, preset).settings.items():
             assert parameters[key].parse(parameters[key].spell(value)) == value

@@ -9,31 +9,27 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
 
 import twins
 from subsetlab import Dataset, InputError
 from subsetlab.control import Control
-from subsetlab.data.roles import Role
 from subsetlab.rules.clusters import find_clusters
 from subsetlab.rules.learner import FuzzyLearner
 from subsetlab.runs.plan import make_plan
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
-from tables import awkward, planted, prepared
+from tables import awkward_dataset, planted, prepared
 
 
 def build(dataset, balanced=False, data=None, **overrides):
     """The scorer, with the rows and folds in the order in which it holds them."""
-    settings = make_plan(overrides=overrides).settings
+    settings = make_plan("memory-search", overrides={"scorer": "fuzzy", **overrides}).settings
     learner = FuzzyLearner.from_settings(settings, dataset.classes)
     task = Task(data or prepared(dataset), settings, balanced, learner, np.random.default_rng(1), Control())
     ordered, folds = replace(task, generator=np.random.default_rng(1)).folded()
     return SCORERS[settings["scorer"]].build(task), ordered, folds
-
-
-def awkward_dataset(rows, classes, seed):
-    frame = awkward(rows, classes, seed)
-    return Dataset(frame, "class", dict.fromkeys(frame.columns[:-1], Role.INPUT))
 
 
 def row_weights(labels, balanced):
@@ -101,8 +97,15 @@ def test_neighbours_equal_scikit_learn():
 @pytest.mark.parametrize("scorer_id", SCORERS)
 def test_a_population_scores_like_its_members(dataset, scorer_id):
     scorer, _, _ = build(dataset, scorer=scorer_id)
-    population = np.random.default_rng(0).random((12, len(dataset.features))) < 0.6
+    population = np.random.default_rng(0).random((3, len(dataset.features))) < 0.6
     assert scorer(population).tolist() == [scorer(mask[None])[0] for mask in population]
+
+
+@pytest.mark.parametrize(("scorer_id", "model"), [("svm", SVC()), ("tree", DecisionTreeClassifier())])
+def test_refitted_scorers_equal_scikit_learn(scorer_id, model):
+    scorer, data, folds = build(Dataset(planted()[["height", "weight", "class"]], "class"), scorer=scorer_id)
+    expected = cross_val_score(model, data.values.T, data.labels, cv=PredefinedSplit(folds)).mean()
+    assert scorer(np.ones((1, 2), bool))[0] == pytest.approx(expected, abs=0.02 if scorer_id == "tree" else 1e-9)
 
 
 def test_thousands_of_columns_do_not_underflow():

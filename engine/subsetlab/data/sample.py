@@ -44,6 +44,16 @@ class Prepared:
     def offsets(self) -> Ints:
         return category_offsets(self.levels)
 
+    def filled(self) -> Singles:
+        """The values, with a blank number at the mean, and a blank category as one more category."""
+        return np.where(np.isnan(self.values), -(self.levels > 0)[:, None].astype(np.float32), self.values)
+
+    def in_unit_range(self) -> Singles:
+        """The filled values, with each numeric column running from 0 to 1."""
+        values = self.filled()
+        low, span = values.min(axis=1, keepdims=True), np.ptp(values, axis=1, keepdims=True)
+        return np.where((self.levels > 0)[:, None], values, (values - low) / np.where(span > 0, span, 1))
+
     def points(self) -> Doubles:
         """[row, dimension] coordinates in which two categories are at distance 1. A blank number sits at the mean."""
         blocks = [np.nan_to_num(self.values[self.levels == 0])]

@@ -22,13 +22,21 @@ def assign_folds(labels: Ints, groups: Ints | None, count: int, generator: np.ra
     shuffled = generator.permutation(len(members))
     by_weight = shuffled[np.argsort(-shares[shuffled].max(axis=1), kind="stable")]
 
-    # The weightiest groups go one by one to the fold that lacks their classes most. The light rest are dealt out.
+    # The weightiest groups go one by one to the fold that lacks their classes most. The rest level each class out.
+    several = members.sum(axis=1)[by_weight] > 1
+    large = several & (several.cumsum() <= _LARGE_GROUPS)
     folds, filled = np.empty(len(members), np.int64), np.zeros((count, classes))
-    for group in by_weight[:_LARGE_GROUPS]:
+    for group in by_weight[large]:
         folds[group] = np.argmin(filled @ shares[group] + 1e-9 * filled.sum(axis=1))
         filled[folds[group]] += shares[group]
-    light = by_weight[_LARGE_GROUPS:]
-    folds[light] = _deal(shares[light].argmax(axis=1), count, generator)
+    light = by_weight[~large]
+    main_classes = shares[light].argmax(axis=1)
+    for label in np.flatnonzero(np.bincount(main_classes)):
+        own = light[main_classes == label]
+        step = shares[own, label].mean()
+        levels = (filled[:, label] + 1e-9 * filled.sum(axis=1))[:, None] + step * np.arange(len(own))
+        folds[own] = np.argsort(levels, axis=None, kind="stable")[: len(own)] // len(own)
+        filled[:, label] += step * np.bincount(folds[own], minlength=count)
     return folds[groups]
 
 

@@ -1,10 +1,13 @@
 """JSON records. These are stored formats: a change that an old reader would misread needs a new version."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from subsetlab.export.dataset_record import dataset_record
 from subsetlab.export.rule_record import rules_record
+from subsetlab.methods.report import Chart, Sweep
 from subsetlab.runs.result import HeldOut
 from subsetlab.runs.run import Run
 from subsetlab.version import __version__
@@ -17,6 +20,16 @@ Record = dict[str, Any]
 def _held_out_record(held_out: HeldOut) -> Record:
     rules = held_out.rules
     return asdict(held_out) | {"rules": rules.accuracy, "rules_balanced": rules.balanced_accuracy}
+
+
+def _chart_record(chart: Chart, columns: Sequence[str]) -> Record:
+    if isinstance(chart, Sweep):
+        return asdict(chart)
+    return {
+        "title": chart.title,
+        "groups": [[columns[place] for place in group] for group in chart.groups],
+        "links": [(columns[first], columns[second], strength) for first, second, strength in chart.links],
+    }
 
 
 def result_record(run: Run) -> Record:
@@ -62,6 +75,11 @@ def run_record(run: Run) -> Record:
             "best_fitness": history.best_fitness.tolist(),
             "mean_fitness": history.mean_fitness.tolist(),
             "size": history.sizes.tolist(),
+            "traces": {
+                name: [None if math.isnan(value) else value for value in values.tolist()]
+                for name, values in history.traces.items()
+            },
+            "charts": [_chart_record(chart, history.columns) for chart in history.charts],
             "last_weights": dict(
                 zip(history.columns, history.weights[-1].astype(float).round(6).tolist(), strict=True)
             ),

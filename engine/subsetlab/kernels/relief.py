@@ -10,13 +10,13 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.neighbours import _insert, _smaller
+from subsetlab.kernels.neighbours import insert_nearest, smaller
 from subsetlab.kernels.vectors import LANES, load, load_one, spread, store, where_equal, where_less
 
 
 @helper
 def _numeric_step(total: Any, query: Any, points: Singles, at: int) -> Any:
-    return total - _smaller(query, load_one(points, at))
+    return total - smaller(query, load_one(points, at))
 
 
 @helper
@@ -65,7 +65,7 @@ def _add_differences(points: Singles, row: int, found: Singles, lane: int, count
         own, total = load(points, row * step + at), spread(0)
         for rank in range(count):
             other = load(points, int(found[np.uint64(rank * LANES + lane)]) * step + at)
-            total += _smaller(where_less(own, other, other, own) - _smaller(own, other), spread(1))
+            total += smaller(where_less(own, other, other, own) - smaller(own, other), spread(1))
         store(sums, at, total)
 
 
@@ -118,7 +118,7 @@ def add_relief(
                 store(nearest, at, spread(np.inf))
             for first in range(starts[other], starts[other] + sizes[other], 8):
                 distances = _measure(points, queries, load(numbers, tile), numbers, halves, first, numeric, width)
-                _insert(distances, numbers, first, nearest, found)
+                insert_nearest(distances, numbers, first, nearest, found)
             share = (-1.0 if other == label else sizes[other] / (rows - sizes[label])) / (count * rows)
             for lane in range(min(LANES, starts[label] + sizes[label] - tile)):
                 _add_differences(points, tile + lane, found, lane, count, sums)

@@ -14,6 +14,7 @@ import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, codegen, config, types
 from numba.extending import intrinsic, models, overload, register_model
+from numpy.typing import NDArray
 
 from subsetlab.arrays import Singles
 
@@ -102,12 +103,14 @@ def add_square(typing: Any, total: Any, value: Any) -> Any:
 
 
 @intrinsic
-def any_less(typing: Any, left: Any, right: Any) -> Any:
+def bits_less(typing: Any, left: Any, right: Any) -> Any:
+    """A number with one bit for each lane, set where left < right."""
+
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.bitcast(builder.fcmp_ordered("<", *args), ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+        return builder.zext(bits, ir.IntType(64))
 
-    return types.boolean(_vector, _vector), emit
+    return types.int64(_vector, _vector), emit
 
 
 def _chooser(comparison: str) -> Any:
@@ -147,3 +150,11 @@ def aligned_zeros(shape: tuple[int, ...]) -> Singles:
     spare = np.zeros(math.prod(shape) + LANES, np.float32)
     start = -spare.ctypes.data // 4 % LANES
     return spare[start : start + math.prod(shape)].reshape(shape)
+
+
+def padded(values: NDArray[Any], multiple: int, filler: float = 0.0) -> Singles:
+    """The last axis, filled up to a multiple. `np.pad` takes longer than a small search's scoring."""
+    length = values.shape[-1]
+    longer = np.empty((*values.shape[:-1], length + -length % multiple), np.float32)
+    longer[..., :length], longer[..., length:] = values, filler
+    return longer

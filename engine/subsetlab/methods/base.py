@@ -24,6 +24,8 @@ PHASES = {
     "grow": "After adding columns",
     "shrink": "After dropping columns",
     "sweep": "At one radius",
+    "whales": "The best whale",
+    "reduct": "The reduct",
     "choose": "Chosen",
 }
 
@@ -83,21 +85,26 @@ class Method:
     #: How many rows it gets unless told otherwise. None is as many as its scorer takes.
     usual_rows: int | None = None
     needs_target: bool = True
+    #: Scales the automatic cost of a column. A ranking tries few subsets, so chance adds less to their scores.
+    thrift: float = 1.0
+    #: Scorers' settings that the method itself reads, whichever scorer is chosen.
+    always_uses: tuple[str, ...] = ()
 
 
 POPULATION = Number("population", "Population", 20, "How many subsets are tried in each iteration.", 1, 1000)
 ITERATIONS = Number("iterations", "Iterations", 300, "How many rounds the search runs.", 1, 20_000, step=50)
 
-#: A filter copes with every column, and its subsets are watched by a scorer that assumes little.
-FILTER_DEFAULTS = {"screen": 0, "scorer": "knn"}
+#: A filter copes with every column.
+FILTER_DEFAULTS = {"screen": 0}
+
+#: What no paper has: class weights, a cost per column, and screening by default.
+PLAIN_ACCURACY = {"metric": "accuracy", "size_penalty": 0.0, "screen": 0}
 
 #: The memory-search paper's protocol, under which it also ran its rivals.
 TRAINING_ACCURACY_PROTOCOL = {
+    **PLAIN_ACCURACY,
     "scorer": "fuzzy",
-    "metric": "accuracy",
     "inner_folds": 1,
-    "size_penalty": 0.0,
     "rule_weight": False,
-    "screen": 0,
     "search_rows": 0,
 }

@@ -51,10 +51,6 @@ def watch(problem: Problem, phase: str, mask: Bools, weights: Doubles, progress:
     return Step(phase, problem.objective.best, problem.objective.best.fitness, weights, progress)
 
 
-def keep_best_by(problem: Problem, merit: Doubles, done: float = 0.0) -> Iterator[Step]:
-    return keep_best(problem, np.argsort(-merit, kind="stable"), as_weights(merit), done)
-
-
 def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Iterator[Step]:
     """`order` lists columns best first, at least as far as `largest_size`. `done` is the progress so far."""
     required = problem.objective.required

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+#: A trace of this name counts events, which are marked on the other traces.
+MUTATIONS = "Mutations"
+
 
 @dataclass(frozen=True)
 class Sweep:

@@ -60,10 +60,12 @@ def sections(method_id: str) -> Mapping[str, tuple[Parameter, ...]]:
         "Rules": learner.PARAMETERS,
         "Validation": _VALIDATION,
     }
-    return {
-        title: tuple(replace(each, default=method.defaults.get(each.key, each.default)) for each in parameters)
-        for title, parameters in declared.items()
-    }
+
+    def adapted(parameter: Parameter) -> Parameter:
+        only_with = None if parameter.key in method.always_uses else parameter.only_with
+        return replace(parameter, default=method.defaults.get(parameter.key, parameter.default), only_with=only_with)
+
+    return {title: tuple(map(adapted, parameters)) for title, parameters in declared.items()}
 
 
 def parameters_of(method_id: str) -> dict[str, Parameter]:

@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from subsetlab.arrays import Bools, Doubles, Singles
 from subsetlab.methods.base import Step
@@ -30,19 +31,29 @@ class History:
     charts: tuple[Chart, ...]
 
     @classmethod
-    def of(cls, columns: Sequence[str], steps: Sequence[Step], charts: tuple[Chart, ...]) -> "History":
-        shape = (len(steps), len(columns))
-        return cls(
-            columns=tuple(columns),
-            phases=tuple(step.phase for step in steps),
-            scores=np.array([step.best.score for step in steps]),
-            best_fitness=np.array([step.best.fitness for step in steps]),
-            mean_fitness=np.array([step.mean_fitness for step in steps]),
-            weights=np.array([step.weights for step in steps], np.float32).reshape(shape),
-            masks=np.array([step.best.mask for step in steps], bool).reshape(shape),
+    def begun(cls, columns: Sequence[str]) -> "History":
+        nothing, shape = np.zeros(0), (0, len(columns))
+        weights, masks = np.zeros(shape, np.float32), np.zeros(shape, bool)
+        return cls(tuple(columns), (), nothing, nothing, nothing, weights, masks, {}, ())
+
+    def followed_by(self, steps: Sequence[Step], charts: tuple[Chart, ...]) -> "History":
+        def longer(old: NDArray[Any], new: list[Any]) -> NDArray[Any]:
+            return np.concatenate([old, np.array(new, old.dtype).reshape(len(new), *old.shape[1:])])
+
+        names = dict.fromkeys([*self.traces, *(name for step in steps for name in step.traces)])
+        return History(
+            columns=self.columns,
+            phases=(*self.phases, *(step.phase for step in steps)),
+            scores=longer(self.scores, [step.best.score for step in steps]),
+            best_fitness=longer(self.best_fitness, [step.best.fitness for step in steps]),
+            mean_fitness=longer(self.mean_fitness, [step.mean_fitness for step in steps]),
+            weights=longer(self.weights, [step.weights for step in steps]),
+            masks=longer(self.masks, [step.best.mask for step in steps]),
             traces={
-                name: np.array([step.traces.get(name, np.nan) for step in steps])
-                for name in dict.fromkeys(name for step in steps for name in step.traces)
+                name: longer(
+                    self.traces.get(name, np.full(len(self), np.nan)), [step.traces.get(name, np.nan) for step in steps]
+                )
+                for name in names
             },
             charts=charts,
         )

@@ -70,6 +70,10 @@ class Run:
         return self._search.balanced
 
     @property
+    def validates(self) -> bool:
+        return bool(self.dataset.target and self.plan.settings["folds"])
+
+    @property
     def step_count(self) -> int:
         return len(self._search.steps)
 
@@ -82,7 +86,7 @@ class Run:
         """The share of the work that is done."""
         if self.state is State.FINISHED:
             return 1.0
-        folds = len(self._folds) or self.plan.settings["folds"]
+        folds = len(self._folds) or self.plan.settings["folds"] * self.validates
         return (self._search.progress + sum(fold.progress for fold in self._folds)) / (1 + folds)
 
     @property
@@ -116,7 +120,7 @@ class Run:
         self.state = State.SEARCHING
         self._search.run(crew)
         self.result = self._conclude(self.control)
-        if self.plan.settings["folds"]:
+        if self.validates:
             self.state = State.VALIDATING
             self._folds = make_folds(self.dataset, self.plan)
             self.result = replace(self.result, held_out=validate(self.dataset, self.plan, self._folds, crew))
@@ -141,6 +145,7 @@ class Run:
         rows, columns = len(self.dataset.sample.rows), len(self.dataset.features)
         if len(search.candidates) < columns:
             ranker = {"forest": "forest importance", "fisher": "Fisher score"}[settings["ranker"]]
+            ranker = ranker if self.dataset.target else "variance"
             notices.append(f"Screening by {ranker} left {len(search.candidates):,} of {columns:,} columns to search.")
         if search.rows_searched < rows:
             notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
@@ -150,7 +155,7 @@ class Run:
             notices.append("The search ended when its budget was spent.")
         if settings["max_seconds"]:
             notices.append("With a limit on time, the same seed may give another result.")
-        if 0 < settings["judge_rows"] < rows:
+        if self.dataset.target and 0 < settings["judge_rows"] < rows:
             notices.append(
                 f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows."
             )

@@ -5,11 +5,12 @@ import numpy as np
 from subsetlab.arrays import Ints
 from subsetlab.control import Crew
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Sample, Scaling
+from subsetlab.data.sample import Prepared, Sample, Scaling
 from subsetlab.data.splits import is_uneven, sample_rows
 from subsetlab.errors import InputError
 from subsetlab.kernels.chance import new_state
 from subsetlab.methods.base import Problem, Step
+from subsetlab.methods.ranking import leading
 from subsetlab.methods.report import Report
 from subsetlab.rules.learner import FuzzyLearner
 from subsetlab.runs.plan import Plan, Stream, stream
@@ -18,8 +19,11 @@ from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
 from subsetlab.scoring.objective import Objective
 from subsetlab.scoring.screening import screen, screen_size
+from subsetlab.scoring.similarity import CoverageScorer, unit_variances
 
 _MOST_HISTORY_CELLS = 100_000_000
+#: Variance is a weak guide, so screening by it keeps many.
+_KEPT_WITHOUT_TARGET = 2000
 
 
 def automatic_penalty(labels: Ints, balanced: bool) -> float:
@@ -44,7 +48,10 @@ class Search:
         self._limit = settings["max_features"] or len(dataset.features)
         if kept > self._limit:
             raise InputError(f"{kept} columns must be kept, but the setting 'max_features' allows only {self._limit}.")
-        self._screen_size = screen_size(settings["screen"], len(dataset.features) - kept)
+        self._supervised, screened = bool(dataset.target), settings["screen"]
+        if screened is None and not self._supervised:
+            screened = _KEPT_WITHOUT_TARGET
+        self._screen_size = screen_size(screened, len(dataset.features) - kept)
         if settings.get("iterations", 0) * self._screen_size > _MOST_HISTORY_CELLS:
             raise InputError(
                 f"The history of {settings['iterations']:,} iterations on {self._screen_size:,} columns would not fit "
@@ -58,6 +65,7 @@ class Search:
         #: Grows as the search runs. A fold's search keeps only its latest step.
         self.steps: list[Step] = []
         self.report = Report()
+        self._history: History | None = None
         self.rows_searched = self.rows_scored = len(sample.rows)
         #: Whether the budget of evaluations or time ended the search.
         self.cut_short = False
@@ -80,8 +88,13 @@ class Search:
 
     @property
     def history(self) -> History:
-        steps = self.steps[:]  # read first: the candidates are final once there is a step
-        return History.of([self._features[place] for place in self.candidates.tolist()], steps, self.report.charts)
+        """Only the steps since the last look are added, since a window looks many times a second."""
+        if not self.steps:
+            return History.begun(())
+        known = self._history if self._fold is None else None
+        known = known or History.begun([self._features[place] for place in self.candidates.tolist()])
+        self._history = history = known.followed_by(self.steps[len(known) :], self.report.charts)
+        return history
 
     def run(self, crew: Crew) -> None:
         """Raises `Stopped` after a stop; the steps so far remain."""
@@ -101,27 +114,35 @@ class Search:
 
     def _prepare(self, crew: Crew) -> Problem:
         settings, generator = self._plan.settings, stream(self._plan, Stream.SEARCH, self._fold)
-        scorer = SCORERS[settings["scorer"]]
+        kind = SCORERS[settings["scorer"]]
         crew.control.checkpoint()
         most_rows = most_scored = settings["search_rows"]
         if most_rows is None:
-            most_rows, most_scored = self._plan.method.usual_rows or scorer.usual_rows, scorer.usual_rows
+            most_rows, most_scored = self._plan.method.usual_rows or kind.usual_rows, kind.usual_rows
         sample = self.sample.take(sample_rows(self.sample.labels, most_rows, generator, protect_rare=self.balanced))
         self.rows_searched = len(sample.rows)
         data = Scaling(sample).apply(sample)
 
-        self.candidates = screen(
-            data, self._required, self._screen_size, settings["ranker"], self.balanced, generator, crew
-        )
+        self.candidates = self._screen(data, generator, crew)
         data = data.narrow(self.candidates)
         scoring, scored = stream(self._plan, Stream.SCORER, self._fold), data
         if 0 < most_scored < len(data.labels):
             scored = data.take(sample_rows(data.labels, most_scored, scoring, protect_rare=self.balanced))
-        self.rows_scored, penalty = len(scored.labels), settings["size_penalty"]
-        self.penalty = automatic_penalty(scored.labels, self.balanced) if penalty is None else penalty
-        task = Task(scored, settings, self.balanced, self.learner, scoring, crew.control)
+        self.rows_scored = len(scored.labels)
+        if self._supervised:
+            task = Task(scored, settings, self.balanced, self.learner, scoring, crew.control)
+            scorer, penalty = kind.build(task), automatic_penalty(scored.labels, self.balanced)
+        else:  # a column must explain half a column's worth of the table
+            scorer, penalty = CoverageScorer(scored), 0.5 / len(self.candidates)
+        given = settings["size_penalty"]
+        self.penalty = penalty * (self._plan.method.thrift if self._supervised else 1) if given is None else given
         required, state = self._required[self.candidates], new_state(generator)
-        objective = Objective(
-            scorer.build(task), required, self._limit, self.penalty, state, crew, settings["remember"]
-        )
+        objective = Objective(scorer, required, self._limit, self.penalty, state, crew, settings["remember"])
         return Problem(data, objective, settings, generator, self.balanced, crew, self.report)
+
+    def _screen(self, data: Prepared, generator: np.random.Generator, crew: Crew) -> Ints:
+        if self._supervised:
+            ranker = self._plan.settings["ranker"]
+            return screen(data, self._required, self._screen_size, ranker, self.balanced, generator, crew)
+        size = self._screen_size + int(self._required.sum())
+        return np.flatnonzero(leading(np.argsort(-unit_variances(data), kind="stable"), size, self._required))

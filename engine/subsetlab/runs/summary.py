@@ -15,6 +15,8 @@ _MARGIN = 0.01
 def headline(dataset: Dataset, result: Result) -> str:
     held_out, scores, size, width = result.held_out, result.scores, len(result.selected), len(dataset.features)
     subset = f"{size:,} of {counted(width, 'column')}"
+    if not dataset.target:
+        return f"{subset} {'explains' if size == 1 else 'explain'} {result.search_score:.0%} of the table's variation"
     if held_out is None or scores is None:
         return f"{subset} chosen to predict {dataset.target}"
     if not held_out.signal:
@@ -35,6 +37,12 @@ def headline(dataset: Dataset, result: Result) -> str:
 
 def explanation(dataset: Dataset, result: Result) -> str:
     held_out = result.held_out
+    if not dataset.target:
+        return (
+            f"On average, a column shares {percent(result.search_score)} of its variation with its best match among "
+            "the chosen columns, in these rows. With nothing to predict, there is no held-out score and there are no "
+            "rules."
+        )
     if held_out is None:
         return (
             f"The search scored this subset {percent(result.search_score)} on the rows that it learned from. "
@@ -86,6 +94,15 @@ def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> l
         f"Luck alone would do as well {luck} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
         f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it flatters.",
     ]
+
+
+def score_name(run: Run) -> str:
+    """What the search's own score measures."""
+    if not run.dataset.target:
+        return "coverage"
+    if run.plan.settings["scorer"] == "rough-set":
+        return "fitness"
+    return "balanced accuracy" if run.balanced else "accuracy"
 
 
 def run_label(run: Run) -> list[str]:

@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.additive import bayes_scorer, fuzzy_scorer
 from subsetlab.scoring.base import Scorer, Task
+from subsetlab.scoring.judges import JUDGES, scikit_forest
 from subsetlab.scoring.knn import NeighbourScorer
+from subsetlab.scoring.refitted import RefittedScorer
+from subsetlab.scoring.rough_set import USUAL_RADIUS, rough_set_scorer
 
 
 @dataclass(frozen=True)
@@ -21,16 +25,38 @@ SCORERS = {
     "fuzzy": ScorerKind("Fuzzy rules", fuzzy_scorer, 20_000),
     "knn": ScorerKind("Nearest neighbours", NeighbourScorer, 2_000),
     "bayes": ScorerKind("Naive Bayes", bayes_scorer, 20_000),
+    "rough-set": ScorerKind("Rough-set fitness", rough_set_scorer, 1_000),
+    "forest": ScorerKind("Random forest (slow)", partial(RefittedScorer, JUDGES["forest"].vote), 1_000),
+    "svm": ScorerKind("scikit-learn SVM (slow)", partial(RefittedScorer, JUDGES["svm"].vote), 1_000),
+    "tree": ScorerKind("scikit-learn tree (slow)", partial(RefittedScorer, JUDGES["tree"].vote), 1_000),
+    "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(RefittedScorer, scikit_forest), 1_000),
 }
 
 PARAMETERS = (
     Choice(
-        "scorer", "Score with", "fuzzy",
-        "The classifier that rates each subset during the search. Nearest neighbours is slower, but sees columns "
-        "that only matter together.",
+        "scorer", "Score with", "knn",
+        "What rates each subset. Nearest neighbours sees columns that only matter together; fuzzy rules and naive "
+        "Bayes do not, but are quicker. With a filter, the scorer only watches, or picks a size or radius.",
         {key: kind.name for key, kind in SCORERS.items()},
     ),
     Number("neighbours", "Neighbours", 5, "How many nearest rows vote.", 1, 50, only_with=("scorer", "knn")),
+    Number(
+        "radius", "Radius", None,
+        "Rows this close are neighbours, on columns scaled from 0 to 1. Automatic tries a range in whale-rough-set "
+        f"and ndi-forest, and is {USUAL_RADIUS} in other methods.",
+        0.001, 0.99, whole=False, unset="auto", step=0.05, only_with=("scorer", "rough-set"),
+    ),
+    Number(
+        "certainty", "Certainty", 0.8,
+        "A row is certain when this share of its neighbours has its class (α in the whale paper).",
+        0.51, 1, whole=False, step=0.05, advanced=True, only_with=("scorer", "rough-set"),
+    ),
+    Choice(
+        "shortfall", "Missing information", "gap",
+        "How the rough-set fitness measures what a subset lacks: by its entropy above that of all columns, or by the "
+        "most that one more column removes, which takes as many times longer as there are columns.",
+        {"gap": "Gap to all columns", "exact": "Best next column"}, advanced=True, only_with=("scorer", "rough-set"),
+    ),
     Choice(
         "metric", "Aim for", "auto",
         "Balanced accuracy counts every class equally. Automatic uses it when the largest class has at least twice "
@@ -51,8 +77,8 @@ PARAMETERS = (
     ),
     Number(
         "search_rows", "Rows to search on", None,
-        "Larger tables are searched on a stratified sample of this size; 0 uses every row. Automatic is 20,000, or "
-        "2,000 for nearest neighbours.",
+        "Larger tables are searched on a stratified sample of this size; 0 uses every row. Automatic is from "
+        "1,000 to 20,000, as the method and the scorer can afford.",
         0, 10_000_000, unset="auto", advanced=True, step=1000,
     ),
     Switch(

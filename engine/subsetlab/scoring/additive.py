@@ -10,12 +10,12 @@ from subsetlab.errors import InputError
 from subsetlab.kernels.firing import BLOCK, count_hits, tabulate
 from subsetlab.kernels.vectors import aligned_zeros
 from subsetlab.rules.terms import Terms, bayes_terms
-from subsetlab.scoring.base import Scorer, Task
+from subsetlab.scoring.base import Classifier, Task
 
 _LARGEST_TABLE = 2**30
 
 
-class AdditiveScorer(Scorer):
+class AdditiveScorer(Classifier):
     """Tabulates each row's terms under the model of the folds that leave it out, then scores by summing."""
 
     def __init__(self, task: Task, rules_a_class: Ints, fit: Callable[[Prepared, Ints], Terms]) -> None:

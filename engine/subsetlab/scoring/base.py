@@ -9,15 +9,32 @@ from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Control
 from subsetlab.data.sample import Prepared
 from subsetlab.data.splits import assign_folds
+from subsetlab.errors import InputError
 from subsetlab.parameters import Settings
+from subsetlab.phrases import counted
 from subsetlab.rules.learner import FuzzyLearner
+
+# One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
+_MOST_PAIR_COST = 4 * 10**10
 
 
 class Scorer(ABC):
-    """A classifier, cross-validated on any subset. Subsets come as [subset, column] masks."""
+    """Rates subsets, which come as [subset, column] masks."""
 
     #: Roughly how many arithmetic operations one subset takes. Sizes the tasks between two checks for Stop.
     cost: int
+
+    @abstractmethod
+    def __call__(self, masks: Bools) -> Doubles:
+        """Each subset's score, from 0 to 1."""
+
+    @abstractmethod
+    def closeness(self, masks: Bools) -> Doubles:
+        """A smooth measure of each subset, as a sum of [subset, part] terms that can be compared in pairs."""
+
+
+class Classifier(Scorer):
+    """A classifier, cross-validated on any subset."""
 
     def __init__(self, labels: Ints, balanced: bool) -> None:
         self._labels = labels.astype(np.float32)
@@ -58,3 +75,12 @@ class Task:
         shuffled = self.generator.permutation(len(folds))
         order = shuffled[np.argsort(folds[shuffled], kind="stable")]
         return self.data.take(order), folds[order]
+
+
+def check_pair_cost(name: str, rows: int, columns: int) -> None:
+    """Refuse a measure over all pairs of rows that would take too long."""
+    if rows * rows * (columns + 20) > _MOST_PAIR_COST:
+        raise InputError(
+            f"{name} cannot search {rows:,} rows and {counted(columns, 'column')} at a time quickly enough. "
+            "Lower the setting 'search_rows' or 'screen', or choose another scorer."
+        )

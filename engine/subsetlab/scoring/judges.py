@@ -106,8 +106,17 @@ def _svm(trial: Trial) -> Doubles:
 def _tree(trial: Trial) -> Doubles:
     from sklearn.tree import DecisionTreeClassifier  # slow to import
 
-    weights, seed = "balanced" if trial.balanced else None, int(trial.generator.integers(2**31))
-    model = DecisionTreeClassifier(class_weight=weights, random_state=seed)
+    return _scikit_votes(DecisionTreeClassifier, trial)
+
+
+def scikit_forest(trial: Trial) -> Doubles:
+    from sklearn.ensemble import RandomForestClassifier  # slow to import
+
+    return _scikit_votes(RandomForestClassifier, trial)
+
+
+def _scikit_votes(kind: type, trial: Trial) -> Doubles:
+    model = kind(class_weight="balanced" if trial.balanced else None, random_state=trial.generator.integers(2**31))
     model.fit(trial.training.values.T, trial.training.labels)
     return _spread(trial, model.predict_proba(trial.test.values.T), model.classes_)
 

@@ -47,22 +47,25 @@ class Objective:
         self.required, self.limit, self.width = required, limit, len(required)
         self.best = Candidate(required, 0.0, -np.inf, 0)
         self.evaluations = 0
-        self._scorer, self._penalty, self._state, self._crew = scorer, penalty, state, crew
+        self._scorer, self.penalty, self._state, self._crew = scorer, penalty, state, crew
         self._memory: dict[bytes, float] | None = {} if remember else None
-        self._batch = max(1, _TASK_COST // scorer.cost)
         self._key_type = np.dtype((np.void, -(-self.width // 8)))
 
     def __call__(self, masks: Bools) -> Rating:
         """Rate a [subset, column] population. Subsets that break a constraint are first repaired, in place."""
         sizes, keys = self.repair(masks)
-        scores = self._score(masks) if self._memory is None else self._recall(masks, keys, self._memory)
+        scores = self.scores(masks) if self._memory is None else self._recall(masks, keys, self._memory)
         fitness = np.empty(len(masks))
-        leader, mean = rate(scores, sizes, self._penalty, fitness)
+        leader, mean = rate(scores, sizes, self.penalty, fitness)
         self.evaluations += len(masks)
         top = fitness[leader]
         if top >= self.best.fitness and (top > self.best.fitness or sizes[leader] < self.best.size):
             self.best = Candidate(masks[leader].copy(), float(scores[leader]), float(top), int(sizes[leader]))
         return Rating(fitness, leader, mean)
+
+    def steered_by(self, scorer: Scorer) -> "Objective":
+        """The same constraints on another scorer, with no cost per column."""
+        return Objective(scorer, self.required, self.limit, 0.0, self._state, self._crew, self._memory is not None)
 
     def settle_on(self, mask: Bools) -> None:
         """Make this subset the answer, even if a fitter one has been seen."""
@@ -77,7 +80,7 @@ class Objective:
             gains = own - self._scorer.closeness(batch)
             return gains.sum(axis=1) / np.maximum(np.sqrt((gains**2).sum(axis=1)), 1e-300)
 
-        return self._in_batches(compare, rivals, min(self._batch, _MOST_COMPARED))
+        return in_batches(self._crew, compare, rivals, max(self._scorer.cost, _TASK_COST // _MOST_COMPARED))
 
     def repair(self, masks: Bools) -> tuple[np.ndarray, list[bytes]]:
         """Make each subset obey the constraints. Returns the sizes, and a key that identifies each subset."""
@@ -91,14 +94,18 @@ class Objective:
         fresh = {key: place for place, key in enumerate(keys) if key not in memory}
         if fresh:
             all_fresh = len(fresh) == len(keys)
-            scores = self._score(masks if all_fresh else masks.take(list(fresh.values()), axis=0))
+            scores = self.scores(masks if all_fresh else masks.take(list(fresh.values()), axis=0))
             memory.update(zip(fresh, scores.tolist(), strict=True))
             if all_fresh:
                 return scores
         return np.array([memory[key] for key in keys])
 
-    def _score(self, masks: Bools) -> Doubles:
-        return self._scorer(masks) if len(masks) <= self._batch else self._in_batches(self._scorer, masks, self._batch)
+    def scores(self, masks: Bools) -> Doubles:
+        """The scorer's values, whether or not the subsets obey the constraints."""
+        return in_batches(self._crew, self._scorer, masks, self._scorer.cost)
 
-    def _in_batches(self, task: Callable[[Bools], Doubles], masks: Bools, size: int) -> Doubles:
-        return np.concatenate(self._crew.map(task, np.array_split(masks, -(-len(masks) // size))))
+
+def in_batches(crew: Crew, task: Callable[[Bools], Doubles], masks: Bools, cost: int) -> Doubles:
+    """Apply a task to subsets that each take `cost` operations."""
+    batches = -(-len(masks) // max(1, _TASK_COST // cost))
+    return task(masks) if batches <= 1 else np.concatenate(crew.map(task, np.array_split(masks, batches)))

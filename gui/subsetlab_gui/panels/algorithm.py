@@ -6,10 +6,11 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QPushButton, QWidget
 
 from subsetlab.errors import InputError
-from subsetlab.methods import DEFAULT_METHOD, METHODS
+from subsetlab.methods import METHODS
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab.runs.summary import status
+from subsetlab_gui.panels.method_box import MethodBox
 from subsetlab_gui.panels.settings_form import SettingsForm
 from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
@@ -19,11 +20,7 @@ class AlgorithmPanel(Frame):
     def __init__(self, session: Session) -> None:
         super().__init__("card")
         self._session = session
-        self.method = QComboBox()
-        self.method.setAccessibleName("Method")
-        for method in METHODS.values():
-            self.method.addItem(method.name, method.id)
-        self.method.setCurrentIndex(self.method.findData(DEFAULT_METHOD))
+        self.method = MethodBox()
         self._summary = label(look="muted", wrap=True)
 
         self.settings_toggle = button("", look="link")
@@ -56,7 +53,7 @@ class AlgorithmPanel(Frame):
         self.preset.activated.connect(self._fill_form)
         self.settings_toggle.toggled.connect(self._show_settings)
         self._advanced.toggled.connect(self._show_advanced)
-        session.data_changed.connect(self._enable_controls)
+        session.data_changed.connect(self._follow_data)
         session.opened.connect(self._clear_progress)
         session.run_started.connect(self._follow)
         session.run_changed.connect(self._follow)
@@ -82,6 +79,7 @@ class AlgorithmPanel(Frame):
         self.preset.addItem("Recommended settings", None)
         for name in method.presets:
             self.preset.addItem(f"{name.capitalize()} settings", name)
+        self.preset.setEnabled(bool(method.presets))
         self.form = SettingsForm(method.id)
         self.form.show_advanced(self._advanced.isChecked())
         self.form.edited.connect(self._count_changes)
@@ -120,6 +118,11 @@ class AlgorithmPanel(Frame):
     def _follow(self, run: Run) -> None:
         self.progress.setValue(round(1000 * run.progress))
         self.status.setText(status(run))
+        self._enable_controls()
+
+    def _follow_data(self) -> None:
+        if self._session.dataset is not None:
+            self.method.offer(with_target=bool(self._session.dataset.target))
         self._enable_controls()
 
     def _clear_progress(self) -> None:

@@ -1,18 +1,23 @@
 """What all figures share: their style, hover values, and rendering to a file."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 
+import numpy as np
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QCursor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
 
+from subsetlab.arrays import Ints
 from subsetlab_gui import theme
 from subsetlab_gui.widgets import tooltip
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
+_MOST_POINTS = 600
+_STACK_WIDTH = 280
 
 
 class Plot(pg.PlotItem):
@@ -21,6 +26,7 @@ class Plot(pg.PlotItem):
         self.colours = colours
         #: The lines of the tooltip at a point in the plot's own coordinates.
         self.describe: Callable[[float, float], list[str]] = lambda x, y: []
+        self.setPreferredSize(1, 1)  # so that a layout shares its room evenly
         self.hideButtons()
         self.setMouseEnabled(False, False)
         self.disableAutoRange()
@@ -35,7 +41,15 @@ class Plot(pg.PlotItem):
             axis.setStyle(tickFont=font, maxTickLevel=0, tickLength=3, tickTextOffset=3)
             axis.enableAutoSIPrefix(False)
         if x_label:
-            self.getAxis("bottom").setLabel(escape(x_label), color=colours.muted, **{"font-size": "11px"})
+            self.set_x_label(x_label)
+
+    def set_x_label(self, text: str) -> None:
+        self.getAxis("bottom").setLabel(escape(text), color=self.colours.muted, **{"font-size": "11px"})
+
+    def add_dots(self, x: ArrayLike, y: ArrayLike, ink: str, size: int) -> pg.ScatterPlotItem:
+        dots = pg.ScatterPlotItem(x=x, y=y, size=size, brush=ink, pen=None, antialias=True)
+        self.addItem(dots)
+        return dots
 
     def set_title(self, text: str, markup: str = "") -> None:
         self.setTitle(f"<b>{escape(text)}</b> {markup}", color=self.colours.text, size="11px", justify="left")
@@ -44,6 +58,11 @@ class Plot(pg.PlotItem):
 
 def shortened(name: str, letters: int) -> str:
     return name if len(name) <= letters else name[: letters - 1] + "…"
+
+
+def thinned(count: int) -> Ints:
+    """The places of as many of `count` points as are worth drawing."""
+    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)
 
 
 def swatch(text: str, colour: str) -> str:
@@ -56,6 +75,7 @@ class Figure(pg.GraphicsLayoutWidget):
         super().__init__()
         self._fixed_colours = colours
         self._drawn_in: theme.Colours | None = None
+        self._layouts: list[pg.GraphicsLayout] = []
         self.ci.setContentsMargins(0, 0, 8, 0)
         self.ci.setSpacing(10)
         self.setBackground(None)
@@ -71,11 +91,39 @@ class Figure(pg.GraphicsLayoutWidget):
         if self._drawn_in is self.colours:
             return False
         self._drawn_in = self.colours
-        self.ci.clear()
+        self.arrange()
         return True
 
+    def arrange(self, *rows: Sequence[Plot | Sequence[Plot]], heights: Sequence[int] = ()) -> None:
+        """Rows of equally wide plots. A list within a row is a narrow stack of plots."""
+        for layout in self._layouts:
+            layout.clear()
+        self.ci.clear()
+        self._layouts = []
+        for place, plots in enumerate(rows):
+            line = self._nested(self.ci, place, 0)
+            self.ci.layout.setRowStretchFactor(place, heights[place] if heights else 1)
+            for position, part in enumerate(plots):
+                if isinstance(part, Plot):
+                    line.addItem(part, 0, position)
+                    line.layout.setColumnStretchFactor(position, 1)
+                elif part:
+                    stack = self._nested(line, 0, position)
+                    stack.setFixedWidth(_STACK_WIDTH)
+                    for level, plot in enumerate(part):
+                        stack.addItem(plot, level, 0)
+        self.resizeEvent(None)
+
+    def _nested(self, parent: pg.GraphicsLayout, row: int, column: int) -> pg.GraphicsLayout:
+        layout = parent.addLayout(row, column)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(8)
+        layout.setPreferredSize(1, 1)
+        self._layouts.insert(0, layout)
+        return layout
+
     def _hover(self, position: QPointF) -> None:
-        for plot in self.ci.items:
+        for plot in self.scene().items(position):
             if isinstance(plot, Plot) and plot.vb.sceneBoundingRect().contains(position):
                 point = plot.vb.mapSceneToView(position)
                 if lines := plot.describe(point.x(), point.y()):

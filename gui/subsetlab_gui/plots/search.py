@@ -4,20 +4,19 @@ from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import Qt
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Doubles
 from subsetlab.methods.base import PHASES
+from subsetlab.methods.report import MUTATIONS
 from subsetlab.phrases import percent
 from subsetlab.runs.result import History
 from subsetlab.runs.run import Run
+from subsetlab.runs.summary import score_name
 from subsetlab_gui import theme
-from subsetlab_gui.plots.figure import Figure, Plot, shortened, swatch
-
-_MOST_ROWS = 100
-_MOST_POINTS = 600
-_NAME_HEIGHT = 12
-_LONGEST_NAME = 22
+from subsetlab_gui.plots.charts import ChartPlot
+from subsetlab_gui.plots.figure import Figure, Plot, swatch, thinned
+from subsetlab_gui.plots.heat_map import MOST_ROWS, HeatMap
 
 
 class CurvePlot(Plot):
@@ -25,9 +24,10 @@ class CurvePlot(Plot):
         super().__init__(colours, x_label)
         self._least_span = least_span
         self._pruning: pg.InfiniteLine | None = None
-        self.lines = [pg.PlotCurveItem(pen=pg.mkPen(pen, width=1.5), antialias=True) for pen in pens]
+        self.lines = [pg.PlotCurveItem(pen=pg.mkPen(pen, width=1.5), antialias=True, connect="finite") for pen in pens]
         for curve in reversed(self.lines):
             self.addItem(curve)
+        self.marks = self.add_dots([], [], colours.series[1], 7)
         self.getAxis("left").setWidth(38)
 
     def mark_pruning(self, history: History, count: int) -> None:
@@ -45,59 +45,13 @@ class CurvePlot(Plot):
 
     def show_series(self, series: list[Doubles], count: int, span: int) -> None:
         """Draw the first `count` points. The axes fit all of them, so that they hold still in a replay."""
-        places = _thinned(count)
+        places = thinned(count)
         for curve, values in zip(self.lines, series, strict=True):
             curve.setData(places + 1, values[places])
-        low, high = (min(map(np.min, series)), max(map(np.max, series))) if len(series[0]) else (0, self._least_span)
+        known = (joined := np.concatenate(series))[~np.isnan(joined)]
+        low, high = (known.min(), known.max()) if len(known) else (0, self._least_span)
         spare = max(self._least_span - (high - low), 0) / 2
         self.setRange(xRange=(0, span), yRange=(low - spare, high + spare), padding=0.04)
-
-
-class HeatMap(Plot):
-    def __init__(self, colours: theme.Colours, x_label: str, named: bool) -> None:
-        super().__init__(colours, x_label)
-        self.image = pg.ImageItem(axisOrder="col-major")
-        self.image.setColorMap(pg.colormap.get("viridis"))
-        self.addItem(self.image)
-        self.invertY()
-        #: The history's column in each row of the map.
-        self.rows: Ints = np.zeros(0, np.int64)
-        self._names: list[tuple[int, str]] = []
-        if named:
-            self.getAxis("left").setStyle(hideOverlappingLabels=False)
-            self.vb.sigResized.connect(self._label_rows)
-        else:
-            self.hideAxis("left")
-
-    def show_weights(self, history: History, count: int, span: int) -> None:
-        self.image.setVisible(count > 0)
-        if count == 0:
-            self._names = []
-        else:
-            priority = np.lexsort((-history.weights[-1], ~history.masks[-1]))[:_MOST_ROWS]
-            self.rows = np.sort(priority)
-            self.image.setImage(history.weights[np.ix_(_thinned(count), self.rows)], levels=(0, 1))
-            self.image.setRect(QRectF(0.5, 0, count, len(self.rows)))
-            self.setRange(xRange=(0.5, span + 0.5), yRange=(0, len(self.rows)), padding=0)
-            chosen = history.masks[count - 1]
-            self._names = [
-                (
-                    row,
-                    shortened(history.columns[priority[place]], _LONGEST_NAME)
-                    + (" ●" if chosen[priority[place]] else ""),
-                )
-                for place, row in enumerate(np.searchsorted(self.rows, priority).tolist())
-            ]
-        self._label_rows()
-
-    def _label_rows(self) -> None:
-        """Name as many rows as fit, the chosen and the weightiest first."""
-        gap = _NAME_HEIGHT * len(self._names) / max(self.vb.height(), 1)
-        ticks: list[tuple[float, str]] = []
-        for row, name in self._names:
-            if all(abs(row + 0.5 - other) >= gap for other, _ in ticks):
-                ticks.append((row + 0.5, name))
-        self.getAxis("left").setTicks([ticks])
 
 
 class SearchFigure(Figure):
@@ -106,21 +60,24 @@ class SearchFigure(Figure):
     def __init__(self, compact: bool = False, colours: theme.Colours | None = None) -> None:
         super().__init__(colours)
         self._compact = compact
+        self._extras: object = None
+        self.traces: dict[str, CurvePlot] = {}
 
     def show_history(self, history: History, run: Run, count: int | None = None) -> None:
         if self.needs_plots():
             self._build()
         count = len(history) if count is None else count
         span = max(len(history), run.plan.settings.get("iterations", 1) if run.result is None else 1)
-        self.accuracy.set_title(f"Search {'balanced ' if run.balanced else ''}accuracy, %")
+        self.accuracy.set_title(f"Search {score_name(run)}, %")
         self.accuracy.show_series([100 * history.scores], count, span)
         self.accuracy.mark_pruning(history, count)
         self.fitness.show_series([history.best_fitness, history.mean_fitness], count, span)
-        if not self._compact:
-            self.sizes.show_series([history.sizes], count, span)
         self.heat_map.show_weights(history, count, span)
         self._title_heat_map(history, run)
-        for plot in self.ci.items:
+        if not self._compact:
+            self.sizes.show_series([history.sizes], count, span)
+            self._show_extras(history, count, span)
+        for plot in (self.accuracy, self.fitness, self.sizes, self.heat_map, *self.traces.values()):
             plot.describe = partial(self._describe, plot, history, count)
 
     def _build(self) -> None:
@@ -130,18 +87,31 @@ class SearchFigure(Figure):
         self.fitness.set_title(
             "Fitness", f"&nbsp;{swatch('best', colours.series[0])} {swatch('mean', colours.series[1])}"
         )
-        self.heat_map = HeatMap(colours, x_label, named=not self._compact)
-        self.ci.addItem(self.accuracy, 0, 0)
-        self.ci.addItem(self.fitness, 0, 1)
-        if self._compact:
-            self.ci.addItem(self.heat_map, 0, 2)
-            return
         self.sizes = CurvePlot(colours, x_label, (colours.series[2],), least_span=4)
-        self.sizes.set_title("Columns in the best subset")
-        self.ci.addItem(self.sizes, 0, 2)
-        self.ci.addItem(self.heat_map, 1, 0, colspan=3)
-        self.ci.layout.setRowStretchFactor(0, 1)
-        self.ci.layout.setRowStretchFactor(1, 2)
+        self.sizes.set_title("Columns in the subset")
+        self.heat_map = HeatMap(colours, x_label, named=not self._compact)
+        self._extras, self.traces = None, {}
+        if self._compact:
+            self.arrange([self.accuracy, self.fitness, self.heat_map])
+
+    def _show_extras(self, history: History, count: int, span: int) -> None:
+        """The method's own measures and charts. Their plots are made when they first appear."""
+        names, colours = [name for name in history.traces if name != MUTATIONS], self.colours
+        steered = "search" in history.phases  # otherwise the scorer only watches, and its fitness says little
+        if (extras := (names, steered, [chart.title for chart in history.charts])) != self._extras:
+            self._extras = extras
+            self.traces = {name: CurvePlot(colours, "iteration", (colours.series[5],), 0.02) for name in names}
+            self.charts = [ChartPlot(colours) for _ in history.charts]
+            top = [self.accuracy, *[self.fitness] * steered, *self.traces.values(), *self.charts[:-2], self.sizes]
+            self.arrange(top[: max(len(top) - 1, 4)], [self.heat_map, self.charts[-2:]], heights=(3, 4))
+        mutations = np.flatnonzero(history.traces.get(MUTATIONS, np.zeros(0))[:count] > 0)
+        for name, plot in self.traces.items():
+            plot.set_title(name, f"&nbsp;{swatch('mutation', colours.series[1])}" * (MUTATIONS in history.traces))
+            plot.show_series([history.traces[name]], count, span)
+            plot.marks.setData(mutations + 1, history.traces[name][mutations])
+        chosen = history.masks[count - 1] if count else np.zeros(len(history.columns), bool)
+        for chart_plot, chart in zip(self.charts, history.charts, strict=True):
+            chart_plot.show_chart(chart, history.columns, chosen)
 
     def _title_heat_map(self, history: History, run: Run) -> None:
         title = run.plan.method.weights_title
@@ -150,8 +120,8 @@ class SearchFigure(Figure):
             return
         shades = pg.colormap.get("viridis").map(np.linspace(0, 1, 8), mode="qcolor")
         scale = "".join(f'<span style="color:{shade.name()}">█</span>' for shade in shades)
-        cut = f"(top {_MOST_ROWS} of {len(history.columns):,})" if len(history.columns) > _MOST_ROWS else ""
-        self.heat_map.set_title(title, f"{cut} &nbsp; 0 {scale} 1 &nbsp; ● in the best subset")
+        cut = f"(top {MOST_ROWS} of {len(history.columns):,})" if len(history.columns) > MOST_ROWS else ""
+        self.heat_map.set_title(title, f"{cut} &nbsp; 0 {scale} 1 &nbsp; ● in the subset")
 
     def _describe(self, plot: Plot, history: History, count: int, x: float, y: float) -> list[str]:
         step = round(x) - 1
@@ -165,8 +135,5 @@ class SearchFigure(Figure):
             f"Search score {percent(history.scores[step])} (not held out), subset of {history.masks[step].sum():,}",
             f"Fitness (score less the cost of columns): best {history.best_fitness[step]:.3f}, "
             f"mean {history.mean_fitness[step]:.3f}",
+            *(f"{name}: {values[step]:.4g}" for name, values in history.traces.items() if not np.isnan(values[step])),
         ]
-
-
-def _thinned(count: int) -> Ints:
-    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)

@@ -1,6 +1,7 @@
 """Population random search with memory (K. S. Sarin, 2019). docs/memory-search.md describes it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -89,12 +90,12 @@ METHOD = Method(
     id="memory-search",
     name="Memory search",
     family=Family.PAPER,
-    summary="Tries thousands of subsets, favouring the columns that did well before. Fast, and a good first choice.",
+    summary="Tries thousands of subsets, favouring the columns that did well before. A good plain search.",
     weights_title="Memory: how often a column was in the leading subset",
     search=search,
     parameters=(
         POPULATION,
-        ITERATIONS,
+        replace(ITERATIONS, default=100),
         Number(
             "spread", "Step size", 2.0, "How much of a subset is redrawn in one move (σg in the paper).",
             0.01, 10, whole=False, step=0.25, advanced=True,
@@ -127,5 +128,5 @@ METHOD = Method(
         Switch("avoid_repeats", "Avoid repeats", False, "Redraw subsets that were already visited.", advanced=True),
         *FINISH,
     ),
-    presets={"published": TRAINING_ACCURACY_PROTOCOL | UNFINISHED},
+    presets={"published": {**TRAINING_ACCURACY_PROTOCOL, **UNFINISHED, "iterations": 300}},
 )  # fmt: skip

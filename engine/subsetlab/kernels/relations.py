@@ -1,0 +1,73 @@
+"""Neighbourhood relations as bit sets. A relation holds one bit for each pair of different rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from subsetlab.arrays import Ints, Singles
+from subsetlab.kernels.bits import count_ones
+from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.vectors import LANES, add_square, bits_less, load, load_one, spread
+
+WORD = 64
+# Words of each relation that are worked on at once: a few dozen such pieces fit in the nearest cache.
+_PIECE = 512
+
+
+def words_for(rows: int) -> int:
+    """Whole vectors of words, so that no loop over them has a slow remainder."""
+    words = int((-(-np.arange(rows) // WORD)).sum())
+    return words + -words % 8
+
+
+@kernel
+def relate(values: Singles, rows: int, reach: float, relations: Ints) -> None:
+    """Set the bit of each pair whose squared difference is below `reach`. Columns are padded to whole words."""
+    limit = spread(reach)
+    for column in range(values.shape[0]):
+        origin, word = column * values.shape[1], np.uint64(0)
+        for first in range(0, rows, WORD):
+            for row in range(first + 1, rows):
+                own, bits = load_one(values, origin + row), 0
+                for lane in range(0, WORD, LANES):
+                    bits |= bits_less(add_square(spread(0), load(values, origin + first + lane) - own), limit) << lane
+                relations[column, word] = bits if row - first >= WORD else bits & ((1 << (row - first)) - 1)
+                word += np.uint64(1)
+
+
+@helper
+def _shared_by_four(relations: Ints, a: int, b: int, c: int, d: int, other: int, start: int, end: int) -> Any:
+    w, x, y, z = 0, 0, 0, 0
+    for word in range(np.uint64(start), np.uint64(end)):  # unsigned indices let the loop be vectorised
+        bits = relations[other, word]
+        w += count_ones(bits & relations[a, word])
+        x += count_ones(bits & relations[b, word])
+        y += count_ones(bits & relations[c, word])
+        z += count_ones(bits & relations[d, word])
+    return w, x, y, z
+
+
+@kernel
+def count_shared(relations: Ints, first: int, end: int, counts: NDArray[np.int32]) -> None:
+    """Add to counts[a, b] the pairs that two relations share, for a from `first` to `end`, and at least each b ≥ a."""
+    for start in range(0, relations.shape[1], _PIECE):
+        stop = min(start + _PIECE, relations.shape[1])
+        for a in range(first, end, 4):
+            b, c, d = min(a + 1, end - 1), min(a + 2, end - 1), min(a + 3, end - 1)
+            for other in range(a, relations.shape[0]):
+                shared = _shared_by_four(relations, a, b, c, d, other, start, stop)
+                for place in range(min(4, end - a)):
+                    counts[a + place, other] += shared[place]
+
+
+@kernel
+def count_within(relations: Ints, columns: Ints, outer: Ints, classes: Ints, counts: Ints) -> None:
+    """For each column: the pairs of `outer` that it relates too, and how many of those `classes` relates."""
+    for place in range(len(columns)):
+        related, alike = 0, 0
+        for word in range(len(outer)):
+            bits = relations[columns[place], word] & outer[word]
+            related += count_ones(bits)
+            alike += count_ones(bits & classes[word])
+        counts[0, place], counts[1, place] = related, alike

@@ -1,0 +1,64 @@
+"""The filter of ndi-forest: clusters of columns on a spanning tree, each thinned by a redundancy window."""
+
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.methods.base import Problem
+from subsetlab.methods.report import Clustering
+from subsetlab.methods.spanning_tree import components, spanning_tree
+from subsetlab.scoring.discrimination import Discrimination
+
+_MOST_SHUFFLED = 100
+
+
+@dataclass(frozen=True)
+class Filtered:
+    #: The most relevant first.
+    kept: Ints
+    #: I(D; a) for each column.
+    relevance: Doubles
+    tree: Clustering
+
+
+def filter_columns(problem: Problem, radius: float) -> Filtered:
+    index, kept = Discrimination(problem.data, radius, problem.crew), problem.objective.required.copy()
+    links = spanning_tree(index.width, partial(index.mutual, index.shared_pairs()), problem.crew.control)
+    strengths = np.array([strength for _, _, strength in links])
+    level = _largest_gap(strengths) if problem.settings["cut"] == "gap" else _chance_level(problem, radius)
+    clusters, relevance = components(index.width, [link for link in links if link[2] > level]), index.relevance()
+    for cluster in map(np.array, clusters):
+        problem.crew.control.checkpoint()
+        ranked = cluster[np.argsort(-relevance[cluster], kind="stable")]
+        kept[redundancy_window(index, ranked, problem.settings["tolerance"])] = True
+    order = np.argsort(-relevance, kind="stable")
+    return Filtered(order[kept[order]], relevance, Clustering("Cluster tree", clusters, tuple(links)))
+
+
+def redundancy_window(index: Discrimination, ranked: Ints, tolerance: float) -> list[int]:
+    """From the first column on, test as many columns at once as are already admitted, against those."""
+    admitted, relation, place = [int(ranked[0])], index.relations[ranked[0]].copy(), 1
+    doubt = index.doubt(relation)
+    while place < len(ranked) and doubt > tolerance:
+        window = ranked[place : place + len(admitted)]
+        place += len(window)
+        if significant := window[doubt - index.doubt_with(relation, window) > tolerance].tolist():
+            admitted += significant
+            relation &= np.bitwise_and.reduce(index.relations[significant])
+            doubt = index.doubt(relation)
+    return admitted
+
+
+def _largest_gap(strengths: Doubles) -> float:
+    ordered = np.sort(strengths)
+    return float(ordered[np.diff(ordered).argmax()]) if len(ordered) > 1 else -np.inf
+
+
+def _chance_level(problem: Problem, radius: float) -> float:
+    """The strongest link among columns whose rows have each been shuffled."""
+    some = problem.data.narrow(problem.generator.permutation(problem.objective.width)[:_MOST_SHUFFLED])
+    index = Discrimination(replace(some, values=problem.generator.permuted(some.values, axis=1)), radius, problem.crew)
+    shared = index.shared_pairs()
+    return max(index.mutual(shared, column)[:column].max(initial=0) for column in range(index.width))

@@ -1,0 +1,123 @@
+"""Neighbourhood discrimination index with a random forest (Li, Wu and Guo). docs/ndi-forest.md describes it."""
+
+from collections.abc import Iterator
+from functools import cache, partial
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.data.splits import assign_folds
+from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step
+from subsetlab.methods.papers.ndi_filter import filter_columns
+from subsetlab.methods.papers.radius import choose_radius
+from subsetlab.methods.ranking import as_weights
+from subsetlab.methods.report import Sweep
+from subsetlab.parameters import Choice, Number
+from subsetlab.scoring.forest import Forest
+from subsetlab.scoring.objective import Candidate
+
+_RADII = tuple(hundredths / 100 for hundredths in range(5, 65, 5))
+_SWEEP_SHARE = 0.2
+_TREE_SHARE = 0.7
+
+
+def balanced_columns(relevance: Doubles, trees: int, generator: np.random.Generator) -> Bools:
+    """[tree, column]: each tree gets the same share of the more relevant half and of the less relevant half."""
+    allowed = np.zeros((trees, len(relevance)), bool)
+    for half in np.array_split(np.argsort(-relevance, kind="stable"), 2):
+        given = np.arange(len(half)) < np.ceil(_TREE_SHARE * len(half))
+        allowed[:, half] = generator.permuted(np.tile(given, (trees, 1)), axis=1)
+    return allowed
+
+
+class FoldForests:
+    """Cross-validates the balanced forest on fixed folds."""
+
+    def __init__(self, problem: Problem, columns: Ints) -> None:
+        self._problem, data = problem, problem.data.narrow(columns)
+        folds = assign_folds(data.labels, data.groups, problem.settings["forest_folds"], problem.generator)
+        tests = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
+        trainings = [np.delete(np.arange(len(folds)), test) if len(tests) > 1 else test for test in tests]
+        self._forests = [
+            Forest.of(data.take(training), problem.balanced, problem.crew, queries=data.take(test).values)
+            for training, test in zip(trainings, tests, strict=True)
+        ]
+        self._labels = labels = data.labels[np.concatenate(tests)]
+        self._weights = 1 / np.bincount(labels)[labels] if problem.balanced else None
+
+    def judge(self, places: Ints, relevance: Doubles) -> tuple[float, Doubles]:
+        """The score of some columns, and their importances."""
+        problem = self._problem
+
+        def grow(task: tuple[Forest, np.random.Generator]) -> tuple[Ints, Doubles]:
+            allowed = balanced_columns(relevance, problem.settings["trees"], task[1])
+            grown = task[0].narrow(places).grow_on_subsets(allowed, task[1], problem.crew.alone())
+            return grown.votes.argmax(axis=1), grown.importance
+
+        tasks = zip(self._forests, problem.generator.spawn(len(self._forests)), strict=True)
+        predicted, importances = zip(*problem.crew.map(grow, tasks), strict=True)
+        score = np.average(np.concatenate(predicted) == self._labels, weights=self._weights)
+        return float(score), np.mean(importances, axis=0)
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    objective, settings = problem.objective, problem.settings
+    filtered_at = cache(partial(filter_columns, problem))
+    radius = yield from choose_radius(problem, _RADII, lambda each: filtered_at(each).kept, _SWEEP_SHARE)
+    filtered, done = filtered_at(radius), _SWEEP_SHARE * (settings["radius"] is None)
+    problem.report.show(filtered.tree)
+
+    columns, fewest = np.sort(filtered.kept), max(int(objective.required.sum()), 1)
+    forests, places = FoldForests(problem, columns), np.arange(len(columns))
+    steps: list[Step] = []
+    while True:
+        score, importance = forests.judge(places, filtered.relevance[columns[places]])
+        objective.evaluations += 1
+        optional = np.flatnonzero(~objective.required[columns[places]])
+        if len(places) <= objective.limit:
+            weights, mask = np.zeros(objective.width), np.isin(np.arange(objective.width), columns[places])
+            weights[mask], fitness = as_weights(importance), score - objective.penalty * len(places)
+            progress = 1 - (1 - done) * np.log(len(places)) / np.log(len(columns) + 1)
+            steps.append(Step("shrink", Candidate(mask, score, fitness, len(places)), fitness, weights, progress))
+            best = max(reversed(steps), key=lambda step: step.best.fitness)
+            sizes, scores = zip(*((step.best.size, step.best.score) for step in reversed(steps)), strict=True)
+            problem.report.show(Sweep("Elimination curve", "columns", sizes, scores, chosen=best.best.size))
+            yield steps[-1]
+        if len(places) == fewest:
+            break
+        dropped = min(max(1, int(settings["drop_share"] * len(places))), len(places) - fewest)
+        places = np.delete(places, optional[np.argsort(importance[optional], kind="stable")[:dropped]])
+    yield best._replace(phase="choose", progress=1.0)
+
+
+METHOD = Method(
+    id="ndi-forest",
+    name="Discrimination index and forest",
+    family=Family.PAPER,
+    summary="Thins out groups of similar columns, then lets a forest drop the weakest. Good on most mid-sized tables.",
+    weights_title="Importance: as a share of the highest",
+    search=search,
+    parameters=(
+        Number("trees", "Trees", 30, "How many trees each fold's forest has.", 1, 1000, step=10),
+        Number(
+            "forest_folds", "Forest folds", 10, "Cross-validation folds for the forest.", 2, 20, advanced=True
+        ),
+        Number(
+            "drop_share", "Share dropped a round", 0.1, "The share of the columns that each round drops; at least one.",
+            0, 0.9, whole=False, step=0.05, advanced=True,
+        ),
+        Choice(
+            "cut", "Cut the tree at", "gap",
+            "Cut the links below the largest gap between strengths, or those that shuffled columns match.",
+            {"gap": "The largest gap", "chance": "The level of chance"}, advanced=True,
+        ),
+        Number(
+            "tolerance", "Least significance", 0.001,
+            "How much a column must lower its cluster's doubt about the class to be admitted.",
+            0, 1, whole=False, step=0.001, advanced=True,
+        ),
+    ),
+    presets={"published": PLAIN_ACCURACY},
+    usual_rows=2000,
+    always_uses=("radius",),
+)  # fmt: skip

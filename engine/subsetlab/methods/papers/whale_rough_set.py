@@ -1,0 +1,101 @@
+"""Adaptive whale search on fault-tolerant neighbourhood rough sets (Sun, Huang, Xu and Ma).
+
+docs/whale-rough-set.md describes it.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles
+from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step
+from subsetlab.methods.finish import FINISH, UNFINISHED, finish
+from subsetlab.methods.papers.radius import choose_radius
+from subsetlab.methods.papers.whale import POD, hunt
+from subsetlab.methods.ranking import watch
+from subsetlab.parameters import Number
+from subsetlab.scoring.rough_set import RoughSetScorer
+
+_RADII = tuple(hundredths / 100 for hundredths in range(5, 100, 10))
+_SWEEP_SHARE = 0.5
+
+
+class Reducer:
+    """Turns any subset into a reduct: one that tells the classes apart as all columns do, with none to spare."""
+
+    def __init__(self, problem: Problem, radius: float) -> None:
+        self.scorer = scorer = RoughSetScorer(problem.data, radius, problem.settings, problem.crew)
+        self._crew, self._required, self._limit = problem.crew, problem.objective.required, problem.objective.limit
+        slack = 1e-9 * scorer.entropy_of_none
+        self._enough = scorer.entropy_of_all + problem.settings["tolerance"] * scorer.entropy_of_none + slack
+        everything = np.ones(problem.objective.width, bool)
+        self._core = self._flipped(everything, everything) > scorer.entropy_of_all + slack
+
+    def reduct(self, start: Bools) -> Bools:
+        """Entropy can rise when a column is added, so each loop ends by running out of columns, if not before."""
+        mask = start | self._core | self._required
+        entropy = self.scorer.neighbourhoods.entropies(mask[None], self._crew)[0]
+        while not mask.any() or (entropy > self._enough and mask.sum() < min(self._limit, len(mask))):
+            entropies = self._flipped(mask, ~mask)
+            mask[entropies.argmin()], entropy = True, entropies.min()
+        while mask.sum() > max(self._required.sum(), 1):
+            entropies = self._flipped(mask, mask & ~self._required)
+            if entropies.min() > self._enough and mask.sum() <= self._limit:
+                break
+            mask[entropies.argmin()] = False
+        return mask
+
+    def _flipped(self, mask: Bools, candidates: Bools) -> Doubles:
+        """The entropy with each candidate column switched; infinite for the other columns."""
+        entropies, columns = np.full(len(mask), np.inf), np.flatnonzero(candidates)
+        flips = columns[:, None] == np.arange(len(mask))
+        entropies[columns] = self.scorer.neighbourhoods.entropies(mask ^ flips, self._crew)
+        return entropies
+
+
+def search(problem: Problem) -> Iterator[Step]:
+    reducer_at = cache(lambda radius: Reducer(problem, radius))
+    nothing = np.zeros(problem.objective.width, bool)
+    radius = yield from choose_radius(
+        problem, _RADII, lambda each: np.flatnonzero(reducer_at(each).reduct(nothing)), _SWEEP_SHARE
+    )
+    reducer, done = reducer_at(radius), _SWEEP_SHARE * (problem.settings["radius"] is None)
+
+    def step(phase: str, mask: Bools, shares: Doubles, progress: float) -> Step:
+        dependency, entropy = reducer.scorer.neighbourhoods.measures(mask[None])[0]
+        traces = {"Rough-set fitness": reducer.scorer(mask[None])[0], "Dependency": dependency, "Entropy": entropy}
+        return watch(problem, phase, mask, shares, done + (1 - done) * progress)._replace(traces=traces)
+
+    whales = problem.objective.steered_by(reducer.scorer)
+    for iteration, (shares, _) in enumerate(hunt(problem, whales), start=1):
+        problem.objective.evaluations += problem.settings["population"]
+        yield step("whales", whales.best.mask, shares, iteration / problem.settings["iterations"])
+    yield step("reduct", reducer.reduct(whales.best.mask), shares, 1.0)
+    yield from finish(problem, shares)
+
+
+METHOD = Method(
+    id="whale-rough-set",
+    name="Whale rough set",
+    family=Family.PAPER,
+    summary="Keeps just enough columns for similar rows to share a class. Pick it for few rows and many columns.",
+    weights_title="Whales: the share that hold a column",
+    search=search,
+    parameters=(
+        *POD,
+        Number(
+            "tolerance", "Entropy tolerance", 0.001,
+            "How much more entropy than all columns the answer may leave, as a share of the entropy with none.",
+            0, 1, whole=False, step=0.005, advanced=True,
+        ),
+        *FINISH,
+    ),
+    presets={
+        "published": {
+            **PLAIN_ACCURACY, **UNFINISHED, "screen": 300, "ranker": "fisher", "neighbours": 10, "inner_folds": 10,
+        },
+    },
+    usual_rows=1000,
+    always_uses=("radius", "certainty", "shortfall"),
+)  # fmt: skip
