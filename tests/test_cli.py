@@ -64,7 +64,7 @@ def test_the_command_and_the_estimator_agree(ask, csv_file):
         ("--set populaton=3", "Did you mean 'population'"),
         ("--set population=0", "'population' must be a whole number from 1 to 1,000, not '0'"),
         ("--set size_penalty=nan", "'size_penalty' must be"),
-        ("--set scorer=svm", "one of fuzzy, knn, bayes"),
+        ("--set scorer=magic", "one of fuzzy, knn, bayes"),
         ("--set rule_weight=perhaps", "true or false"),
         ("--set class_clusters=maybe=2", "no class 'maybe'"),
         ("--set population", "KEY=VALUE"),

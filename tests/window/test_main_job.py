@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QComboBox, QFileDialog, QMessageBox
 
 from subsetlab.methods import METHODS
 from subsetlab.runs.plan import make_plan
-from tables import DRIVERS, finished, planted
+from subsetlab.runs.run import Run
+from tables import DRIVERS, planted
 
 
 def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
@@ -25,7 +26,7 @@ def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
     assert summary.headline.text().startswith("4 of 13 columns predict outcome")
     assert set(summary.columns.names) == {"employment", "credit_score", "debt_to_income", "late_payments"}
     assert summary.held_out.figure.text() == f"{run.answer.held_out.accuracy:.1%}"
-    assert run.answer.held_out == finished(run.dataset, iterations=300).answer.held_out
+    assert run.answer.held_out == Run(run.dataset, make_plan()).execute().held_out
     assert "credit_score is low" in app.show(app.results.rules).cards.toPlainText()
     assert app.show(app.results.validation).folds.rowCount() == 5
 
@@ -88,28 +89,33 @@ def test_roles_chosen_in_the_column_list_bind_the_run(app, csv_file):
 def test_the_form_holds_every_declared_setting(app, csv_file):
     app.open(csv_file)
     app.click(app.algorithm.settings_toggle)
-    for place, method in enumerate(METHODS.values()):
-        app.algorithm.method.setCurrentIndex(place)
+    for method in METHODS.values():
+        app.algorithm.method.choose(method.id)
         assert app.algorithm.form.values() == make_plan(method.id).settings
         app.qtbot.keyClick(app.algorithm.preset, Qt.Key.Key_Down)
-        assert app.run().plan == make_plan(method.id, next(iter(method.presets), None))
+        quick = {"folds": 0, "max_evaluations": 100}
+        assert app.run(**quick).plan == make_plan(method.id, next(iter(method.presets), None), quick)
+        assert app.show(app.results.search).subset.text()
+        assert app.error is None
 
 
 def test_a_typed_number_replaces_the_automatic_one(app, csv_file):
     app.open(csv_file)
+    app.algorithm.method.choose("memory-search")
     app.click(app.algorithm.settings_toggle)
     fields = app.algorithm.form.fields
     for key, text in {"max_features": "2", "size_penalty": "0.02"}.items():
         app.qtbot.keyClick(fields[key].widget, Qt.Key.Key_End)
         app.qtbot.keyClicks(fields[key].widget, text)
-    assert not fields["neighbours"].widget.isVisible()
-    result = app.run(scorer="knn").answer
-    assert (len(result.selected), result.penalty) == (2, 0.02)
     assert fields["neighbours"].widget.isVisible()
+    result = app.run(scorer="bayes").answer
+    assert (len(result.selected), result.penalty) == (2, 0.02)
+    assert not fields["neighbours"].widget.isVisible()
 
 
 def test_the_slider_replays_the_search(app, csv_file):
     app.open(csv_file)
+    app.algorithm.method.choose("memory-search")
     history, tab = app.run().history, app.show(app.results.search)
     tab.slider.setValue(7)
     assert tab.figure.accuracy.lines[0].getData()[1].tolist() == (100 * history.scores[:7]).tolist()
