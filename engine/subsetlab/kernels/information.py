@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subsetlab.arrays import Doubles, Ints, Singles
+from subsetlab.kernels.bits import count_ones
 from subsetlab.kernels.compiler import helper, kernel
 
 Codes = NDArray[np.uint16]
@@ -122,21 +123,61 @@ def discretise(
 
 
 @kernel
-def joint_entropies(codes: Codes, bins: Ints, partner: int, others: Ints, count_logs: Doubles, found: Doubles) -> None:
+def fill_bit_sets(codes: Codes, starts: Ints, bit_sets: Ints) -> None:
+    """For each code of a column, the rows that have it, 64 to a word. Column k owns starts[k]:starts[k + 1]."""
+    rows = codes.shape[1]
+    for column in range(len(codes)):
+        for code in range(starts[column + 1] - starts[column]):
+            for word in range(bit_sets.shape[1]):
+                bits, first = 0, np.uint64(64 * word)
+                for bit in range(np.uint64(min(64, rows - 64 * word))):
+                    bits |= np.int64(codes[column, first + bit] == code) << np.int64(bit)
+                bit_sets[starts[column] + code, word] = bits
+
+
+@helper
+def _logs_by_bit_sets(bit_sets: Ints, starts: Ints, first: int, second: int, count_logs: Doubles) -> float:
+    logs = 0.0
+    for one in range(np.uint64(starts[first]), np.uint64(starts[first + 1])):
+        for other in range(np.uint64(starts[second]), np.uint64(starts[second + 1])):
+            count = 0
+            for word in range(bit_sets.shape[1]):
+                count += count_ones(bit_sets[one, word] & bit_sets[other, word])
+            logs += count_logs[np.uint64(count)]
+    return logs
+
+
+@helper
+def _logs_by_rows(
+    codes: Codes, bins: Ints, first: int, second: int, cells: Ints, table: Ints, count_logs: Doubles
+) -> float:
+    """Leaves `table` zeroed."""
+    rows, size, stride, logs = len(cells), bins[first] * bins[second], bins[second], 0.0
+    for row in range(rows):
+        cells[row] = codes[first, row] * stride + codes[second, row]
+    for row in range(rows):
+        table[np.uint64(cells[row])] += 1
+    for index in range(min(size, rows)):  # a table with more cells than rows is read through the rows
+        cell = index if size <= rows else cells[index]
+        logs += count_logs[table[cell]]
+        table[cell] = 0
+    return logs
+
+
+@kernel
+def joint_entropies(
+    codes: Codes, bins: Ints, bit_sets: Ints, starts: Ints, partner: int, others: Ints, count_logs: Doubles,
+    found: Doubles,
+) -> None:  # fmt: skip
     """The entropy of column `partner` together with each of `others`."""
     rows, most = codes.shape[1], 0
     for other in others:
         most = max(most, bins[other])
-    table, cells = np.zeros(most * bins[partner], np.int32), np.empty(rows, np.uint32)
+    table, cells = np.zeros(most * bins[partner], np.int64), np.empty(rows, np.int64)
     for place in range(len(others)):
-        other, stride, logs = others[place], np.uint32(bins[partner]), 0.0
-        for row in range(rows):
-            cells[row] = codes[other, row] * stride + codes[partner, row]
-        for row in range(rows):
-            table[cells[row]] += 1
-        size = bins[other] * bins[partner]
-        for index in range(min(size, rows)):  # a table with more cells than rows is read through the rows
-            cell = index if size <= rows else np.int64(cells[index])
-            logs += count_logs[table[cell]]
-            table[cell] = 0
+        other = others[place]
+        if starts[partner + 1] > starts[partner] and starts[other + 1] > starts[other]:
+            logs = _logs_by_bit_sets(bit_sets, starts, other, partner, count_logs)
+        else:
+            logs = _logs_by_rows(codes, bins, other, partner, cells, table, count_logs)
         found[place] = (count_logs[rows] - logs) / rows

@@ -5,14 +5,16 @@ from scipy.special import chdtrc
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Crew
-from subsetlab.data.sample import Prepared
-from subsetlab.kernels.information import discretise, joint_entropies, pair_with_labels
+from subsetlab.data.sample import Prepared, category_offsets
+from subsetlab.kernels.information import discretise, fill_bit_sets, joint_entropies, pair_with_labels
 
 USUAL_ROWS = 20_000
 _SORTED_CELLS = 50_000  # few enough to stay in the processor's cache
 _COUNTED_CELLS = 4_000_000
 # Measures are rounded, so that equal ones tie whatever order their terms were added in.
 _DECIMALS = 11
+# Columns with no more bins than this are counted quicker as bit sets than row by row.
+_FEW_BINS = 12
 _SIGNIFICANCE = 0.01
 
 
@@ -38,6 +40,12 @@ class Information:
             discretise(values, data.levels[block], keys, data.class_count, self._count_logs, *coded)
 
         crew.map(code_block, range(0, width, step))
+        self._starts = category_offsets(self._bins * (self._bins <= _FEW_BINS))
+        self._bit_sets = np.empty((self._starts[-1], -(-rows // 64)), np.int64)
+        crew.map(
+            lambda start: fill_bit_sets(self.codes[start : start + self._block], self._starts[start:], self._bit_sets),
+            range(0, width + 2, self._block),
+        )
         varied = np.flatnonzero(self._bins[:width] > 1)
         self._entropies = np.zeros(width + 1)
         self._entropies[[*varied, width]] = self._joint(width + 1, np.append(varied, width))
@@ -70,11 +78,11 @@ class Information:
         return (2 * mutual / np.maximum(entropies, 1e-300)).round(_DECIMALS)
 
     def _joint(self, column: int, others: Ints) -> Doubles:
-        found = np.empty(len(others))
+        found, coded = np.empty(len(others)), (self.codes, self._bins, self._bit_sets, self._starts)
 
         def count_block(start: int) -> None:
             block = slice(start, start + self._block)
-            joint_entropies(self.codes, self._bins, column, others[block], self._count_logs, found[block])
+            joint_entropies(*coded, column, others[block], self._count_logs, found[block])
 
         crew = self._crew if len(others) > self._block else self._crew.alone()
         crew.map(count_block, range(0, len(others), self._block))
