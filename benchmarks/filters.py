@@ -39,7 +39,7 @@ def rivals() -> dict[str, tuple[str, dict[str, Any], Any]]:
     }
 
 
-def seconds(calls: list[Callable[[], object]]) -> list[float]:
+def seconds_in_turn(calls: list[Callable[[], object]]) -> list[float]:
     """Each call's median processor time. They take turns for two seconds, so that a busy spell slows all alike."""
     times: list[list[float]] = [[] for _ in calls]
     while sum(map(sum, times)) < 2:
@@ -63,7 +63,7 @@ def main() -> None:
                 selector.fit(*tables[SMALL[0]])
             ratios = {}
             for name, table in tables.items():
-                theirs, *own = seconds([partial(selector.fit, *table) for selector in (peer, *ours)])
+                theirs, *own = seconds_in_turn([partial(selector.fit, *table) for selector in (peer, *ours)])
                 ratios[name] = [theirs / each for each in own]
                 times = (f"{1000 * each:.1f}" for each in (theirs, own[0]))
                 print_row([title, name, *times, *(f"{ratio:.1f}×" for ratio in ratios[name])])

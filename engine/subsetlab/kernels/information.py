@@ -129,7 +129,7 @@ def fill_bit_sets(codes: Codes, starts: Ints, bit_sets: Ints) -> None:
     for column in range(len(codes)):
         for code in range(starts[column + 1] - starts[column]):
             for word in range(bit_sets.shape[1]):
-                bits, first = 0, np.uint64(64 * word)
+                bits, first = np.int64(0), np.uint64(64 * word)
                 for bit in range(np.uint64(min(64, rows - 64 * word))):
                     bits |= np.int64(codes[column, first + bit] == code) << np.int64(bit)
                 bit_sets[starts[column] + code, word] = bits

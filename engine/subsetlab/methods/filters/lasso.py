@@ -39,8 +39,9 @@ class Regression:
         from sklearn.linear_model import LogisticRegression  # slow to import
 
         model = LogisticRegression(
-            C=1 / penalty, l1_ratio=1, solver="liblinear", intercept_scaling=_UNPENALISED, tol=1e-3, random_state=0
-        )
+            C=1 / penalty, l1_ratio=1, solver="liblinear", intercept_scaling=_UNPENALISED, tol=1e-3, max_iter=1000,
+            random_state=0,
+        )  # fmt: skip
         working, fitted = self.coefficients != 0, False
         while True:
             control.checkpoint()
