@@ -1,0 +1,62 @@
+"""subsetlab compare"""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from subsetlab.cli import INTERRUPTED
+from subsetlab.cli.output import add_json_flag, print_json, print_notices
+from subsetlab.cli.progress import watch
+from subsetlab.errors import InputError
+from subsetlab.experiments.comparison import Comparison
+from subsetlab.experiments.design import PROTOCOL, Experiment
+from subsetlab.experiments.file import load_experiment
+from subsetlab.experiments.papers import PAPERS
+from subsetlab.experiments.report import FILES, Report, protect_sources
+from subsetlab.phrases import counted
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "experiment", type=Path, metavar="EXPERIMENT.toml", help="or, with --paper, a folder that has its data sets"
+    )
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="for the results; the same command resumes from it"
+    )
+    parser.add_argument("--paper", choices=PAPERS, metavar="ID", help=f"a paper's comparison: {', '.join(PAPERS)}")
+    parser.add_argument("--protocol", choices=PROTOCOL.options, help="in place of the experiment's own")
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
+    place.add_argument("--threads", type=int, metavar="N", help="default: every core")
+    parser.add_argument("--fresh", action="store_true", help="run again the cells that are stored in DIR")
+    add_json_flag(parser)
+
+
+def execute(options: Namespace) -> int:
+    experiment = _experiment(options)
+    protect_sources(experiment, [options.out / file_name for file_name in FILES])
+    comparison = Comparison(experiment, options.out, options.scheduler, options.threads, options.fresh)
+    watch(comparison.execute, comparison.control, lambda: f"{comparison.progress:4.0%} {comparison.status}")
+    if comparison.results is None:
+        return INTERRUPTED
+    report = Report(comparison.results)
+    report.write_all(options.out)
+    if comparison.results.failures and not comparison.results.outcomes:
+        raise InputError(f"Every run failed. {next(iter(comparison.results.failures.values()))}")
+    resumed = [f"{counted(comparison.recalled, 'run')} came from {options.out}."] if comparison.recalled else []
+    print_notices([*comparison.results.notices, *resumed])
+    if options.json:
+        print_notices(report.notes[1:])
+        print_json(report.record() | {"resumed": comparison.recalled})
+    else:
+        print(report.text(brief=True), end="")
+    return INTERRUPTED if comparison.control.stopped else 0
+
+
+def _experiment(options: Namespace) -> Experiment:
+    if options.paper:
+        experiment, notices = PAPERS[options.paper].on(options.experiment.absolute())
+        print_notices(notices)
+    else:
+        experiment = load_experiment(options.experiment)
+    return replace(experiment, protocol=options.protocol or experiment.protocol)

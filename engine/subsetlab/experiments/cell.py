@@ -1,0 +1,163 @@
+"""One cell: a method on a data set, with one seed."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from subsetlab.arrays import Ints
+from subsetlab.control import Crew
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.splits import sample_rows
+from subsetlab.experiments.design import HELD_OUT, TRAINING
+from subsetlab.experiments.variants import BASELINE, ENTRANTS
+from subsetlab.methods.base import Problem, Step
+from subsetlab.parameters import Settings
+from subsetlab.runs.plan import Plan, Stream, stream
+from subsetlab.runs.search import Search
+from subsetlab.runs.validation import Fold, make_folds
+from subsetlab.runs.verdict import Predictions
+from subsetlab.scoring.judges import JUDGES
+
+#: Under the training protocol this stands in for the judges.
+OWN_SCORE = "search"
+
+_rehearsing = threading.Lock()
+_rehearsed: set[tuple[object, ...]] = set()
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that decides a cell's result, but for the data. It is plain, so that it can go to another machine."""
+
+    method: str
+    settings: Settings
+    protocol: str
+    judges: tuple[str, ...]
+    neighbours: int
+
+
+class Found(NamedTuple):
+    """What one search found. The baseline of all columns lists none of them."""
+
+    columns: list[str]
+    size: int
+    seconds: float
+    evaluations: int
+    cut_short: bool
+    #: The evaluations after which the search's own score changed, and that score.
+    spent: list[int]
+    scores: list[float]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    #: By judge.
+    accuracy: dict[str, float]
+    balanced_accuracy: dict[str, float]
+    #: One for each fold, or one in all where the protocol searches all rows.
+    searches: list[Found]
+    #: Processor time of the whole cell, judges included.
+    work: float
+
+    def mean(self, field: str) -> float:
+        return fmean(getattr(search, field) for search in self.searches)
+
+
+def run_cell(dataset: Dataset, job: Job, crew: Crew) -> Outcome:
+    """The crew shares out whole folds, so that the threads stay busy however few the cells are."""
+    cell = _Cell(dataset, job, crew.alone())
+    if job.protocol == HELD_OUT:
+        folds = make_folds(dataset, cell.plan)
+        searches, verdicts = zip(*crew.map(cell.search_and_judge, enumerate(folds)), strict=True)
+    else:
+        [(found, columns)] = crew.map(cell.search, [Search(dataset, cell.plan)])
+        if job.protocol == TRAINING:
+            return Outcome({OWN_SCORE: found.scores[-1]}, {}, [found], found.seconds)
+        folds, searches = make_folds(dataset, cell.plan), (found,)
+        verdicts = tuple(crew.map(lambda numbered: cell.judge(*numbered, columns), enumerate(folds)))
+    labels = np.concatenate([fold.test.labels for fold in folds])
+    pooled = {
+        judge: Predictions(labels, np.concatenate([verdict.predicted[judge] for verdict in verdicts]))
+        for judge in job.judges
+    }
+    return Outcome(
+        accuracy={judge: each.accuracy for judge, each in pooled.items()},
+        balanced_accuracy={judge: each.balanced_accuracy for judge, each in pooled.items()},
+        searches=list(searches),
+        work=sum(each.seconds for each in (*searches, *verdicts)),
+    )
+
+
+def rehearse_once(job: Job) -> None:
+    """Run each kind of job on a tiny table first, so that no method's time pays for compiling and importing."""
+    choices = [value for value in job.settings.values() if isinstance(value, str | bool)]
+    kind = (job.method, job.judges, job.settings["clusters"] > 1, *choices)
+    with _rehearsing:
+        if kind in _rehearsed:
+            return
+        values = np.arange(24.0)
+        dataset = Dataset(pd.DataFrame({"a": np.sin(values), "b": np.cos(values), "class": values % 2}), "class")
+        brief = {"iterations": 2, "population": 2, "folds": 2, "class_clusters": "", "max_seconds": None}
+        for screen in (0,) if job.settings["screen"] == 0 else (0, 1):
+            with suppress(Exception):  # a real fault will meet the cell too, and be reported there
+                run_cell(dataset, replace(job, settings={**job.settings, **brief, "screen": screen}), Crew())
+        _rehearsed.add(kind)
+
+
+class _Verdict(NamedTuple):
+    predicted: dict[str, Ints]
+    seconds: float
+
+
+class _Cell:
+    """Times are the processor time of one thread, which other cells and pauses leave alone."""
+
+    def __init__(self, dataset: Dataset, job: Job, crew: Crew) -> None:
+        self._dataset, self._job, self._crew = dataset, job, crew
+        self._method = ENTRANTS[job.method]
+        #: The evaluations and the score at each change of score, by the identity of the search's report.
+        self._trails: dict[int, tuple[list[int], list[float]]] = {}
+        self.plan = Plan(replace(self._method, search=self._followed), None, job.settings)
+
+    def search_and_judge(self, numbered: tuple[int, Fold]) -> tuple[Found, _Verdict]:
+        found, columns = self.search(numbered[1].search)
+        return found, self.judge(*numbered, columns)
+
+    def search(self, search: Search) -> tuple[Found, Ints]:
+        width = len(self._dataset.features)
+        if self._method is BASELINE and self._job.protocol != TRAINING:
+            return Found([], width, 0.0, 0, False, [], []), np.arange(width)
+        started = time.thread_time()
+        search.run(self._crew)
+        seconds, columns = time.thread_time() - started, search.selected
+        names = [] if self._method is BASELINE else [self._dataset.features[place] for place in columns]
+        trail = self._trails[id(search.report)]
+        return Found(names, len(columns), seconds, search.evaluations, search.cut_short, *trail), columns
+
+    def judge(self, number: int, fold: Fold, columns: Ints) -> _Verdict:
+        started, sample, balanced = time.thread_time(), fold.search.sample, fold.search.balanced
+        chance = partial(stream, self.plan, Stream.JUDGE, number)
+        rows = sample_rows(sample.labels, self.plan.settings["judge_rows"], chance(), protect_rare=balanced)
+        training, test = sample.take(rows).narrow(columns), fold.test.narrow(columns)
+        predicted = {
+            judge: JUDGES[judge](training, test, balanced, chance(), self._crew, self._job.neighbours).argmax(axis=1)
+            for judge in self._job.judges
+        }
+        return _Verdict(predicted, time.thread_time() - started)
+
+    def _followed(self, problem: Problem) -> Iterator[Step]:
+        """The method's own steps. A fold keeps only its latest, so the curve is noted as they pass."""
+        spent, scores = self._trails.setdefault(id(problem.report), ([], []))
+        for step in self._method.search(problem):
+            if not scores or step.best.score != scores[-1]:
+                spent.append(problem.objective.evaluations)
+                scores.append(step.best.score)
+            yield step

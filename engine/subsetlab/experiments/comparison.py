@@ -1,0 +1,160 @@
+"""Running an experiment: recall the cells that are stored, and run and store the others."""
+
+from collections import defaultdict, deque
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+from subsetlab.control import Control, Stopped
+from subsetlab.data.dataset import Dataset
+from subsetlab.errors import InputError
+from subsetlab.experiments.cell import Job, Outcome
+from subsetlab.experiments.cluster import dask_cluster
+from subsetlab.experiments.design import TRAINING, Experiment
+from subsetlab.experiments.executors import Executor, local_threads
+from subsetlab.experiments.results import Cell, Results, Shape, save_index
+from subsetlab.experiments.sources import identify, read_sources
+from subsetlab.experiments.store import Store, cell_key
+from subsetlab.experiments.variants import lay_out, plan_for
+from subsetlab.phrases import counted, duration
+
+MOST_CELLS = 100_000
+_SECONDS_BETWEEN_CHECKS = 0.1
+
+
+class Comparison:
+    """One thread calls `execute`. Any other may use `control`, and read the results, progress and status."""
+
+    def __init__(
+        self, experiment: Experiment, folder: Path, scheduler: str | None = None, threads: int | None = None,
+        fresh: bool = False,
+    ) -> None:  # fmt: skip
+        """`fresh` runs again the cells that are stored in the folder."""
+        self.control = Control()
+        #: None until the data sets have been read.
+        self.results: Results | None = None
+        #: How many cells came from the store.
+        self.recalled = 0
+        self.running: tuple[Cell, ...] = ()
+        self._experiment, self._folder, self._store = experiment, folder, Store(folder)
+        self._scheduler, self._threads, self._fresh = scheduler, threads, fresh
+        self._variants = lay_out(experiment)
+        self._check_size(len(experiment.datasets))
+        self._jobs: dict[tuple[int, int], Job] = {}
+        self._holdup: str | None = "Reading the data sets"
+        self._started, self._work_done = 0.0, 0.0
+
+    @property
+    def progress(self) -> float:
+        return self.results.ended / len(self.results.keys) if self.results else 0.0
+
+    @property
+    def seconds_left(self) -> float | None:
+        """A cell is taken to cost what its other repeats did; failing that, what others on its data set did."""
+        if self.results is None or not self._work_done:
+            return None
+        results = self.results.snapshot()
+        costs = defaultdict(list)
+        for cell, outcome in results.outcomes.items():
+            for likeness in (cell[:2], cell[:1], ()):
+                costs[likeness].append(outcome.work)
+        usual = {likeness: fmean(works) for likeness, works in costs.items()}
+        waiting = results.keys.keys() - results.outcomes.keys() - results.failures.keys()
+        left = sum(usual.get(cell[:2], usual.get(cell[:1], usual[()])) for cell in waiting)
+        return left * (self.control.clock() - self._started) / self._work_done
+
+    @property
+    def status(self) -> str:
+        if self.control.stopped:
+            return "Stopping…"
+        if self.results is None or (self._holdup and not self.control.paused):
+            return f"{self._holdup}…"
+        done = f"{self.results.ended:,} of {counted(len(self.results.keys), 'run')}"
+        if self.control.paused:
+            return f"Paused at {done}"
+        left = self.seconds_left
+        return done if left is None else f"{done} · about {duration(max(left, 1))} left"
+
+    def execute(self) -> Results | None:
+        """After a stop, the cells that had finished; None if the data had not been read."""
+        try:
+            results, datasets = self._lay_out()
+            # A repeat at a time, so that the whole table soon has a first answer.
+            waiting = sorted(results.keys.keys() - results.outcomes.keys(), key=lambda cell: (cell.repeat, cell))
+            if waiting:
+                self._holdup = f"Connecting to {self._scheduler}" if self._scheduler else None
+                place = dask_cluster(self._scheduler) if self._scheduler else local_threads(self.control, self._threads)
+                with place as executor:
+                    self._work(executor, deque(waiting), results, datasets)
+        except Stopped:
+            pass
+        if self.results and self.results.failures:
+            save_index(self.results, self._folder)
+        return self.results
+
+    def _check_size(self, datasets: int) -> None:
+        if (count := datasets * len(self._variants) * self._experiment.repeats) > MOST_CELLS:
+            raise InputError(f"This experiment has {count:,} runs, and one may have at most {MOST_CELLS:,}.")
+
+    def _lay_out(self) -> tuple[Results, list[Dataset]]:
+        sources, datasets, notices = read_sources(self._experiment.datasets, self.control)
+        self._check_size(len(datasets))
+        experiment = replace(self._experiment, datasets=tuple(sources))
+        judges = () if experiment.protocol == TRAINING else experiment.judges
+        shapes = [
+            Shape(str(source.name), len(dataset.sample.rows), len(dataset.features), identify(dataset))
+            for source, dataset in zip(sources, datasets, strict=True)
+        ]
+        results = Results(experiment, shapes, self._variants, {}, notices)
+        for cell in results.cells():
+            self.control.checkpoint()
+            variant, shape = self._variants[cell.variant], shapes[cell.dataset]
+            if cell.repeat == 0:
+                settings = plan_for(experiment, variant, sources[cell.dataset].settings, shape.columns).settings
+                job = Job(variant.method, settings, experiment.protocol, judges, experiment.judge_neighbours)
+                self._jobs[cell.dataset, cell.variant] = job
+            results.keys[cell] = cell_key(shape.identity, self._job(cell))
+        self._store.prepare()
+        save_index(results, self._folder)
+        if not self._fresh:
+            results.recall(self._store)
+        self.results, self.recalled = results, len(results.outcomes)
+        return results, datasets
+
+    def _job(self, cell: Cell) -> Job:
+        first = self._jobs[cell.dataset, cell.variant]
+        return replace(first, settings={**first.settings, "seed": first.settings["seed"] + cell.repeat})
+
+    def _work(self, executor: Executor, waiting: deque[Cell], results: Results, datasets: list[Dataset]) -> None:
+        running: dict[Future[Outcome], Cell] = {}
+        self._started = self.control.clock()
+        try:
+            while waiting or running:
+                if self.control.stopped or not running:
+                    self.control.checkpoint()
+                self._holdup = executor.trouble()
+                while waiting and len(running) < max(executor.capacity, 1) and not self.control.paused:
+                    cell = waiting.popleft()
+                    running[executor.submit(datasets[cell.dataset], self._job(cell))] = cell
+                self.running = tuple(running.values())
+                for future in wait(running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
+                    self._collect(running.pop(future), future, executor, results)
+        except BaseException:
+            self.control.stop()  # or the executor would wait for the cells under way
+            raise
+        finally:
+            self.running = ()
+
+    def _collect(self, cell: Cell, future: Future[Outcome], executor: Executor, results: Results) -> None:
+        try:
+            outcome = future.result()
+        except Stopped:
+            return
+        except Exception as error:
+            executor.trouble()  # a lost scheduler is not the cell's fault
+            results.failures[cell] = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+            return
+        results.outcomes[cell] = outcome
+        self._work_done += outcome.work
+        self._store.put(results.keys[cell], outcome)

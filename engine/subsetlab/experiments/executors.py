@@ -1,0 +1,49 @@
+"""Where cells run. cluster.py has the other executor."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from subsetlab.control import Control, Crew, available_threads
+from subsetlab.data.dataset import Dataset
+from subsetlab.experiments.cell import Job, Outcome, rehearse_once, run_cell
+from subsetlab.runs.run import thread_pool
+
+
+class Executor(ABC):
+    @property
+    @abstractmethod
+    def capacity(self) -> int:
+        """How many cells to keep under way."""
+
+    @abstractmethod
+    def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]: ...
+
+    def trouble(self) -> str | None:
+        """Why nothing is moving, if so. Raises `InputError` if nothing can move again."""
+        return None
+
+
+class _Threads(Executor):
+    """Each cell has a thread that only hands its folds to the crew and waits for them."""
+
+    def __init__(self, crew: Crew, cells: ThreadPoolExecutor, capacity: int) -> None:
+        self._crew, self._cells, self._capacity = crew, cells, capacity
+
+    @property
+    def capacity(self) -> int:
+        return self._capacity
+
+    def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]:
+        rehearse_once(job)
+        return self._cells.submit(run_cell, dataset, job, self._crew)
+
+
+@contextmanager
+def local_threads(control: Control, threads: int | None = None) -> Iterator[Executor]:
+    """None asks for every core."""
+    count = available_threads() if threads is None else threads
+    capacity = count + 1 if count > 1 else 1  # one more, so that no thread waits for the next cell to be laid out
+    with thread_pool(count) as pool, ThreadPoolExecutor(capacity, thread_name_prefix="subsetlab-cell") as cells:
+        yield _Threads(Crew(control, pool), cells, capacity)

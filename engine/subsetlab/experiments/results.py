@@ -1,0 +1,124 @@
+"""An experiment's grid of cells, and results.json, which indexes them. That file is a stored format."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+from subsetlab.errors import InputError
+from subsetlab.experiments.cell import OWN_SCORE, Outcome
+from subsetlab.experiments.design import TRAINING, Experiment
+from subsetlab.experiments.file import check_version, experiment_from, experiment_record
+from subsetlab.experiments.sources import identify, read_source
+from subsetlab.experiments.store import Store
+from subsetlab.experiments.variants import Variant, plan_for
+from subsetlab.export import write_file
+from subsetlab.runs.run import Run
+from subsetlab.version import __version__
+
+INDEX_NAME = "results.json"
+INDEX_VERSION = 1
+
+
+class Cell(NamedTuple):
+    """Places, from 0."""
+
+    dataset: int
+    variant: int
+    repeat: int
+
+
+class Shape(NamedTuple):
+    """What is kept of a data set."""
+
+    name: str
+    rows: int
+    columns: int
+    identity: str
+
+
+@dataclass(eq=False)
+class Results:
+    """One thread fills in `outcomes` and `failures`. Others work on a `snapshot`."""
+
+    #: Its data sets are single files, in the order of `datasets`.
+    experiment: Experiment
+    datasets: list[Shape]
+    variants: list[Variant]
+    keys: dict[Cell, str]
+    notices: list[str]
+    outcomes: dict[Cell, Outcome] = field(default_factory=dict)
+    failures: dict[Cell, str] = field(default_factory=dict)
+
+    @property
+    def judges(self) -> tuple[str, ...]:
+        return (OWN_SCORE,) if self.experiment.protocol == TRAINING else self.experiment.judges
+
+    @property
+    def ended(self) -> int:
+        return len(self.outcomes) + len(self.failures)
+
+    def cells(self) -> Iterator[Cell]:
+        places = product(range(len(self.datasets)), range(len(self.variants)), range(self.experiment.repeats))
+        return map(Cell._make, places)
+
+    def repeats(self, dataset: int, variant: int) -> list[Outcome]:
+        """Those that have finished."""
+        found = (self.outcomes.get(Cell(dataset, variant, repeat)) for repeat in range(self.experiment.repeats))
+        return [outcome for outcome in found if outcome is not None]
+
+    def snapshot(self) -> "Results":
+        return replace(self, outcomes=self.outcomes.copy(), failures=self.failures.copy())
+
+    def recall(self, store: Store) -> None:
+        self.outcomes = {cell: outcome for cell, key in self.keys.items() if (outcome := store.get(key))}
+
+    def run_of(self, cell: Cell) -> Run:
+        """The whole run that this cell is a part of, ready to be repeated from its seed."""
+        source, shape = self.experiment.datasets[cell.dataset], self.datasets[cell.dataset]
+        dataset = read_source(source)
+        if identify(dataset) != shape.identity:
+            raise InputError(f"{source.path.name} has changed since this cell was run. Run the experiment again.")
+        variant = self.variants[cell.variant]
+        return Run(dataset, plan_for(self.experiment, variant, source.settings, shape.columns, cell.repeat))
+
+
+def save_index(results: Results, folder: Path) -> None:
+    record = {
+        "format_version": INDEX_VERSION,
+        "subsetlab_version": __version__,
+        "experiment": experiment_record(results.experiment, folder.resolve()),
+        "datasets": [shape._asdict() for shape in results.datasets],
+        "variants": [vars(variant) for variant in results.variants],
+        "notices": results.notices,
+        "cells": [results.keys[cell] for cell in results.cells()],
+        "failures": [[*cell, reason] for cell, reason in results.failures.items()],
+    }
+    write_file(folder / INDEX_NAME, json.dumps(record, ensure_ascii=False, indent=1).encode())
+
+
+def load_results(path: Path) -> Results:
+    """From an index and the cells beside it, whichever version ran them. The data files are not needed."""
+    try:
+        record = json.loads(path.read_bytes())
+        check_version(record, INDEX_VERSION)
+        results = Results(
+            experiment=experiment_from(record["experiment"], path.resolve().parent),
+            datasets=[Shape(**shape) for shape in record["datasets"]],
+            variants=[Variant(**variant) for variant in record["variants"]],
+            keys={},
+            notices=record["notices"],
+        )
+        results.keys = dict(zip(results.cells(), record["cells"], strict=True))
+        failures = {Cell(*places): reason for *places, reason in record["failures"]}
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise InputError(f"{path.name} is damaged, or is not the {INDEX_NAME} of an experiment.") from error
+    results.recall(Store(path.parent))
+    results.failures = {cell: reason for cell, reason in failures.items() if cell not in results.outcomes}
+    return results

@@ -1,0 +1,91 @@
+"""From the files and folders that an experiment lists to named data sets."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from subsetlab.control import Control
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.readers import read_table
+from subsetlab.errors import InputError
+from subsetlab.experiments.design import Source
+
+_TABLE_SUFFIXES = {
+    ".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".mat", ".gct", ".xlsx", ".xlsm", ".xls", ".ods", ".gz",
+}  # fmt: skip
+
+
+def short_name(path: Path) -> str:
+    return Path(path.name.removesuffix(".gz")).stem
+
+
+def tables_in(folder: Path) -> list[Path]:
+    """Hidden files and Excel's lock files are left out."""
+    try:
+        found = [path for path in folder.iterdir() if path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()]
+    except OSError as error:
+        raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
+    found = [path for path in found if not path.name.startswith((".", "~$"))]
+    if not found:
+        raise InputError(f"The folder {folder} holds no tables.")
+    return sorted(found, key=lambda path: path.name.casefold())
+
+
+def read_source(source: Source) -> Dataset:
+    try:
+        dataset = read_table(source.path, source.target, **source.reading)
+    except InputError as error:
+        raise InputError(str(error) if source.path.name in str(error) else f"{source.path.name}: {error}") from error
+    if not dataset.target:
+        raise InputError(f"{source.path.name}: a comparison needs a target.")
+    return dataset
+
+
+def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Source], list[Dataset], list[str]]:
+    """One named source and one data set for each table, and notices. Only a folder may hold unreadable files."""
+    files: list[Source] = []
+    datasets: list[Dataset] = []
+    notices: list[str] = []
+    seen: dict[str, Path] = {}
+    for source in sources:
+        is_folder = source.path.is_dir()
+        for file in (
+            [replace(source, path=path, name=None) for path in tables_in(source.path)] if is_folder else [source]
+        ):
+            control.checkpoint()
+            try:
+                dataset = read_source(file)
+            except InputError as error:
+                if not is_folder:
+                    raise
+                notices.append(f"Left out: {error}")
+                continue
+            # The tests take each data set as fresh evidence, so a second copy would flatter them.
+            identity = identify(dataset)
+            if identity in seen:
+                notices.append(f"Left out: {file.path.name} holds the same data as {seen[identity].name}.")
+                continue
+            seen[identity] = file.path
+            files.append(replace(file, target=dataset.target))
+            datasets.append(dataset)
+    if not datasets:
+        raise InputError(f"No data set can be used. {' '.join(notices[:3])}")
+    names = distinct([file.name or short_name(file.path) for file in files])
+    notices += [f"{name}: {notice}" for name, each in zip(names, datasets, strict=True) for notice in each.notices]
+    return [replace(file, name=name) for file, name in zip(files, names, strict=True)], datasets, notices
+
+
+def identify(dataset: Dataset) -> str:
+    """Equal for data sets on which every run gives the same result."""
+    roles = sorted((name, role.value) for name, role in dataset.roles.items())
+    return hashlib.sha256(repr((dataset.table.checksum, dataset.target, roles, dataset.options)).encode()).hexdigest()
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with a number after each repeat."""
+    taken: dict[str, None] = {}
+    for name in names:
+        numbered = (name if number == 1 else f"{name} {number}" for number in range(1, len(names) + 2))
+        taken[next(each for each in numbered if each not in taken)] = None
+    return list(taken)

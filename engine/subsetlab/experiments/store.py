@@ -1,0 +1,60 @@
+"""Finished cells on disk, one small JSON file each. It is a stored format."""
+
+import hashlib
+import json
+from functools import cache
+from pathlib import Path
+
+from subsetlab.errors import InputError
+from subsetlab.experiments.cell import Found, Job, Outcome
+from subsetlab.export import make_folder, write_file
+from subsetlab.version import __version__
+
+CELL_VERSION = 1
+
+
+@cache
+def _product() -> str:
+    """The version, and the engine's sources where they can be read: they change more often than it does."""
+    digest = hashlib.sha256(__version__.encode())
+    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
+        digest.update(source.read_bytes())
+    return digest.hexdigest()
+
+
+def cell_key(data: str, job: Job) -> str:
+    """A name that changes with anything that could change the result. `data` identifies the data set."""
+    described = json.dumps([_product(), data, vars(job)], sort_keys=True)
+    return hashlib.sha256(described.encode()).hexdigest()[:32]
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder / "cells"
+
+    def prepare(self) -> None:
+        make_folder(self._folder)
+
+    def get(self, key: str) -> Outcome | None:
+        """None also for a file that was cut or garbled, since running the cell again repairs it."""
+        try:
+            record = json.loads(self._path(key).read_bytes())
+            if record["format_version"] > CELL_VERSION or record["key"] != key:
+                return None
+            searches = [Found(**search) for search in record["searches"]]
+            return Outcome(record["accuracy"], record["balanced_accuracy"], searches, record["work"])
+        except (OSError, ValueError, KeyError, TypeError):
+            return None
+
+    def put(self, key: str, outcome: Outcome) -> None:
+        record = {"format_version": CELL_VERSION, "key": key, **vars(outcome)}
+        record["searches"] = [search._asdict() for search in outcome.searches]
+        try:
+            write_file(self._path(key), json.dumps(record, separators=(",", ":")).encode())
+        except InputError as error:
+            raise InputError(
+                f"{error} The cells stored so far are kept, and the next run goes on from them."
+            ) from error
+
+    def _path(self, key: str) -> Path:
+        return self._folder / f"{key}.json"
