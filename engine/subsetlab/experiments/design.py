@@ -73,3 +73,7 @@ class Experiment:
     alpha: float = 0.05
     #: For each method that has them, the budgets included.
     settings: Settings = field(default_factory=dict)
+
+
+def as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -10,7 +10,7 @@ from typing import Any
 import tomli_w
 
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, Entrant, Experiment, Source
+from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, Entrant, Experiment, Source, as_list
 from subsetlab.export import write_file
 from subsetlab.parameters import Parameter
 from subsetlab.phrases import suggestion
@@ -89,7 +89,7 @@ def experiment_record(experiment: Experiment, folder: Path) -> Record:
 def _entries(record: Record, key: str, main_key: str) -> list[Record]:
     """A list whose items are tables, or the text that would be their main key."""
     given = record.get(key, [])
-    entries = [each if isinstance(each, dict) else {main_key: each} for each in _as_list(given)]
+    entries = [each if isinstance(each, dict) else {main_key: each} for each in as_list(given)]
     if not entries:
         raise InputError(f"'{key}' must list at least one {main_key}.")
     for entry in entries:
@@ -144,13 +144,9 @@ def _texts(entry: Record, *keys: str) -> list[str | None]:
     return [_checked(key, entry[key], str) if key in entry else None for key in keys]
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
-
-
 def _checked(key: str, value: Any, kind: Any) -> Any:
     if isinstance(kind, list):
-        return [_checked(key, each, kind[0]) for each in _as_list(value)]
+        return [_checked(key, each, kind[0]) for each in as_list(value)]
     if type(value) is not kind and (kind, type(value)) != (float, int):
         raise InputError(f"'{key}' must be {_KIND_WORDS[kind]}, not {value!r}.")
     return value

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from subsetlab.experiments.design import PROTOCOL, TRAINING
 from subsetlab.experiments.results import Results
 from subsetlab.experiments.statistics import DIGITS
 from subsetlab.scoring.judges import JUDGES
+
+
+Figures = TypeVar("Figures", float, Doubles)
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,7 @@ class Measure:
     def decimals(self, largest: float) -> int:
         return 1 if self.unit != "s" else int(np.clip(2 - np.floor(np.log10(max(largest, 1e-9))), 0, 4))
 
-    def shown(self, value: float) -> float:
+    def shown(self, value: Figures) -> Figures:
         return 100 * value if self.unit == "%" else value
 
     def spell(self, mean: float, spread: float = np.nan) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 
 from subsetlab import scoring
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import TRAINING, Entrant, Experiment, Source
+from subsetlab.experiments.design import TRAINING, Entrant, Experiment, Source, as_list
 from subsetlab.experiments.sources import distinct
 from subsetlab.methods import METHODS, find_method
 from subsetlab.methods.base import ITERATIONS, Family, Method, Problem, Step
@@ -176,7 +176,7 @@ def _sweep(experiment: Experiment, entrant: Entrant) -> Iterator[Variant]:
 def _values(parameter: Parameter, given: Any) -> list[Any]:
     if given == []:
         raise InputError(f"The sweep of '{parameter.key}' lists no values.")
-    return list(dict.fromkeys(map(parameter.parse, given if isinstance(given, list) else [given])))
+    return list(dict.fromkeys(map(parameter.parse, as_list(given))))
 
 
 def _with(name: str, words: list[str]) -> str:

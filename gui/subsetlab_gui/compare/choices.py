@@ -1,0 +1,99 @@
+"""Controls that the set-up lists and forms share."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QHeaderView, QMenu, QPushButton, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+
+
+class _StickyMenu(QMenu):
+    """Stays open while its items are ticked."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if action := self.actionAt(event.position().toPoint()):
+            action.trigger()
+        else:
+            super().mouseReleaseEvent(event)
+
+
+class ManyChoices(QPushButton):
+    """Several options, in the order in which they were ticked."""
+
+    changed = Signal()
+
+    def __init__(self, options: Mapping[Any, str]) -> None:
+        super().__init__()
+        self._options, self._none = options, ""
+        self._chosen: list[Any] = []
+        self.setProperty("look", "choices")
+        self.setAutoDefault(False)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        menu = _StickyMenu(self)
+        self.ticks = {value: menu.addAction(words) for value, words in options.items()}
+        for value, action in self.ticks.items():
+            action.setCheckable(True)
+            action.triggered.connect(lambda _=False, value=value: self._toggle(value))
+        self.setMenu(menu)
+        self.choose([])
+
+    @property
+    def chosen(self) -> list[Any]:
+        return self._chosen[:]
+
+    def choose(self, values: Iterable[Any]) -> None:
+        self._chosen = list(values)
+        for value, action in self.ticks.items():
+            action.setChecked(value in self._chosen)
+        names = [self._options[value] for value in self._chosen]
+        self.setText(f"{names[0]} and {len(names) - 1} more" if len(names) > 2 else ", ".join(names) or self._none)
+        self.setProperty("unset", not names)
+        self.style().polish(self)
+        self.changed.emit()
+
+    def setPlaceholderText(self, text: str) -> None:
+        """Named as a line edit's is, so that a form can hold either."""
+        self._none = text
+        self.choose(self._chosen)
+
+    def _toggle(self, value: Any) -> None:
+        others = [each for each in self._chosen if each != value]
+        self.choose(others if value in self._chosen else [*others, value])
+
+
+class TickItem(QTreeWidgetItem):
+    def __init__(self, ticked: bool) -> None:
+        super().__init__()
+        self.setFlags(self.flags() & ~Qt.ItemFlag.ItemIsDropEnabled)
+        self.tick(ticked)
+
+    @property
+    def ticked(self) -> bool:
+        return self.checkState(0) == Qt.CheckState.Checked
+
+    def tick(self, ticked: bool) -> None:
+        self.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+
+
+class TickList(QTreeWidget):
+    def __init__(self, name: str, detail: str) -> None:
+        super().__init__()
+        self.setHeaderLabels([name, detail])
+        self.setAccessibleName(f"{name}s")
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.header().setSectionsMovable(False)
+
+    def entries(self) -> Iterator[Any]:
+        return map(self.topLevelItem, range(self.topLevelItemCount()))
+
+    def tick_all(self, ticked: bool) -> None:
+        for item in self.entries():
+            item.tick(ticked)
+
+
+def restyle(widget: QWidget, look: str) -> None:
+    widget.setProperty("look", look)
+    widget.style().polish(widget)

@@ -1,0 +1,124 @@
+"""The data sets to tick."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu
+
+from subsetlab.errors import InputError
+from subsetlab.experiments.design import Source
+from subsetlab.experiments.sources import column_names, short_name, source_of, tables_in
+from subsetlab_gui.compare.choices import TickItem, TickList
+from subsetlab_gui.session import Session
+from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, tooltip
+from subsetlab_resources import EXAMPLES
+
+_EXAMPLES = {example.path: example for example in EXAMPLES}
+
+
+class SourceItem(TickItem):
+    def __init__(self, source: Source, ticked: bool) -> None:
+        super().__init__(ticked)
+        self.show_source(source)
+
+    def show_source(self, source: Source) -> None:
+        self.source, example = source, _EXAMPLES.get(source.path)
+        kind = " (example)" if example else " (folder)" if source.path.is_dir() else ""
+        self.setText(0, (source.name or short_name(source.path)) + kind)
+        self.setText(1, source.target or "guess")
+        extras = [f"{key}: {value}" for key, value in {**source.reading, **source.settings}.items()]
+        self.setToolTip(0, tooltip(example.question if example else str(source.path), *extras))
+        self.setToolTip(1, tooltip("The column to predict. Double-click to choose it."))
+
+
+class DataList(Frame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session, self._folder = session, ""
+        self.setAcceptDrops(True)
+        self.list = TickList("Data set", "Column to predict")
+        self.list.itemDoubleClicked.connect(lambda: self.choose_target())
+        add, menu = button("Add", look="menu"), QMenu(self)
+        menu.addAction("Files…", self._choose_files)
+        menu.addAction("Every table in a folder…", self._choose_folder)
+        self.add_open_table = menu.addAction("The open table, as it is set up", self._add_open_table)
+        menu.aboutToShow.connect(lambda: self.add_open_table.setEnabled(session.dataset is not None))
+        add.setMenu(menu)
+        every, none = (button(text, partial(self.list.tick_all, text == "All"), "link") for text in ("All", "None"))
+        heading = row(label("DATA SETS", "section"), STRETCH, every, none, spacing=12)
+        self.setLayout(column(heading, (self.list, 1), row(add, button("Column to predict…", self.choose_target), STRETCH)))
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(item.source for item in self.list.entries() if item.ticked)
+
+    def fill(self, sources: Sequence[Source]) -> None:
+        """These are ticked. The examples that are not among them follow."""
+        used = {source.path for source in sources}
+        spare = [Source(path, example.target) for path, example in _EXAMPLES.items() if path not in used]
+        self.list.clear()
+        self.list.addTopLevelItems([SourceItem(source, source.path in used) for source in (*sources, *spare)])
+
+    def add(self, paths: Iterable[Path]) -> None:
+        """Files, and the tables in folders."""
+        try:
+            self._add([Source(file) for path in paths for file in (tables_in(path) if path.is_dir() else [path])])
+        except InputError as error:
+            self._session.failed.emit(error)
+
+    def choose_target(self) -> None:
+        item = self.list.currentItem()
+        if not isinstance(item, SourceItem):
+            self._session.failed.emit(InputError("Click a data set first."))
+            return
+        source = item.source
+
+        def ask(names: Sequence[str]) -> None:
+            current = names.index(source.target) if source.target in names else len(names) - 1
+            name, accepted = QInputDialog.getItem(self, "Column to predict", "Predict", names, current, False)
+            for each in self.list.entries():  # the list may have been refilled while the file was read
+                if accepted and each.source is source:
+                    each.show_source(replace(source, target=name))
+
+        self._session.workers.start(partial(column_names, source), ask, self._session.failed.emit)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.acceptProposedAction()
+        self.add(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+
+    def _add(self, sources: list[Source]) -> None:
+        """The user's first files take the place of the examples, if all of those are still ticked."""
+        if [source.path for source in self.sources] == list(_EXAMPLES):
+            self.list.tick_all(False)
+        for item in self.list.entries():
+            if item.source in sources:
+                item.tick(True)
+                sources.remove(item.source)
+        self.list.insertTopLevelItems(0, [SourceItem(source, True) for source in sources])
+        self.list.scrollToTop()
+
+    def _choose_files(self) -> None:
+        names, _ = QFileDialog.getOpenFileNames(self, "Add data sets", self._folder)
+        if names:
+            self._folder = str(Path(names[0]).parent)
+            self.add(map(Path, names))
+
+    def _choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Add every table in a folder", self._folder):
+            self._folder = name
+            self.add([Path(name)])
+
+    def _add_open_table(self) -> None:
+        try:
+            if self._session.dataset is not None:
+                self._add([source_of(self._session.dataset)])
+        except InputError as error:
+            self._session.failed.emit(error)

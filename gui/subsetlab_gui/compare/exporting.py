@@ -1,0 +1,67 @@
+"""The Compare tab's Export menu."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu
+
+from subsetlab.experiments.report import FILES, Report
+from subsetlab.experiments.results import INDEX_NAME
+from subsetlab.export import write_file
+from subsetlab_gui.compare.bench import Bench
+from subsetlab_gui.compare.views import PLOT_FILES, View, Views
+from subsetlab_gui.plots.figure import PICTURE_FORMATS
+from subsetlab_gui.saving import Saver
+
+_PLOT_TITLES = {
+    View.CONVERGENCE: "Convergence plot",
+    View.TRADE_OFF: "Plot against size",
+    View.SWEEP: "Sweep plot",
+    View.STATISTICS: "Critical-difference diagram",
+}
+
+
+class ExportMenu(QMenu):
+    def __init__(self, views: Views, bench: Bench, saver: Saver) -> None:
+        super().__init__(views)
+        self._views, self._bench, self._saver = views, bench, saver
+        self.addAction("Everything, into a folder…", self._save_everything)
+        self.addSeparator()
+        for file_name, file in FILES.items():
+            self.addAction(f"{file.title}…", partial(self._save_file, file_name))
+        self.addSeparator()
+        self._plots = {
+            view: self.addAction(f"{title}…", partial(self._save_plot, view)) for view, title in _PLOT_TITLES.items()
+        }
+        self.aboutToShow.connect(self._enable_plots)
+
+    def _enable_plots(self) -> None:
+        for view, action in self._plots.items():
+            action.setEnabled(not self._views.why_empty(view))
+
+    def _report(self) -> Report:
+        """Its own, since it is filled in on another thread."""
+        assert self._bench.report is not None
+        return Report(self._bench.report.results)
+
+    def _save_everything(self) -> None:
+        plots = {f"{name}.png": view for view, name in PLOT_FILES.items() if not self._views.why_empty(view)}
+        if folder := self._saver.ask_folder([*FILES, INDEX_NAME, *plots]):
+            report, pictures = self._report(), {name: self._views.picture(view, "png") for name, view in plots.items()}
+
+            def write() -> None:
+                report.write_all(folder)
+                report.copy_cells(folder)
+                for name, content in pictures.items():
+                    write_file(folder / name, content)
+
+            self._saver.write(write, f"Exported the results to {folder}")
+
+    def _save_file(self, file_name: str) -> None:
+        if path := self._saver.ask_file(FILES[file_name].title, file_name, [Path(file_name).suffix[1:]]):
+            self._saver.write(partial(self._report().write, file_name, path), f"Saved {path}")
+
+    def _save_plot(self, view: View) -> None:
+        if path := self._saver.ask_file(_PLOT_TITLES[view], PLOT_FILES[view], PICTURE_FORMATS):
+            content = self._views.picture(view, path.suffix[1:].lower())
+            self._saver.write(partial(write_file, path, content), f"Saved {path}")

@@ -1,0 +1,142 @@
+"""The table that fills in as cells finish, and the runs behind its chosen entry."""
+
+from collections import Counter
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QListView,
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+)
+
+from subsetlab.experiments.analysis import Analysis
+from subsetlab.experiments.measures import SIZE
+from subsetlab.experiments.results import Cell, Results
+from subsetlab.experiments.sheets import measure_sheet
+from subsetlab.experiments.variants import BASELINE
+from subsetlab.phrases import counted, quoted_list
+from subsetlab_gui import theme
+from subsetlab_gui.compare.bench import Bench
+from subsetlab_gui.compare.choices import restyle
+from subsetlab_gui.compare.sheet_view import Index, SheetView
+from subsetlab_gui.widgets import Frame, column, label, tooltip
+
+_BAR_WIDTH = 84
+_HINT = "Click an entry to see its runs. Bold is the best of its row; ± is the standard deviation over the repeats."
+
+
+class _Progress(QStyledItemDelegate):
+    """Under each entry that is not complete, a bar with a part for each repeat."""
+
+    def __init__(self, view: SheetView, bench: Bench) -> None:
+        super().__init__(view)
+        self._bench = bench
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(max(super().sizeHint(option, index).width() + 24, _BAR_WIDTH + 44), 0)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        if self._bench.report is None:
+            return
+        results, colours, area = self._bench.report.results, theme.colours(), option.rect
+        if index.row() == len(results.datasets):
+            painter.fillRect(QRectF(area.left(), area.top(), area.width(), 1), QColor(colours.border))
+        if index.row() >= len(results.datasets) or index.column() == 0:
+            return
+        cells = _cells(results, index.row(), index.column() - 1)
+        if all(cell in results.outcomes for cell in cells):
+            return
+        running, step = self._bench.active.running if self._bench.active else (), _BAR_WIDTH / len(cells)
+        for cell in cells:
+            colour = colours.faint if cell in running else colours.border
+            colour = colours.accent if cell in results.outcomes else colours.error if cell in results.failures else colour
+            part = QRectF(area.left() + 3 + step * cell.repeat, area.bottom() - 3, step - (step > 3), 3)
+            painter.fillRect(part, QColor(colour))
+
+
+def _cells(results: Results, dataset: int, variant: int) -> list[Cell]:
+    return [Cell(dataset, variant, repeat) for repeat in range(results.experiment.repeats)]
+
+
+class Grid(Frame):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench = bench
+        self._analysis: Analysis | None = None
+        self.table = SheetView("Results")
+        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
+        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.verticalHeader().setDefaultSectionSize(27)
+        self.table.horizontalHeader().setStretchLastSection(False)
+        self.table.setItemDelegate(_Progress(self.table, bench))
+        self.detail = label(_HINT, "muted", wrap=True)
+        self.runs = QListWidget()
+        self.runs.setAccessibleName("Runs of this entry")
+        self.runs.setFlow(QListView.Flow.LeftToRight)
+        self.runs.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.runs.setFixedHeight(38)
+        self.runs.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setLayout(column((self.table, 1), self.detail, self.runs, spacing=6))
+        self.table.selectionModel().selectionChanged.connect(self._show_runs)
+        self.table.activated.connect(lambda: self._open(0))
+        for signal in (self.runs.itemClicked, self.runs.itemActivated):
+            signal.connect(lambda item: self._open(self.runs.row(item)))
+
+    def present(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self.table.sheets.show_sheet(measure_sheet(analysis))
+        self._show_runs()
+
+    def _chosen(self) -> list[Cell]:
+        for index in self.table.selectionModel().selectedIndexes():
+            if self._analysis and index.row() < len(self._analysis.results.datasets) and index.column() > 0:
+                return _cells(self._analysis.results, index.row(), index.column() - 1)
+        return []
+
+    def _show_runs(self) -> None:
+        cells = self._chosen()
+        self.runs.setVisible(bool(cells))
+        if self._analysis is None or not cells:
+            self.detail.setText(_HINT)
+            restyle(self.detail, "muted")
+            return
+        results, measure = self._analysis.results, self._analysis.summary.measure
+        shape, variant = results.datasets[cells[0].dataset], results.variants[cells[0].variant]
+        if self.runs.count() != len(cells):
+            self.runs.clear()
+            self.runs.addItems([""] * len(cells))
+        for cell in cells:
+            words = ["failed" if cell in results.failures else "not finished"]
+            if outcome := results.outcomes.get(cell):
+                words = [f"{measure.spell(measure.read(outcome, shape.columns))}{measure.unit}"] * (measure is not SIZE)
+                words.append(f"{SIZE.spell(outcome.mean('size'))} columns")
+            self._label(self.runs.item(cell.repeat), f"Run {cell.repeat + 1} · {' · '.join(words)}", results, cell)
+
+        reasons = [results.failures[cell] for cell in cells if cell in results.failures]
+        searches = [search for outcome in results.repeats(*cells[0][:2]) for search in outcome.searches]
+        usual = [name for name, _ in Counter(name for search in searches for name in search.columns).most_common(4)]
+        text = f"{variant.title} on {shape.name} ({counted(shape.rows, 'row')}, {counted(shape.columns, 'column')})"
+        if reasons:
+            text += f" failed: {reasons[0]}"
+        else:
+            text += f" most often chose {quoted_list(usual)}. Click a run to open it." if usual else "."
+        self.detail.setText(text)
+        restyle(self.detail, "problem" if reasons else "")
+
+    def _label(self, item: QListWidgetItem, text: str, results: Results, cell: Cell) -> None:
+        opening = f"Click to repeat this run from its seed, {results.experiment.seed + cell.repeat}, and see it in full."
+        is_baseline = results.variants[cell.variant].method == BASELINE.id
+        item.setText(text)
+        item.setToolTip(tooltip(results.failures.get(cell) or ("It has no search to show." if is_baseline else opening)))
+
+    def _open(self, repeat: int) -> None:
+        if (cells := self._chosen()) and self._analysis:
+            results, cell = self._analysis.results, cells[repeat]
+            if cell not in results.failures and results.variants[cell.variant].method != BASELINE.id:
+                self._bench.open_run(cell)

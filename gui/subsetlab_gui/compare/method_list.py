@@ -1,0 +1,70 @@
+"""The methods to tick, each with its settings."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QAbstractItemView
+
+from subsetlab.experiments.design import Entrant
+from subsetlab.experiments.variants import ENTRANTS
+from subsetlab_gui.compare.choices import TickItem, TickList
+from subsetlab_gui.compare.sweep_dialog import SweepDialog, in_brief
+from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, tooltip
+
+
+class EntrantItem(TickItem):
+    def __init__(self, entrant: Entrant, ticked: bool) -> None:
+        super().__init__(ticked)
+        self.show_entrant(entrant)
+
+    def show_entrant(self, entrant: Entrant) -> None:
+        self.entrant, method = entrant, ENTRANTS[entrant.id]
+        settings = [*filter(None, [entrant.preset]), *in_brief(entrant.settings)]
+        self.setText(0, entrant.label or method.name)
+        self.setText(1, "; ".join(settings))
+        self.setToolTip(0, tooltip(method.summary, "Drag to reorder. The first is Bonferroni–Dunn's control."))
+        self.setToolTip(1, tooltip(*settings, "Double-click to change the settings, or to sweep them."))
+
+
+class MethodList(Frame):
+    def __init__(self, protocol: Callable[[], str]) -> None:
+        super().__init__()
+        self._protocol = protocol
+        self.list = TickList("Method", "Its own settings")
+        self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
+        self.list.itemDoubleClicked.connect(lambda: self.edit())
+        self.edit_button = button("Settings and sweeps…", self.edit)
+        self.copy_button = button("Duplicate", self._duplicate)
+        self.copy_button.setToolTip("Enter this method again, to try it with other settings")
+        heading = row(label("METHODS", "section"), STRETCH, button("None", partial(self.list.tick_all, False), "link"))
+        self.setLayout(column(heading, (self.list, 1), row(self.edit_button, self.copy_button, STRETCH)))
+
+    @property
+    def entrants(self) -> tuple[Entrant, ...]:
+        return tuple(item.entrant for item in self.list.entries() if item.ticked)
+
+    def fill(self, entrants: Sequence[Entrant]) -> None:
+        """These are ticked. The methods that are not among them follow."""
+        used = {entrant.id for entrant in entrants}
+        spare = [Entrant(method_id) for method_id in ENTRANTS if method_id not in used]
+        self.list.clear()
+        self.list.addTopLevelItems([EntrantItem(each, each.id in used) for each in (*entrants, *spare)])
+        self.list.setCurrentItem(next(self.list.entries()))
+
+    def edit(self) -> None:
+        if isinstance(item := self.list.currentItem(), EntrantItem):
+            dialog = SweepDialog.for_method(self, item.entrant, self._protocol())
+
+            def adopt() -> None:
+                item.show_entrant(dialog.entrant(item.entrant.id))
+                item.tick(True)
+
+            dialog.accepted.connect(adopt)
+            dialog.open()
+
+    def _duplicate(self) -> None:
+        if isinstance(item := self.list.currentItem(), EntrantItem):
+            twin = EntrantItem(item.entrant, True)
+            self.list.insertTopLevelItem(self.list.indexOfTopLevelItem(item) + 1, twin)
+            self.list.setCurrentItem(twin)
+            self.edit()

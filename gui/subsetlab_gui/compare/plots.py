@@ -1,0 +1,136 @@
+"""Convergence curves, accuracy against size, and sweep curves."""
+
+from collections.abc import Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+
+from subsetlab.arrays import Doubles
+from subsetlab.experiments.analysis import Analysis
+from subsetlab.experiments.curves import Curve, convergence, sweep
+from subsetlab.experiments.measures import SIZE, Summary
+from subsetlab.experiments.variants import settings_of
+from subsetlab.phrases import counted
+from subsetlab_gui.plots.figure import Figure, Plot, shortened
+
+_MOST_NAMED = 20
+#: When the colours run out they come round again, with the next line and mark.
+_STYLES = (
+    (Qt.PenStyle.SolidLine, "o", "●"),
+    (Qt.PenStyle.DashLine, "s", "■"),
+    (Qt.PenStyle.DotLine, "t1", "▲"),
+    (Qt.PenStyle.DashDotLine, "d", "◆"),
+)
+
+
+class ComparisonFigure(Figure):
+    """One plot, with a key to the methods beside it."""
+
+    def show_convergence(self, analysis: Analysis, dataset: int) -> None:
+        curves = convergence(analysis.results, dataset)
+        title = f"{analysis.results.datasets[dataset].name}: the search's own score, %, which flatters"
+        plot = self._start(title, "evaluations", curves, "Mean and standard deviation over folds and repeats")
+        for curve in curves:
+            self._draw(plot, curve.variant, np.array(curve.x), 100 * curve.means, 100 * curve.spreads, len(curve.x) < 2)
+        plot.describe = lambda x, _: [
+            f"After {max(x, 0):,.0f} evaluations",
+            *(f"{each.title}: {100 * np.interp(x, each.x, each.means):.1f}%" for each in curves[:_MOST_NAMED]),
+        ]
+        _fit(plot)
+
+    def show_trade_off(self, analysis: Analysis, sizes: Summary, dataset: int | None) -> None:
+        summary, measure, results = analysis.summary, analysis.summary.measure, analysis.results
+        xs, ys = (each.overall if dataset is None else each.means[dataset] for each in (sizes, summary))
+        points = [
+            Curve(variant.title, place, [xs[place]], measure.shown(ys[place : place + 1]), np.zeros(1))
+            for place, variant in enumerate(results.variants)
+            if not np.isnan(xs[place])
+        ]
+        plot = self._start(f"{_subject(analysis, dataset)}: {measure.heading}", "columns kept", points)
+        for point in points:
+            self._draw(plot, point.variant, np.array(point.x), point.means, point.spreads, marks=True)
+            if dataset is not None and not np.isnan(spread := summary.spreads[dataset, point.variant]):
+                spans = {"height": 2 * measure.shown(spread), "width": 2 * sizes.spreads[dataset, point.variant]}
+                pen = pg.mkPen(self.colours.of_class(point.variant))
+                plot.addItem(pg.ErrorBarItem(x=np.array(point.x), y=point.means, pen=pen, **spans))
+
+        def describe(x: float, y: float) -> list[str]:
+            across, down = plot.vb.viewPixelSize()
+            near = [each for each in points if np.hypot((each.x[0] - x) / across, (each.means[0] - y) / down) < 14]
+            return [f"{at.title}: {measure.spell(ys[at.variant])} with {SIZE.spell(at.x[0])} columns" for at in near]
+
+        plot.describe = describe
+        _fit(plot)
+
+    def show_sweep(self, analysis: Analysis, key: str, dataset: int | None) -> None:
+        """The values stand evenly apart, since they may be words, or grow tenfold at each step."""
+        results, measure = analysis.results, analysis.summary.measure
+        curves = sweep(results, analysis.summary, key, dataset)
+        swept = [variant for variant in results.variants if key in variant.swept]
+        values = list(dict.fromkeys(variant.swept[key] for variant in swept))
+        if all(isinstance(value, int | float) for value in values):
+            values.sort()
+        note = "Averaged over the other swept settings" if any(len(each.swept) > 1 for each in swept) else ""
+        plot = self._start(f"{_subject(analysis, dataset)}: {measure.heading}", key, curves, note)
+        parameter = settings_of(swept[0].method, results.experiment.protocol)[key]
+        plot.getAxis("bottom").setTicks([list(enumerate(map(parameter.spell, values)))])
+        for curve in curves:
+            places = np.array([values.index(value) for value in curve.x])
+            order = places.argsort()
+            means, spreads = measure.shown(curve.means[order]), measure.shown(curve.spreads[order])
+            self._draw(plot, curve.variant, places[order], means, spreads, marks=True)
+
+        def describe(x: float, _: float) -> list[str]:
+            value = values[int(np.clip(round(x), 0, len(values) - 1))]
+            found = [(each.title, dict(zip(each.x, each.means, strict=True))) for each in curves]
+            lines = [f"{title}: {measure.spell(means[value])}" for title, means in found if value in means]
+            return [f"{key} = {parameter.spell(value)}", *lines]
+
+        plot.describe = describe
+        _fit(plot)
+
+    def _start(self, title: str, x_label: str, curves: Sequence[Curve], note: str = "") -> Plot:
+        self.ci.clear()
+        plot = Plot(self.colours, x_label)
+        plot.set_title(title, f'<span style="color:{self.colours.muted}">&nbsp; {note}</span>')
+        plot.getAxis("left").setWidth(44)
+        self.ci.addItem(plot, 0, 0)
+        lines = [
+            f'<span style="color:{self.colours.of_class(curve.variant)}">{self._style(curve.variant)[2]}</span> '
+            + escape(shortened(curve.title, 60))
+            for curve in curves[:_MOST_NAMED]
+        ]
+        lines += [f"and {len(curves) - _MOST_NAMED} more"] * (len(curves) > _MOST_NAMED)
+        key = self.ci.addLabel("<br>".join(lines), 0, 1, color=self.colours.text, size="12px", justify="left")
+        key.setMaximumWidth(key.minimumWidth())
+        return plot
+
+    def _style(self, variant: int) -> tuple[Any, str, str]:
+        return _STYLES[variant // len(self.colours.series) % len(_STYLES)]
+
+    def _draw(self, plot: Plot, variant: int, x: Doubles, y: Doubles, spreads: Doubles, marks: bool) -> None:
+        colour, (line, mark, _) = QColor(self.colours.of_class(variant)), self._style(variant)
+        if len(x) > 1:
+            plot.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=1.8, style=line), antialias=True))
+        if marks:
+            plot.addItem(pg.ScatterPlotItem(x, y, symbol=mark, size=10, brush=colour, pen=None, pxMode=True))
+        if len(x) > 1 and spreads.any():
+            edges = [pg.PlotCurveItem(x, y + sign * spreads, pen=None) for sign in (-1, 1)]
+            colour.setAlpha(34)
+            for item in (*edges, pg.FillBetweenItem(*edges, brush=colour)):
+                item.setZValue(-1)
+                plot.addItem(item)
+
+
+def _subject(analysis: Analysis, dataset: int | None) -> str:
+    if dataset is None:
+        return f"Mean of {counted(len(analysis.summary.datasets), 'data set')}"
+    return analysis.results.datasets[dataset].name
+
+
+def _fit(plot: Plot) -> None:
+    plot.vb.autoRange(padding=0.06)

@@ -1,0 +1,80 @@
+"""A sheet in a table view."""
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from subsetlab.experiments.sheets import Sheet
+from subsetlab.export.tables import as_text
+from subsetlab_gui import theme
+from subsetlab_gui.widgets import plain_table, tooltip
+
+Index = QModelIndex | QPersistentModelIndex
+_NO_PARENT = QModelIndex()
+_Role = Qt.ItemDataRole
+
+
+class SheetModel(QAbstractTableModel):
+    def __init__(self, parent: QTableView) -> None:
+        super().__init__(parent)
+        self.sheet = Sheet("", "", [], [])
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        """Keeps the scroll position and the selection where the shape allows."""
+        before, after = len(self.sheet.rows), len(sheet.rows)
+        if sheet.header != self.sheet.header or after < before:
+            self.beginResetModel()
+            self.sheet = sheet
+            self.endResetModel()
+        elif after > before:
+            self.beginInsertRows(_NO_PARENT, before, after - 1)
+            self.sheet = sheet
+            self.endInsertRows()
+        self.sheet = sheet
+        self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(sheet.header) - 1))
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.sheet.rows)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.sheet.header)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        if role == _Role.ToolTipRole:
+            return tooltip(self.sheet.header[section])
+        return self.sheet.header[section].replace(" (", "\n(", 1) if role == _Role.DisplayRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        entry = self.sheet.rows[index.row()][index.column()]
+        if role == _Role.DisplayRole:
+            return entry.text
+        if role == _Role.FontRole and entry.marked:
+            font = QFont()
+            font.setBold(True)
+            return font
+        return QColor(theme.colours().accent) if role == _Role.ForegroundRole and entry.marked else None
+
+
+class SheetView(QTableView):
+    """Ctrl+C copies the whole table."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.sheets = SheetModel(self)
+        self.setModel(self.sheets)
+        self.setAccessibleName(name)
+        plain_table(self)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().setResizeContentsPrecision(30)
+        self.horizontalHeader().setStretchLastSection(True)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            sheet = self.sheets.sheet
+            lines = [sheet.header, *([entry.text for entry in row] for row in sheet.rows)]
+            QGuiApplication.clipboard().setText("\n".join("\t".join(map(as_text, line)) for line in lines))
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,147 @@
+"""A form, generated from the settings' declarations, in which each setting may have several values."""
+
+import re
+from collections.abc import Mapping, Sequence
+from math import prod
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+
+from subsetlab.errors import InputError
+from subsetlab.experiments.design import BUDGETS, Entrant, as_list
+from subsetlab.experiments.variants import ENTRANTS, settings_of, shared_only
+from subsetlab.methods import METHODS
+from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
+from subsetlab_gui.compare.choices import ManyChoices, restyle
+from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, scrolling, tooltip
+
+#: 0,5 and 1,000 could each be one number or two.
+_DOUBTFUL = re.compile(r"(?<![\d.,])(\d+,\d+|\d{1,3}(,\d{3})+)(?![\d.]|,\d)")
+
+
+def in_brief(settings: Settings) -> list[str]:
+    return [f"{key} = {', '.join(str(each).lower() for each in as_list(value))}" for key, value in settings.items()]
+
+
+def typed_values(parameter: Parameter, text: str) -> list[Any]:
+    if not isinstance(parameter, Number):
+        return [text.strip()] if text.strip() else []
+    if doubtful := _DOUBTFUL.search(text):
+        raise InputError(
+            f"{parameter.label}: is '{doubtful[0]}' one number or several? Put a space after each comma in a list, "
+            "and write a number as 1000 or 0.5."
+        )
+    values = [parameter.parse(word) for word in re.split(r"[,;\s]+", text) if word]
+    return [parameter.unset if value is None else value for value in dict.fromkeys(values)]
+
+
+def _options(parameter: Parameter) -> Mapping[Any, str]:
+    return parameter.options if isinstance(parameter, Choice) else {True: "On", False: "Off"}
+
+
+class SweepDialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, parameters: Sequence[Parameter], settings: Settings) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._parameters = {parameter.key: parameter for parameter in parameters}
+        self._kept = {key: value for key, value in settings.items() if key not in self._parameters}
+        self.fields: dict[str, QLineEdit | ManyChoices] = {}
+        self.name, self.preset = QLineEdit(), QComboBox()
+        self._form = QFormLayout()
+        self._form.setContentsMargins(0, 0, 8, 0)
+        self._form.setVerticalSpacing(5)
+        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.message, self._advanced = label(wrap=True), QCheckBox("Advanced")
+        self.ok = button("OK", self.accept, "primary")
+        self.ok.setDefault(True)
+        for parameter in parameters:
+            self._add(parameter, as_list(settings.get(parameter.key, [])))
+        hint = "Type or tick several values, such as 10, 20, 50, to try each of them. A blank keeps the usual value."
+        footer = row(self._advanced, STRETCH, button("Cancel", self.reject), self.ok)
+        area = scrolling(Frame(layout=self._form))
+        self.setLayout(column(label(hint, "muted", wrap=True), (area, 1), self.message, footer, spacing=10, margin=16))
+        self.resize(500, 580)
+        self._advanced.toggled.connect(self._show_relevant)
+        self._show_relevant()
+        self._check()
+
+    @classmethod
+    def for_method(cls, parent: QWidget, entrant: Entrant, protocol: str) -> "SweepDialog":
+        method = ENTRANTS[entrant.id]
+        parameters = [each for key, each in settings_of(entrant.id, protocol).items() if key not in shared_only()]
+        dialog = cls(parent, method.name, parameters, entrant.settings)
+        dialog.name.setText(entrant.label or "")
+        dialog.name.setPlaceholderText(method.name)
+        dialog.preset.addItem("Recommended settings", None)
+        for name in method.presets:
+            dialog.preset.addItem(f"{name.capitalize()} settings", name)
+        dialog._form.insertRow(0, "Name in the tables", dialog.name)
+        dialog._form.insertRow(1, "Start from", dialog.preset)
+
+        def show_usual() -> None:
+            preset = method.presets.get(dialog.preset.currentData(), {})
+            for key, parameter in dialog._parameters.items():
+                value = preset.get(key, parameter.default)
+                is_choice = isinstance(parameter, Choice | Switch)
+                dialog.fields[key].setPlaceholderText(_options(parameter)[value] if is_choice else parameter.spell(value))
+
+        dialog.preset.setCurrentIndex(max(dialog.preset.findData(entrant.preset), 0))
+        dialog.preset.currentIndexChanged.connect(show_usual)
+        show_usual()
+        return dialog
+
+    @classmethod
+    def for_all(cls, parent: QWidget, entrants: Sequence[Entrant], protocol: str, settings: Settings) -> "SweepDialog":
+        """Offers what at least two of the methods have, or the only one has."""
+        ids = {entrant.id for entrant in entrants if entrant.id in METHODS}
+        offered = [settings_of(method_id, protocol) for method_id in METHODS if method_id in ids]
+        parameters = {key: each for known in reversed(offered) for key, each in known.items()}
+        keys = dict.fromkeys(key for known in offered for key in known if key not in ("seed", "folds", *BUDGETS))
+        common = [key for key in keys if key in settings or sum(key in known for known in offered) >= min(2, len(ids))]
+        # A setting that none of the ticked methods has is dropped, since the form could not show it.
+        kept = {key: value for key, value in settings.items() if key in keys or key in BUDGETS}
+        return cls(parent, "Settings for all methods", [parameters[key] for key in common], kept)
+
+    def settings(self) -> dict[str, Any]:
+        given = {key: values for key in self.fields if (values := self._values(key))}
+        return self._kept | {key: values if len(values) > 1 else values[0] for key, values in given.items()}
+
+    def entrant(self, method_id: str) -> Entrant:
+        return Entrant(method_id, self.name.text().strip() or None, self.preset.currentData(), self.settings())
+
+    def _add(self, parameter: Parameter, values: list[Any]) -> None:
+        field: QLineEdit | ManyChoices
+        if isinstance(parameter, Choice | Switch):
+            field = ManyChoices(_options(parameter))
+            field.choose(map(parameter.parse, values))
+            field.changed.connect(self._check)
+        else:
+            field = QLineEdit(", ".join(map(str, values)))
+            field.textChanged.connect(self._check)
+        field.setPlaceholderText("each method's own")
+        field.setAccessibleName(parameter.label)
+        self.fields[parameter.key], name = field, label(parameter.label)
+        for widget in (name, field):
+            widget.setToolTip(tooltip(parameter.help, f"In an experiment file: {parameter.key}"))
+        self._form.addRow(name, field)
+
+    def _values(self, key: str) -> list[Any]:
+        field = self.fields[key]
+        return field.chosen if isinstance(field, ManyChoices) else typed_values(self._parameters[key], field.text())
+
+    def _show_relevant(self) -> None:
+        for key, field in self.fields.items():
+            filled = field.chosen if isinstance(field, ManyChoices) else field.text()
+            self._form.setRowVisible(field, self._advanced.isChecked() or not self._parameters[key].advanced or bool(filled))
+
+    def _check(self) -> None:
+        try:
+            count = prod(len(as_list(value)) for value in self.settings().values())
+            problem, text = False, f"This is a sweep of {count:,} variants." if count > 1 else ""
+        except InputError as error:
+            problem, text = True, str(error)
+        self.message.setText(text)
+        restyle(self.message, "problem" if problem else "strong")
+        self.ok.setEnabled(not problem)

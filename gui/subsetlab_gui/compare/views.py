@@ -1,0 +1,203 @@
+"""The pages that show results, and the choices that they share."""
+
+from collections.abc import Iterable
+from enum import Enum
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QComboBox, QDialog, QPlainTextEdit, QStackedWidget
+
+from subsetlab.experiments.analysis import Analysis
+from subsetlab.experiments.curves import swept_settings
+from subsetlab.experiments.design import WARNINGS
+from subsetlab.experiments.measures import SIZE
+from subsetlab.experiments.report import Report
+from subsetlab.experiments.sheets import pairs_sheet, tests_sheet
+from subsetlab.phrases import counted
+from subsetlab_gui import theme
+from subsetlab_gui.compare.bench import Bench
+from subsetlab_gui.compare.grid import Grid
+from subsetlab_gui.compare.plots import ComparisonFigure
+from subsetlab_gui.compare.ranks import BONFERRONI_DUNN, NEMENYI, RankFigure
+from subsetlab_gui.compare.sheet_view import SheetView
+from subsetlab_gui.plots.figure import Figure
+from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row
+
+
+class View(Enum):
+    TABLE = "Table"
+    CONVERGENCE = "Convergence"
+    TRADE_OFF = "Against size"
+    SWEEP = "Sweeps"
+    STATISTICS = "Statistics"
+
+
+PLOT_FILES = {
+    View.CONVERGENCE: "convergence",
+    View.TRADE_OFF: "against-size",
+    View.SWEEP: "sweep",
+    View.STATISTICS: "critical-difference",
+}
+
+
+class Views(Frame):
+    def __init__(self, bench: Bench) -> None:
+        super().__init__()
+        self._bench, self.view = bench, View.TABLE
+        self._drawn: object = None
+        self.measure, self.dataset, self.setting, self.test = map(self._choice, ("Measure", "Data set", "Setting", "Test"))
+        _offer(self.test, [(f"{test}'s test", test) for test in (NEMENYI, BONFERRONI_DUNN)])
+        self.conclusion, self.warning = label(look="strong", wrap=True), label(look="problem", wrap=True)
+        self.conclusion.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.notes_button = button("", self._show_notes, "link")
+        self.grid, self.figure, self.ranks = Grid(bench), ComparisonFigure(), RankFigure()
+        self.tests, self.pairs = SheetView("Tests"), SheetView("Pairs of methods")
+        self.tests.setFixedWidth(370)
+        self._statistics = Frame(layout=column((self.ranks, 4), (row(self.tests, self.pairs, spacing=20), 3)))
+        self.empty = label(look="muted", wrap=True)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._pages = QStackedWidget()
+        for page in (self.empty, self.grid, self.figure, self._statistics):
+            self._pages.addWidget(page)
+        choices = row(self.measure, self.dataset, self.setting, self.test, STRETCH, self.notes_button)
+        self._heading = Frame(layout=column(choices, self.conclusion, self.warning, spacing=6))
+        self.setLayout(column(self._heading, (self._pages, 1)))
+        bench.replaced.connect(self._greet_results)
+        bench.changed.connect(self.refresh)
+
+    def refresh(self) -> None:
+        """Draws only the view in front, and only if it would look different."""
+        report, running = self._bench.report, self._bench.active is not None
+        choices = [each.currentIndex() for each in (self.measure, self.dataset, self.setting, self.test)]
+        state = (report, running, self.view, choices, theme.colours())
+        self.grid.table.viewport().update()
+        if not self.isVisible() or state == self._drawn:
+            return
+        self._drawn = state
+        self._heading.setVisible(report is not None)
+        if report is None:
+            self._say("Reading the data sets…" if running else "Tick data sets and methods under Set up, then press Run.")
+            return
+        self._show_heading(report, running)
+        analysis = self._analysis(report)
+        if reason := self.why_empty(self.view):
+            self._say(reason)
+        elif self.view is View.TABLE:
+            self.grid.present(analysis)
+            self._pages.setCurrentWidget(self.grid)
+        elif self.view is View.STATISTICS:
+            self._pages.setCurrentWidget(self._statistics)
+            self.tests.sheets.show_sheet(tests_sheet(analysis))
+            self.pairs.sheets.show_sheet(pairs_sheet(analysis))
+            self.ranks.show_ranks(analysis, self.test.currentData())
+        else:
+            self._pages.setCurrentWidget(self.figure)
+            self._draw(self.figure, self.view, report)
+
+    def why_empty(self, view: View) -> str | None:
+        report = self._bench.report
+        if view is View.TABLE:
+            return None
+        if report is None or not report.results.outcomes:
+            return "No run has finished yet."
+        if view is View.SWEEP and not self.setting.count():
+            return "Nothing was swept. Under Set up, open a method's settings and give one of them several values."
+        if view is View.STATISTICS and not self._analysis(report).testable:
+            return "The tests need at least two methods that have finished the same two data sets."
+        return None
+
+    def picture(self, view: View, kind: str) -> bytes:
+        """Always light, and at a fixed size, whatever the window looks like."""
+        assert self._bench.report is not None
+        figure: Figure
+        if view is View.STATISTICS:
+            figure, analysis = RankFigure(theme.LIGHT), self._analysis(self._bench.report)
+            figure.resize(1000, 190 + 16 * min(len(analysis.titles), 20))
+            figure.show_ranks(analysis, self.test.currentData())
+        else:
+            figure = ComparisonFigure(theme.LIGHT)
+            figure.resize(1000, 560)
+            self._draw(figure, view, self._bench.report)
+        try:
+            return figure.picture(kind)
+        finally:
+            figure.deleteLater()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()
+
+    def _analysis(self, report: Report) -> Analysis:
+        return report.analyses[max(self.measure.currentIndex(), 0)]
+
+    def _draw(self, figure: ComparisonFigure, view: View, report: Report) -> None:
+        analysis, dataset = self._analysis(report), self.dataset.currentData()
+        if view is View.CONVERGENCE:
+            figure.show_convergence(analysis, dataset or 0)
+        elif view is View.SWEEP:
+            figure.show_sweep(analysis, self.setting.currentData(), dataset)
+        else:
+            sizes = next(each.summary for each in report.analyses if each.summary.measure is SIZE)
+            figure.show_trade_off(analysis, sizes, dataset)
+
+    def _show_heading(self, report: Report, running: bool) -> None:
+        view, results = self.view, report.results
+        self.measure.setVisible(view is not View.CONVERGENCE)
+        self.dataset.setVisible(view in (View.CONVERGENCE, View.TRADE_OFF, View.SWEEP))
+        self.setting.setVisible(view is View.SWEEP and self.setting.count() > 0)
+        self.test.setVisible(view is View.STATISTICS)
+        # Curves of different data sets have no common scale, so they have no mean.
+        if (self.dataset.itemData(0) is None) == (view is View.CONVERGENCE):
+            self._offer_datasets(report)
+        self.conclusion.setVisible(view in (View.TABLE, View.STATISTICS))
+        # A test that is read again and again as data come in finds differences that are not there.
+        waiting = "The conclusion comes when every run has ended."
+        self.conclusion.setText(waiting if running else self._analysis(report).conclusion)
+        self.warning.setText(WARNINGS.get(results.experiment.protocol, ""))
+        self.warning.setVisible(results.experiment.protocol in WARNINGS and view is not View.CONVERGENCE)
+        notes = [] if running else self._notes(report)
+        self.notes_button.setText(counted(len(notes), "note"))
+        self.notes_button.setVisible(bool(notes))
+
+    def _notes(self, report: Report) -> list[str]:
+        return [*report.notes[1:], *report.results.notices]
+
+    def _show_notes(self) -> None:
+        if self._bench.report is not None:
+            text = QPlainTextEdit("\n\n".join(self._notes(self._bench.report)), readOnly=True)
+            dialog = QDialog(self, windowTitle="Notes on this experiment")
+            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog.setLayout(column(text, row(STRETCH, button("Close", dialog.accept)), margin=12))
+            dialog.resize(640, 420)
+            dialog.open()
+
+    def _greet_results(self) -> None:
+        if (report := self._bench.report) is not None:
+            _offer(self.measure, [(each.summary.measure.heading, each.summary.measure.key) for each in report.analyses])
+            _offer(self.setting, [(key, key) for key in swept_settings(report.results)])
+            self._offer_datasets(report)
+
+    def _offer_datasets(self, report: Report) -> None:
+        names = [(shape.name, place) for place, shape in enumerate(report.results.datasets)]
+        _offer(self.dataset, names if self.view is View.CONVERGENCE else [("Mean of the data sets", None), *names])
+
+    def _choice(self, name: str) -> QComboBox:
+        choice = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        choice.setAccessibleName(name)
+        choice.setToolTip(name)
+        choice.setMaximumWidth(460)
+        choice.currentIndexChanged.connect(self.refresh)
+        return choice
+
+    def _say(self, text: str) -> None:
+        self.empty.setText(text)
+        self._pages.setCurrentWidget(self.empty)
+
+
+def _offer(choice: QComboBox, options: Iterable[tuple[str, object]]) -> None:
+    """What was chosen stays so, if it is still offered."""
+    chosen = choice.currentData()
+    with QSignalBlocker(choice):
+        choice.clear()
+        for words, value in options:
+            choice.addItem(words, value)
+        choice.setCurrentIndex(max(choice.findData(chosen), 0))
