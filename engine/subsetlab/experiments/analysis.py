@@ -83,6 +83,10 @@ class Analysis:
     def wilcoxon_holm(self) -> Doubles:
         return statistics.wilcoxon_holm(self.summary.scores)
 
+    def significant(self, p_value: float) -> bool:
+        """The rank tests' p-values are approximations, which a handful of data sets does not bear out."""
+        return bool(p_value <= self.alpha and self.sets >= statistics.fewest_sets(self.alpha))
+
     @property
     def conclusion(self) -> str:
         if len(self.results.variants) < 2:
@@ -93,9 +97,11 @@ class Analysis:
         leaders = [
             title for title, rank in zip(self.titles, self.mean_ranks, strict=True) if rank == self.mean_ranks[best]
         ]
-        lead = f"{_named(leaders)} {'ranks' if len(leaders) == 1 else 'rank'} best on {counted(self.sets, 'data set')}"
+        lead = (
+            f"{_named(leaders)} {'ranks' if len(leaders) == 1 else 'rank'} best over {counted(self.sets, 'data set')}"
+        )
         if self.sets < (fewest := statistics.fewest_sets(self.alpha)):
-            return f"Too few data sets to tell: {lead}, but a test needs at least {fewest}."
+            return f"Too few data sets to tell: {lead}, but it takes at least {fewest} to rule out chance."
         level = f"at the {100 * self.alpha:g}% level"
         if len(self.titles) == 2:
             gaps = np.subtract(*self.summary.scores.T[[best, 1 - best]])

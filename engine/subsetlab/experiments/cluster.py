@@ -1,6 +1,5 @@
 """Cells on a Dask cluster. Workers need SubsetLab's engine, and neither Qt nor the data files."""
 
-import pickle
 import pkgutil
 import time
 import uuid
@@ -8,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from pickle import dumps, loads
 from typing import Any
 
 from subsetlab.control import Crew
@@ -47,7 +47,7 @@ class _Cluster(Executor):
             # As a task, the data stays with the scheduler. Scattered, it would be lost with the worker that held it.
             with warnings.catch_warnings(action="ignore", category=UserWarning):  # Dask's advice against large tasks
                 key = f"dataset-{uuid.uuid4().hex}"
-                self._sent[dataset] = self._client.submit(pickle.loads, pickle.dumps(dataset), key=key)
+                self._sent[dataset] = self._client.submit(loads, dumps(dataset), key=key)
         return self._cells.submit(_run_on_worker, self._sent[dataset], job, __version__)
 
     def trouble(self) -> str | None:

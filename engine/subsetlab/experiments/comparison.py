@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from statistics import fmean
 
@@ -74,7 +75,7 @@ class Comparison:
         if self.control.paused:
             return f"Paused at {done}"
         left = self.seconds_left
-        return done if left is None else f"{done} · about {duration(max(left, 1))} left"
+        return done if left is None else f"{done} · about {duration(ceil(left))} left"
 
     def execute(self) -> Results | None:
         """After a stop, the cells that had finished; None if the data had not been read."""

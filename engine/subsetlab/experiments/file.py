@@ -25,6 +25,8 @@ _KIND_WORDS = {str: "text in quotes", int: "a whole number", bool: "true or fals
 _READING: dict[str, Any] = {
     "keep": [str], "exclude": [str], "include": [str], "group": str, "order": str,
     "bins": int, "cuts": [float], "split_repeats": bool, "day_first": bool,
+    "numbers": [str], "categories": [str], "exact": [str], "missing": [str], "features_in_rows": bool,
+    "sheet": str, "header_row": int, "separator": str, "decimal": str, "encoding": str,
 }  # fmt: skip
 
 Record = dict[str, Any]
@@ -147,6 +149,8 @@ def _texts(entry: Record, *keys: str) -> list[str | None]:
 def _checked(key: str, value: Any, kind: Any) -> Any:
     if isinstance(kind, list):
         return [_checked(key, each, kind[0]) for each in as_list(value)]
+    if key in ("sheet", "missing") and type(value) in (int, float):  # as natural to write without quotes
+        return str(value)
     if type(value) is not kind and (kind, type(value)) != (float, int):
         raise InputError(f"'{key}' must be {_KIND_WORDS[kind]}, not {value!r}.")
     return value

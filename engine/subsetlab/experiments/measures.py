@@ -13,7 +13,6 @@ from subsetlab.experiments.results import Results
 from subsetlab.experiments.statistics import DIGITS
 from subsetlab.scoring.judges import JUDGES
 
-
 Figures = TypeVar("Figures", float, Doubles)
 
 

@@ -55,8 +55,8 @@ def tests_sheet(analysis: Analysis) -> Sheet:
     found, alpha = analysis.friedman, analysis.alpha
     differences = {"Nemenyi": analysis.nemenyi_difference, "Bonferroni–Dunn": analysis.bonferroni_dunn_difference}
     rows = [
-        [Entry("Friedman χ²"), _figure(found.chi_square), _chance(found.p_value, alpha)],
-        [Entry("Iman–Davenport F"), _figure(found.f), _chance(found.f_p_value, alpha)],
+        [Entry("Friedman χ²"), _figure(found.chi_square), _chance(found.p_value, analysis)],
+        [Entry("Iman–Davenport F"), _figure(found.f), _chance(found.f_p_value, analysis)],
         *(
             [Entry(f"{test} critical difference"), _figure(difference, decimals=3), Entry("")]
             for test, difference in differences.items()
@@ -68,18 +68,20 @@ def tests_sheet(analysis: Analysis) -> Sheet:
 
 def pairs_sheet(analysis: Analysis) -> Sheet:
     """The better-ranked method of each pair comes first. Bonferroni–Dunn's control is the first method listed."""
-    rows, scores, alpha = [], analysis.summary.scores, analysis.alpha
+    rows, scores = [], analysis.summary.scores
     for better, worse in combinations(np.argsort(analysis.mean_ranks, kind="stable").tolist(), 2):
         gaps = np.sign((scores[:, better] - scores[:, worse]).round(DIGITS))
-        against_first = _chance(analysis.bonferroni_dunn[better or worse], alpha) if 0 in (better, worse) else Entry("")
+        against_first = (
+            _chance(analysis.bonferroni_dunn[better or worse], analysis) if 0 in (better, worse) else Entry("")
+        )
         rows.append(
             [
                 Entry(analysis.titles[better]),
                 Entry(analysis.titles[worse]),
                 Entry(" / ".join(str((gaps == sign).sum()) for sign in (1, 0, -1))),
-                _chance(analysis.nemenyi[better, worse], alpha),
+                _chance(analysis.nemenyi[better, worse], analysis),
                 against_first,
-                _chance(analysis.wilcoxon_holm[better, worse], alpha),
+                _chance(analysis.wilcoxon_holm[better, worse], analysis),
             ]
         )
     header = ["Method", "Against", "Wins / ties / losses", "Nemenyi p", "Bonferroni–Dunn p", "Wilcoxon–Holm p"]
@@ -139,5 +141,7 @@ def _figure(value: float, marked: bool = False, decimals: int = 2) -> Entry:
     return Entry(f"{value:.{decimals}f}", value, marked=marked)
 
 
-def _chance(p_value: float, alpha: float) -> Entry:
-    return Entry("< 0.001" if p_value < 0.001 else f"{p_value:.3f}", float(p_value), marked=bool(p_value <= alpha))
+def _chance(p_value: float, analysis: Analysis) -> Entry:
+    return Entry(
+        "< 0.001" if p_value < 0.001 else f"{p_value:.3f}", float(p_value), marked=analysis.significant(p_value)
+    )

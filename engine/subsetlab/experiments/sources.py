@@ -4,16 +4,21 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from subsetlab.control import Control
-from subsetlab.data.dataset import Dataset
-from subsetlab.data.readers import read_table
+from subsetlab.data.dataset import Dataset, Options
+from subsetlab.data.origin import SEPARATORS, ReadOptions
+from subsetlab.data.readers import open_table, read_table
+from subsetlab.data.roles import Kind, Role
+from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import Source
 
 _TABLE_SUFFIXES = {
     ".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".mat", ".gct", ".xlsx", ".xlsm", ".xls", ".ods", ".gz",
 }  # fmt: skip
+_ROLE_KEYS = {Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include"}
 
 
 def short_name(path: Path) -> str:
@@ -40,6 +45,45 @@ def read_source(source: Source) -> Dataset:
     if not dataset.target:
         raise InputError(f"{source.path.name}: a comparison needs a target.")
     return dataset
+
+
+def column_names(source: Source) -> tuple[str, ...]:
+    given = {key: value for key, value in source.reading.items() if hasattr(ReadOptions(), key)}
+    if given.get("separator") in SEPARATORS:
+        given["separator"] = SEPARATORS[given["separator"]]
+    return open_table(source.path, ReadOptions(**given)).names
+
+
+def source_of(dataset: Dataset) -> Source:
+    """The source that reads a data set's file as it was read, with the same roles."""
+    table, path = dataset.table, dataset.table.source
+    if path is None:
+        raise InputError("An experiment reads its data sets from files. Save this table as a file, and add that.")
+    reading = _set_in(table.origin.options, ReadOptions()) | _set_in(dataset.options, Options())
+    reading |= _retyping(open_table(path, table.origin.options), table)
+    for name, role in dataset.roles.items():
+        if role in _ROLE_KEYS:
+            reading.setdefault(_ROLE_KEYS[role], []).append(name)
+        else:
+            reading[role.value] = name
+    source = Source(path, dataset.target, None, reading)
+    if identify(read_source(source)) != identify(dataset):
+        raise InputError(f"{path.name} has changed since it was opened. Open it again, and then add it.")
+    return source
+
+
+def _set_in(options: object, usual: object) -> dict[str, Any]:
+    changed = {key: value for key, value in vars(options).items() if value != getattr(usual, key)}
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in changed.items()}
+
+
+def _retyping(plain: Table, typed: Table) -> dict[str, list[str]]:
+    changes: dict[str, list[str]] = {}
+    for place, name in enumerate(typed.names if typed.names == plain.names else ()):
+        if (wanted := typed.categories.get(place)) != plain.categories.get(place):
+            folded = wanted and plain.retyped({name: Kind.CATEGORY}).categories.get(place) == wanted
+            changes.setdefault("numbers" if wanted is None else "categories" if folded else "exact", []).append(name)
+    return changes
 
 
 def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Source], list[Dataset], list[str]]:

@@ -115,7 +115,9 @@ class Bench(QObject):
         if self.active is not None:
             started = perf_counter()
             self._show(self.active.results)
-            self._frames.setInterval(max(_FRAME_MILLISECONDS, round(1000 * _DRAWING_SHARE * (perf_counter() - started))))
+            self._frames.setInterval(
+                max(_FRAME_MILLISECONDS, round(1000 * _DRAWING_SHARE * (perf_counter() - started)))
+            )
 
     def _end(self, outcome: object) -> None:
         self._frames.stop()

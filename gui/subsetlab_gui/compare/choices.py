@@ -5,7 +5,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QHeaderView, QMenu, QPushButton, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 
 class _StickyMenu(QMenu):
@@ -18,24 +18,20 @@ class _StickyMenu(QMenu):
             super().mouseReleaseEvent(event)
 
 
-class ManyChoices(QPushButton):
-    """Several options, in the order in which they were ticked."""
+class ManyChoices(QComboBox):
+    """Several options, in the order in which they were ticked. Its one item only sums them up."""
 
     changed = Signal()
 
     def __init__(self, options: Mapping[Any, str]) -> None:
         super().__init__()
-        self._options, self._none = options, ""
+        self._options, self._menu = options, _StickyMenu(self)
         self._chosen: list[Any] = []
-        self.setProperty("look", "choices")
-        self.setAutoDefault(False)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        menu = _StickyMenu(self)
-        self.ticks = {value: menu.addAction(words) for value, words in options.items()}
+        self.ticks = {value: self._menu.addAction(words) for value, words in options.items()}
         for value, action in self.ticks.items():
             action.setCheckable(True)
             action.triggered.connect(lambda _=False, value=value: self._toggle(value))
-        self.setMenu(menu)
         self.choose([])
 
     @property
@@ -47,15 +43,20 @@ class ManyChoices(QPushButton):
         for value, action in self.ticks.items():
             action.setChecked(value in self._chosen)
         names = [self._options[value] for value in self._chosen]
-        self.setText(f"{names[0]} and {len(names) - 1} more" if len(names) > 2 else ", ".join(names) or self._none)
-        self.setProperty("unset", not names)
-        self.style().polish(self)
+        self.clear()
+        if names:
+            self.addItem(
+                f"{names[0]} and {len(names) - 1} more"
+                if len(", ".join(names)) > 28 and names[1:]
+                else ", ".join(names)
+            )
+            self.setCurrentIndex(0)
+        restyle(self, "" if names else "unset")
         self.changed.emit()
 
-    def setPlaceholderText(self, text: str) -> None:
-        """Named as a line edit's is, so that a form can hold either."""
-        self._none = text
-        self.choose(self._chosen)
+    def showPopup(self) -> None:
+        self._menu.setMinimumWidth(self.width())
+        self._menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
     def _toggle(self, value: Any) -> None:
         others = [each for each in self._chosen if each != value]
@@ -83,7 +84,8 @@ class TickList(QTreeWidget):
         self.setAccessibleName(f"{name}s")
         self.setRootIsDecorated(False)
         self.setUniformRowHeights(True)
-        self.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setColumnWidth(0, 225)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.header().setSectionsMovable(False)
 
     def entries(self) -> Iterator[Any]:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu
 
@@ -50,7 +49,9 @@ class DataList(Frame):
         add.setMenu(menu)
         every, none = (button(text, partial(self.list.tick_all, text == "All"), "link") for text in ("All", "None"))
         heading = row(label("DATA SETS", "section"), STRETCH, every, none, spacing=12)
-        self.setLayout(column(heading, (self.list, 1), row(add, button("Column to predict…", self.choose_target), STRETCH)))
+        self.setLayout(
+            column(heading, (self.list, 1), row(add, button("Column to predict…", self.choose_target), STRETCH))
+        )
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -117,8 +118,7 @@ class DataList(Frame):
             self.add([Path(name)])
 
     def _add_open_table(self) -> None:
-        try:
-            if self._session.dataset is not None:
-                self._add([source_of(self._session.dataset)])
-        except InputError as error:
-            self._session.failed.emit(error)
+        if (session := self._session).dataset is not None:
+            session.workers.start(
+                partial(source_of, session.dataset), lambda new: self._add([new]), session.failed.emit
+            )

@@ -54,7 +54,9 @@ class _Progress(QStyledItemDelegate):
         running, step = self._bench.active.running if self._bench.active else (), _BAR_WIDTH / len(cells)
         for cell in cells:
             colour = colours.faint if cell in running else colours.border
-            colour = colours.accent if cell in results.outcomes else colours.error if cell in results.failures else colour
+            colour = (
+                colours.accent if cell in results.outcomes else colours.error if cell in results.failures else colour
+            )
             part = QRectF(area.left() + 3 + step * cell.repeat, area.bottom() - 3, step - (step > 3), 3)
             painter.fillRect(part, QColor(colour))
 
@@ -72,7 +74,6 @@ class Grid(Frame):
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.verticalHeader().setDefaultSectionSize(27)
-        self.table.horizontalHeader().setStretchLastSection(False)
         self.table.setItemDelegate(_Progress(self.table, bench))
         self.detail = label(_HINT, "muted", wrap=True)
         self.runs = QListWidget()
@@ -130,10 +131,14 @@ class Grid(Frame):
         restyle(self.detail, "problem" if reasons else "")
 
     def _label(self, item: QListWidgetItem, text: str, results: Results, cell: Cell) -> None:
-        opening = f"Click to repeat this run from its seed, {results.experiment.seed + cell.repeat}, and see it in full."
+        opening = (
+            f"Click to repeat this run from its seed, {results.experiment.seed + cell.repeat}, and see it in full."
+        )
         is_baseline = results.variants[cell.variant].method == BASELINE.id
         item.setText(text)
-        item.setToolTip(tooltip(results.failures.get(cell) or ("It has no search to show." if is_baseline else opening)))
+        item.setToolTip(
+            tooltip(results.failures.get(cell) or ("It has no search to show." if is_baseline else opening))
+        )
 
     def _open(self, repeat: int) -> None:
         if (cells := self._chosen()) and self._analysis:

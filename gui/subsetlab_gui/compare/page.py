@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject
+from PySide6.QtCore import QEvent, QObject, Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QProgressBar, QStackedWidget, QTabBar
 
 from subsetlab.errors import InputError
@@ -26,6 +26,8 @@ _RESUMING = "Runs that have finished before are not run again, so a stopped expe
 
 
 class ComparePage(Frame):
+    started = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._saver = session, Saver(self, session)
@@ -65,6 +67,7 @@ class ComparePage(Frame):
     def run(self, fresh: bool = False) -> None:
         with self._reporting():
             self.bench.start(self.setup.experiment(), self.setup.form.scheduler.text().strip() or None, fresh)
+            self.started.emit()
 
     def open_file(self, path: Path) -> None:
         """An experiment file, or the index of a folder of results."""

@@ -48,7 +48,7 @@ class RankFigure(Figure):
             left = place < half
             edge, level = 1 - overhang if left else count + overhang, place if left else len(ranks) - 1 - place
             colour = self.colours.of_class(int(analysis.summary.variants[order[place]]))
-            self._line([rank, rank, edge], [0, names_from + level, names_from + level], colour, 1.5)
+            self._line([rank, rank, edge], [0, names_from + level, names_from + level], colour, 2)
             self._text(name, edge, names_from + level, (1 if left else 0, 0.5), self.colours.text)
         for level, (low, high) in enumerate(bars):
             self._line([low - overhang / 3, high + overhang / 3], [0.5 + 0.35 * level] * 2, self.colours.text, 3.5)

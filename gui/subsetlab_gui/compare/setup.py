@@ -35,8 +35,10 @@ class Setup(Frame):
         self._shared: dict[str, Any] = {}
         self._shared_words, self.outline = ShortLabel(look="small"), label(look="muted", wrap=True)
         self.shared_button = button("Settings for all methods…", self._edit_shared)
+        heading = label("PROTOCOL", "section")
+        heading.setContentsMargins(0, 4, 0, 4)  # as high as the headings that have links
         rules = column(
-            label("PROTOCOL", "section"),
+            heading,
             (scrolling(Frame(layout=column(self.form, STRETCH))), 1),
             self._shared_words,
             row(self.shared_button, STRETCH),

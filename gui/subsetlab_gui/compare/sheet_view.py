@@ -12,6 +12,7 @@ from subsetlab_gui.widgets import plain_table, tooltip
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
 _Role = Qt.ItemDataRole
+_ALWAYS_FITS = 20
 
 
 class SheetModel(QAbstractTableModel):
@@ -50,6 +51,8 @@ class SheetModel(QAbstractTableModel):
         entry = self.sheet.rows[index.row()][index.column()]
         if role == _Role.DisplayRole:
             return entry.text
+        if role == _Role.ToolTipRole and len(entry.text) > _ALWAYS_FITS:
+            return tooltip(entry.text)
         if role == _Role.FontRole and entry.marked:
             font = QFont()
             font.setBold(True)
@@ -66,10 +69,16 @@ class SheetView(QTableView):
         self.setModel(self.sheets)
         self.setAccessibleName(name)
         plain_table(self)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setMinimumSectionSize(60)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setResizeContentsPrecision(30)
-        self.horizontalHeader().setStretchLastSection(True)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+
+    def share_width(self, count: int) -> None:
+        """The first columns, which hold names, take what the figures leave."""
+        for place in range(count):
+            self.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -85,7 +85,9 @@ class SweepDialog(QDialog):
             for key, parameter in dialog._parameters.items():
                 value = preset.get(key, parameter.default)
                 is_choice = isinstance(parameter, Choice | Switch)
-                dialog.fields[key].setPlaceholderText(_options(parameter)[value] if is_choice else parameter.spell(value))
+                dialog.fields[key].setPlaceholderText(
+                    _options(parameter)[value] if is_choice else parameter.spell(value)
+                )
 
         dialog.preset.setCurrentIndex(max(dialog.preset.findData(entrant.preset), 0))
         dialog.preset.currentIndexChanged.connect(show_usual)
@@ -134,7 +136,9 @@ class SweepDialog(QDialog):
     def _show_relevant(self) -> None:
         for key, field in self.fields.items():
             filled = field.chosen if isinstance(field, ManyChoices) else field.text()
-            self._form.setRowVisible(field, self._advanced.isChecked() or not self._parameters[key].advanced or bool(filled))
+            self._form.setRowVisible(
+                field, self._advanced.isChecked() or not self._parameters[key].advanced or bool(filled)
+            )
 
     def _check(self) -> None:
         try:

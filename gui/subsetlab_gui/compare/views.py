@@ -45,21 +45,23 @@ class Views(Frame):
         super().__init__()
         self._bench, self.view = bench, View.TABLE
         self._drawn: object = None
-        self.measure, self.dataset, self.setting, self.test = map(self._choice, ("Measure", "Data set", "Setting", "Test"))
+        self._choices = [self._choice(name) for name in ("Measure", "Data set", "Data set", "Setting", "Test")]
+        # Curves on different data sets have no common scale, so their choice offers no mean.
+        self.measure, self.dataset, self.curve_dataset, self.setting, self.test = self._choices
         _offer(self.test, [(f"{test}'s test", test) for test in (NEMENYI, BONFERRONI_DUNN)])
         self.conclusion, self.warning = label(look="strong", wrap=True), label(look="problem", wrap=True)
         self.conclusion.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.notes_button = button("", self._show_notes, "link")
         self.grid, self.figure, self.ranks = Grid(bench), ComparisonFigure(), RankFigure()
         self.tests, self.pairs = SheetView("Tests"), SheetView("Pairs of methods")
-        self.tests.setFixedWidth(370)
-        self._statistics = Frame(layout=column((self.ranks, 4), (row(self.tests, self.pairs, spacing=20), 3)))
+        self.tests.setFixedWidth(380)
+        self._statistics = Frame(layout=column((self.ranks, 2), (row(self.tests, self.pairs, spacing=20), 1)))
         self.empty = label(look="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
         for page in (self.empty, self.grid, self.figure, self._statistics):
             self._pages.addWidget(page)
-        choices = row(self.measure, self.dataset, self.setting, self.test, STRETCH, self.notes_button)
+        choices = row(*self._choices, STRETCH, self.notes_button)
         self._heading = Frame(layout=column(choices, self.conclusion, self.warning, spacing=6))
         self.setLayout(column(self._heading, (self._pages, 1)))
         bench.replaced.connect(self._greet_results)
@@ -68,7 +70,7 @@ class Views(Frame):
     def refresh(self) -> None:
         """Draws only the view in front, and only if it would look different."""
         report, running = self._bench.report, self._bench.active is not None
-        choices = [each.currentIndex() for each in (self.measure, self.dataset, self.setting, self.test)]
+        choices = [each.currentIndex() for each in self._choices]
         state = (report, running, self.view, choices, theme.colours())
         self.grid.table.viewport().update()
         if not self.isVisible() or state == self._drawn:
@@ -76,7 +78,9 @@ class Views(Frame):
         self._drawn = state
         self._heading.setVisible(report is not None)
         if report is None:
-            self._say("Reading the data sets…" if running else "Tick data sets and methods under Set up, then press Run.")
+            self._say(
+                "Reading the data sets…" if running else "Tick data sets and methods under Set up, then press Run."
+            )
             return
         self._show_heading(report, running)
         analysis = self._analysis(report)
@@ -88,7 +92,9 @@ class Views(Frame):
         elif self.view is View.STATISTICS:
             self._pages.setCurrentWidget(self._statistics)
             self.tests.sheets.show_sheet(tests_sheet(analysis))
+            self.tests.share_width(1)
             self.pairs.sheets.show_sheet(pairs_sheet(analysis))
+            self.pairs.share_width(2)
             self.ranks.show_ranks(analysis, self.test.currentData())
         else:
             self._pages.setCurrentWidget(self.figure)
@@ -132,7 +138,7 @@ class Views(Frame):
     def _draw(self, figure: ComparisonFigure, view: View, report: Report) -> None:
         analysis, dataset = self._analysis(report), self.dataset.currentData()
         if view is View.CONVERGENCE:
-            figure.show_convergence(analysis, dataset or 0)
+            figure.show_convergence(analysis, self.curve_dataset.currentData())
         elif view is View.SWEEP:
             figure.show_sweep(analysis, self.setting.currentData(), dataset)
         else:
@@ -142,12 +148,10 @@ class Views(Frame):
     def _show_heading(self, report: Report, running: bool) -> None:
         view, results = self.view, report.results
         self.measure.setVisible(view is not View.CONVERGENCE)
-        self.dataset.setVisible(view in (View.CONVERGENCE, View.TRADE_OFF, View.SWEEP))
+        self.dataset.setVisible(view in (View.TRADE_OFF, View.SWEEP))
+        self.curve_dataset.setVisible(view is View.CONVERGENCE)
         self.setting.setVisible(view is View.SWEEP and self.setting.count() > 0)
         self.test.setVisible(view is View.STATISTICS)
-        # Curves of different data sets have no common scale, so they have no mean.
-        if (self.dataset.itemData(0) is None) == (view is View.CONVERGENCE):
-            self._offer_datasets(report)
         self.conclusion.setVisible(view in (View.TABLE, View.STATISTICS))
         # A test that is read again and again as data come in finds differences that are not there.
         waiting = "The conclusion comes when every run has ended."
@@ -164,7 +168,8 @@ class Views(Frame):
     def _show_notes(self) -> None:
         if self._bench.report is not None:
             text = QPlainTextEdit("\n\n".join(self._notes(self._bench.report)), readOnly=True)
-            dialog = QDialog(self, windowTitle="Notes on this experiment")
+            dialog = QDialog(self)
+            dialog.setWindowTitle("Notes on this experiment")
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             dialog.setLayout(column(text, row(STRETCH, button("Close", dialog.accept)), margin=12))
             dialog.resize(640, 420)
@@ -174,11 +179,9 @@ class Views(Frame):
         if (report := self._bench.report) is not None:
             _offer(self.measure, [(each.summary.measure.heading, each.summary.measure.key) for each in report.analyses])
             _offer(self.setting, [(key, key) for key in swept_settings(report.results)])
-            self._offer_datasets(report)
-
-    def _offer_datasets(self, report: Report) -> None:
-        names = [(shape.name, place) for place, shape in enumerate(report.results.datasets)]
-        _offer(self.dataset, names if self.view is View.CONVERGENCE else [("Mean of the data sets", None), *names])
+            names = [(shape.name, place) for place, shape in enumerate(report.results.datasets)]
+            _offer(self.dataset, [("Mean of the data sets", None), *names])
+            _offer(self.curve_dataset, names)
 
     def _choice(self, name: str) -> QComboBox:
         choice = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)

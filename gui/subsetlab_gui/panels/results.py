@@ -1,12 +1,15 @@
-"""The Results panel: one run in tabs, the list of runs, and Export."""
+"""The Results panel: one run in tabs, the list of runs, Export, and the Compare tab."""
 
-from PySide6.QtCore import Qt
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QTabWidget
 
 from subsetlab.data.table import Table
 from subsetlab.runs.run import Run
 from subsetlab.runs.summary import run_label
+from subsetlab_gui.compare.tab import CompareTab
 from subsetlab_gui.exporting import ExportMenu
 from subsetlab_gui.panels.features_tab import FeaturesTab
 from subsetlab_gui.panels.rules_tab import RulesTab
@@ -35,6 +38,9 @@ def _subject(run: Run) -> str:
 
 
 class ResultsPanel(Frame):
+    #: The Compare tab has come forward, or has gone back.
+    comparing = Signal(bool)
+
     def __init__(self, session: Session) -> None:
         super().__init__("card")
         self._session, self._runs_started = session, 0
@@ -50,13 +56,16 @@ class ResultsPanel(Frame):
         self.tabs = QTabWidget()
         for title, tab in self._tabs.items():
             self.tabs.addTab(tab, title)
+        self._empty, self.compare = _empty_page(), CompareTab(session)
+        self.tabs.addTab(self._empty, "Results")
+        self.tabs.addTab(self.compare, "Compare")
+        #: The tab to which a run comes back.
+        self._front: Tab = self.summary
+        self._has_run: bool | None = None
         self._subject = ShortLabel(look="muted")
         self._subject.setFixedSize(260, 28)
         self._subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.tabs.setCornerWidget(self._subject)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(_empty_page())
-        self._pages.addWidget(self.tabs)
 
         self.runs = QListWidget()
         self.runs.setFlow(QListView.Flow.LeftToRight)
@@ -73,11 +82,11 @@ class ResultsPanel(Frame):
         self.export_menu = ExportMenu(self, session)
         self.export_button = button("Export", look="menu")
         self.export_button.setMenu(self.export_menu)
-        footer = row(label("RUNS", "section"), (self.runs, 1), self.export_button, spacing=12)
-        self.setLayout(column((self._pages, 1), footer, margin=12))
+        self._footer = Frame(layout=row(label("RUNS", "section"), (self.runs, 1), self.export_button, spacing=12))
+        self.setLayout(column((self.tabs, 1), self._footer, margin=12))
 
         self.runs.currentRowChanged.connect(self._show_current)
-        self.tabs.currentChanged.connect(self._show_current)
+        self.tabs.currentChanged.connect(self._turn_page)
         session.opened.connect(self._greet_table)
         session.run_started.connect(self._add_run)
         session.run_changed.connect(self._follow)
@@ -88,10 +97,19 @@ class ResultsPanel(Frame):
         item = self.runs.currentItem()
         return item.run if isinstance(item, RunItem) else None
 
+    def show_compare(self, path: Path | None = None) -> None:
+        """With an experiment file, or the index of a folder of results, opened in it."""
+        page = self.compare.build(restore=path is None)
+        self.tabs.setCurrentWidget(self.compare)
+        if path is not None:
+            page.open_file(path)
+
     def redraw(self) -> None:
         """After a change of theme."""
         for tab in self._tabs.values():
             tab.forget()
+        if self.compare.page is not None:
+            self.compare.page.views.refresh()
         self._show_current()
 
     def _add_run(self, run: Run) -> None:
@@ -99,11 +117,26 @@ class ResultsPanel(Frame):
         self.runs.insertItem(0, RunItem(self._runs_started, run))
         self._label_runs(1)
         self.runs.setCurrentRow(0)
+        self._leave_compare()
 
     def _greet_table(self) -> None:
         """A run that is still going stays in sight, since it is why Run is unavailable."""
         self._label_runs(self.runs.count())
         self.runs.setCurrentRow(-1 if self._session.active is None else 0)
+        self._leave_compare()
+
+    def _leave_compare(self) -> None:
+        self.tabs.setCurrentWidget(self._empty if self.current is None else self._front)
+
+    def _turn_page(self) -> None:
+        front = self.tabs.currentWidget()
+        if front is self.compare:
+            self.compare.build()
+        elif isinstance(front, Tab):
+            self._front = front
+        self._footer.setHidden(front is self.compare)
+        self.comparing.emit(front is self.compare)
+        self._show_current()
 
     def _label_runs(self, newest: int) -> None:
         for item in map(self.runs.item, range(newest)):
@@ -124,13 +157,25 @@ class ResultsPanel(Frame):
     def _show_current(self) -> None:
         """Only the tab in front is drawn; the others catch up when they come forward."""
         run = self.current
-        self._pages.setCurrentIndex(0 if run is None else 1)
+        self._offer_tabs(run is not None)
         exportable = run is not None and run.result is not None and run is not self._session.active
         self.export_menu.offer(run if exportable else None)
         self.export_button.setEnabled(exportable)
-        if run is not None:
-            self._subject.setText(_subject(run))
-            list(self._tabs.values())[self.tabs.currentIndex()].present(run)
+        shown = run if self.tabs.currentWidget() is self._front else None
+        self._subject.setText("" if shown is None else _subject(shown))
+        if shown is not None:
+            self._front.present(shown)
+
+    def _offer_tabs(self, has_run: bool) -> None:
+        """With no run, one empty page stands in for all of a run's tabs."""
+        if has_run == self._has_run:
+            return
+        self._has_run = has_run
+        front = self.compare if self.tabs.currentWidget() is self.compare else self._front if has_run else self._empty
+        with QSignalBlocker(self.tabs):
+            for page in (*self._tabs.values(), self._empty):
+                self.tabs.setTabVisible(self.tabs.indexOf(page), (page is self._empty) != has_run)
+            self.tabs.setCurrentWidget(front)
 
 
 def _empty_page() -> Frame:
