@@ -66,11 +66,11 @@ def test_only_the_protocols_that_say_so_flatter(tmp_path):
     pd.DataFrame(random.normal(size=(60, 600))).add_prefix("x").assign(label=np.arange(60) % 2).to_csv(
         tmp_path / "a.csv", index=False
     )
-    noise = {"datasets": ["a.csv"], "methods": [{"id": "fisher", "settings": {"size": 15}}], "repeats": 4}
+    noise = {"datasets": ["a.csv"], "methods": ["fisher"], "settings": {"size": 15, "scorer": "bayes"}, "repeats": 4}
     for protocol, flatters in (({}, False), ({"protocol": "select-first"}, True), ({"protocol": "training"}, True)):
         report = Report(compared(tmp_path, **noise, **protocol).results)
         accuracy = report.analyses[0].summary.means[0, 0]
-        assert accuracy > 0.8 if flatters else accuracy < 0.65
+        assert (accuracy > 0.8 if flatters else accuracy < 0.65), (protocol, accuracy)
         assert all(("flatter" in text) == flatters for text in (report.sheets[0].title, " ".join(report.notes)))
 
 

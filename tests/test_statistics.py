@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 import scikit_posthocs
 from scipy import stats
-from statsmodels.stats.multitest import multipletests
 
 from subsetlab.experiments import statistics
 from subsetlab.experiments.analysis import Analysis
@@ -90,7 +89,8 @@ def test_wilcoxon_with_holm(scores):
     gaps = [scores[:, first] - scores[:, second] for first, second in pairs]
     plain = [stats.wilcoxon(each[each != 0]).pvalue for each in gaps]
     found = statistics.wilcoxon_holm(scores)
-    assert [found[pair] for pair in pairs] == pytest.approx(multipletests(plain, method="holm")[1])
+    holm = [min(1, max(p * sum(other >= p for other in plain) for p in plain if p <= own)) for own in plain]
+    assert [found[pair] for pair in pairs] == pytest.approx(holm)
 
 
 def test_wilcoxon_with_holm_as_scikit_posthocs_gives_it():

@@ -20,7 +20,8 @@ from tables import planted
 @pytest.fixture
 def page(app, tmp_path, monkeypatch):
     monkeypatch.setattr(bench, "store_folder", lambda: tmp_path / "store")
-    app.window.show_compare()
+    app.window._pages.setCurrentIndex(1)
+    app.results.show_compare()
     return app.results.compare.page
 
 
@@ -115,7 +116,7 @@ def test_a_cell_opens_its_run_and_a_failed_one_gives_its_reason(app, page, tmp_p
 def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_path):
     page.open_file(write_experiment(tmp_path, repeats=1000, methods=["random"]))
     app.click(page.run_button)
-    app.wait(lambda: "left" in page.status.text() and page.bench.report.results.ended)
+    app.wait(lambda: "left" in page.status.text() and page.bench.report.results.ended > 0)
     assert page.views.grid.table.sheets.sheet.rows[0][1].number > 50
     assert "comes when every run has ended" in page.views.conclusion.text()
     app.click(page.pause_button)

@@ -93,7 +93,7 @@ def plan_for(experiment: Experiment, variant: Variant, for_dataset: Settings, wi
 
 def uses_up_budget(method_id: str) -> bool:
     """Population searches can go on for as long as they are let. Other methods end by themselves."""
-    return method_id in METHODS and UNFINISHED.keys() <= parameters_of(method_id).keys()
+    return method_id in METHODS and {"population", "iterations", *UNFINISHED} <= parameters_of(method_id).keys()
 
 
 def _common_ground(experiment: Experiment) -> dict[str, Any]:
@@ -108,10 +108,10 @@ def _spend_budget(plan: Plan, given: Settings, width: int) -> dict[str, Any]:
     """Enough iterations to use the budget up, and no polishing or pruning that was not asked for."""
     settings = plan.settings
     evaluations = settings["max_evaluations"]
-    if not uses_up_budget(plan.method.id) or not (evaluations or settings["max_seconds"]):
+    if not (evaluations or settings["max_seconds"]):
         return {}
-    changes: dict[str, Any] = {key: off for key, off in UNFINISHED.items() if key not in given}
-    if "iterations" in given:
+    changes: dict[str, Any] = {key: off for key, off in UNFINISHED.items() if key in settings and key not in given}
+    if "iterations" in given or not uses_up_budget(plan.method.id):
         return changes
     finishing = any(settings[key] for key in UNFINISHED if key in given)
     if not evaluations:
