@@ -70,7 +70,7 @@ def test_only_the_protocols_that_say_so_flatter(tmp_path):
     for protocol, flatters in (({}, False), ({"protocol": "select-first"}, True), ({"protocol": "training"}, True)):
         report = Report(compared(tmp_path, **noise, **protocol).results)
         accuracy = report.analyses[0].summary.means[0, 0]
-        assert (accuracy > 0.8 if flatters else accuracy < 0.65), (protocol, accuracy)
+        assert accuracy > 0.8 if flatters else accuracy < 0.65, (protocol, accuracy)
         assert all(("flatter" in text) == flatters for text in (report.sheets[0].title, " ".join(report.notes)))
 
 

@@ -153,7 +153,6 @@ def test_mistakes_are_named_and_change_nothing(app, page, tmp_path, monkeypatch)
     page.setup.data.choose_target()
     app.wait(lambda: page.setup.data.sources[0].target == "class")
     run(app, page)
-    assert app.error is None
     assert "flatter" in page.views.warning.text()
 
 

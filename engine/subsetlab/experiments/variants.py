@@ -93,7 +93,9 @@ def plan_for(experiment: Experiment, variant: Variant, for_dataset: Settings, wi
 
 def uses_up_budget(method_id: str) -> bool:
     """Population searches can go on for as long as they are let. Other methods end by themselves."""
-    return method_id in METHODS and {"population", "iterations", *UNFINISHED} <= parameters_of(method_id).keys()
+    if method_id in (BASELINE.id, "whale-rough-set"):  # its whales are only the start of its answer
+        return False
+    return {"population", "iterations", *UNFINISHED} <= parameters_of(method_id).keys()
 
 
 def _common_ground(experiment: Experiment) -> dict[str, Any]:
