@@ -1,12 +1,12 @@
 """The registry. A new method is one file, one line in its folder's list, and its tests."""
 
 from subsetlab.errors import InputError
-from subsetlab.methods import filters, papers, searches
+from subsetlab.methods import auto, filters, papers, searches
 from subsetlab.methods.base import Method
 from subsetlab.phrases import suggestion
 
-METHODS = {method.id: method for method in (*papers.METHODS, *searches.METHODS, *filters.METHODS)}
-DEFAULT_METHOD = "memory-search"
+METHODS = {method.id: method for method in (auto.METHOD, *papers.METHODS, *searches.METHODS, *filters.METHODS)}
+DEFAULT_METHOD = auto.METHOD.id
 
 
 def find_method(method_id: str) -> Method:

@@ -1,0 +1,44 @@
+"""A test of every pair of two-valued columns for an effect that neither shows alone."""
+
+import numpy as np
+
+from subsetlab.arrays import Ints, Singles
+from subsetlab.kernels.compiler import kernel
+from subsetlab.kernels.relations import _ones
+
+
+@kernel
+def best_partners(
+    bits: Ints, class_words: Ints, class_sizes: Singles, shares: Singles, first: int, partners: Ints, strengths: Singles
+) -> None:
+    """For the columns from `first` on, the earlier column whose covariance with it differs most between classes.
+
+    `bits` is [word, column], and class c fills the words from class_words[c]. `shares` is the [class, column] share
+    of ones. A strength is χ² with one degree of freedom fewer than there are classes, or less if the ones are uneven.
+    """
+    width = first + len(partners)
+    both, sums, squares = np.empty(width, np.int32), np.empty(width, np.float32), np.empty(width, np.float32)
+    rows = np.float32(0)
+    for size in class_sizes:
+        rows += size
+    for column in range(first, width):
+        for other in range(column):
+            both[other], sums[other], squares[other] = 0, 0, 0
+        for label in range(len(class_sizes)):
+            for word in range(class_words[label], class_words[label + 1]):
+                own = bits[word, column]
+                for other in range(column):
+                    both[other] += _ones(own & bits[word, other])
+            expected, inverse = class_sizes[label] * shares[label, column], np.float32(1) / class_sizes[label]
+            for other in range(column):
+                excess = np.float32(both[other]) - expected * shares[label, other]
+                both[other] = 0
+                sums[other] += excess
+                squares[other] += excess * excess * inverse
+        best, partner, inverse = np.float32(0), 0, np.float32(1) / rows
+        for other in range(column):
+            squares[other] -= sums[other] * sums[other] * inverse
+        for other in range(column):
+            if squares[other] > best:
+                best, partner = squares[other], other
+        partners[column - first], strengths[column - first] = partner, 16 * best

@@ -1,0 +1,79 @@
+"""From a shortlist to a subset: drop columns by the smooth score, choose a size, and take back weak but sure ones."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.methods.auto.likeness import Likeness
+
+#: Larger subsets are only passed through.
+LARGEST = 60
+#: What a column costs, and what multiplying the size by e costs, as shares of the best score.
+_COLUMN_COST = 0.002
+_GROWTH_COST = 0.01
+#: A weak column is tried at this weight, since at full weight it blurs the strong ones by more than it adds.
+_LIGHT = 0.1
+#: The standard errors by which it must then raise the score.
+_LEAST_EVIDENCE = 2.5
+
+
+class Stage(NamedTuple):
+    #: Places in the shortlist, the most needed first.
+    columns: Ints
+    score: float
+
+
+def _ladder(likeness: Likeness, size: int) -> Doubles:
+    """The sharpnesses at which a subset may be scored. Few rows get only blunt ones.
+
+    A blunt vote is never quite sure, so it goes on rewarding columns that confirm the others. Where a few lucky
+    columns can part the classes perfectly, that is what carries over to new rows.
+    """
+    return np.clip(likeness.voter_count / 125, 0.25, 8) / np.sqrt(size) / 2.0 ** np.arange(5)
+
+
+def eliminate(likeness: Likeness, required: Bools) -> Iterator[Stage]:
+    """Every subset from the whole shortlist down. Starting from all keeps columns that only matter together."""
+    kept, fewest = np.arange(len(required)), max(int(required.sum()), 1)
+    for column in kept.tolist():
+        likeness.add(column)
+    while len(kept) > fewest:
+        # Blunter than the best, since the order matters here, and blunt scores are steadier.
+        sharpness = 0.06 * np.sqrt(likeness.voter_count / (len(kept) - 1))
+        without = likeness.with_each(kept, -1.0, sharpness).sum(axis=1)
+        kept = kept[np.argsort(np.where(required[kept], -np.inf, without), kind="stable")]
+        for _ in range(min(max(1, len(kept) // 10), len(kept) - fewest)):
+            yield _stage(likeness, kept, fewest)
+            likeness.add(int(kept[-1]), -1.0)
+            kept = kept[:-1]
+    yield _stage(likeness, kept, fewest)
+
+
+def _stage(likeness: Likeness, kept: Ints, fewest: int) -> Stage:
+    scored = len(kept) < fewest + LARGEST
+    return Stage(kept, float(likeness.at(_ladder(likeness, len(kept))).sum(axis=1).max()) if scored else -np.inf)
+
+
+def choose(stages: list[Stage], cost: float | None) -> Stage:
+    """The stage whose score best repays its size; the smallest among equals."""
+    scores, sizes = np.array([(stage.score, len(stage.columns)) for stage in stages]).T
+    costs = _COLUMN_COST * sizes + _GROWTH_COST * np.log(sizes) if cost is None else cost * sizes
+    return stages[np.lexsort((sizes, costs * abs(scores.max()) - scores))[0]]
+
+
+def take_back(likeness: Likeness, kept: Ints, dropped: Ints, cost: float | None) -> Iterator[int]:
+    """The dropped columns that clearly add to those kept, best first. `likeness` must hold the kept ones."""
+    while len(dropped):
+        ladder = _ladder(likeness, len(kept))
+        terms = likeness.at(ladder)
+        best = terms.sum(axis=1).argmax()
+        gains = likeness.with_each(dropped, _LIGHT, ladder[best]) - terms[best]
+        totals = np.where(likeness.evidence(gains) > _LEAST_EVIDENCE, gains.sum(axis=1), 0)
+        if totals.max() <= (_COLUMN_COST if cost is None else cost) * abs(terms[best].sum()):
+            return
+        column = int(dropped[totals.argmax()])
+        likeness.add(column, _LIGHT)
+        dropped = dropped[dropped != column]
+        yield column

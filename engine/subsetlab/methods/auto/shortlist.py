@@ -1,0 +1,78 @@
+"""The columns that a forest ranks among columns that are known to be noise, and above most of them."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from math import isqrt
+
+import numpy as np
+
+from subsetlab.arrays import Bytes, Doubles, Ints
+from subsetlab.control import Crew
+from subsetlab.scoring.forest import Forest
+
+#: Real columns and shadows in the last round.
+_FINALISTS = 200
+# Deeper splits mostly fit noise, and favour columns with many values.
+_DEPTH = 6
+_REAL_FOR_EACH_SHADOW = 2
+# Cells shuffled between two checks for Stop.
+_TASK_CELLS = 500_000
+
+
+def shadows_of(bins: Bytes, groups: Ints | None, generator: np.random.Generator, crew: Crew) -> Bytes:
+    """Each column with its rows shuffled.
+
+    With groups, a group takes its values from one other group. A shadow then has as few independent values as its
+    column, and as much luck.
+    """
+    shadows, step = np.empty_like(bins), max(1, _TASK_CELLS // bins.shape[1])
+    for start in range(0, len(bins), step):
+        crew.control.checkpoint()
+        block = bins[start : start + step]
+        shadows[start : start + step] = (
+            generator.permuted(block, axis=1)
+            if groups is None
+            else np.take_along_axis(block, _donor_rows(groups, len(block), generator), axis=1)
+        )
+    return shadows
+
+
+def _donor_rows(groups: Ints, count: int, generator: np.random.Generator) -> Ints:
+    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    donors = generator.permuted(np.tile(np.arange(len(sizes)), (count, 1)), axis=1)[:, groups]
+    places = (np.cumsum(sizes) - sizes)[donors] + generator.integers(sizes[donors])
+    return np.argsort(groups, kind="stable")[places]
+
+
+def round_sizes(width: int) -> list[int]:
+    """How many columns and shadows enter each round."""
+    sizes = [2 * width]
+    while sizes[-1] > _FINALISTS:
+        sizes.append(max(sizes[-1] // 4, _FINALISTS))
+    return sizes
+
+
+def contest(
+    forest: Forest, shadows: Bytes, generator: np.random.Generator, crew: Crew
+) -> Iterator[tuple[Ints, Doubles]]:
+    """After each round, those that entered it, best first, and their importances. Shadows follow the real columns.
+
+    It takes rounds because among thousands of columns a forest tries each too rarely to rank the best ones well.
+    Shadows go through every round, so those that last are as lucky as the noise that does.
+    """
+    both = replace(forest.narrow(np.tile(np.arange(len(shadows)), 2)), bins=np.concatenate([forest.bins, shadows]))
+    ranked = np.arange(len(both.bins))
+    for size in round_sizes(len(shadows)):
+        entrants = generator.permutation(ranked[:size])  # so that ties favour neither side
+        trees = 200 if size <= _FINALISTS else max(100, 4 * isqrt(size))
+        importance = both.narrow(entrants).grow(generator, crew, trees, _DEPTH).importance
+        order = np.argsort(-importance, kind="stable")
+        ranked = entrants[order]
+        yield ranked, importance[order]
+
+
+def ahead_of_shadows(ranked: Ints, width: int) -> Ints:
+    """The real columns in the longest start of the ranking that has two for each shadow, or else the best one."""
+    real = ranked < width
+    passing = np.flatnonzero(np.cumsum(real) >= _REAL_FOR_EACH_SHADOW * (1 + np.cumsum(~real)))
+    return ranked[real][: real[: passing[-1] + 1].sum() if len(passing) else 1]
