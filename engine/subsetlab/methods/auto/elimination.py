@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import ndtri
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.auto.likeness import Likeness
@@ -11,12 +12,12 @@ from subsetlab.methods.auto.likeness import Likeness
 #: Larger subsets are only passed through.
 LARGEST = 60
 #: What a column costs, and what multiplying the size by e costs, as shares of the best score.
-_COLUMN_COST = 0.002
-_GROWTH_COST = 0.01
+_COLUMN_COST = 0.001
+_GROWTH_COST = 0.035
 #: A weak column is tried at this weight, since at full weight it blurs the strong ones by more than it adds.
 _LIGHT = 0.1
-#: The standard errors by which it must then raise the score.
-_LEAST_EVIDENCE = 2.5
+#: The chance that any column of noise then passes for one.
+_FALSE_ALARMS = 0.1
 
 
 class Stage(NamedTuple):
@@ -40,8 +41,8 @@ def eliminate(likeness: Likeness, required: Bools) -> Iterator[Stage]:
     for column in kept.tolist():
         likeness.add(column)
     while len(kept) > fewest:
-        # Blunter than the best, since the order matters here, and blunt scores are steadier.
-        sharpness = 0.06 * np.sqrt(likeness.voter_count / (len(kept) - 1))
+        # Blunter than the ladder allows: only the order matters here, and blunt scores are steadier.
+        sharpness = min(likeness.voter_count / 200, 2) / np.sqrt(len(kept) - 1)
         without = likeness.with_each(kept, -1.0, sharpness).sum(axis=1)
         kept = kept[np.argsort(np.where(required[kept], -np.inf, without), kind="stable")]
         for _ in range(min(max(1, len(kept) // 10), len(kept) - fewest)):
@@ -63,14 +64,17 @@ def choose(stages: list[Stage], cost: float | None) -> Stage:
     return stages[np.lexsort((sizes, costs * abs(scores.max()) - scores))[0]]
 
 
-def take_back(likeness: Likeness, kept: Ints, dropped: Ints, cost: float | None) -> Iterator[int]:
-    """The dropped columns that clearly add to those kept, best first. `likeness` must hold the kept ones."""
+def take_back(likeness: Likeness, kept: Ints, dropped: Ints, width: int, cost: float | None) -> Iterator[int]:
+    """The dropped columns that clearly add to those kept, best first.
+
+    `likeness` must hold the kept ones. They were all picked from `width` columns.
+    """
     while len(dropped):
         ladder = _ladder(likeness, len(kept))
         terms = likeness.at(ladder)
         best = terms.sum(axis=1).argmax()
         gains = likeness.with_each(dropped, _LIGHT, ladder[best]) - terms[best]
-        totals = np.where(likeness.evidence(gains) > _LEAST_EVIDENCE, gains.sum(axis=1), 0)
+        totals = np.where(likeness.evidence(gains) > -ndtri(_FALSE_ALARMS / width), gains.sum(axis=1), 0)
         if totals.max() <= (_COLUMN_COST if cost is None else cost) * abs(terms[best].sum()):
             return
         column = int(dropped[totals.argmax()])

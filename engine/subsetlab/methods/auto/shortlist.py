@@ -14,7 +14,6 @@ from subsetlab.scoring.forest import Forest
 _FINALISTS = 200
 # Deeper splits mostly fit noise, and favour columns with many values.
 _DEPTH = 6
-_REAL_FOR_EACH_SHADOW = 2
 # Cells shuffled between two checks for Stop.
 _TASK_CELLS = 500_000
 
@@ -71,8 +70,12 @@ def contest(
         yield ranked, importance[order]
 
 
-def ahead_of_shadows(ranked: Ints, width: int) -> Ints:
-    """The real columns in the longest start of the ranking that has two for each shadow, or else the best one."""
-    real = ranked < width
-    passing = np.flatnonzero(np.cumsum(real) >= _REAL_FOR_EACH_SHADOW * (1 + np.cumsum(~real)))
+def ahead_of_shadows(ranked: Ints, width: int, rows: int) -> Ints:
+    """The real columns in the longest start of the ranking that has few shadows, or else the best one.
+
+    Each shadow stands for one lucky column, and must be outnumbered two to one. The wider the table, the more must
+    outnumber it, since the luckiest of many columns are too lucky for the later stages to see through.
+    """
+    real, odds = ranked < width, 2 + np.log1p(width // rows) / 2
+    passing = np.flatnonzero(np.cumsum(real) >= 2 + odds * np.cumsum(~real))
     return ranked[real][: real[: passing[-1] + 1].sum() if len(passing) else 1]

@@ -26,21 +26,23 @@ _MOST_VOTERS = 1500
 _COPY = 0.95
 #: Z-scores are clipped here, so that one wild value does not decide who is near whom.
 _FARTHEST = 4.0
-#: A smaller class is weighted as if it had this many rows, or its luck would outweigh the other classes' evidence.
-_SMALLEST_WEIGHTED = 10
+#: A smaller class gets less than an equal say, or its luck would outweigh the other classes' evidence.
+_SMALLEST_TRUSTED = 10
 #: The share of the progress that shortlisting stands for.
 _FIRST_PART = 0.4
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    shortlist = yield from _shortlist(problem)
-    required = problem.objective.required
-    shortlist = np.append(np.flatnonzero(required), shortlist[~required[shortlist]])
+    promising = yield from _shortlist(problem)
+    required = np.flatnonzero(problem.objective.required)
+    shortlist = np.array(list(dict.fromkeys([*required, *promising])))
     rows = sample_rows(problem.data.labels, _MOST_SCORED_ROWS, problem.generator, protect_rare=problem.balanced)
     if len(rows) < len(problem.data.labels):
         problem.report.note(f"The shortlisted columns were compared on a stratified sample of {len(rows):,} rows.")
     data = _tamed(problem.data.narrow(shortlist)).take(rows)
-    distinct = _without_copies(data, int(required.sum()))[: int(required.sum()) + _MOST_SHORTLISTED]
+    # More columns than the rows can tell apart would only give luck more chances.
+    most = min(_MOST_SHORTLISTED, len(rows) * (data.class_count - 1))
+    distinct = _without_copies(data, len(required))[: len(required) + most]
     yield from _narrow_down(problem, data.narrow(distinct), shortlist[distinct])
 
 
@@ -52,15 +54,14 @@ def _shortlist(problem: Problem) -> Generator[Step, None, Ints]:
     for done, (ranked, importance) in enumerate(contest(forest, shadows, generator, crew), 1):
         real, merit = ranked[ranked < width], np.zeros(width)
         merit[real], order[: len(real)] = importance[ranked < width], real
-        ahead = ahead_of_shadows(ranked, width) if len(real) else order[:1]
+        ahead = ahead_of_shadows(ranked, width, len(data.labels)) if len(real) else order[:1]
         yield _step(problem, "rank", ahead[:_MOST_SHORTLISTED], as_weights(merit), _FIRST_PART * done / rounds)
 
     tested = np.sort(order[: most_columns(data.labels)])
     if len(tested) < width:
         problem.report.note(f"Only the {len(tested):,} best-ranked columns were tested for effects in pairs.")
     paired = tested[find_pairs(forest.bins[tested], shadows[tested], data.levels[tested], data.labels, crew)]
-    unranked = np.setdiff1d(paired, ahead)
-    return np.insert(ahead, min(len(ahead), _MOST_SHORTLISTED - len(unranked)), unranked)
+    return np.append(paired, ahead)
 
 
 def _narrow_down(problem: Problem, data: Prepared, shortlist: Ints) -> Iterator[Step]:
@@ -85,7 +86,7 @@ def _narrow_down(problem: Problem, data: Prepared, shortlist: Ints) -> Iterator[
     problem.report.show(Sweep("Choice of size, by the vote of nearby rows", "columns", sizes, shares, chosen=len(kept)))
     for place in np.setdiff1d(kept, stages[-1].columns).tolist():
         likeness.add(place)
-    for place in take_back(likeness, kept, np.setdiff1d(np.arange(len(shortlist)), kept), cost):
+    for place in take_back(likeness, kept, np.setdiff1d(np.arange(len(shortlist)), kept), objective.width, cost):
         if len(kept) == objective.limit:
             break
         yield step("grow", kept := np.append(kept, place), 1.0)
@@ -97,8 +98,9 @@ def _step(problem: Problem, phase: str, order: Ints, weights: Doubles, progress:
 
 
 def _class_weights(data: Prepared, balanced: bool) -> Doubles:
-    counts = np.maximum(np.bincount(data.labels, minlength=data.class_count), _SMALLEST_WEIGHTED)
-    return counts.max() / counts if balanced else np.ones(len(counts))
+    counts = np.maximum(np.bincount(data.labels, minlength=data.class_count), 1)
+    trust = np.minimum(counts / _SMALLEST_TRUSTED, 1) ** 2
+    return np.maximum(trust * counts.max() / counts, 1) if balanced else np.ones(len(counts))
 
 
 def _tamed(data: Prepared) -> Prepared:
