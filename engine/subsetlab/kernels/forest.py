@@ -1,25 +1,14 @@
 """Gini trees on bootstrap samples, over columns reduced to at most 256 ordered bins."""
 
-from typing import Any
-
 import numpy as np
-from numba.core import types
-from numba.extending import intrinsic
 
 from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState, Singles
+from subsetlab.kernels.bits import lowest_bit
 from subsetlab.kernels.chance import below, uniform
 from subsetlab.kernels.compiler import helper, kernel
 
 BINS = 256
 _WORDS = BINS // 64
-
-
-@intrinsic
-def _lowest_bit(typing: Any, word: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], context.get_constant(types.boolean, True))
-
-    return types.int64(types.int64), emit
 
 
 @helper
@@ -117,7 +106,7 @@ def _best_cut(
     for word in range(_WORDS):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            slot = 64 * word + _lowest_bit(bits)
+            slot = 64 * word + lowest_bit(bits)
             bits &= bits - 1
             if previous >= 0 and purity > best:
                 best, cut = purity, (previous + slot - 1) // 2

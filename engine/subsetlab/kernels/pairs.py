@@ -3,8 +3,8 @@
 import numpy as np
 
 from subsetlab.arrays import Ints, Singles
+from subsetlab.kernels.bits import count_ones
 from subsetlab.kernels.compiler import kernel
-from subsetlab.kernels.relations import _ones
 
 
 @kernel
@@ -28,7 +28,7 @@ def best_partners(
             for word in range(class_words[label], class_words[label + 1]):
                 own = bits[word, column]
                 for other in range(column):
-                    both[other] += _ones(own & bits[word, other])
+                    both[other] += count_ones(own & bits[word, other])
             expected, inverse = class_sizes[label] * shares[label, column], np.float32(1) / class_sizes[label]
             for other in range(column):
                 excess = np.float32(both[other]) - expected * shares[label, other]
