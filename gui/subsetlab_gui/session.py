@@ -1,6 +1,7 @@
 """What is open and what has been run. Panels change it through its methods and follow it through its signals."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,22 +9,28 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.findings import Change, Finding, Mendable
-from subsetlab.data.readers import open_table
+from subsetlab.data.origin import ReadOptions
+from subsetlab.data.readers import Pasted
 from subsetlab.data.recipe import Recipe
-from subsetlab.data.roles import SINGLE_ROLES, Role
+from subsetlab.data.roles import SINGLE_ROLES, Kind, Role
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.runs.run import Run
 from subsetlab.runs.warm_up import covering_plans, rehearse
+from subsetlab_gui.opening import Opening
 from subsetlab_gui.workers import Workers
 
 _FRAME_MILLISECONDS = 40
+#: A recipe with its data set, or with the reason why there is none.
+Assembly = tuple[Recipe, Dataset | BaseException]
 
 
 class Session(QObject):
     #: A table was opened; carries its name.
     opened = Signal(str)
-    #: The table, target or roles changed.
+    #: A file could not be opened; carries its `Opening`.
+    refused = Signal(object)
+    #: The table, target or roles changed, or an opening began or ended.
     data_changed = Signal()
     run_started = Signal(object)
     #: Many times a second while a run is active, and once after it has ended.
@@ -44,9 +51,13 @@ class Session(QObject):
         #: Oldest first.
         self.runs: list[Run] = []
 
-        # Only the newest request of each kind is heeded: an older one may finish later.
-        self._opening: Path | None = None
-        self._open_requests = self._role_requests = 0
+        #: The reading that is under way, and the one that gave the open table.
+        self.opening: Opening | None = None
+        self.last_opened: Opening | None = None
+
+        # Only the newest request is heeded: an older one may finish later.
+        self._role_requests = 0
+        self._new_kinds: dict[str, Kind] = {}
         self._applying_roles = False
         self._unrehearsed = covering_plans()
         self._waiting: Run | None = None
@@ -68,34 +79,24 @@ class Session(QObject):
 
     @property
     def can_run(self) -> bool:
-        return self.dataset is not None and self.active is None and self._opening is None and not self._applying_roles
+        return self.dataset is not None and self.active is None and self.opening is None and not self._applying_roles
 
-    def open(self, path: Path, target: str | None = None) -> None:
+    def open(self, source: Path | Pasted, target: str | None = None, options: ReadOptions | None = None) -> None:
         """If the file cannot be read, the table that is open stays so."""
-        self._open_requests += 1
-        request, self._opening = self._open_requests, path
+        self._open(
+            Opening(source, options or ReadOptions(), previewed=options is not None),
+            lambda table: Recipe(table, target),
+        )
 
-        def read() -> tuple[Recipe, Dataset | InputError]:
-            recipe = Recipe(open_table(path), target)
-            return recipe, _assemble(recipe)
+    def reopen(self, options: ReadOptions) -> None:
+        """Read the open table's file another way. The choices about columns that are still there are kept."""
+        if self.recipe is not None and self.last_opened is not None and options != self.last_opened.options:
+            self._open(Opening(self.last_opened.source, options, previewed=True), self.recipe.moved_to)
 
-        def finish(outcome: tuple[Recipe, Dataset | InputError] | BaseException) -> None:
-            if request != self._open_requests:
-                return
-            self._opening = None
-            if isinstance(outcome, BaseException):
-                self.failed.emit(outcome)
-                self.data_changed.emit()
-            else:
-                self._role_requests += 1
-                self.recipe = outcome[0]
-                self._adopt(self._role_requests, outcome[1])
-                self.opened.emit(path.name)
-            self._announce()
-
-        self.workers.start(read, finish, finish)
-        self._announce()
-        self.data_changed.emit()
+    def cancel_opening(self) -> None:
+        if self.opening is not None:
+            self.opening.control.stop()
+            self._set_opening(None)
 
     def set_target(self, name: str) -> None:
         self.apply(Change(target=name))
@@ -107,7 +108,8 @@ class Session(QObject):
 
     def apply(self, change: Change) -> None:
         if self.recipe is not None:
-            self.recipe = self.recipe.changed(change)
+            self._new_kinds |= change.kinds  # left to the worker, since it copies the table
+            self.recipe = self.recipe.changed(replace(change, kinds={}))
             self._reassemble(self.recipe)
 
     def start(self, run: Run) -> None:
@@ -141,6 +143,7 @@ class Session(QObject):
             self._show_frame()
 
     def close(self) -> None:
+        self.cancel_opening()
         self._frames.stop()
         if self.active is not None:
             self.active.control.stop()
@@ -157,27 +160,61 @@ class Session(QObject):
         self._announce()
 
     def _announce(self) -> None:
-        if self._opening is not None:
-            self.activity.emit(f"Opening {self._opening.name}…")
+        if self.opening is not None:
+            self.activity.emit(f"Opening {self.opening.source.name}…")
         else:
             self.activity.emit("Preparing the fast code for this computer…" if self._unrehearsed else "")
+
+    def _open(self, opening: Opening, make_recipe: Callable[[Table], Recipe]) -> None:
+        def finish(outcome: Assembly | BaseException) -> None:
+            if opening is not self.opening:
+                return
+            if isinstance(outcome, BaseException):
+                self._set_opening(None)
+                self.failed.emit(outcome)
+                self.refused.emit(opening)
+                return
+            self._role_requests += 1
+            self.last_opened = opening
+            self._adopt(self._role_requests, outcome)
+            self._set_opening(None)
+            self.opened.emit(opening.source.name)
+
+        self.cancel_opening()
+        self.workers.start(lambda: _assemble(make_recipe(opening.read())), finish, finish)
+        self._set_opening(opening)
+
+    def _set_opening(self, opening: Opening | None) -> None:
+        self.opening = opening
+        self._announce()
+        self.data_changed.emit()
 
     def _reassemble(self, recipe: Recipe) -> None:
         self._role_requests += 1
         self._applying_roles = True
-        adopt = partial(self._adopt, self._role_requests)
-        self.workers.start(recipe.build, adopt, adopt)
+        adopt, retyping = partial(self._adopt, self._role_requests), Change(kinds=dict(self._new_kinds))
+
+        def refuse(error: BaseException) -> None:
+            self.failed.emit(error)
+            adopt((recipe, error) if not retyping.kinds else None)
+
+        self.workers.start(lambda: _assemble(recipe.changed(retyping)), adopt, refuse)
         self.data_changed.emit()
 
-    def _adopt(self, request: int, outcome: Dataset | BaseException) -> None:
+    def _adopt(self, request: int, assembly: Assembly | None) -> None:
+        """None says that the new types were refused, so the other changes go ahead without them."""
         if request != self._role_requests:
             return
-        self._applying_roles = False
+        self._applying_roles, self._new_kinds = False, {}
+        if assembly is None:
+            self.apply(Change())
+            return
+        self.recipe, outcome = assembly
         if isinstance(outcome, Dataset):
             self.dataset, self.problem, self.recipe = outcome, None, Recipe.of(outcome)
         else:
-            text = str(outcome) if isinstance(outcome, InputError) else f"Something went wrong: {outcome!r}"
-            self.dataset, self.problem = None, Finding(text, outcome.changes if isinstance(outcome, Mendable) else ())
+            changes = outcome.changes if isinstance(outcome, Mendable) else ()
+            self.dataset, self.problem = None, Finding(str(outcome), changes)
         self.data_changed.emit()
 
     def _execute(self, run: Run) -> None:
@@ -197,9 +234,9 @@ class Session(QObject):
             self.run_changed.emit(self.active)
 
 
-def _assemble(recipe: Recipe) -> Dataset | InputError:
-    """The data set, or why there is none. The user can mend that in the panel, so it is not raised."""
+def _assemble(recipe: Recipe) -> Assembly:
+    """The user can mend an unusable choice in the panel, so its error is not raised."""
     try:
-        return recipe.build()
+        return recipe, recipe.build()
     except InputError as error:
-        return error
+        return recipe, error

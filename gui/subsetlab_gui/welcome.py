@@ -10,6 +10,7 @@ from subsetlab_resources import EXAMPLES, ICON, Example
 
 class Welcome(QWidget):
     open_requested = Signal()
+    paste_requested = Signal()
     example_chosen = Signal(object)
 
     def __init__(self) -> None:
@@ -18,6 +19,9 @@ class Welcome(QWidget):
         icon.setPixmap(QIcon(str(ICON)).pixmap(56, 56))
         self.open_button = button("Open a table…", self.open_requested.emit, "primary")
         self.open_button.setMinimumSize(170, 38)
+        self.paste_button = button("Paste", self.paste_requested.emit)
+        self.paste_button.setToolTip("Open the cells that you copied in a spreadsheet.")
+        self.paste_button.setMinimumHeight(38)
         self.example_buttons = {example.id: self._card(example) for example in EXAMPLES}
         grid = QGridLayout()
         grid.setSpacing(12)
@@ -29,7 +33,8 @@ class Welcome(QWidget):
             row(icon, column(label("SubsetLab", "hero"), label(pitch, "muted"), spacing=2), STRETCH, spacing=16),
             row(
                 self.open_button,
-                label("or drop a CSV or TSV file anywhere in this window", "muted"),
+                self.paste_button,
+                label("or drop a file here: CSV, Excel, ARFF, MATLAB and more", "muted"),
                 STRETCH,
                 spacing=16,
             ),

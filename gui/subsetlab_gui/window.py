@@ -6,24 +6,27 @@ from html import escape
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QMimeData, QSize
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
+from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
 
+from subsetlab.data.origin import SUFFIXES
+from subsetlab.errors import InputError
 from subsetlab.version import __version__
 from subsetlab_gui import theme
+from subsetlab_gui.opening_bar import OpeningBar
 from subsetlab_gui.welcome import Welcome
-from subsetlab_gui.widgets import Banner, Frame, column
+from subsetlab_gui.widgets import Banner, Frame, button, column
 from subsetlab_gui.workers import Workers
 from subsetlab_resources import EXAMPLES, Example
 
 if TYPE_CHECKING:
+    from subsetlab_gui.opening import Opening
     from subsetlab_gui.workspace import Workspace
 
 _ROOM_FOR_FRAME = QSize(4, 32)
-_FILE_KINDS = "Tables (*.csv *.tsv *.txt *.data *.gz);;All files (*)"
 
 
 class MainWindow(QMainWindow):
@@ -35,11 +38,18 @@ class MainWindow(QMainWindow):
         self.workers = Workers(self)
         #: None until the engine has been imported.
         self.workspace: Workspace | None = None
-        self._waiting: tuple[Path, str | None] | None = None
+        self._waiting: Callable[[Workspace], object] | None = None
+        self._refused: Opening | None = None
         self._folder = ""
 
         self.banner, self.welcome, self._pages = Banner(), Welcome(), QStackedWidget()
         self.welcome.open_requested.connect(self.choose_file)
+        self.welcome.paste_requested.connect(self.paste)
+        self.options_button = button("Import options…", self._preview_refused)
+        cast(QBoxLayout, self.banner.layout()).insertWidget(1, self.options_button)
+        self.opening_bar = OpeningBar(lambda: self._when_ready(lambda workspace: workspace.session.cancel_opening()))
+        self.statusBar().addPermanentWidget(self.opening_bar)
+        self.opening_bar.hide()
         self.welcome.example_chosen.connect(self.open_example)
         self._pages.addWidget(self.welcome)
         layout = column(self.banner, (self._pages, 1))
@@ -48,24 +58,34 @@ class MainWindow(QMainWindow):
         self._build_menus()
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().showMessage("Starting…")
-        self.workers.start(partial(import_module, "subsetlab_gui.workspace"), self._imported, self.banner.report)
+        self.workers.start(partial(import_module, "subsetlab_gui.workspace"), self._imported, self._report)
 
     def choose_file(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(self, "Open a table", self._folder, _FILE_KINDS)
-        if name:
-            self._folder = str(Path(name).parent)
-            self.open_file(Path(name))
+        if path := self._ask_for_file():
+            self.open_file(path)
+
+    def choose_file_with_options(self) -> None:
+        if path := self._ask_for_file():
+            self._when_ready(lambda workspace: workspace.preview_file(path))
 
     def open_example(self, example: Example) -> None:
         self.open_file(example.path, example.target)
 
     def open_file(self, path: Path, target: str | None = None) -> None:
-        self.banner.hide()
-        if self.workspace is None:
-            self._waiting = path, target
-            self.statusBar().showMessage(f"Opening {path.name}…")
+        self.statusBar().showMessage(f"Opening {path.name}…")
+        self._when_ready(lambda workspace: workspace.session.open(path, target))
+
+    def paste(self) -> None:
+        """Open the clipboard's cells, or the file that was copied to it."""
+        clipboard = QGuiApplication.clipboard()
+        if (data := clipboard.mimeData()) and (path := _dropped_file(data)):
+            self.open_file(path)
+        elif (text := clipboard.text()).strip():
+            self._when_ready(lambda workspace: workspace.paste(text))
         else:
-            self.workspace.session.open(path, target)
+            self._report(
+                InputError("The clipboard holds no table. Copy the cells, with their header, and paste again.")
+            )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
@@ -88,7 +108,9 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(workspace)
         workspace.dataset_panel.open_requested.connect(self.choose_file)
         session = workspace.session
-        session.failed.connect(self.banner.report)
+        session.failed.connect(self._report)
+        session.refused.connect(self._offer_options)
+        session.data_changed.connect(self._follow_opening)
         session.activity.connect(self.statusBar().showMessage)
         session.opened.connect(self._show_workspace)
         session.run_started.connect(self.banner.hide)
@@ -97,7 +119,37 @@ class MainWindow(QMainWindow):
         self._file_menu.insertMenu(self._before_quit, workspace.results_panel.export_menu)
         session.warm_up()
         if self._waiting is not None:
-            session.open(*self._waiting)
+            self._waiting(workspace)
+
+    def _when_ready(self, action: Callable[["Workspace"], object]) -> None:
+        """Now, or once the engine has been imported."""
+        self.banner.hide()
+        if self.workspace is None:
+            self._waiting = action
+        else:
+            action(self.workspace)
+
+    def _ask_for_file(self) -> Path | None:
+        kinds = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self, "Open a table", self._folder, kinds)
+        self._folder = str(Path(name).parent) if name else self._folder
+        return Path(name) if name else None
+
+    def _report(self, error: BaseException) -> None:
+        self.options_button.hide()
+        self.banner.report(error)
+
+    def _offer_options(self, opening: "Opening") -> None:
+        self._refused = opening
+        self.options_button.show()
+
+    def _preview_refused(self) -> None:
+        if refused := self._refused:
+            self._when_ready(lambda workspace: workspace.preview(refused))
+
+    def _follow_opening(self) -> None:
+        opening = self.workspace.session.opening if self.workspace else None
+        self.opening_bar.follow((lambda: opening.share) if opening else None)
 
     def _show_workspace(self, name: str) -> None:
         self.setWindowTitle(f"{name} – SubsetLab")
@@ -106,6 +158,8 @@ class MainWindow(QMainWindow):
     def _build_menus(self) -> None:
         self._file_menu = self.menuBar().addMenu("&File")
         _add(self._file_menu, "&Open…", self.choose_file).setShortcut(QKeySequence.StandardKey.Open)
+        _add(self._file_menu, "Open with o&ptions…", self.choose_file_with_options).setShortcut("Ctrl+Shift+O")
+        _add(self._file_menu, "Paste a &table", self.paste).setShortcut(QKeySequence.StandardKey.Paste)
         examples = self._file_menu.addMenu("Open an e&xample")
         for example in EXAMPLES:
             _add(examples, example.title, partial(self.open_example, example))
@@ -124,6 +178,7 @@ class MainWindow(QMainWindow):
     def set_theme(self, choice: str) -> None:
         theme.apply(choice)
         if self.workspace is not None:
+            self.workspace.dataset_panel.redraw()
             self.workspace.results_panel.redraw()
 
     def _about(self) -> None:

@@ -1,7 +1,13 @@
 """The three panels around one session. Importing this module imports the whole engine."""
 
+from functools import partial
+from pathlib import Path
+
 from PySide6.QtWidgets import QSplitter
 
+from subsetlab.data.readers import Pasted
+from subsetlab_gui.import_dialog import ImportDialog
+from subsetlab_gui.opening import Opening
 from subsetlab_gui.panels.algorithm import AlgorithmPanel
 from subsetlab_gui.panels.dataset import DatasetPanel
 from subsetlab_gui.panels.results import ResultsPanel
@@ -17,6 +23,7 @@ class Workspace(QSplitter):
         self.dataset_panel = DatasetPanel(self.session)
         self.algorithm_panel = AlgorithmPanel(self.session)
         self.results_panel = ResultsPanel(self.session)
+        self.import_dialog: ImportDialog | None = None
 
         self._side = column((self.dataset_panel, 1), self.algorithm_panel, spacing=10)
         side = Frame(layout=self._side)
@@ -29,8 +36,29 @@ class Workspace(QSplitter):
         self.setSizes([370, 900])
         self.algorithm_panel.settings_toggle.toggled.connect(self._make_room_for_settings)
         self.session.opened.connect(self._greet_table)
+        self.dataset_panel.options_requested.connect(self._preview_open_table)
+
+    def paste(self, text: str) -> None:
+        self.session.open(Pasted(text))
+
+    def preview(self, opening: Opening) -> None:
+        """Show how a file is read, and open it once the user agrees."""
+        session, self.import_dialog = self.session, ImportDialog(self, self.session.workers, opening)
+        is_open = opening is session.last_opened
+        self.import_dialog.confirmed.connect(session.reopen if is_open else partial(session.open, opening.source, None))
+        self.import_dialog.open()
+
+    def preview_file(self, path: Path) -> None:
+        self.preview(Opening(path))
+
+    def _preview_open_table(self) -> None:
+        if self.session.last_opened is not None:
+            self.preview(self.session.last_opened)
 
     def _greet_table(self) -> None:
+        table, opening = self.session.table, self.session.last_opened
+        if table and table.origin.doubts and opening and not opening.previewed:
+            self.preview(opening)
         self.algorithm_panel.settings_toggle.setChecked(False)
         self.dataset_panel.target.setFocus()
 

@@ -156,7 +156,7 @@ class Dataset:
             text = f"{quoted_list(names, 3)} {verb} '{self.target}' almost perfectly. "
             text += f"Exclude {pronoun} if known only after the outcome."
             exclude = Change(f"Exclude {pronoun}", roles=dict.fromkeys(names, Role.IGNORE))
-            self.findings.append(Finding(text, (exclude,)))
+            self.findings.append(Finding(text, (exclude,), urgent=True))
         return names
 
     def _only(self, role: Role) -> str | None:

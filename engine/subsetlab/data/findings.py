@@ -30,6 +30,8 @@ class Change:
 class Finding:
     text: str
     changes: tuple[Change, ...] = ()
+    #: If the user overlooks it, the score may flatter.
+    urgent: bool = False
 
 
 class Mendable(InputError):

@@ -52,7 +52,7 @@ def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_re
         repeated = f"{counted(repeats, 'row repeats', 'rows repeat')} another row"
         if name is None and split_repeats:
             text = f"{repeated} and may be held out without it, which can flatter the score."
-            findings.append(Finding(text, (Change("Keep together", options={"split_repeats": False}),)))
+            findings.append(Finding(text, (Change("Keep together", options={"split_repeats": False}),), urgent=True))
             continue
         joined = tie if groups is None else _join(groups, tie)
         if np.bincount(joined).max() > _LARGEST_SHARE * len(rows):

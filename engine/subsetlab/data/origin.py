@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 
 from subsetlab.errors import InputError
 
+#: How the names of tables usually end. A .cls file is left out: it opens the same table as its .gct.
+SUFFIXES = (
+    ".csv", ".tsv", ".txt", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff", ".dat", ".tab", ".mat", ".gct",
+    ".libsvm", ".svm", ".gz", ".bz2", ".xz",
+)  # fmt: skip
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 
 

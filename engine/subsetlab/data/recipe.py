@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from subsetlab.data.dataset import Dataset, Options
+from subsetlab.data.dataset import NO_TARGET, Dataset, Options
 from subsetlab.data.findings import Change
 from subsetlab.data.roles import SINGLE_ROLES, Role
 from subsetlab.data.table import Table
@@ -23,6 +23,12 @@ class Recipe:
 
     def build(self) -> Dataset:
         return Dataset(self.table, self.target, self.roles, self.options)
+
+    def moved_to(self, table: Table) -> "Recipe":
+        """These choices on another reading of the file, as far as its columns allow."""
+        names = {NO_TARGET, *table.names}
+        roles = {name: role for name, role in self.roles.items() if name in names}
+        return Recipe(table, self.target, roles, self.options) if self.target in names else Recipe(table, None, roles)
 
     def changed(self, change: Change) -> "Recipe":
         """A change of type copies the table, so it belongs off the window's thread."""

@@ -1,134 +1,151 @@
-"""The list of columns, with each one's type and role."""
+"""The table of columns, in which types and roles are changed."""
 
 from functools import partial
-from typing import Any, cast
+from typing import cast
 
-from PySide6.QtCore import QAbstractItemModel, QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer
-from PySide6.QtGui import QAction, QColor
-from PySide6.QtWidgets import QComboBox, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView, QWidget
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QAction, QColor, QGuiApplication, QPainter
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QComboBox,
+    QHeaderView,
+    QLineEdit,
+    QMenu,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
-from subsetlab.data.roles import Role
-from subsetlab.data.table import Table
 from subsetlab.phrases import counted
 from subsetlab_gui import theme
+from subsetlab_gui.panels.column_model import BLANKS, CHOICES, NAME, ROLE, SHAPE, TARGET, TYPE, ColumnModel
+from subsetlab_gui.panels.rows import Index, detach_header
 from subsetlab_gui.session import Session
-from subsetlab_gui.widgets import plain_table, tooltip
+from subsetlab_gui.widgets import Frame, button, column, plain_table, row
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_HEADINGS = ("Column", "Type", "Role (click to change)")
-_NAME, _TYPE, _ROLE = range(3)
-_MEANINGS = {
-    Role.INPUT: "The search may choose it.",
-    Role.KEEP: "It is in every subset.",
-    Role.IGNORE: "It is in no subset.",
-    Role.GROUP: "Rows with the same value, such as one patient's, are held out together.",
-    Role.ORDER: "A date or number that says which rows came later. It is not an input.",
-}
+_WIDTHS = {TYPE: 36, ROLE: 76, BLANKS: 40, SHAPE: 48}
+_SINGLE_CHOICES = (TARGET, "group", "order")
 
 
-class ColumnModel(QAbstractTableModel):
-    def __init__(self, parent: QWidget, session: Session) -> None:
-        super().__init__(parent)
-        self._session = session
-        self._table: Table | None = None
-        session.data_changed.connect(self._follow)
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if self._table is None or parent.isValid() else len(self._table.names)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(_HEADINGS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal:
-            return _HEADINGS[section]
-        return None
-
-    def flags(self, index: Index) -> Qt.ItemFlag:
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        editable = index.column() == _ROLE and self.name(index) != self._session.target
-        return flags | Qt.ItemFlag.ItemIsEditable if editable else flags
-
-    def name(self, index: Index) -> str:
-        return self._table.names[index.row()] if self._table else ""
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if self._table is None:
-            return None
-        table, session, name = self._table, self._session, self.name(index)
-        reason = session.dataset.set_aside.get(name) if session.dataset else None
-        chosen = session.roles.get(name)
-        if role == Qt.ItemDataRole.DisplayRole:
-            automatic = "target" if name == session.target else f"set aside: {reason}" if reason else Role.INPUT.value
-            if session.dataset is None and name != session.target:
-                automatic = ""  # nothing has been checked yet
-            return (name, table.kind(index.row()), chosen.value if chosen else automatic)[index.column()]
-        if role == Qt.ItemDataRole.EditRole:
-            return (chosen or (Role.IGNORE if reason else Role.INPUT)).value
-        if role == Qt.ItemDataRole.ForegroundRole:
-            if name == session.target or chosen in (Role.KEEP, Role.GROUP, Role.ORDER):
-                return QColor(theme.colours().accent)
-            return QColor(theme.colours().muted) if reason or index.column() == _TYPE else None
-        if role == Qt.ItemDataRole.ToolTipRole:
-            values, blanks = int(table.distinct[index.row()]), int(table.blanks[index.row()])
-            facts = f"{counted(values, 'different value')}, {counted(blanks, 'blank')}"
-            return tooltip(name, facts, *([f"Set aside: {reason}."] if reason else []))
-        return None
-
-    def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
-        if value != self.data(index, Qt.ItemDataRole.EditRole):
-            self._session.set_role([self.name(index)], Role(value))
-        return True
-
-    def _follow(self) -> None:
-        if self._session.table is not self._table:
-            self.beginResetModel()
-            self._table = self._session.table
-            self.endResetModel()
-        elif self.rowCount():
-            self.dataChanged.emit(self.index(0, 0), self.index(self.rowCount() - 1, _ROLE))
-
-
-class _RoleDelegate(QStyledItemDelegate):
+class _ChoiceDelegate(QStyledItemDelegate):
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
         editor = QComboBox(parent)
-        for place, (role, meaning) in enumerate(_MEANINGS.items()):
-            editor.addItem(role.value)
+        for place, (choice, meaning) in enumerate(CHOICES[index.column()].items()):
+            editor.addItem(choice)
             editor.setItemData(place, meaning, Qt.ItemDataRole.ToolTipRole)
-        editor.activated.connect(partial(self._finish, editor))
+        editor.activated.connect(
+            partial(self._finish, editor, cast(ColumnModel, index.model()), index.row(), index.column())
+        )
         QTimer.singleShot(0, editor, editor.showPopup)
         return editor
 
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        model.setData(index, cast(QComboBox, editor).currentText())
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
+        editor.setGeometry(option.rect.adjusted(0, 0, max(editor.sizeHint().width() - option.rect.width(), 0), 0))
 
-    def _finish(self, editor: QComboBox, _: int) -> None:
-        self.commitData.emit(editor)
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        """Leaving the list without picking changes nothing."""
+
+    def _finish(self, editor: QComboBox, model: ColumnModel, row: int, place: int, _: int) -> None:
+        choice = editor.currentText()
         self.closeEditor.emit(editor)
+        model.choose([model.name(row)], place, choice)
+
+
+class _ShapeDelegate(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        super().paint(painter, option, index)
+        heights = cast(ColumnModel, index.model()).shape(index.row()).tolist()
+        box, colour = option.rect.adjusted(3, 5, -3, -5), QColor(theme.colours().series[0])
+        colour.setAlphaF(0.7)
+        step = min(box.width() // max(len(heights), 1), 10)
+        for place, share in enumerate(heights):
+            height = max(share * box.height(), 1) if share else 0
+            painter.fillRect(QRectF(box.left() + place * step, box.bottom() + 1 - height, step - 1, height), colour)
 
 
 class ColumnList(QTableView):
+    selection_changed = Signal()
+
     def __init__(self, session: Session) -> None:
         super().__init__()
-        self._session, self._columns = session, ColumnModel(self, session)
+        self.columns = ColumnModel(self, session)
         self.setAccessibleName("Columns")
-        self.setModel(self._columns)
+        self.setModel(self.columns)
         plain_table(self)
-        self.setItemDelegateForColumn(_ROLE, _RoleDelegate(self))
-        self.horizontalHeader().setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        self.setColumnWidth(_TYPE, 68)
-        self.setColumnWidth(_ROLE, 134)
-        self.clicked.connect(self._edit_role)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        for role in Role:
-            action = QAction(f"Set role: {role.value}", self)
-            action.triggered.connect(partial(self._set_selected, role))
-            self.addAction(action)
+        self.setEditTriggers(QAbstractItemView.EditTrigger.EditKeyPressed)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for place in CHOICES:
+            self.setItemDelegateForColumn(place, _ChoiceDelegate(self))
+        self.setItemDelegateForColumn(SHAPE, _ShapeDelegate(self))
+        header = self.horizontalHeader()
+        detach_header(header)
+        header.setMinimumSectionSize(30)
+        header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        self.setSortingEnabled(True)
+        for place, width in _WIDTHS.items():
+            self.setColumnWidth(place, width)
 
-    def _edit_role(self, index: QModelIndex) -> None:
-        if index.flags() & Qt.ItemFlag.ItemIsEditable:
+        self.clicked.connect(self._edit)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        for place, noun in ((ROLE, "Role"), (TYPE, "Type")):
+            for choice in CHOICES[place]:
+                action = QAction(f"{noun}: {choice}", self)
+                action.setData(choice)
+                action.triggered.connect(partial(self._choose, place, choice))
+                self.addAction(action)
+            self.addAction(separator := QAction(self))
+            separator.setSeparator(True)
+        self.selectionModel().selectionChanged.connect(self._follow_selection)
+        self.columns.modelReset.connect(self._follow_selection)
+        self._follow_selection()
+
+    def selected_names(self) -> list[str]:
+        spans = [range(span.top(), span.bottom() + 1) for span in self.selectionModel().selection().toList()]
+        return [self.columns.name(row) for row in sorted(set().union(*spans))]
+
+    def _follow_selection(self) -> None:
+        count = len(self.selected_names())
+        for action in self.actions():
+            action.setEnabled(count == 1 or (count > 1 and action.data() not in _SINGLE_CHOICES))
+        self.selection_changed.emit()
+
+    def _edit(self, index: QModelIndex) -> None:
+        if index.flags() & Qt.ItemFlag.ItemIsEditable and not QGuiApplication.keyboardModifiers():
             self.edit(index)
 
-    def _set_selected(self, role: Role, _: bool = False) -> None:
-        self._session.set_role([self._columns.name(index) for index in self.selectionModel().selectedRows()], role)
+    def _choose(self, place: int, choice: str, _: bool = False) -> None:
+        self.columns.choose(self.selected_names(), place, choice)
+
+
+class ColumnTable(Frame):
+    """The list under a search box, and a menu for the columns that are selected or found."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.list = ColumnList(session)
+        self.search = QLineEdit(placeholderText="Search columns", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search columns")
+        self.search.textChanged.connect(self.list.columns.search)
+        self.change_button = button("Change", look="menu")
+        self.change_button.setToolTip(
+            "Change the role or type of the selected columns, or else of all that are listed."
+        )
+        self.change_button.setStyleSheet("QPushButton { padding-top: 4px; padding-bottom: 4px; padding-left: 10px }")
+        menu = QMenu(self)
+        menu.addActions(self.list.actions())
+        menu.aboutToShow.connect(self._select_something)
+        self.change_button.setMenu(menu)
+        self.list.selection_changed.connect(self._count)
+        session.opened.connect(self.search.clear)
+        self.setLayout(column(row((self.search, 1), self.change_button, spacing=6), (self.list, 1), spacing=4))
+
+    def _select_something(self) -> None:
+        if not self.list.selectionModel().hasSelection():
+            self.list.selectAll()
+
+    def _count(self) -> None:
+        count = len(self.list.selected_names())
+        self.change_button.setText(f"Change {counted(count, 'column')}" if count > 1 else "Change")

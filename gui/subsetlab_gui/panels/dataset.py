@@ -4,19 +4,23 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QListView, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QListView, QWidget
 
-from subsetlab.data.dataset import NO_TARGET
-from subsetlab.data.findings import Finding, set_aside_findings
+from subsetlab.data.cells import decimal_mark, parse_number
+from subsetlab.data.dataset import NO_TARGET, table_findings
+from subsetlab.data.findings import Change, set_aside_findings
 from subsetlab.data.table import Table
+from subsetlab.errors import InputError
 from subsetlab.phrases import counted
 from subsetlab_gui import theme
-from subsetlab_gui.panels.columns import ColumnList
+from subsetlab_gui.panels.columns import ColumnTable
 from subsetlab_gui.panels.findings import FindingList
+from subsetlab_gui.panels.table_window import TableWindow
 from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling, tooltip
 
 NOTHING = "Nothing: find columns that represent the table"
+_NOTICE_HEIGHT = 56
 
 
 class ClassBar(QWidget):
@@ -45,6 +49,7 @@ class ClassBar(QWidget):
 
 class DatasetPanel(Frame):
     open_requested = Signal()
+    options_requested = Signal()
 
     def __init__(self, session: Session) -> None:
         super().__init__("card")
@@ -61,50 +66,86 @@ class DatasetPanel(Frame):
         self.target.textActivated.connect(self._choose_target)
         self._class_bar, self._classes = ClassBar(), ShortLabel(look="small")
         self.problem = FindingList("problem")
-        self.columns = ColumnList(session)
+        self.cuts = QLineEdit()
+        self.cuts.setAccessibleName("Cuts")
+        self.cuts.setToolTip("The values at which the target is cut into classes, with semicolons between them.")
+        self.cuts.editingFinished.connect(self._choose_cuts)
+        self._cut_row = Frame(layout=row(label("Cut at"), (self.cuts, 1), spacing=13))
+        self.column_table = ColumnTable(session)
+        self.columns = self.column_table.list
+        self.table_window: TableWindow | None = None
+        self.rows_button = button("Rows…", self._show_rows, "link")
+        self.rows_button.setToolTip("See the table as it was read.")
+        self.options_button = button("Import options…", self.options_requested.emit, "link")
+        self.options_button.setToolTip("Change the sheet, header, separator, decimal mark or encoding.")
+        links = (self.rows_button, self.options_button, button("Open…", self.open_requested.emit, "link"))
         self.notices = FindingList("small")
         self.problem.chosen.connect(session.apply)
         self.notices.chosen.connect(session.apply)
-        self._notice_area = scrolling(self.notices)
-        self._notice_area.setFixedHeight(56)
-        self.details = Frame(layout=column((self.columns, 1), self._notice_area))
+        self._notice_scroll, self._notice_count = scrolling(self.notices), label(look="section")
+        self._notice_area = Frame("tile", column(self._notice_count, self._notice_scroll, spacing=3, margin=7))
+        self.details = Frame(layout=column((self.column_table, 1), self._notice_area, spacing=6))
 
         self.setLayout(
             column(
-                row(label("DATASET", "section"), STRETCH, button("Open…", self.open_requested.emit, "link")),
+                row(label("DATASET", "section"), STRETCH, *links, spacing=12),
                 row((self._name, 1), self._size),
                 row(label("Predict"), (self.target, 1)),
+                self._cut_row,
                 self.problem,
                 column(self._class_bar, self._classes, spacing=4),
                 (self.details, 1),
                 margin=12,
             )
         )
-        session.data_changed.connect(self._follow)
+        session.data_changed.connect(self.redraw)
 
-    def _follow(self) -> None:
+    def redraw(self) -> None:
         session, table, dataset = self._session, self._session.table, self._session.dataset
         if table is None:
             return
-        if table is not self._table:
-            self._table = table
+        if self._table is None or table.names is not self._table.names:
             self._names.setStringList([NOTHING, *table.names])
             self._name.setText(table.name)
             self._size.setText(f"{counted(table.row_count, 'row')} × {counted(len(table.names), 'column')}")
+        self._table = table
         nothing = 0 if session.target == NO_TARGET else -1
-        self.target.setCurrentIndex(table.find(session.target) + 1 if session.target else nothing)
+        self.target.setCurrentIndex(table.find(session.target) + 1 if session.target in table.names else nothing)
         self.problem.show_findings([session.problem] if session.problem else [])
         self.problem.setVisible(bool(session.problem))
 
         counts = dataset.class_counts if dataset else {}
         self._class_bar.show_counts(counts)
+        self._class_bar.setVisible(bool(counts))
+        self._classes.setVisible(bool(counts))
+        cuts = dataset.cuts if dataset else session.recipe.options.cuts if session.recipe else ()
+        self.cuts.setText("; ".join(f"{cut:.15g}" for cut in cuts))
+        self._cut_row.setVisible(bool(cuts))
         listed = " · ".join(f"{name} ({count:,})" for name, count in counts.items())
         self._classes.setText(f"{len(counts)} classes: {listed}" if counts else "")
-        findings = [Finding(notice) for notice in table.notices]
+        findings = table_findings(table)
         if dataset:
             findings = [*set_aside_findings(dataset.set_aside, dataset.roles), *dataset.findings]
         self.notices.show_findings(findings)
+        self._notice_count.setText(counted(len(findings), "thing").upper() + " TO KNOW")
+        self._notice_scroll.setFixedHeight(min(self.notices.heightForWidth(self.width() - 50), _NOTICE_HEIGHT))
         self._notice_area.setVisible(bool(findings))
 
     def _choose_target(self, text: str) -> None:
         self._session.set_target(NO_TARGET if text == NOTHING else text)
+
+    def _choose_cuts(self) -> None:
+        if not self.cuts.isModified():
+            return
+        self.cuts.setModified(False)
+        words = self.cuts.text().replace(", ", " ").replace(";", " ").split()
+        cuts = [parse_number(word, decimal_mark(words) or ".") for word in words]
+        if None in cuts:
+            self._session.failed.emit(InputError(f"The cut '{words[cuts.index(None)]}' is not a number."))
+        else:
+            self._session.apply(Change(options={"bins": 0, "cuts": tuple(cuts)}))
+
+    def _show_rows(self) -> None:
+        self.table_window = self.table_window or TableWindow(self, self._session)
+        self.table_window.show()
+        self.table_window.raise_()

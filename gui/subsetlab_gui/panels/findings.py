@@ -31,10 +31,11 @@ class FindingList(QLabel):
 
     def show_findings(self, findings: Sequence[Finding]) -> None:
         self.changes, paragraphs = [], []
-        for finding in findings[:_MOST_SHOWN]:
+        for finding in sorted(findings, key=lambda finding: not finding.urgent)[:_MOST_SHOWN]:
             links = " · ".join(map(self._link, finding.changes))
             text = escape(_OPTION_HINT.sub("", finding.text), quote=False)
-            paragraphs.append(f'<p style="margin: 0 0 3px 0">{text} {links}</p>')
+            style = f"margin: 0 0 3px 0; {f'color: {theme.colours().error}' if finding.urgent else ''}"
+            paragraphs.append(f'<p style="{style}">{text}{"<br>" if len(finding.changes) > 1 else " "}{links}</p>')
         self.setText("".join(paragraphs))
 
     def _link(self, change: Change) -> str:

@@ -1,7 +1,9 @@
 """Opening a file: one module a format."""
 
+import io
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -9,18 +11,14 @@ import numpy as np
 
 from subsetlab.data.cells import parse_number, tidy
 from subsetlab.data.dataset import Dataset, Options
-from subsetlab.data.origin import SEPARATORS, ReadOptions
+from subsetlab.data.origin import SEPARATORS, SUFFIXES, ReadOptions
 from subsetlab.data.readers.formats import read_grid
 from subsetlab.data.readers.source import Progress, Request, Source
 from subsetlab.data.roles import assign_kinds, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 
-#: How the names of tables usually end. A .cls file is left out: it opens the same table as its .gct.
-SUFFIXES = (
-    ".csv", ".tsv", ".txt", ".data", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".arff", ".dat", ".tab", ".mat", ".gct",
-    ".libsvm", ".svm", ".gz", ".bz2", ".xz",
-)  # fmt: skip
+__all__ = ["SUFFIXES", "Pasted", "first_lines", "open_table", "read_table"]
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def open_table(
     given = path if isinstance(path, Pasted) else Path(path)
     request = Request(options or ReadOptions(), progress, most_rows, keep_cells)
     try:
-        source = Source.of_text(given.text, request) if isinstance(given, Pasted) else Source.of_file(given, request)
+        source = _source(given, request)
         table = _read(source, given.name)
         return replace(table, source=source.path and source.path.resolve())
     except OSError as error:
@@ -52,6 +50,21 @@ def open_table(
         raise InputError(f"{given.name}: the table does not fit in this computer's memory.") from error
     except InputError as error:
         raise InputError(f"{given.name}: {error}") from error
+
+
+def first_lines(given: Path | Pasted, options: ReadOptions) -> list[str]:
+    """The start of a text file, to show beside what is made of it. Nothing for any other file."""
+    source = _source(given, Request(options))
+    try:
+        source.check_text()
+    except InputError:
+        return []
+    text = io.TextIOWrapper(io.BytesIO(source.content), source.encoding, errors="replace")
+    return [line[:300].rstrip() for line in islice(text, 50)]
+
+
+def _source(given: Path | Pasted, request: Request) -> Source:
+    return Source.of_text(given.text, request) if isinstance(given, Pasted) else Source.of_file(given, request)
 
 
 def _read(source: Source, name: str) -> Table:

@@ -1,6 +1,7 @@
 """A file's bytes, and its text."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -81,7 +82,7 @@ class Source:
         encoding = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
         if encoding is None:
             raise InputError("this is not a text table. Save it as CSV (UTF-8) and open that.")
-        return encoding.lower()
+        return "utf-8" if encoding == "ascii" else codecs.lookup(encoding).name
 
     def check_text(self) -> list[str]:
         """Refuses what is not text. Gives a notice if the encoding is a guess that could be wrong."""

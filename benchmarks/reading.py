@@ -1,0 +1,111 @@
+"""Opening large files, checks included, beside pandas.read_csv, and the longest stall of the window meanwhile.
+
+The tables are generated, so the folder of data sets is not used.
+"""
+
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PySide6.QtWidgets import QApplication
+
+from common import parser, print_header, print_row
+from subsetlab import read_table
+from subsetlab_gui.application import configure
+from subsetlab_gui.window import MainWindow
+from window import watch
+
+_ROWS_A_BLOCK = 10_000
+_RANDOM = np.random.default_rng(0)
+
+
+def numbers(rows: int, columns: int) -> np.ndarray:
+    spelled = np.array([f"{value:.3f}" for value in _RANDOM.normal(size=20_000)], object)
+    return _RANDOM.choice(spelled, (rows, columns))
+
+
+def words(rows: int, columns: int) -> np.ndarray:
+    return _RANDOM.choice(np.array(["north", "south", "east", "west", "None"], object), (rows, columns))
+
+
+def customers(rows: int, columns: int) -> np.ndarray:
+    """An ID, a date, a price with its sign, words, and numbers of which some are missing."""
+    cells = np.where(_RANDOM.random((rows, columns)) < 0.02, "NA", numbers(rows, columns))
+    cells[:, 0] = [f"C{number}" for number in _RANDOM.integers(0, 10**12, rows)]
+    cells[:, 1] = (np.datetime64("2020-01-01") + _RANDOM.integers(0, 1500, rows).astype("m8[D]")).astype(str)
+    cells[:, 2] = [f"${cents / 100:.2f}" for cents in _RANDOM.integers(0, 50_000, rows)]
+    cells[:, 3:7] = words(rows, 4)
+    return cells
+
+
+TABLES = {
+    "numbers, 100 MB": (numbers, 320_000, 49),
+    "customers, 100 MB": (customers, 700_000, 19),
+    "words, 100 MB": (words, 620_000, 29),
+    "numbers, 1,000,000 × 50": (numbers, 1_000_000, 49),
+    "numbers, 200 × 50,000": (numbers, 200, 49_999),
+}
+
+
+def write(path: Path, make: Callable[[int, int], np.ndarray], rows: int, columns: int) -> None:
+    with path.open("w") as file:
+        print(*(f"x{place}" for place in range(columns)), "class", sep=",", file=file)
+        for start in range(0, rows, _ROWS_A_BLOCK):
+            block = make(min(_ROWS_A_BLOCK, rows - start), columns).tolist()
+            labels = _RANDOM.choice(["yes", "no"], len(block))
+            file.writelines(f"{','.join(cells)},{label}\n" for cells, label in zip(block, labels, strict=True))
+
+
+def seconds(task: Callable[[], object]) -> float:
+    """The processor time of the quicker of two tries."""
+    times = []
+    for _ in range(2):
+        start = time.process_time()
+        task()
+        times.append(time.process_time() - start)
+    return min(times)
+
+
+def time_window(paths: dict[str, Path]) -> None:
+    application = QApplication([])
+    configure(application)
+    window = MainWindow()
+    window.show()
+    while not window.workers.idle:
+        application.processEvents()
+        time.sleep(0.01)
+    assert window.workspace is not None
+    print_header("in the window", "seconds", "longest gap, ms")
+    for title, path in paths.items():
+        watch(f"open {title}", partial(window.open_file, path), lambda: window.workers.idle)
+
+    columns, pages = window.workspace.dataset_panel.columns, iter(range(0, 50_000, 250))
+
+    def scrolled_to_the_end() -> bool:
+        columns.verticalScrollBar().setValue(place := next(pages, -1))
+        columns.viewport().repaint()
+        return place < 0
+
+    watch("select 50,000 columns, and scroll to 200 places", columns.selectAll, scrolled_to_the_end)
+    window.close()
+
+
+def main() -> None:
+    parser(__doc__).parse_args()
+    print_header("table", "MB", "pandas.read_csv, s", "read_table, s", "ratio")
+    with tempfile.TemporaryDirectory() as folder:
+        paths = {title: Path(folder, f"{place}.csv") for place, title in enumerate(TABLES)}
+        for title, path in paths.items():
+            write(path, *TABLES[title])
+            peer = seconds(partial(pd.read_csv, path, low_memory=TABLES[title][2] < 1000))  # its quicker setting
+            ours = seconds(partial(read_table, path))
+            print_row([title, path.stat().st_size // 10**6, f"{peer:.2f}", f"{ours:.2f}", f"{ours / peer:.2f}"])
+        time_window(paths)
+
+
+if __name__ == "__main__":
+    main()
