@@ -61,12 +61,12 @@ def write(path: Path, make: Callable[[int, int], np.ndarray], rows: int, columns
 
 
 def seconds(task: Callable[[], object]) -> float:
-    """The processor time of the quicker of two tries."""
+    """The quickest of three tries, by the clock: both readers use every core."""
     times = []
-    for _ in range(2):
-        start = time.process_time()
+    for _ in range(3):
+        start = time.perf_counter()
         task()
-        times.append(time.process_time() - start)
+        times.append(time.perf_counter() - start)
     return min(times)
 
 

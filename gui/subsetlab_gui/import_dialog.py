@@ -22,7 +22,8 @@ from subsetlab_gui.workers import Workers
 
 _PREVIEWED_ROWS = 200
 _ENCODINGS = {
-    "utf-8": "UTF-8", "utf-8-sig": "UTF-8 with a mark", "utf-16": "UTF-16", "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic",
+    "utf-8": "UTF-8", "utf-8-sig": "UTF-8 with a mark", "utf-16": "UTF-16",
+    "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic",
     "cp1253": "Greek", "cp1254": "Turkish", "cp1255": "Hebrew", "cp1256": "Arabic", "cp1257": "Baltic",
     "gb18030": "Chinese, simplified", "big5": "Chinese, traditional", "cp932": "Japanese", "cp949": "Korean",
     "mac_roman": "Western, old Mac",

@@ -14,13 +14,16 @@ _ALWAYS_BLANK = {
     "#nv", "#wert!", "#zahl!", "#bezug!", "#valeur!", "#н/д", "#знач!", "#дел/0!",
 }  # fmt: skip
 #: Blank among numbers. Among words, "NA" may be Namibia.
-BLANK_AMONG_NUMBERS = _ALWAYS_BLANK | {"na", "n/a", "n.a.", "-", "--", "–", "—", ".", "..", "..."}
+_BLANK_AMONG_NUMBERS = _ALWAYS_BLANK | {"na", "n/a", "n.a.", "-", "--", "–", "—", ".", "..", "..."}
+#: Those in their usual letter cases, for a parser that takes a list.
+BLANK_SPELLINGS = sorted({"NaN", "NaT", "Null", *_BLANK_AMONG_NUMBERS, *map(str.upper, _BLANK_AMONG_NUMBERS)})
 
 #: Digits that are not a quantity: they have leading zeros, or are more than a float can hold.
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 LONGEST_WHOLE = 1e15
 _DRESSING = re.compile(r"[%$€£¥₽₹]|\b(?:USD|EUR|GBP|CHF)\b|(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _FEW_NUMBERS = 10
+_ENOUGH_PROOFS = 150
 _UNIT = re.compile(r"\d ?([^\d\s.,)][^\d\s]{0,7})$")
 _PLAIN = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
 _NUMBER = {
@@ -43,7 +46,7 @@ FORMULA_START = re.compile(r"'*(?:[=@\t\r]|[+-](?=.*[^\d.+-]))", re.DOTALL)
 
 
 def is_blank(cell: str) -> bool:
-    return cell.lower() in BLANK_AMONG_NUMBERS
+    return cell.lower() in _BLANK_AMONG_NUMBERS
 
 
 def parse_number(cell: str, decimal: str) -> float | None:
@@ -74,6 +77,8 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
             marks = [mark for mark in ".," if parse_number(cell, mark) is not None]
             if len(marks) == 1:
                 proofs[marks[0]] += 1
+                if proofs[marks[0]] == _ENOUGH_PROOFS:
+                    break
     return proofs.most_common(1)[0][0] if proofs else None
 
 

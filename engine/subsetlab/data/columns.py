@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -28,9 +29,14 @@ def tidied(texts: Sequence[str]) -> list[str]:
     for start in range(0, len(texts), _CELLS_A_BLOCK):
         block = texts[start : start + _CELLS_A_BLOCK]
         joined = "\0".join(["", *block, ""])
-        plain = joined.isascii() and not any(mark in joined for mark in _UNTIDY)
+        plain = joined.isascii() and not any(mark.strip("\0")[0] in joined and mark in joined for mark in _UNTIDY)
         result += block if plain else [cells.tidy(text) for text in block]
     return result
+
+
+def _all_differ(texts: list[str]) -> bool:
+    """Several times quicker than building a set of a million IDs. A chance collision only costs the short cut."""
+    return bool(np.diff(np.sort(np.fromiter(map(hash, texts), np.int64, len(texts)))).all())
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +49,11 @@ class Text:
     @classmethod
     def of(cls, codes: Ints, listed: Sequence[str], missing: Sequence[str] = ()) -> "Text":
         """From cells that may be untidy, repeated or unused."""
-        spelled = np.array(tidied(listed), object)
-        used = np.bincount(codes + 1, minlength=len(spelled) + 1)[1:] > 0
+        tidy = tidied(listed)
+        used = np.bincount(codes + 1, minlength=len(tidy) + 1)[1:] > 0
+        if len(tidy) > _MOST_SORTED and used.all() and _all_differ(["", *missing, *tidy]):
+            return cls(codes, tidy)
+        spelled = np.array(tidy, object)
         for marker in ("", *missing):
             used &= spelled != marker
         places = np.full(len(spelled) + 1, -1)
@@ -107,12 +116,15 @@ def _as_numbers(name: str, text: Text, options: ReadOptions, forced: bool) -> Co
 
 
 def _as_categories(name: str, text: Text, exact: bool) -> Column:
-    filled = [not cells.is_empty(cell) for cell in text.cells]
-    kept = [cell for cell, is_filled in zip(text.cells, filled, strict=True) if is_filled]
-    if len(kept) > _MOST_SORTED:
-        return Column(text.spread(np.where(filled, np.cumsum(filled) - 1, np.nan)), tuple(kept))
+    if len(text.cells) > _MOST_SORTED:
+        empty = set(filter(cells.is_empty, cells.BLANK_SPELLINGS))
+        if not empty.isdisjoint(text.cells):
+            text = Text.of(text.codes, text.cells, list(empty.intersection(text.cells)))
+        return Column(np.where(text.codes < 0, np.nan, text.codes), tuple(text.cells))
 
-    slips = {} if exact else cells.usual_spellings(kept, np.compress(filled, text.counts).tolist())
+    filled = [not cells.is_empty(cell) for cell in text.cells]
+    kept = list(compress(text.cells, filled))
+    slips = {} if exact else cells.usual_spellings(kept, list(compress(text.counts, filled)))
     categories = tuple(sorted(set(kept) - slips.keys()))
     places = {category: place for place, category in enumerate(categories)}
     values = text.spread([places.get(slips.get(cell, cell), np.nan) for cell in text.cells])

@@ -89,6 +89,11 @@ def _repeated_records(table: Table, columns: Ints, rows: Ints) -> Ints | None:
     if np.log(np.maximum(table.distinct[columns], 1)).sum() <= natural:
         return None
     hashes = np.zeros(table.row_count, np.uint64)
+    if table.row_count > _CELLS_A_HASH:  # where the richest few columns already tell all rows apart, nothing repeats
+        richest = columns[np.argsort(-table.distinct[columns])[:4]]
+        mixed = np.nan_to_num(table.values[richest]) * np.sqrt([2, 3, 5, 7])[: len(richest), None]
+        if np.diff(np.sort(mixed.sum(axis=0))).all():
+            return None
     salts = np.random.default_rng(0).integers(0, 2**64, (len(table.names), 1), np.uint64) | np.uint64(1)
     step = max(1, _CELLS_A_HASH // table.row_count)
     for start in range(0, len(columns), step):

@@ -9,19 +9,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.cells import tidy
 from subsetlab.data.columns import UNTICKED, Original, Text, read_column, tidied
 from subsetlab.data.grid import Grid
 from subsetlab.data.names import unique_names
 from subsetlab.data.origin import Origin
+from subsetlab.data.parallel import spread
 from subsetlab.data.roles import Kind
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, suggestion
 
 __all__ = ["UNTICKED", "Table"]
 
-_CELLS_A_SORT = 1_000_000
+_CELLS_A_SORT = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,15 +53,16 @@ class Table:
         if values.size == 0:
             raise InputError("the table has no rows." if len(values) else "the table has no columns.")
         names = unique_names(tidied(grid.names), notices)
-        categories, originals = {}, {}
-        for place in sorted(grid.texts):
+
+        def read(place: int) -> tuple[int, tuple[str, ...], Original | None]:
             checkpoint()
             column = read_column(names[place], grid.text(place), grid.origin.options, grid.kinds.get(place))
             values[place] = column.values
-            if column.categories:
-                categories[place] = column.categories
-            if column.original:
-                originals[place] = column.original
+            return place, column.categories, column.original
+
+        columns = spread(read, sorted(grid.texts), 40 * values.shape[1])
+        categories = {place: found for place, found, _ in columns if found}
+        originals = {place: original for place, _, original in columns if original}
         notices += [original.notice for original in originals.values() if original.notice]
         _blank_infinities(values, names, notices)
         return cls(name, names, values, categories, tuple(notices), None, grid.origin, originals, grid.cells)
@@ -128,15 +130,18 @@ class Table:
 
     @cached_property
     def blanks(self) -> Ints:
-        return np.isnan(self.values).sum(axis=1)
+        return _count_in_rows(np.isnan(self.values))
 
     @cached_property
     def distinct(self) -> Ints:
         """The number of different values in each column, blanks aside."""
         step = max(1, _CELLS_A_SORT // self.row_count)
-        blocks = (np.sort(self.values[start : start + step], axis=1) for start in range(0, len(self.names), step))
-        rises = np.concatenate([(block[:, 1:] > block[:, :-1]).sum(axis=1) for block in blocks])
-        return rises + (self.blanks < self.row_count)
+
+        def count(start: int) -> Ints:
+            block = np.sort(self.values[start : start + step], axis=1)  # blanks go last
+            return _count_in_rows(block[:, 1:] > block[:, :-1]) + ~np.isnan(block[:, 0])
+
+        return np.concatenate(spread(count, range(0, len(self.names), step), self.values.size))
 
     @cached_property
     def checksum(self) -> str:
@@ -168,6 +173,11 @@ class Table:
 
     def spell(self, place: int, value: float) -> str:
         return self.categories[place][int(value)] if place in self.categories else f"{value:.15g}"
+
+
+def _count_in_rows(marks: Bools) -> Ints:
+    """NumPy counts a whole array many times faster than it sums along an axis."""
+    return np.array([np.count_nonzero(row) for row in marks]) if marks.shape[1] > 1000 else marks.sum(axis=1)
 
 
 def _blank_infinities(values: Doubles, names: tuple[str, ...], notices: list[str]) -> None:

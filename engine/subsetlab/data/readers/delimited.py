@@ -9,7 +9,7 @@ from itertools import islice
 from subsetlab.data.grid import Grid
 from subsetlab.data.origin import Origin
 from subsetlab.data.readers.body import read_body, read_verbatim
-from subsetlab.data.readers.layout import Layout, find_layout, has_features_in_rows, split_lines
+from subsetlab.data.readers.layout import Layout, find_layout, find_turned_layout, has_features_in_rows, split_lines
 from subsetlab.data.readers.source import Source
 from subsetlab.data.readers.trimming import trim
 
@@ -21,6 +21,8 @@ def read_delimited(source: Source) -> Grid:
     turned, doubts = source.options.features_in_rows, list(layout.doubts)
     if turned is None and (turned := has_features_in_rows(layout)):
         doubts.append("The features seem to stand in rows, so the table was turned (--features-in-columns).")
+    if turned:
+        layout = find_turned_layout(source, layout)
     grid = read_turned(source, layout) if turned else _read_upright(source, layout)
     grid.notices[:0] = [*layout.notices, *doubts]
     used = replace(

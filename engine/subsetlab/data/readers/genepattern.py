@@ -13,9 +13,7 @@ from subsetlab.phrases import counted
 
 
 def read_gct(source: Source) -> Grid:
-    separator, head = find_separator(
-        replace(source, request=replace(source.request, options=ReadOptions(encoding=source.encoding)))
-    )
+    separator, head = find_separator(source.with_options(ReadOptions()))
     sizes = [cell for cell in head[1].cells if cell] if len(head) > 3 else []
     if len(sizes) not in (2, 4) or not all(size.isdecimal() for size in sizes):
         raise InputError("its second line should give the numbers of genes and samples, above a header and the genes.")

@@ -4,7 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 
 from subsetlab.data.cells import decimal_mark, is_blank, is_number
@@ -69,7 +69,7 @@ def split_lines(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str
 
 def records(source: Source, separator: str, after_line: int = 0) -> Iterator[Record]:
     for row, (cells, line) in enumerate(split_lines(source.open(after_line), separator), after_line + 1):
-        yield Record([cell.strip() for cell in cells], row, after_line + line)
+        yield Record(list(map(str.strip, cells)), row, after_line + line)
 
 
 def find_layout(source: Source) -> Layout:
@@ -100,7 +100,7 @@ def find_layout(source: Source) -> Layout:
 def find_decimal(source: Source, separator: str, body: list[Record]) -> tuple[str, list[str]]:
     """The decimal mark, and the doubt about it if no cell settles it."""
     cells = [cell for record in body for cell in record.cells[:_INSPECTED_COLUMNS]]
-    if known := source.options.decimal or decimal_mark(cells[:4000]) or decimal_mark(cells):
+    if known := source.options.decimal or decimal_mark(cells):
         return known, []
     decimal = "," if separator == ";" else "."
     for cell in cells:
@@ -124,6 +124,15 @@ def has_features_in_rows(layout: Layout) -> bool:
     if len({cells[0] for cells in rows}) < len(rows) or not any(map(holds_labels, rows)):
         return False
     return not any(map(names_target, layout.names[1:]))
+
+
+def find_turned_layout(source: Source, upright: Layout) -> Layout:
+    """With features in rows, the first line is a column like any other, and may be mostly blank without being a title."""
+    first_row = upright.header_row or upright.body[0].row
+    if not source.options.header_row:
+        full = (record for record in head_records(source, upright.separator) if len(record.cells) == len(upright.names))
+        first_row = min([first_row, *(record.row for record in full if any(map(is_number, record.cells[1:])))])
+    return find_layout(source.with_options(replace(source.options, header_row=first_row, separator=upright.separator)))
 
 
 def head_records(source: Source, separator: str, first_row: int = 0, after_line: int = 0) -> list[Record]:

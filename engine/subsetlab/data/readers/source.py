@@ -5,9 +5,10 @@ import codecs
 import gzip
 import io
 import lzma
+import re
 import zlib
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -28,6 +29,8 @@ PACKINGS: dict[str, Callable[[Path], io.BufferedIOBase]] = {
 # What spreadsheets write. chardet, unlike charset-normalizer, never takes valid UTF-8 for one of the others.
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030"]
 _PIECE = 1 << 20
+_LINE_END = re.compile(rb"\r\n?|\n")
+_MOST_LINES_A_CELL = 200
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,9 @@ class Source:
     @property
     def options(self) -> ReadOptions:
         return self.request.options
+
+    def with_options(self, options: ReadOptions) -> "Source":
+        return replace(self, request=replace(self.request, options=options), known_encoding=self.encoding)
 
     @property
     def suffix(self) -> str:
@@ -103,6 +109,32 @@ class Source:
         for _ in range(skipped_lines):
             text.readline()
         return text
+
+    def pieces(self, skipped_lines: int, size: int) -> Iterator[bytes]:
+        """The text as UTF-8, cut after about `size` bytes at the ends of lines, and outside quotes where that shows."""
+        if codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig"):
+            content = self.content
+        else:
+            text, recoded = self.open(), io.BytesIO()
+            recoded.writelines(map(str.encode, iter(lambda: text.read(_PIECE), "")))
+            content = recoded.getvalue()
+
+        def line_end(start: int) -> int:
+            return found.end() if (found := _LINE_END.search(content, start)) else len(content)
+
+        start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
+        for _ in range(skipped_lines):
+            start = line_end(start)
+        while start < len(content):
+            self.request.progress(start / len(content))
+            end = line_end(start + size)
+            quotes = content.count(b'"', start, end) if content.find(b'"', start, end) >= 0 else 0
+            for _ in range(_MOST_LINES_A_CELL):
+                if quotes % 2 == 0:
+                    break
+                quotes += content.count(b'"', end, end := line_end(end))
+            yield content[start:end]
+            start = end
 
 
 class _Watched(io.BytesIO):

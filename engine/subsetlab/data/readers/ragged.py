@@ -1,0 +1,50 @@
+"""Naming the lines that have too many or too few cells. pandas does not count lines as an editor does."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from subsetlab.data.grid import Grid
+from subsetlab.data.readers.layout import Layout, split_lines
+from subsetlab.data.readers.source import Source
+from subsetlab.errors import InputError
+from subsetlab.phrases import counted
+
+
+def _rows(source: Source, layout: Layout) -> Iterator[tuple[list[str], int]]:
+    """The slow way through the body, which knows its line numbers."""
+    for cells, line in split_lines(source.open(layout.body_line), layout.separator):
+        yield cells, layout.body_line + line
+
+
+def unclosed_quote(source: Source, layout: Layout) -> InputError:
+    ends = [layout.body_line, *(line for _, line in _rows(source, layout))]
+    return InputError(f"a quote opened in line {ends[-2:][0] + 1} is never closed. Is the file cut off?")
+
+
+def refuse_long_line(source: Source, layout: Layout, most_cells: int = 2**31) -> None:
+    for cells, line in _rows(source, layout):
+        if len(cells) > most_cells or "".join(cells[len(layout.names) :]).strip():
+            raise layout.too_many_cells(line, len(cells))
+
+
+def short_lines(source: Source, layout: Layout, grid: Grid) -> list[str]:
+    """pandas pads a short line without a word, although its values may stand under the wrong names."""
+    named = max((place + 1 for place, name in enumerate(layout.names) if name), default=len(layout.names))
+    if source.request.most_rows or not np.isnan(grid.values[named - 1]).any() or _lines_are_full(source, layout, named):
+        return []
+    short = [line for cells, line in _rows(source, layout) if len(cells) < named and sum(map(bool, cells)) > 1]
+    if not short:
+        return []
+    return [
+        f"{counted(len(short), 'line has', 'lines have')} fewer than {named} cells, first line {short[0]}. "
+        "The missing cells are read as blanks at the end of the line."
+    ]
+
+
+def _lines_are_full(source: Source, layout: Layout, cells: int) -> bool:
+    """A quick look, which can only say no if there are quotes."""
+    separator = layout.separator
+    return separator != " " and all(
+        line.count(separator) >= cells - 1 and '"' not in line for line in source.open(layout.body_line)
+    )
