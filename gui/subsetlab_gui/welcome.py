@@ -11,6 +11,7 @@ from subsetlab_resources import EXAMPLES, ICON, Example
 class Welcome(QWidget):
     open_requested = Signal()
     paste_requested = Signal()
+    compare_requested = Signal()
     example_chosen = Signal(object)
 
     def __init__(self) -> None:
@@ -21,7 +22,10 @@ class Welcome(QWidget):
         self.open_button.setMinimumSize(170, 38)
         self.paste_button = button("Paste", self.paste_requested.emit)
         self.paste_button.setToolTip("Open the cells that you copied in a spreadsheet.")
-        self.paste_button.setMinimumHeight(38)
+        self.compare_button = button("Compare methods…", self.compare_requested.emit)
+        self.compare_button.setToolTip("Run several methods on several tables, with statistics.")
+        for plain in (self.paste_button, self.compare_button):
+            plain.setMinimumHeight(38)
         self.example_buttons = {example.id: self._card(example) for example in EXAMPLES}
         grid = QGridLayout()
         grid.setSpacing(12)
@@ -36,6 +40,7 @@ class Welcome(QWidget):
                 self.paste_button,
                 label("or drop a file here: CSV, Excel, ARFF, MATLAB and more", "muted"),
                 STRETCH,
+                self.compare_button,
                 spacing=16,
             ),
             column(label("OR TRY AN EXAMPLE", "section"), grid, spacing=10),

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from subsetlab_gui.workspace import Workspace
 
 _ROOM_FOR_FRAME = QSize(4, 32)
+FILE_KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
 
 
 class MainWindow(QMainWindow):
@@ -45,6 +46,7 @@ class MainWindow(QMainWindow):
         self.banner, self.welcome, self._pages = Banner(), Welcome(), QStackedWidget()
         self.welcome.open_requested.connect(self.choose_file)
         self.welcome.paste_requested.connect(self.paste)
+        self.welcome.compare_requested.connect(self.show_compare)
         self.options_button = button("Import options…", self._preview_refused)
         cast(QBoxLayout, self.banner.layout()).insertWidget(1, self.options_button)
         self.opening_bar = OpeningBar(lambda: self._when_ready(lambda workspace: workspace.session.cancel_opening()))
@@ -72,8 +74,18 @@ class MainWindow(QMainWindow):
         self.open_file(example.path, example.target)
 
     def open_file(self, path: Path, target: str | None = None) -> None:
+        if path.suffix.lower() == ".toml":
+            self.show_compare(path)
+            return
         self.statusBar().showMessage(f"Opening {path.name}…")
         self._when_ready(lambda workspace: workspace.session.open(path, target))
+
+    def show_compare(self, experiment: Path | None = None) -> None:
+        def show(workspace: "Workspace") -> None:
+            self._pages.setCurrentWidget(workspace)
+            workspace.results_panel.show_compare(experiment)
+
+        self._when_ready(show)
 
     def paste(self) -> None:
         """Open the clipboard's cells, or the file that was copied to it."""
@@ -114,6 +126,8 @@ class MainWindow(QMainWindow):
         session.activity.connect(self.statusBar().showMessage)
         session.opened.connect(self._show_workspace)
         session.run_started.connect(self.banner.hide)
+        workspace.results_panel.compare.started.connect(self.banner.hide)
+        workspace.results_panel.comparing.connect(self._follow_comparing)
         self._run_menu.addActions(workspace.algorithm_panel.run_actions)
         self._run_menu.setEnabled(True)
         self._file_menu.insertMenu(self._before_quit, workspace.results_panel.export_menu)
@@ -130,8 +144,7 @@ class MainWindow(QMainWindow):
             action(self.workspace)
 
     def _ask_for_file(self) -> Path | None:
-        kinds = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
-        name, _ = QFileDialog.getOpenFileName(self, "Open a table", self._folder, kinds)
+        name, _ = QFileDialog.getOpenFileName(self, "Open a table", self._folder, FILE_KINDS)
         self._folder = str(Path(name).parent) if name else self._folder
         return Path(name) if name else None
 
@@ -151,6 +164,11 @@ class MainWindow(QMainWindow):
         opening = self.workspace.session.opening if self.workspace else None
         self.opening_bar.follow((lambda: opening.share) if opening else None)
 
+    def _follow_comparing(self, comparing: bool) -> None:
+        session = self.workspace.session if self.workspace else None
+        if not comparing and session and session.table is None and not session.runs:
+            self._pages.setCurrentWidget(self.welcome)
+
     def _show_workspace(self, name: str) -> None:
         self.setWindowTitle(f"{name} – SubsetLab")
         self._pages.setCurrentIndex(1)
@@ -163,6 +181,7 @@ class MainWindow(QMainWindow):
         examples = self._file_menu.addMenu("Open an e&xample")
         for example in EXAMPLES:
             _add(examples, example.title, partial(self.open_example, example))
+        _add(self._file_menu, "&Compare methods…", self.show_compare)
         self._before_quit = self._file_menu.addSeparator()
         _add(self._file_menu, "&Quit", self.close).setShortcut("Ctrl+Q")
 

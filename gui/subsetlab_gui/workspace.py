@@ -36,6 +36,7 @@ class Workspace(QSplitter):
         self.setSizes([370, 900])
         self.algorithm_panel.settings_toggle.toggled.connect(self._make_room_for_settings)
         self.session.opened.connect(self._greet_table)
+        self.results_panel.comparing.connect(side.setHidden)  # that tab has its own tables and Run button
         self.dataset_panel.options_requested.connect(self._preview_open_table)
 
     def paste(self, text: str) -> None:

@@ -36,7 +36,7 @@ def find_duplicates(table: Table, columns: Ints) -> dict[int, int]:
         for place, first in _repeats(table, columns[suspects], lambda values: pd.factorize(values)[0]):
             if table.levels[place] or table.levels[first]:  # between numbers it is a rescaling, which rules can tell
                 originals[place] = first
-    return originals
+    return {place: originals.get(first, first) for place, first in originals.items()}
 
 
 def _shared(keys: np.ndarray) -> Bools:

@@ -83,8 +83,11 @@ class Dataset:
         if compared:
             found = copies.find_target_copies(table, self._inputs(targets, reasons), rows, labels, len(self.classes))
             reasons |= {place: "a copy of the target" for place in found if place not in self._roles}
+        #: The input that each column repeats which was set aside as a duplicate.
+        self.duplicates: dict[str, str] = {}
         for place, first in copies.find_duplicates(table, self._inputs(targets, reasons)).items():
             if place not in self._roles:
+                self.duplicates[table.names[place]] = table.names[first]
                 reasons[place] = f"a duplicate of '{table.names[first]}'"
         columns = self._inputs(targets, reasons)
         #: Why each column that is neither an input nor the target is left out.

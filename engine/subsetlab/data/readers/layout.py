@@ -127,7 +127,7 @@ def has_features_in_rows(layout: Layout) -> bool:
 
 
 def find_turned_layout(source: Source, upright: Layout) -> Layout:
-    """With features in rows, the first line is a column like any other, and may be mostly blank without being a title."""
+    """With features in rows, the first line may be mostly blank without being a title."""
     first_row = upright.header_row or upright.body[0].row
     if not source.options.header_row:
         full = (record for record in head_records(source, upright.separator) if len(record.cells) == len(upright.names))
