@@ -10,15 +10,17 @@ from sklearn.model_selection import StratifiedKFold
 
 from common import load, parser, print_header, print_row
 from subsetlab.control import Crew
-from subsetlab.data.sample import Sample
-from subsetlab.scoring.judges import JUDGES
+from subsetlab.data.sample import Sample, Scaling
+from subsetlab.scoring.judges import JUDGES, Trial
 
 SMALL = ("sonar", "ionosphere", "vehicle", "musk")
 LARGE = ("spambase", "madelon", "letter")
 
 
 def our_labels(training: Sample, test: Sample) -> np.ndarray:
-    return JUDGES["forest"](training, test, False, np.random.default_rng(0), Crew()).argmax(axis=1)
+    scaling = Scaling(training)
+    trial = Trial(scaling.apply(training), scaling.apply(test), False, np.random.default_rng(0), Crew())
+    return JUDGES["forest"](trial).argmax(axis=1)
 
 
 def peer_labels(training: Sample, test: Sample) -> np.ndarray:

@@ -9,9 +9,9 @@ from threadpoolctl import threadpool_limits
 from common import load, parser, print_header, print_row
 from subsetlab import Dataset
 from subsetlab.control import Crew
+from subsetlab.runs.folds import Fold, make_folds
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.search import Search
-from subsetlab.runs.validation import Fold, make_folds
 from subsetlab.scoring.judges import JUDGES
 
 #: Naive Bayes and SVM, in %.
@@ -24,9 +24,8 @@ RADII = (0.15, 0.3, 0.45, 0.6)
 
 def accuracy(folds: list[Fold], subsets: list[np.ndarray], judge: str) -> float:
     hits = [
-        JUDGES[judge](fold.search.sample.narrow(subset), fold.test.narrow(subset), False, generator, Crew()).argmax(1)
-        == fold.test.labels
-        for fold, subset, generator in zip(folds, subsets, np.random.default_rng(0).spawn(len(folds)), strict=True)
+        JUDGES[judge](fold.trial(Crew(), subset)).argmax(axis=1) == fold.test.labels
+        for fold, subset in zip(folds, subsets, strict=True)
     ]
     return float(100 * np.concatenate(hits).mean())
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from subsetlab.methods import DEFAULT_METHOD, METHODS
+from subsetlab.methods import METHODS
 from subsetlab.parameters import Parameter
 from subsetlab.runs.plan import parameters_of, sections
 from subsetlab_gui.application import configure
@@ -17,6 +17,9 @@ from subsetlab_gui.window import MainWindow
 from subsetlab_resources import EXAMPLES
 
 DOCS = Path(__file__).parents[1] / "docs"
+
+#: A method that changes no shared default.
+_PLAIN = "memory-search"
 
 _INTRODUCTION = """# Settings
 
@@ -35,9 +38,9 @@ def _table(parameters: Iterable[Parameter]) -> str:
 
 
 def settings_page() -> str:
-    own_keys = {parameter.key for parameter in METHODS[DEFAULT_METHOD].parameters}
+    own_keys = {parameter.key for parameter in METHODS[_PLAIN].parameters}
     parts = [_INTRODUCTION]
-    for title, parameters in sections(DEFAULT_METHOD).items():
+    for title, parameters in sections(_PLAIN).items():
         parts += [f"## Every method: {title.lower()}", _table(each for each in parameters if each.key not in own_keys)]
     for method in METHODS.values():
         parts += [f"## `{method.id}`", method.summary, *([_table(method.parameters)] if method.parameters else [])]

@@ -1,7 +1,7 @@
 # The frozen application. Build it with: python launch.py package
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 root = Path(SPECPATH).parent
 resources = root / "resources" / "subsetlab_resources"
@@ -13,7 +13,7 @@ analysis = Analysis(
     + [(str(resources / "icon.svg"), "subsetlab_resources")]
     + collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"]),
     # Imported by name, so that the window can show first.
-    hiddenimports=["subsetlab_gui.workspace", "subsetlab.data.dataset", "subsetlab.data.readers"],
+    hiddenimports=["subsetlab_gui.workspace", "subsetlab.data.dataset", "subsetlab.data.readers", *collect_submodules("subsetlab.cli")],
     excludes=["matplotlib", "PIL", "tkinter", "pytest", "hypothesis", "mypy", "niapy", "openpyxl", "rich", "pygments"],
     # The kernel cache is keyed on a hash of these sources.
     module_collection_mode={"subsetlab.kernels": "py"},

@@ -76,7 +76,7 @@ def prepared(dataset):
 
 def finished(data, method="memory-search", preset=None, threads=1, **settings):
     dataset = data if isinstance(data, Dataset) else Dataset(data, "class")
-    brief = {"iterations": 40} if "iterations" in parameters_of(method) else {}
+    brief = {"evidence": False} | ({"iterations": 40} if "iterations" in parameters_of(method) else {})
     run = Run(dataset, make_plan(method, preset, brief | settings), threads)
     run.execute()
     return run

@@ -20,7 +20,7 @@ def ask(capsys):
 
 
 def test_methods(ask, capsys):
-    assert {"id": "memory-search", "name": "Memory search"}.items() <= ask("methods")["methods"][0].items()
+    assert {"id": "memory-search", "name": "Memory search"}.items() <= ask("methods")["methods"][1].items()
     assert main(["methods", "memory-search"]) == 0
     assert "population=20" in capsys.readouterr().out
 
@@ -44,9 +44,12 @@ def test_select_keeps_its_promises(ask, csv_file, tmp_path):
 
 
 def test_the_command_and_the_estimator_agree(ask, csv_file):
-    found = ask("select", csv_file, "--preset", "published", "--set", "iterations=3", "--seed", 9, "--folds", 0)
+    arguments = "--method memory-search --preset published --set iterations=3 --seed 9 --folds 0"
+    found = ask("select", csv_file, *arguments.split())
     data = read_table(csv_file)
-    selector = FeatureSelector(params={"iterations": 3}, preset="published", random_state=9).fit(data.X, data.y)
+    selector = FeatureSelector("memory-search", {"iterations": 3}, preset="published", random_state=9).fit(
+        data.X, data.y
+    )
     assert (found["selected"], found["search_score"]) == (
         list(selector.get_feature_names_out()),
         selector.search_score_,
@@ -61,8 +64,10 @@ def test_the_command_and_the_estimator_agree(ask, csv_file):
         ("--keep nope", "no column 'nope'"),
         ("--method memory", "no method 'memory'"),
         ("--preset best", "no preset 'best'"),
-        ("--set populaton=3", "Did you mean 'population'"),
-        ("--set population=0", "'population' must be a whole number from 1 to 1,000, not '0'"),
+        ("--method genetic --set populaton=3", "Did you mean 'population'"),
+        ("--set population=3", "no setting 'population'. It belongs to 'memory-search'"),
+        ("--preset published", "It belongs to 'memory-search'"),
+        ("--method genetic --set population=0", "'population' must be a whole number from 1 to 1,000, not '0'"),
         ("--set size_penalty=nan", "'size_penalty' must be"),
         ("--set scorer=magic", "one of fuzzy, knn, bayes"),
         ("--set rule_weight=perhaps", "true or false"),

@@ -13,11 +13,15 @@ from subsetlab import Dataset, InputError
 from subsetlab.control import Control, Crew
 from subsetlab.data.roles import Role
 from subsetlab.data.splits import assign_folds, sample_rows
+from subsetlab.methods import METHODS
+from subsetlab.runs import validation
+from subsetlab.runs.evidence import examine_fold
+from subsetlab.runs.folds import Fold
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import learn_rules
 from subsetlab.runs.run import Run, State
 from subsetlab.runs.summary import headline
-from subsetlab.runs.validation import Fold
+from subsetlab.runs.validation import judge_fold
 from subsetlab.runs.verdict import Predictions
 from tables import DRIVERS, finished, planted
 
@@ -51,21 +55,32 @@ def test_noise_flatters_the_search_but_not_the_held_out_score():
     assert all(headline(run.dataset, run.answer).startswith("No signal found") for run in runs)
 
 
-@pytest.mark.parametrize("settings", [{}, {"scorer": "knn", "screen": 5}, {"clusters": 2, "search_rows": 100}])
-def test_held_out_rows_change_nothing_that_a_fold_learns(settings):
-    frame, held_out = planted(), np.arange(400) % 5 == 0
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        *((method, {}) for method in METHODS),
+        ("memory-search", {"screen": 5}),
+        ("memory-search", {"scorer": "fuzzy", "clusters": 2, "search_rows": 100}),
+    ],
+)
+def test_held_out_rows_change_nothing_that_a_fold_learns(method, settings):
+    frame, held_out = planted(200, noise=4), np.arange(200) % 5 == 0
     altered = frame.copy()
     changed = np.flatnonzero(held_out)[1:]
     altered.loc[changed, ["height", "noise_1"]] *= -1000
     altered.loc[changed, "colour"] = "amber"
     altered.loc[changed, "class"] = "yes"
-    plan, learned = make_plan(overrides={"iterations": 20, **settings}), []
+    plan, learned = make_plan(method, overrides=settings), []
     for table in (frame, altered):
         dataset = Dataset(table, "class")
-        fold = Fold(dataset, plan, 0, held_out)
-        outcome = fold.run(Crew())
+        fold = Fold.of(dataset, plan, 0, held_out)
+        outcome, more = judge_fold(dataset, fold, Crew()), examine_fold(fold, [1, 3, 6], Crew())
         rules = learn_rules(dataset, plan, fold.search.chosen, False, Control(), 0)
-        learned.append((fold.search.history.scores.tolist(), rules, outcome.subset[0], outcome.all_features[0]))
+        # The first held-out row is the same in both tables, so every model must say the same of it.
+        said = [outcome.subset, outcome.all_features, *more.by_size, *more.without.values()]
+        said += [each for pair in more.by_judge.values() for each in pair]
+        history = fold.search.history
+        learned.append((history.scores.tolist(), history.charts, rules, [each[0].tolist() for each in said]))
     assert learned[0] == learned[1]
 
 
@@ -120,7 +135,7 @@ def test_a_tiny_table_runs_and_claims_nothing(rows, scorer):
 
 
 def test_pause_holds_a_run_and_stop_keeps_the_best_so_far():
-    run = Run(Dataset(planted(2000), "class"), make_plan(overrides={"scorer": "knn", "iterations": 20_000}), threads=2)
+    run = Run(Dataset(planted(2000), "class"), make_plan("memory-search", None, {"iterations": 20_000}), threads=2)
     threads_before = threading.active_count()
     worker = threading.Thread(target=run.execute)
     worker.start()
@@ -142,10 +157,10 @@ def test_pause_holds_a_run_and_stop_keeps_the_best_so_far():
 
 
 def test_a_stop_during_validation_keeps_the_subset_and_no_partial_score(dataset, monkeypatch):
-    run, run_fold = Run(dataset, make_plan(), threads=1), Fold.run
-    monkeypatch.setattr(Fold, "run", lambda fold, crew: (run_fold(fold, crew), run.control.stop())[0])
+    run = Run(dataset, make_plan(), threads=1)
+    monkeypatch.setattr(validation, "judge_fold", lambda *given: (judge_fold(*given), run.control.stop())[0])
     assert run.execute().held_out is None
-    assert run.answer.selected == finished(dataset, iterations=300).answer.selected
+    assert run.answer.selected == finished(dataset, "auto").answer.selected
 
 
 def test_a_stop_before_the_start_leaves_no_result(dataset):

@@ -1,19 +1,18 @@
 """subsetlab select"""
 
-import sys
 from argparse import ArgumentParser, Namespace
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from pathlib import Path
 
 from subsetlab.cli import INTERRUPTED
 from subsetlab.cli.output import add_json_flag, print_notices
-from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
+from subsetlab.cli.progress import watch
+from subsetlab.cli.table_options import add_dataset_arguments, open_file, read_dataset
+from subsetlab.data.dataset import NO_TARGET
 from subsetlab.errors import InputError
 from subsetlab.export import as_json, export_all, make_folder
 from subsetlab.export.records import result_record
 from subsetlab.export.text import run_text
-from subsetlab.methods import DEFAULT_METHOD
+from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run, State
 from subsetlab.runs.summary import set_aside_notice, status
@@ -28,6 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--seed", metavar="N", help="the same seed gives the same result")
     parser.add_argument("--folds", metavar="N", help="held-out folds; 0 skips validation")
+    parser.add_argument("--test", type=Path, metavar="FILE", help="take the held-out score on this table's rows")
     parser.add_argument("--max-features", metavar="N", help="a hard limit on the size of the subset")
     parser.add_argument("--threads", type=int, metavar="N", help="default: every core")
     parser.add_argument("--out", type=Path, metavar="DIR", help="write the subset, table, rules and run record here")
@@ -36,10 +36,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     plan = _plan(options)
-    run = Run(read_dataset(options), plan, options.threads)
+    run = Run(read_dataset(options), plan, options.threads, options.test and open_file(options, options.test))
     if options.out:
         make_folder(options.out)  # before the work, so that a bad path costs nothing
-    _watch(run)
+    watch(run.execute, run.control, lambda: f"{run.progress:4.0%} {status(run)}")
     if run.result is None:
         return INTERRUPTED
     if options.out:
@@ -58,20 +58,7 @@ def _plan(options: Namespace) -> Plan:
         overrides[key.strip().replace("-", "_")] = value
     flags = {key: getattr(options, key) for key in ("seed", "folds", "max_features")}
     overrides |= {key: value for key, value in flags.items() if value is not None}
-    return make_plan(options.method or DEFAULT_METHOD, options.preset, overrides)
-
-
-def _watch(run: Run) -> None:
-    """Execute on another thread, so that this one can show progress and turn Ctrl+C into Stop."""
-    live = sys.stderr.isatty()
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(run.execute)
-        with suppress(KeyboardInterrupt):
-            while wait([running], timeout=0.2).not_done:
-                if live:
-                    print(f"\r{run.progress:4.0%} {status(run):60}", end="", file=sys.stderr)
-        if not running.done():
-            run.control.stop()
-    if live:
-        print(f"\r{'':65}\r", end="", file=sys.stderr)
-    running.result()
+    unsupervised = next(method.id for method in METHODS.values() if not method.needs_target)
+    return make_plan(
+        options.method or (unsupervised if options.target == NO_TARGET else DEFAULT_METHOD), options.preset, overrides
+    )

@@ -5,25 +5,23 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from subsetlab.arrays import Ints
 from subsetlab.control import Crew
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.splits import sample_rows
 from subsetlab.experiments.design import HELD_OUT, TRAINING
 from subsetlab.experiments.variants import BASELINE, ENTRANTS
 from subsetlab.methods.base import Problem, Step
 from subsetlab.parameters import Settings
-from subsetlab.runs.plan import Plan, Stream, stream
+from subsetlab.runs.folds import Fold, make_folds
+from subsetlab.runs.plan import Plan
 from subsetlab.runs.search import Search
-from subsetlab.runs.validation import Fold, make_folds
 from subsetlab.runs.verdict import Predictions
+from subsetlab.runs.warm_up import tiny_dataset
 from subsetlab.scoring.judges import JUDGES
 
 #: Under the training protocol this stands in for the judges.
@@ -103,8 +101,7 @@ def rehearse_once(job: Job) -> None:
     with _rehearsing:
         if kind in _rehearsed:
             return
-        values = np.arange(24.0)
-        dataset = Dataset(pd.DataFrame({"a": np.sin(values), "b": np.cos(values), "class": values % 2}), "class")
+        dataset = tiny_dataset()
         brief = {"iterations": 2, "population": 2, "folds": 2, "class_clusters": "", "max_seconds": None}
         for screen in (0,) if job.settings["screen"] == 0 else (0, 1):
             with suppress(Exception):  # a real fault will meet the cell too, and be reported there
@@ -143,14 +140,10 @@ class _Cell:
         return Found(names, len(columns), seconds, search.evaluations, search.cut_short, *trail), columns
 
     def judge(self, number: int, fold: Fold, columns: Ints) -> _Verdict:
-        started, sample, balanced = time.thread_time(), fold.search.sample, fold.search.balanced
-        chance = partial(stream, self.plan, Stream.JUDGE, number)
-        rows = sample_rows(sample.labels, self.plan.settings["judge_rows"], chance(), protect_rare=balanced)
-        training, test = sample.take(rows).narrow(columns), fold.test.narrow(columns)
-        predicted = {
-            judge: JUDGES[judge](training, test, balanced, chance(), self._crew, self._job.neighbours).argmax(axis=1)
-            for judge in self._job.judges
-        }
+        started, predicted = time.thread_time(), {}
+        for judge in self._job.judges:
+            trial = replace(fold.trial(self._crew, columns), neighbours=self._job.neighbours)
+            predicted[judge] = JUDGES[judge](trial).argmax(axis=1)
         return _Verdict(predicted, time.thread_time() - started)
 
     def _followed(self, problem: Problem) -> Iterator[Step]:

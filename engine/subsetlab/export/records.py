@@ -8,7 +8,8 @@ from typing import Any
 from subsetlab.export.dataset_record import dataset_record
 from subsetlab.export.rule_record import rules_record
 from subsetlab.methods.report import Chart, Sweep
-from subsetlab.runs.result import HeldOut
+from subsetlab.runs.profiles import MOST_PROFILED, distribution
+from subsetlab.runs.result import Evidence, HeldOut
 from subsetlab.runs.run import Run
 from subsetlab.version import __version__
 
@@ -19,7 +20,18 @@ Record = dict[str, Any]
 
 def _held_out_record(held_out: HeldOut) -> Record:
     rules = held_out.rules
-    return asdict(held_out) | {"rules": rules.accuracy, "rules_balanced": rules.balanced_accuracy}
+    return asdict(held_out) | {
+        "rules": rules.accuracy,
+        "rules_balanced": rules.balanced_accuracy,
+        "by_class": [each._asdict() for each in held_out.confusion.by_class],
+    }
+
+
+def _evidence_record(evidence: Evidence) -> Record:
+    return asdict(evidence) | {
+        "curve": [each._asdict() for each in evidence.curve],
+        "judges": [each._asdict() for each in evidence.judges],
+    }
 
 
 def _chart_record(chart: Chart, columns: Sequence[str]) -> Record:
@@ -46,6 +58,11 @@ def result_record(run: Run) -> Record:
         "held_out": None if result.held_out is None else _held_out_record(result.held_out),
         "signal": None if result.held_out is None else result.held_out.signal,
         "stability": result.stability,
+        "stability_index": result.held_out and result.held_out.agreement(len(run.dataset.features)),
+        "stand_ins": {name: dict(others) for name, others in result.stand_ins.items()},
+        "evidence": result.evidence and _evidence_record(result.evidence),
+        "picked_by_hand": result.picked,
+        "remarks": dict(result.remarks),
         "rules": None if result.rules is None else rules_record(result.rules)["rules"],
         "set_aside": run.dataset.set_aside,
         "notices": [*run.dataset.notices, *result.notices],
@@ -69,6 +86,8 @@ def run_record(run: Run) -> Record:
             "roles": {name: role.value for name, role in dataset.roles.items()},
             **dataset_record(dataset),
         },
+        "test_file": run.test and {"name": run.test.name, "checksum": run.test.checksum},
+        "distributions": {name: asdict(distribution(dataset, name)) for name in result.selected[:MOST_PROFILED]},
         "history": {
             "phase": history.phases,
             "score": history.scores.tolist(),

@@ -85,8 +85,6 @@ class Method:
     #: How many rows it gets unless told otherwise. None is as many as its scorer takes.
     usual_rows: int | None = None
     needs_target: bool = True
-    #: Scales the automatic cost of a column. A ranking tries few subsets, so chance adds less to their scores.
-    thrift: float = 1.0
     #: Scorers' settings that the method itself reads, whichever scorer is chosen.
     always_uses: tuple[str, ...] = ()
 

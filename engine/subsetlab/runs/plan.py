@@ -10,10 +10,10 @@ import numpy as np
 
 from subsetlab import scoring
 from subsetlab.errors import InputError
-from subsetlab.methods import DEFAULT_METHOD, find_method
+from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.methods.base import Method
-from subsetlab.parameters import Number, Parameter, Settings
-from subsetlab.phrases import suggestion
+from subsetlab.parameters import Number, Parameter, Settings, Switch
+from subsetlab.phrases import quoted_list, suggestion
 from subsetlab.rules import learner
 from subsetlab.scoring import screening
 
@@ -39,6 +39,10 @@ _VALIDATION = (
         "The whole search is repeated this many times, each time without the rows that then test it. 0 skips that, "
         "and gives no honest score.",
         0, 50,
+    ),
+    Switch(
+        "evidence", "Further evidence", True,
+        "After the held-out score, also measure other sizes, the loss without each column, and four more judges.",
     ),
     Number("seed", "Seed", 0, "The same seed, data and settings give the same result.", 0, 2**32 - 1),
     Number(
@@ -85,17 +89,25 @@ def make_plan(
     """Defaults, then the preset, then the overrides."""
     method, parameters = find_method(method_id), parameters_of(method_id)
     if preset is not None and preset not in method.presets:
-        advice = suggestion(str(preset), method.presets) if method.presets else "It has none."
+        advice = _owners([each.id for each in METHODS.values() if preset in each.presets])
+        advice = advice or (suggestion(str(preset), method.presets) if method.presets else "It has none.")
         raise InputError(f"The method '{method.id}' has no preset '{preset}'. {advice}")
     settings = {key: parameter.default for key, parameter in parameters.items()}
     settings |= method.presets[preset] if preset else {}
     for key, value in (overrides or {}).items():
         if key not in parameters:
-            raise InputError(f"The method '{method.id}' has no setting '{key}'. {suggestion(str(key), parameters)}")
+            advice = _owners([each for each in METHODS if key in parameters_of(each)]) or suggestion(
+                str(key), parameters
+            )
+            raise InputError(f"The method '{method.id}' has no setting '{key}'. {advice}")
         settings[key] = parameters[key].parse(value)
     if settings["folds"] == 1:
         raise InputError("The setting 'folds' must be at least 2, or 0 to skip validation, not 1.")
     return Plan(method, preset, settings)
+
+
+def _owners(method_ids: list[str]) -> str:
+    return f"It belongs to {quoted_list(method_ids, 4)}: name the method too." if method_ids else ""
 
 
 class Stream(IntEnum):

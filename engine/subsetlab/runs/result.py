@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from subsetlab.arrays import Bools, Doubles, Singles
 from subsetlab.methods.base import Step
 from subsetlab.methods.report import Chart
 from subsetlab.rules.model import RuleSet
+from subsetlab.runs.class_scores import Confusion, Roc
 from subsetlab.runs.rule_learning import RuleScores
 
 
@@ -91,6 +93,7 @@ class Scores(NamedTuple):
 class HeldOut:
     """Accuracies on rows that neither the search nor the model saw. The judge is a random forest."""
 
+    rows_from: Literal["folds", "later rows", "test file"]
     accuracy: float
     balanced_accuracy: float
     interval: tuple[float, float]
@@ -102,18 +105,71 @@ class HeldOut:
     p_value: float
     signal: bool
     all_features_signal: bool
+    confusion: Confusion
+    roc: Roc | None
+    #: What each repeat of the search chose.
+    subsets: tuple[tuple[str, ...], ...]
     folds: tuple[FoldScore, ...]
 
     @property
+    def chance(self) -> float:
+        """The balanced accuracy of any guess."""
+        return 1 / sum(map(any, self.confusion.counts))
+
+    @cached_property
     def votes(self) -> Counter[str]:
         """How many folds chose each column."""
-        return Counter(name for fold in self.folds for name in fold.selected)
+        return Counter(name for subset in self.subsets for name in subset)
+
+    def agreement(self, width: int) -> float | None:
+        """Nogueira's stability, among `width` columns: 1 if the subsets are the same, about 0 if they are random."""
+        repeats = len(self.subsets)
+        shares = np.array(list(self.votes.values())) / repeats
+        if repeats < 2:
+            return None
+        by_chance = shares.sum() * (1 - shares.sum() / width)
+        return float(1 - repeats / (repeats - 1) * (shares * (1 - shares)).sum() / by_chance) if by_chance > 0 else 1.0
+
+
+class SizeScore(NamedTuple):
+    """With each fold's `size` best columns. `low` and `high` are the 95% interval."""
+
+    size: int
+    score: float
+    low: float
+    high: float
+
+
+class JudgeScore(NamedTuple):
+    judge: str
+    accuracy: float
+    balanced_accuracy: float
+    all_features: float
+    all_features_balanced: float
+
+
+class StandIn(NamedTuple):
+    column: str
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The curve and the losses are held out, and in the measure that the run aimed for."""
+
+    #: The answer's columns, the most important first, and then the most promising others.
+    ranking: tuple[str, ...]
+    curve: tuple[SizeScore, ...]
+    #: How far the score falls without a column, in the folds that chose it.
+    losses: Mapping[str, float]
+    judges: tuple[JudgeScore, ...]
+    #: Whether all but the forest's headline figures come from samples of the rows.
+    sampled: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     selected: tuple[str, ...]
-    class_count: int
     #: The scorer's own value, without the size penalty. The search maximised it, so it flatters.
     search_score: float
     balanced: bool
@@ -126,6 +182,12 @@ class Result:
     notices: tuple[str, ...]
     #: None until validation has finished.
     held_out: HeldOut | None = None
+    evidence: Evidence | None = None
+    stand_ins: Mapping[str, tuple[StandIn, ...]] = field(default_factory=dict)
+    #: The method's word on some columns, such as "tentative".
+    remarks: Mapping[str, str] = field(default_factory=dict)
+    #: Chosen by the user after seeing the scores, so that no score of it is held out.
+    picked: bool = False
 
     @property
     def scores(self) -> Scores | None:
@@ -134,7 +196,7 @@ class Result:
             return None
         if not self.balanced:
             return Scores(held.accuracy, held.interval, held.all_features, held.majority, held.rules.accuracy)
-        chance = 1 / self.class_count
+        chance = held.chance
         return Scores(
             held.balanced_accuracy,
             held.balanced_interval,
@@ -144,10 +206,15 @@ class Result:
         )
 
     @property
+    def ranked(self) -> list[str]:
+        """The selected columns, the most important first where that is known."""
+        return list(self.evidence.ranking[: len(self.selected)] if self.evidence else self.selected)
+
+    @property
     def stability(self) -> dict[str, float] | None:
         """The share of folds that chose each column: the selected ones first, then any that a fold chose."""
         if self.held_out is None:
             return None
         votes = self.held_out.votes
         names = dict.fromkeys([*self.selected, *(name for name, _ in votes.most_common())])
-        return {name: votes[name] / len(self.held_out.folds) for name in names}
+        return {name: votes[name] / len(self.held_out.subsets) for name in names}

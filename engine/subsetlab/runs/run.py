@@ -1,19 +1,32 @@
 """A whole run: search all rows for the answer, learn its rules, then validate."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import replace
 from enum import Enum
+from typing import Any
+
+import numpy as np
 
 from subsetlab.control import Control, Crew, Stopped, available_threads
 from subsetlab.data.dataset import Dataset
+from subsetlab.data.roles import Role
+from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.rules.model import RuleSet
+from subsetlab.runs.evidence import gather_evidence
+from subsetlab.runs.folds import Fold, make_folds
 from subsetlab.runs.plan import Plan
+from subsetlab.runs.profiles import find_stand_ins
 from subsetlab.runs.result import History, Result
 from subsetlab.runs.rule_learning import answer_rules
 from subsetlab.runs.search import Search
-from subsetlab.runs.validation import Fold, make_folds, validate
+from subsetlab.runs.separate_test import SeparateTest
+from subsetlab.runs.validation import validate
+
+_STOPPED = "The run was stopped, so this is the best subset so far and it has no held-out score."
+_STOPPED_LATE = "The run was stopped before its further evidence was gathered."
 
 
 class State(Enum):
@@ -40,15 +53,21 @@ def thread_pool(threads: int | None) -> ThreadPoolExecutor | nullcontext[None]:
 class Run:
     """One thread calls `execute`. Any other may use `control`, and read the state, progress, history and result."""
 
-    def __init__(self, dataset: Dataset, plan: Plan, threads: int | None = None) -> None:
-        self.dataset, self.plan = dataset, plan
+    def __init__(self, dataset: Dataset, plan: Plan, threads: int | None = None, test: Table | None = None) -> None:
+        """With a `test` table, its rows give the held-out score."""
+        if test is not None and not plan.settings["folds"]:
+            raise InputError(f"The setting 'folds' is 0, which skips validation, so {test.name} would not be used.")
+        self.dataset, self.plan, self.test = dataset, plan, test
         self.control = Control()
         self.state = State.WAITING
         #: Set as soon as the subset is known, and again when its held-out score is.
         self.result: Result | None = None
+        #: The search's own result, while `result` holds a subset that was picked by hand.
+        self.found: Result | None = None
         self._threads = threads
         self._search = Search(dataset, plan)
         self._folds: list[Fold] = []
+        self._tested: list[Fold] = []
         self._started: float | None = None
         self._ended: float | None = None
 
@@ -87,7 +106,11 @@ class Run:
         if self.state is State.FINISHED:
             return 1.0
         folds = len(self._folds) or self.plan.settings["folds"] * self.validates
-        return (self._search.progress + sum(fold.progress for fold in self._folds)) / (1 + folds)
+        searched = (self._search.progress + sum(fold.search.progress for fold in self._folds)) / (1 + folds)
+        if not folds:
+            return searched
+        judged = sum(fold.judged for fold in self._tested) / max(len(self._tested), 1)
+        return 0.6 * searched + 0.4 * judged * (1 if self.plan.settings["evidence"] else 2)
 
     @property
     def seconds(self) -> float:
@@ -109,28 +132,65 @@ class Run:
         except Stopped:
             if self._search.steps:
                 result = self.result or self._conclude(Control())
-                note = "The run was stopped, so this is the best subset so far and it has no held-out score."
+                note = _STOPPED if result.held_out is None else _STOPPED_LATE
                 self.result = replace(result, notices=(*result.notices, note))
             ending = State.STOPPED
         finally:
             self._ended, self.state = self.control.clock(), ending
+            self._folds = self._tested = []  # on a tall table, their row numbers are most of what a run holds
         return self.result
 
+    def pick(self, names: Sequence[str], control: Control) -> Result:
+        """A result for a subset of the user's choosing. `adopt` makes it the answer."""
+        dataset, found, crew = self.dataset, self.found or self.answer, Crew(control)
+        places = np.flatnonzero(np.isin(dataset.features, names) | dataset.required)
+        selected = tuple(dataset.features[place] for place in places)
+        if not selected:
+            raise InputError("A subset needs at least one column.")
+        if selected == found.selected:
+            return found
+        sample = dataset.sample.narrow(places)
+        return replace(
+            found,
+            selected=selected,
+            search_score=Search(dataset, self.plan).score_of(places, crew),
+            rules=answer_rules(dataset, self.plan, sample, found.balanced, control) if dataset.target else None,
+            stand_ins=find_stand_ins(dataset, selected, crew),
+            held_out=None,
+            evidence=None,
+            picked=True,
+        )
+
+    def adopt(self, result: Result) -> None:
+        self.result, self.found = result, (self.found or self.result) if result.picked else None
+
     def _work(self, crew: Crew) -> None:
+        dataset, plan, search = self.dataset, self.plan, self._search
         self.state = State.SEARCHING
-        self._search.run(crew)
-        self.result = self._conclude(self.control)
+        # Before the search, so that rows that cannot be tested cost no time.
+        separate = None if self.test is None else SeparateTest.of(dataset, self.test)
+        self._folds = self._tested = make_folds(dataset, plan) if self.validates else []
+        if separate is not None:
+            self._tested = [Fold(plan, len(self._folds), search, separate.sample, separate.table)]
+        search.run(crew)
+        result = self._conclude(self.control)
+        self.result = replace(result, notices=(*result.notices, *(separate.notices if separate else ())))
+        self._add(stand_ins=find_stand_ins(dataset, result.selected, crew))
         if self.validates:
             self.state = State.VALIDATING
-            self._folds = make_folds(self.dataset, self.plan)
-            self.result = replace(self.result, held_out=validate(self.dataset, self.plan, self._folds, crew))
+            held_out = validate(dataset, plan, self._folds, separate, self._tested, crew)
+            self._add(held_out=held_out)
+            if plan.settings["evidence"]:
+                self._add(evidence=gather_evidence(dataset, plan, search, self._tested, held_out, crew))
+
+    def _add(self, **findings: Any) -> None:
+        self.result = replace(self.answer, **findings)
 
     def _conclude(self, control: Control) -> Result:
         search, dataset = self._search, self.dataset
         rules = answer_rules(dataset, self.plan, search.chosen, search.balanced, control) if dataset.target else None
         return Result(
             selected=tuple(dataset.features[place] for place in search.selected),
-            class_count=len(dataset.classes),
             search_score=search.steps[-1].best.score,
             balanced=search.balanced,
             penalty=search.penalty,
@@ -138,6 +198,7 @@ class Run:
             history=self.history,
             rules=rules,
             notices=tuple(self._notices()),
+            remarks={dataset.features[search.candidates[place]]: word for place, word in search.report.remarks.items()},
         )
 
     def _notices(self) -> list[str]:
@@ -151,6 +212,10 @@ class Run:
             notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
         if search.rows_scored < search.rows_searched:
             notices.append(f"Subsets were scored on a stratified sample of {search.rows_scored:,} rows.")
+        if self.dataset.order is not None and self.dataset.group and Role.GROUP not in self.dataset.roles.values():
+            notices.append(
+                f"Where most values of '{self.dataset.group}' recur, later rows may share them with earlier ones."
+            )
         if search.cut_short:
             notices.append("The search ended when its budget was spent.")
         if settings["max_seconds"]:

@@ -10,7 +10,7 @@ from subsetlab.data.splits import is_uneven, sample_rows
 from subsetlab.errors import InputError
 from subsetlab.kernels.chance import new_state
 from subsetlab.methods.base import Problem, Step
-from subsetlab.methods.ranking import leading
+from subsetlab.methods.ranking import SIZE, leading
 from subsetlab.methods.report import Report
 from subsetlab.rules.learner import FuzzyLearner
 from subsetlab.runs.plan import Plan, Stream, stream
@@ -40,7 +40,7 @@ class Search:
 
     def __init__(self, dataset: Dataset, plan: Plan, sample: Sample | None = None, fold: int | None = None) -> None:
         self.sample = sample = dataset.sample if sample is None else sample
-        self._plan, self._fold = plan, fold
+        self._plan, self.fold = plan, fold
         if plan.method.needs_target and not dataset.target:
             raise InputError(f"The method '{plan.method.id}' needs a target. Without one, use 'ant-colony'.")
         self._features, self._required = dataset.features, dataset.required
@@ -91,7 +91,7 @@ class Search:
         """Only the steps since the last look are added, since a window looks many times a second."""
         if not self.steps:
             return History.begun(())
-        known = self._history if self._fold is None else None
+        known = self._history if self.fold is None else None
         known = known or History.begun([self._features[place] for place in self.candidates.tolist()])
         self._history = history = known.followed_by(self.steps[len(known) :], self.report.charts)
         return history
@@ -102,7 +102,7 @@ class Search:
         most_evaluations, most_seconds = settings["max_evaluations"] or np.inf, settings["max_seconds"]
         problem = self._prepare(crew)
         for step in self._plan.method.search(problem):
-            if self._fold is None or not self.steps:
+            if self.fold is None or not self.steps:
                 self.steps.append(step)
             else:
                 self.steps[0] = step
@@ -112,8 +112,13 @@ class Search:
                 self.cut_short = True
                 return
 
-    def _prepare(self, crew: Crew) -> Problem:
-        settings, generator = self._plan.settings, stream(self._plan, Stream.SEARCH, self._fold)
+    def score_of(self, places: Ints, crew: Crew) -> float:
+        """The scorer's value for any subset, on the rows that this search would score."""
+        problem = self._prepare(crew, places if self._supervised else self.candidates)
+        return float(problem.objective.scores(np.isin(self.candidates, places)[None])[0])
+
+    def _prepare(self, crew: Crew, candidates: Ints | None = None) -> Problem:
+        settings, generator = self._plan.settings, stream(self._plan, Stream.SEARCH, self.fold)
         kind = SCORERS[settings["scorer"]]
         crew.control.checkpoint()
         most_rows = most_scored = settings["search_rows"]
@@ -123,19 +128,20 @@ class Search:
         self.rows_searched = len(sample.rows)
         data = Scaling(sample).apply(sample)
 
-        self.candidates = self._screen(data, generator, crew)
+        self.candidates = self._screen(data, generator, crew) if candidates is None else candidates
         data = data.narrow(self.candidates)
-        scoring, scored = stream(self._plan, Stream.SCORER, self._fold), data
+        scoring, scored = stream(self._plan, Stream.SCORER, self.fold), data
         if 0 < most_scored < len(data.labels):
             scored = data.take(sample_rows(data.labels, most_scored, scoring, protect_rare=self.balanced))
         self.rows_scored = len(scored.labels)
         if self._supervised:
             task = Task(scored, settings, self.balanced, self.learner, scoring, crew.control)
             scorer, penalty = kind.build(task), automatic_penalty(scored.labels, self.balanced)
+            if SIZE in self._plan.method.parameters:  # a ranking tries few subsets, so chance adds less to their scores
+                penalty /= 4
         else:  # a column must explain half a column's worth of the table
             scorer, penalty = CoverageScorer(scored), 0.5 / len(self.candidates)
-        given = settings["size_penalty"]
-        self.penalty = penalty * (self._plan.method.thrift if self._supervised else 1) if given is None else given
+        self.penalty = penalty if settings["size_penalty"] is None else settings["size_penalty"]
         required, state = self._required[self.candidates], new_state(generator)
         objective = Objective(scorer, required, self._limit, self.penalty, state, crew, settings["remember"])
         return Problem(data, objective, settings, generator, self.balanced, crew, self.report)

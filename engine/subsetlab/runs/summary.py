@@ -1,6 +1,7 @@
 """A result in plain words, for the window, the terminal and the exports alike."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted, duration, percent, quoted_list
@@ -10,6 +11,7 @@ from subsetlab.runs.verdict import SIGNAL_LEVEL
 
 # Scores this close are reported as equal.
 _MARGIN = 0.01
+_ROWS_FROM = {"folds": "rows", "later rows": "later rows", "test file": "test file rows"}
 
 
 def headline(dataset: Dataset, result: Result) -> str:
@@ -17,6 +19,8 @@ def headline(dataset: Dataset, result: Result) -> str:
     subset = f"{size:,} of {counted(width, 'column')}"
     if not dataset.target:
         return f"{subset} {'explains' if size == 1 else 'explain'} {result.search_score:.0%} of the table's variation"
+    if result.picked:
+        return f"{subset} picked by hand to predict {dataset.target}"
     if held_out is None or scores is None:
         return f"{subset} chosen to predict {dataset.target}"
     if not held_out.signal:
@@ -43,18 +47,23 @@ def explanation(dataset: Dataset, result: Result) -> str:
             "the chosen columns, in these rows. With nothing to predict, there is no held-out score and there are no "
             "rules."
         )
+    if result.picked:
+        return (
+            f"This subset scores {percent(result.search_score)} on the rows that guided its choice. It was picked by "
+            "hand after the scores were seen, so that figure flatters: it is not a held-out score."
+        )
     if held_out is None:
         return (
             f"The search scored this subset {percent(result.search_score)} on the rows that it learned from. "
             "That flatters: it is not a held-out score."
         )
-    chance = f"{percent(held_out.balanced_accuracy)}, where chance gives {percent(1 / len(dataset.classes))}"
+    chance = f"{percent(held_out.balanced_accuracy)}, where chance gives {percent(held_out.chance)}"
     if not held_out.signal:
         advice = (
             f"All columns together scored {percent(held_out.all_features_balanced)}, so the search may have missed "
-            "columns that only matter together: try the nearest neighbours scorer."
+            "some columns: try another method, or a higher limit on their number."
             if held_out.all_features_signal
-            else "More rows, or another scorer, may show more."
+            else "More rows, or another method, may show more."
         )
         return (
             f"On held-out rows, the chosen columns did not clearly beat chance: their balanced accuracy was {chance}. "
@@ -62,10 +71,10 @@ def explanation(dataset: Dataset, result: Result) -> str:
         )
     low, high = held_out.interval
     text = (
-        f"On rows that the search never saw, a random forest on the chosen columns was right "
-        f"{percent(held_out.accuracy)} of the time (95% interval {percent(low)} to {percent(high)}), against "
-        f"{percent(held_out.all_features)} on all columns and {percent(held_out.majority)} for always guessing the "
-        "commonest class."
+        f"On {_ROWS_FROM[held_out.rows_from]} that the search never saw, a random forest on the chosen columns was "
+        f"right {percent(held_out.accuracy)} of the time (95% interval {percent(low)} to {percent(high)}), "
+        f"against {percent(held_out.all_features)} on all columns and {percent(held_out.majority)} for always guessing "
+        "the commonest class."
     )
     if result.balanced:
         text += f" Its balanced accuracy, which counts every class equally, was {chance}."
@@ -81,16 +90,60 @@ def unsure_columns(result: Result) -> list[str]:
     return [f"Most folds did not choose {quoted_list(unsure, 3)}: that may be chance, or other columns may do as well."]
 
 
-def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> list[str]:
+def agreement(dataset: Dataset, held_out: HeldOut) -> list[str]:
+    """One sentence on the stability of the subset; none after a single search."""
+    figure = held_out.agreement(len(dataset.features))
+    if figure is None:
+        return []
+    level = "much the same" if figure >= 0.75 else "partly the same" if figure >= 0.4 else "mostly different"
+    return [
+        f"Stability {max(figure, 0):.2f} of 1: {len(held_out.subsets)} repeats of the search chose {level} columns."
+    ]
+
+
+def overlap(results: Sequence[Result]) -> list[str]:
+    """One sentence on the columns that several runs share; none for a single run."""
+    if len(results) < 2:
+        return []
+    shared = [name for name in results[0].ranked if all(name in other.selected for other in results[1:])]
+    runs = "Both runs" if len(results) == 2 else f"All {len(results)} runs"
+    return [f"{runs} chose {quoted_list(shared)}." if shared else "No column was chosen by every run."]
+
+
+def _how_split(dataset: Dataset, held_out: HeldOut) -> str:
+    if held_out.rows_from == "test file":
+        return (
+            "A random forest learned from the chosen columns, and predicted the test file's rows, which nothing else "
+            f"saw. For the stability, the search was also repeated on {len(held_out.subsets)} parts of the table."
+        )
     together = f", keeping together the rows with the same {dataset.group}" if dataset.group else ""
+    split = (
+        f"The rows were split into {len(held_out.folds)} folds{together}. Each fold was held out in turn, and the "
+        "whole search, screening included, was repeated on the other rows."
+        if held_out.rows_from == "folds"
+        else f"The later half of the rows, by {dataset.order}, was split into {counted(len(held_out.folds), 'fold')}. "
+        "For each, the whole search, screening included, was repeated on earlier rows only."
+    )
+    return (
+        f"{split} A random forest learned from the columns that this search chose, and predicted the held-out rows. "
+        "The score therefore measures the procedure: a fold may choose other columns than the answer has."
+    )
+
+
+def stand_in_notes(result: Result) -> list[str]:
+    return [
+        f"{quoted_list([each.column for each in others], 2)} can stand in for '{name}'."
+        for name, others in result.stand_ins.items()
+        if others
+    ]
+
+
+def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> list[str]:
     luck = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
     return [
-        f"The rows were split into {len(held_out.folds)} folds{together}. Each fold was held out in turn, and the "
-        "whole search, screening included, was repeated on the other rows. A random forest learned from the columns "
-        "that this search chose, and predicted the held-out rows. The score therefore measures the procedure: a fold "
-        "may choose other columns than the answer has.",
+        _how_split(dataset, held_out),
         f"{'There is a signal' if held_out.signal else 'No signal was found'}. Balanced accuracy, which counts every "
-        f"class equally, was {percent(held_out.balanced_accuracy)}; chance gives {percent(1 / len(dataset.classes))}. "
+        f"class equally, was {percent(held_out.balanced_accuracy)}; chance gives {percent(held_out.chance)}. "
         f"Luck alone would do as well {luck} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
         f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it flatters.",
     ]
@@ -111,6 +164,8 @@ def run_label(run: Run) -> list[str]:
     if result is None:
         return [run.state.value]
     size = counted(len(result.selected), "column")
+    if result.picked:
+        return [size, "picked by hand"]
     if result.held_out is None or result.scores is None:
         return [size, run.state.value]
     if not result.held_out.signal:
@@ -142,5 +197,6 @@ def status(run: Run) -> str:
     if run.step_count == 0:
         return "Preparing the columns…"
     doing = "Searching" if run.state is State.SEARCHING else "Validating"
+    doing = "Gathering evidence" if run.result is not None and run.result.held_out is not None else doing
     left = run.seconds_left
     return f"{doing}…" if left is None else f"{doing}: about {duration(max(round(left), 1))} left"

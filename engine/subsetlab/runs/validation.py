@@ -1,108 +1,99 @@
 """The held-out score: the whole procedure is repeated in each fold, and tested on rows that it has not seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from subsetlab.arrays import Ints
+from subsetlab.arrays import Doubles, Ints
 from subsetlab.control import Crew
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Sample, Scaling
-from subsetlab.data.splits import assign_folds, sample_rows
+from subsetlab.runs.class_scores import Confusion, Roc
+from subsetlab.runs.folds import Fold
 from subsetlab.runs.plan import Plan, Stream, stream
 from subsetlab.runs.result import FoldScore, HeldOut
 from subsetlab.runs.rule_learning import RuleTrial, learn_rules, score_rules, try_rules
-from subsetlab.runs.search import Search
-from subsetlab.runs.verdict import SIGNAL_LEVEL, Predictions
-from subsetlab.scoring.forest import forest_votes
-
-
-def _training_sample(plan: Plan, search: Search, generator: np.random.Generator) -> Sample:
-    rows = sample_rows(search.sample.labels, plan.settings["judge_rows"], generator, protect_rare=search.balanced)
-    return search.sample.take(rows)
+from subsetlab.runs.separate_test import SeparateTest
+from subsetlab.runs.verdict import DEPENDENCE, SIGNAL_LEVEL, Predictions
+from subsetlab.scoring.judges import JUDGES
 
 
 @dataclass(frozen=True)
 class FoldOutcome:
-    """The predicted class of each test row, by each of four models."""
+    """What four models said of the test rows: [row, class] votes, or each row's class."""
 
-    subset: Ints
+    subset: Doubles
     all_features: Ints
     majority: Ints
     rules: RuleTrial
 
 
-class Fold:
-    def __init__(self, dataset: Dataset, plan: Plan, number: int, held_out: np.ndarray) -> None:
-        self._dataset, self._plan, self._number = dataset, plan, number
-        self.search = Search(dataset, plan, dataset.sample.take(~held_out), number)
-        test = dataset.sample.take(held_out)
-        self.test = test.take(sample_rows(test.labels, plan.settings["judge_rows"], stream(plan, Stream.FOLDS, number)))
-        self._forests_grown = 0
-
-    @property
-    def progress(self) -> float:
-        return 0.6 * self.search.progress + 0.2 * self._forests_grown
-
-    def run(self, crew: Crew) -> FoldOutcome:
-        self.search.run(crew)
-        rules = learn_rules(
-            self._dataset, self._plan, self.search.chosen, self.search.balanced, crew.control, self._number
-        )
-        training = _training_sample(self._plan, self.search, stream(self._plan, Stream.JUDGE, self._number))
-        return FoldOutcome(
-            subset=self._judge(training, self.search.selected, crew),
-            all_features=self._judge(training, np.arange(len(training.columns)), crew),
-            majority=np.full(len(self.test.rows), np.bincount(self.search.sample.labels).argmax()),
-            rules=try_rules(rules, self._dataset.table, self.test.rows),
-        )
-
-    def _judge(self, training: Sample, columns: Ints, crew: Crew) -> Ints:
-        training = training.narrow(columns)
-        scaling = Scaling(training)
-        queries = scaling.apply(self.test.narrow(columns)).values
-        generator = stream(self._plan, Stream.JUDGE, self._number)
-        votes = forest_votes(scaling.apply(training), queries, self.search.balanced, generator, crew)
-        self._forests_grown += 1
-        return votes.argmax(axis=1)
+def judge_fold(dataset: Dataset, fold: Fold, crew: Crew) -> FoldOutcome:
+    """Searches first, unless the fold tests a search that has already run."""
+    search = fold.search
+    if not search.steps:
+        search.run(crew)
+    # A separate test file meets the very rules that are shown, which come from the answer's own stream.
+    rules = learn_rules(dataset, fold.plan, search.chosen, search.balanced, crew.control, search.fold)
+    subset = JUDGES["forest"](fold.trial(crew, search.selected))
+    fold.judged = 0.25
+    outcome = FoldOutcome(
+        subset=subset,
+        all_features=JUDGES["forest"](fold.trial(crew)).argmax(axis=1),
+        majority=np.full(len(fold.test.rows), np.bincount(search.sample.labels).argmax()),
+        rules=try_rules(rules, fold.table, fold.test.rows),
+    )
+    fold.judged = 0.5
+    return outcome
 
 
-def make_folds(dataset: Dataset, plan: Plan) -> list[Fold]:
-    sample = dataset.sample
-    folds = assign_folds(sample.labels, sample.groups, plan.settings["folds"], stream(plan, Stream.FOLDS))
-    return [Fold(dataset, plan, number, folds == number) for number in np.unique(folds).tolist()]
+def pool(labels: Sequence[Ints], predicted: Sequence[Ints], groups: Sequence[Ints | None]) -> Predictions:
+    """Several folds' predictions as one set. A lone fold's rows did not help to predict each other."""
+    known = [each for each in groups if each is not None]
+    joined = np.concatenate(known) if known else None
+    return Predictions(np.concatenate(labels), np.concatenate(predicted), joined, DEPENDENCE if len(labels) > 1 else 1)
 
 
-def validate(dataset: Dataset, plan: Plan, folds: list[Fold], crew: Crew) -> HeldOut:
-    outcomes = crew.map(lambda fold: fold.run(crew.alone()), folds)
-    labels = np.concatenate([fold.test.labels for fold in folds])
-    test_groups = [fold.test.groups for fold in folds if fold.test.groups is not None]
-    groups = np.concatenate(test_groups) if test_groups else None
+def validate(
+    dataset: Dataset, plan: Plan, folds: list[Fold], separate: SeparateTest | None, tested: list[Fold], crew: Crew
+) -> HeldOut:
+    """`folds` give the stability, and `tested` the scores. They differ only with a separate test file."""
+    if separate is not None:
+        crew.map(lambda fold: fold.search.run(crew.alone()), folds)
+    outcomes = crew.map(lambda fold: judge_fold(dataset, fold, crew.alone()), tested)
 
-    def pooled(model: str) -> Predictions:
-        return Predictions(labels, np.concatenate([getattr(outcome, model) for outcome in outcomes]), groups)
+    def pooled(predicted: list[Ints]) -> Predictions:
+        return pool([fold.test.labels for fold in tested], predicted, [fold.test.groups for fold in tested])
 
-    subset, all_features = pooled("subset"), pooled("all_features")
-    p_value = subset.chance_of_luck(stream(plan, Stream.VERDICT))
+    def chosen(fold: Fold) -> tuple[str, ...]:
+        return tuple(dataset.features[place] for place in fold.search.selected)
+
+    subset = pooled([outcome.subset.argmax(axis=1) for outcome in outcomes])
+    all_features = pooled([outcome.all_features for outcome in outcomes])
+    p_value, classes = subset.chance_of_luck(stream(plan, Stream.VERDICT)), (separate or dataset).classes
     return HeldOut(
+        rows_from="test file" if separate else "folds" if dataset.order is None else "later rows",
         accuracy=subset.accuracy,
         balanced_accuracy=subset.balanced_accuracy,
         interval=subset.interval(),
         balanced_interval=subset.interval(balanced=True),
         all_features=all_features.accuracy,
         all_features_balanced=all_features.balanced_accuracy,
-        majority=pooled("majority").accuracy,
-        rules=score_rules([outcome.rules for outcome in outcomes], labels),
+        majority=pooled([outcome.majority for outcome in outcomes]).accuracy,
+        rules=score_rules([outcome.rules for outcome in outcomes], subset.labels),
         p_value=p_value,
         signal=p_value <= SIGNAL_LEVEL,
         all_features_signal=all_features.chance_of_luck(stream(plan, Stream.VERDICT)) <= SIGNAL_LEVEL,
+        confusion=Confusion.of(classes, subset.labels, subset.predicted),
+        roc=Roc.of(classes, subset.labels, np.concatenate([outcome.subset for outcome in outcomes])),
+        subsets=tuple(map(chosen, folds)),
         folds=tuple(
             FoldScore(
                 rows=len(fold.test.rows),
-                selected=tuple(dataset.features[place] for place in fold.search.selected),
-                accuracy=Predictions(fold.test.labels, outcome.subset).accuracy,
+                selected=chosen(fold),
+                accuracy=Predictions(fold.test.labels, outcome.subset.argmax(axis=1)).accuracy,
                 all_features=Predictions(fold.test.labels, outcome.all_features).accuracy,
             )
-            for fold, outcome in zip(folds, outcomes, strict=True)
+            for fold, outcome in zip(tested, outcomes, strict=True)
         ),
     )

@@ -20,6 +20,7 @@ class Predictions:
     predicted: Ints
     #: Where rows come in groups, the group is the unit of evidence.
     groups: Ints | None = None
+    dependence: float = DEPENDENCE
 
     @property
     def hits(self) -> Doubles:
@@ -32,6 +33,9 @@ class Predictions:
     @property
     def balanced_accuracy(self) -> float:
         return min(float((self.hits * self._class_weights).sum()), 1.0)
+
+    def score(self, balanced: bool) -> float:
+        return self.balanced_accuracy if balanced else self.accuracy
 
     @property
     def _class_weights(self) -> Doubles:
@@ -53,7 +57,7 @@ class Predictions:
             )
         else:
             share, rows, residuals = self.accuracy, len(self.labels), self.hits - self.accuracy
-        pull = ndtri(0.975) ** 2 * DEPENDENCE * self._group_effect(residuals, 0.975) / rows
+        pull = ndtri(0.975) ** 2 * self.dependence * self._group_effect(residuals, 0.975) / rows
         centre, reach = (share + pull / 2) / (1 + pull), np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
         return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
 
@@ -69,7 +73,7 @@ class Predictions:
             axis=1
         )
 
-        widening = np.sqrt(DEPENDENCE * self._group_effect(self._balanced_residuals, 1 - SIGNAL_LEVEL))
+        widening = np.sqrt(self.dependence * self._group_effect(self._balanced_residuals, 1 - SIGNAL_LEVEL))
         chance = 1 / len(present)
         as_good = lucky - chance >= (self.balanced_accuracy - chance) / widening - 1e-12
         return float((1 + as_good.sum()) / (1 + _SIMULATIONS))
@@ -79,6 +83,8 @@ class Predictions:
         if self.groups is None:
             return 1.0
         _, groups, sizes = np.unique(self.groups, return_inverse=True, return_counts=True)
+        if len(sizes) == 1:  # one group shows nothing of how groups vary
+            return float(len(groups))
         squares = (residuals**2).sum()
         if squares > 1e-24:
             effect = (np.bincount(groups, residuals) ** 2).sum() / squares * len(sizes) / (len(sizes) - 1)

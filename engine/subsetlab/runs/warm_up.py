@@ -12,22 +12,26 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run
-from subsetlab.scoring import SCORERS
+
+
+def tiny_dataset() -> Dataset:
+    """Two of its columns are alike, so that there is something to cluster."""
+    steps = np.arange(24.0)
+    columns = {"a": np.sin(steps), "b": np.cos(steps) + steps % 2, "c": np.sin(steps + 0.1), "class": steps % 2}
+    return Dataset(pd.DataFrame(columns), "class")
 
 
 def rehearse(plan: Plan) -> None:
     """Reach every kernel that this plan will."""
-    values = np.arange(24.0)
-    dataset = Dataset(pd.DataFrame({"a": np.sin(values), "b": np.cos(values), "class": values % 2}), "class")
     clustered = plan.settings["clusters"] > 1 or plan.settings["class_clusters"]
     brief = {"iterations": 2, "population": 2, "folds": 2, "clusters": 2 if clustered else 1, "class_clusters": ""}
-    Run(dataset, replace(plan, settings={**plan.settings, **brief}), threads=1).execute()
+    Run(tiny_dataset(), replace(plan, settings={**plan.settings, **brief, "evidence": False}), threads=1).execute()
 
 
 def covering_plans() -> list[Plan]:
     """Plans that between them reach every kernel, the default first."""
     return [
-        *(make_plan(overrides={"scorer": scorer}) for scorer in SCORERS),
+        make_plan(),
         *(make_plan(method) for method in METHODS if method != DEFAULT_METHOD),
-        make_plan(overrides={"clusters": 2}),
+        make_plan("memory-search", "published", {"clusters": 2}),
     ]

@@ -1,14 +1,14 @@
 """The classifiers that test a subset on held-out rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import softmax
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.control import Crew
-from subsetlab.data.sample import Prepared, Sample, Scaling
+from subsetlab.data.sample import Prepared
 from subsetlab.data.splits import sample_rows
 from subsetlab.rules.terms import bayes_terms
 from subsetlab.scoring.forest import forest_votes
@@ -28,6 +28,9 @@ class Trial:
     crew: Crew
     neighbours: int = 5
 
+    def narrow(self, columns: Ints) -> "Trial":
+        return replace(self, training=self.training.narrow(columns), test=self.test.narrow(columns))
+
 
 @dataclass(frozen=True)
 class Judge:
@@ -37,13 +40,9 @@ class Judge:
     #: It learns from a stratified sample of at most this many rows; 0 is no limit.
     most_rows: int = 0
 
-    def __call__(
-        self, training: Sample, test: Sample, balanced: bool, generator: np.random.Generator, crew: Crew,
-        neighbours: int = 5,
-    ) -> Doubles:  # fmt: skip
-        training = training.take(sample_rows(training.labels, self.most_rows, generator, protect_rare=balanced))
-        scaling = Scaling(training)
-        return self.vote(Trial(scaling.apply(training), scaling.apply(test), balanced, generator, crew, neighbours))
+    def __call__(self, trial: Trial) -> Doubles:
+        rows = sample_rows(trial.training.labels, self.most_rows, trial.generator, protect_rare=trial.balanced)
+        return self.vote(replace(trial, training=trial.training.take(rows)) if self.most_rows else trial)
 
 
 def _forest(trial: Trial) -> Doubles:
@@ -131,7 +130,7 @@ def _spread(trial: Trial, shares: Doubles, classes: Ints) -> Doubles:
 JUDGES = {
     "knn": Judge("Nearest neighbours", _neighbours, most_rows=5000),
     "bayes": Judge("Naive Bayes", _bayes),
-    "svm": Judge("Support vector machine", _svm, most_rows=2000),
+    "svm": Judge("SVM", _svm, most_rows=2000),
     "tree": Judge("Decision tree", _tree, most_rows=5000),
     "forest": Judge("Random forest", _forest),
 }

@@ -35,8 +35,11 @@ class Similarity:
         """The operations that one column's similarities take."""
         return self._directions.size * len(self._directions) // len(self)
 
-    def of(self, columns: Ints) -> Singles:
-        """[each of `columns`, every column], from 0 to 1."""
+    def of(self, columns: Ints, one_way: bool = False) -> Singles:
+        """[each of `columns`, every column], from 0 to 1.
+
+        `one_way` asks how well the second tells the first: a country tells its continent, but not the reverse.
+        """
         counts = np.diff(self._starts)[columns]
         firsts = category_offsets(counts)[:-1]
         own = np.arange(counts.sum()) + np.repeat(self._starts[columns] - firsts, counts)
@@ -44,7 +47,8 @@ class Similarity:
         if len(self._directions) == len(self) or len(columns) == 0:
             return np.minimum(np.abs(products[:, : len(self)]), 1)
         squares = np.add.reduceat(np.add.reduceat(products**2, firsts), self._starts[:-1], axis=1)
-        return np.sqrt(np.minimum(squares / np.minimum.outer(self._freedom[columns], self._freedom), 1))
+        freedom = self._freedom[columns, None]
+        return np.sqrt(np.minimum(squares / (freedom if one_way else np.minimum(freedom, self._freedom)), 1))
 
 
 class CoverageScorer(Scorer):

@@ -10,6 +10,7 @@ from subsetlab.methods import METHODS
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab.runs.summary import status
+from subsetlab_gui.panels.held_out_choice import HeldOutChoice
 from subsetlab_gui.panels.method_box import MethodBox
 from subsetlab_gui.panels.settings_form import SettingsForm
 from subsetlab_gui.session import Session
@@ -21,6 +22,7 @@ class AlgorithmPanel(Frame):
         super().__init__("card")
         self._session = session
         self.method = MethodBox()
+        self.held_out = HeldOutChoice(session)
         self._summary = label(look="muted", wrap=True)
 
         self.settings_toggle = button("", look="link")
@@ -42,6 +44,7 @@ class AlgorithmPanel(Frame):
             column(
                 row(label("ALGORITHM", "section"), (self.method, 1), spacing=14),
                 self._summary,
+                row(label("Test on"), (self.held_out, 1)),
                 row(self.settings_toggle, STRETCH, self._changes, self._reset),
                 (self._settings, 1),
                 row((self.run_button, 2), (self.pause_button, 1), (self.stop_button, 1)),
@@ -109,7 +112,7 @@ class AlgorithmPanel(Frame):
             return
         try:
             plan = make_plan(self.method.currentData(), self.preset.currentData(), self.form.values())
-            run = Run(self._session.dataset, plan)
+            run = Run(self._session.dataset, plan, test=self.held_out.test if self._session.target else None)
         except InputError as error:
             self._session.failed.emit(error)
         else:

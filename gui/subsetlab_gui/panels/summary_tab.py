@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from subsetlab.phrases import percent
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run, State
-from subsetlab.runs.summary import explanation, headline, unsure_columns
+from subsetlab.runs.summary import explanation, headline, stand_in_notes, unsure_columns
 from subsetlab_gui import theme
 from subsetlab_gui.panels.rule_cards import brief_rules
 from subsetlab_gui.panels.tab import Tab
@@ -43,8 +43,7 @@ class ChosenColumns(QWidget):
         self._result: Result | None = None
 
     def show_result(self, result: Result) -> None:
-        stability = result.stability or {}
-        self._result, self.names = result, sorted(result.selected, key=lambda name: -stability.get(name, 0))
+        self._result, self.names = result, result.ranked
         self.setFixedHeight(self._LINE * min(len(self.names), _MOST_COLUMNS + 1))
         self.setAccessibleName(f"Chosen columns: {', '.join(self.names[:_MOST_COLUMNS])}")
         self.setToolTip(tooltip(*self.names[:_MOST_COLUMNS]))
@@ -65,7 +64,7 @@ class ChosenColumns(QWidget):
             shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, name_width - 6)
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
             if held_out is not None:
-                folds = len(held_out.folds)
+                folds = len(held_out.subsets)
                 painter.setPen(QColor(colours.muted))
                 right = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
                 painter.drawText(line, right, f"{votes[name]} of {folds}")
@@ -85,6 +84,7 @@ class SummaryTab(Tab):
         self._guess = Tile("Guessing", "Always answering with the commonest class.")
         self._rules_score = Tile("The rules alone", "The fuzzy rules' own accuracy on the same held-out rows.")
         tiles = ((self.held_out, 4), (self._all, 3), (self._guess, 3), (self._rules_score, 3))
+        self._tiles = Frame(layout=row(*tiles))
         self.columns, self._folds_heading = ChosenColumns(), label("FOLDS THAT AGREE", "section")
         self._folds_heading.setToolTip("Stability: how many of the repeated searches chose the column too.")
         self._notices = label(look="small", wrap=True)
@@ -97,9 +97,9 @@ class SummaryTab(Tab):
             STRETCH,
             spacing=6,
         )
-        rules = column(label("RULES", "section"), self._rules, STRETCH, spacing=6)
-        self._findings = Frame(layout=row((chosen, 2), (rules, 3), spacing=26))
-        page = column(self.headline, self.explanation, row(*tiles), self._findings, STRETCH, spacing=10)
+        self._rules_part = Frame(layout=column(label("RULES", "section"), self._rules, STRETCH, spacing=6))
+        self._findings = Frame(layout=row((chosen, 2), (self._rules_part, 3), spacing=26))
+        page = column(self.headline, self.explanation, self._tiles, self._findings, STRETCH, spacing=10)
         page.setContentsMargins(4, 10, 6, 0)
         self.figure = SearchFigure(compact=True)
         self.figure.setFixedHeight(150)
@@ -108,18 +108,21 @@ class SummaryTab(Tab):
     def show_outcome(self, run: Run) -> None:
         result = run.result
         self._findings.setVisible(result is not None)
+        self._tiles.setVisible(bool(run.dataset.target))
+        self._rules_part.setVisible(bool(run.dataset.target))
         self._show_scores(run)
         if result is None:
-            working = f"Searching for the columns that predict {run.dataset.target}…", "The plots below follow it live."
+            aim = f"predict {run.dataset.target}" if run.dataset.target else "represent the table"
+            working = f"Searching for the columns that {aim}…", "The plots below follow it live."
             title, text = _WITHOUT_RESULT.get(run.state, working)
         else:
             title, text = headline(run.dataset, result), explanation(run.dataset, result)
-            if run.state is State.VALIDATING:
+            if run.state is State.VALIDATING and result.held_out is None:
                 text = "Now repeating the search without some of the rows, to test it on them."
             self.columns.show_result(result)
             self._folds_heading.setVisible(result.held_out is not None)
             self._rules.setText(brief_rules(result.rules) if result.rules else "")
-            self._notices.setText("\n".join([*unsure_columns(result), *result.notices]))
+            self._notices.setText("\n".join([*stand_in_notes(result)[:3], *unsure_columns(result), *result.notices]))
         self.headline.setText(title)
         self.explanation.setText(text)
 
@@ -129,9 +132,9 @@ class SummaryTab(Tab):
     def _show_scores(self, run: Run) -> None:
         scores, measure = run.result.scores if run.result else None, "balanced accuracy" if run.balanced else "accuracy"
         if scores is None:
-            pending = not run.state.ended and run.plan.settings["folds"]
+            pending = not run.state.ended and run.validates
             for tile in (self.held_out, self._all, self._guess, self._rules_score):
-                tile.show_score(None, "on its way" if pending else "not measured")
+                tile.show_score(None, "on its way" if pending else "picked by hand" if run.found else "not measured")
             return
         low, high = scores.interval
         self.held_out.show_score(scores.subset, f"{measure}; likely {100 * low:.0f} to {high:.0%}")

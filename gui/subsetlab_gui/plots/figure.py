@@ -1,13 +1,14 @@
 """What all figures share: their style, hover values, and rendering to a file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from html import escape
+from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QCursor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtGui import QColor, QCursor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
 
@@ -26,6 +27,8 @@ class Plot(pg.PlotItem):
         self.colours = colours
         #: The lines of the tooltip at a point in the plot's own coordinates.
         self.describe: Callable[[float, float], list[str]] = lambda x, y: []
+        #: What a click at such a point does.
+        self.choose: Callable[[float, float], None] = lambda x, y: None
         self.setPreferredSize(1, 1)  # so that a layout shares its room evenly
         self.hideButtons()
         self.setMouseEnabled(False, False)
@@ -43,8 +46,19 @@ class Plot(pg.PlotItem):
         if x_label:
             self.set_x_label(x_label)
 
-    def set_x_label(self, text: str) -> None:
-        self.getAxis("bottom").setLabel(escape(text), color=self.colours.muted, **{"font-size": "11px"})
+    def set_x_label(self, text: str, markup: str = "") -> None:
+        self.getAxis("bottom").setLabel(escape(text) + markup, color=self.colours.muted, **{"font-size": "11px"})
+
+    def add_rule(
+        self, value: float, angle: int, pen: QPen, text: str, position: float, before: bool
+    ) -> pg.InfiniteLine:
+        """A labelled line across the plot. The label starts at `position` along it, or ends there if `before`."""
+        anchor = (int(before), 0.5 if angle else 0.9)
+        words = {"position": position, "color": self.colours.muted, "anchors": [anchor, anchor]}
+        line = pg.InfiniteLine(value, angle, pen, label=text, labelOpts=words)
+        line.label.setFont(self.getAxis("left").style["tickFont"])
+        self.addItem(line)
+        return line
 
     def add_dots(self, x: ArrayLike, y: ArrayLike, ink: str, size: int) -> pg.ScatterPlotItem:
         dots = pg.ScatterPlotItem(x=x, y=y, size=size, brush=ink, pen=None, antialias=True)
@@ -81,6 +95,7 @@ class Figure(pg.GraphicsLayoutWidget):
         self.setBackground(None)
         self.setStyleSheet("QGraphicsView { background: transparent; }")
         self.scene().sigMouseMoved.connect(self._hover)
+        self.scene().sigMouseClicked.connect(self._click)
 
     @property
     def colours(self) -> theme.Colours:
@@ -122,16 +137,21 @@ class Figure(pg.GraphicsLayoutWidget):
         self._layouts.insert(0, layout)
         return layout
 
-    def _hover(self, position: QPointF) -> None:
+    def _under(self, position: QPointF) -> Iterator[tuple[Plot, float, float]]:
         for plot in self.scene().items(position):
             if isinstance(plot, Plot) and plot.vb.sceneBoundingRect().contains(position):
                 point = plot.vb.mapSceneToView(position)
-                if lines := plot.describe(point.x(), point.y()):
-                    QToolTip.showText(
-                        QCursor.pos(), tooltip(*lines).replace("<qt>", "<qt><p style='white-space:pre'>"), self
-                    )
-                    return
-        QToolTip.hideText()
+                yield plot, point.x(), point.y()
+
+    def _hover(self, position: QPointF) -> None:
+        if lines := [line for plot, x, y in self._under(position) for line in plot.describe(x, y)]:
+            QToolTip.showText(QCursor.pos(), tooltip(*lines).replace("<qt>", "<qt><p style='white-space:pre'>"), self)
+        else:
+            QToolTip.hideText()
+
+    def _click(self, event: Any) -> None:
+        for plot, x, y in self._under(event.scenePos()):
+            plot.choose(x, y)
 
     def picture(self, kind: str) -> bytes:
         """The figure as a file in one of `PICTURE_FORMATS`. pyqtgraph's own SVG exporter fails on current Qt."""

@@ -34,10 +34,7 @@ class CurvePlot(Plot):
         """Explains why the score can fall at the very end."""
         if self._pruning is None:
             pen = pg.mkPen(self.colours.faint, style=Qt.PenStyle.DashLine)
-            words = {"position": 0.1, "color": self.colours.muted, "anchors": [(1, 0.5), (1, 0.5)]}
-            self._pruning = pg.InfiniteLine(pen=pen, label="lucky columns dropped", labelOpts=words)
-            self._pruning.label.setFont(self.getAxis("left").style["tickFont"])
-            self.addItem(self._pruning)
+            self._pruning = self.add_rule(0, 90, pen, "lucky columns dropped", position=0.1, before=True)
         pruned = "prune" in history.phases[:count]
         self._pruning.setVisible(pruned)
         if pruned:

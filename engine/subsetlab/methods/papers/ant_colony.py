@@ -130,7 +130,6 @@ METHOD = Method(
             1, 100, advanced=True,
         ),
     ),
-    thrift=0.25,
     presets={"published": {**PLAIN_ACCURACY, "relevance": "variance"}},
     usual_rows=5000,
     needs_target=False,
