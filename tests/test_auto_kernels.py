@@ -58,8 +58,8 @@ def test_the_pair_scan_equals_its_twin(seed, rows, classes):
     spread = (covariances - np.average(covariances, axis=0, weights=sizes)) ** 2
     expected = np.tril(16 * np.tensordot(sizes, spread, 1), -1)
     partners, strengths = scan(halves, labels, Crew())
-    assert strengths == pytest.approx(expected.max(axis=1), abs=1e-3)
-    assert strengths == pytest.approx(expected[np.arange(21), partners], abs=1e-3)
+    assert strengths == pytest.approx(expected.max(axis=1), abs=2e-3)
+    assert strengths == pytest.approx(expected[np.arange(21), partners], abs=2e-3)
 
 
 def test_shadows_keep_a_columns_values_and_its_groups():

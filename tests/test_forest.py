@@ -114,15 +114,16 @@ def test_many_categories_do_not_make_noise_important():
     assert importance[-2] < importance[:-2].max()
 
 
-@pytest.mark.parametrize("distinct", [1, 2, 255, 256, 5000])
-def test_bins_keep_order_and_as_many_values_as_fit(distinct):
+@pytest.mark.parametrize("most", [16, 256])
+@pytest.mark.parametrize("distinct", [1, 2, 15, 255, 256, 5000])
+def test_bins_keep_order_and_as_many_values_as_fit(distinct, most):
     values = np.concatenate([np.arange(distinct), np.zeros(3000), [np.nan]]).astype(np.float32)[None]
     bins, query_bins = np.empty((2, *values.shape), np.uint8)
-    bin_columns(np.sort(values), values, bins, values, query_bins)
+    bin_columns(np.sort(values), np.array([most]), values, bins, values, query_bins)
     np.testing.assert_array_equal(bins, query_bins)
     assert bins[0, -1] == 0 < bins[0, :-1].min()
     assert (np.diff(bins[0, :distinct].astype(int)) >= 0).all()
-    assert len(set(bins[0, :-1])) >= min(distinct, 254)
+    assert min(distinct, most - 2) <= len(set(bins[0, :-1])) <= bins.max() < most
 
 
 def test_the_forest_agrees_with_scikit_learn():

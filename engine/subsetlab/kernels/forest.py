@@ -12,7 +12,7 @@ _WORDS = BINS // 64
 
 
 @helper
-def _place_edges(ordered: Singles, column: int, edges: Singles) -> None:
+def _place_edges(ordered: Singles, column: int, most: int, edges: Singles) -> None:
     present, distinct = 0, 0
     for row in range(ordered.shape[1]):
         present += not np.isnan(ordered[column, row])
@@ -21,8 +21,8 @@ def _place_edges(ordered: Singles, column: int, edges: Singles) -> None:
     for row in range(1, present):
         low, high = ordered[column, row - 1], ordered[column, row]
         # The edges that are left are shared among the rows that are left, so a long run of ties wastes none.
-        if high > low and count < BINS - 2:
-            if distinct <= BINS - 2 - count or (row - last) * (BINS - 1 - count) >= present - last:
+        if high > low and count < most - 2:
+            if distinct <= most - 2 - count or (row - last) * (most - 1 - count) >= present - last:
                 halfway = np.float32(low + (high - low) / 2)
                 edges[count] = halfway if halfway > low else high
                 count, last = count + 1, row
@@ -42,11 +42,16 @@ def _look_up(edges: Singles, values: Singles, column: int, bins: Bytes) -> None:
 
 
 @kernel
-def bin_columns(ordered: Singles, values: Singles, bins: Bytes, queries: Singles, query_bins: Bytes) -> None:
-    """Bin `values` and `queries` at the quantiles of `ordered`, the sorted `values`. Blanks take bin 0."""
+def bin_columns(
+    ordered: Singles, most: Ints, values: Singles, bins: Bytes, queries: Singles, query_bins: Bytes
+) -> None:
+    """Bin `values` and `queries` at the quantiles of `ordered`, the sorted `values`.
+
+    `most` is each column's limit on bins. Blanks take bin 0.
+    """
     edges = np.empty(BINS, np.float32)
     for column in range(values.shape[0]):
-        _place_edges(ordered, column, edges)
+        _place_edges(ordered, column, most[column], edges)
         _look_up(edges, values, column, bins)
         _look_up(edges, queries, column, query_bins)
 

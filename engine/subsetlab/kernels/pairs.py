@@ -6,6 +6,9 @@ from subsetlab.arrays import Ints, Singles
 from subsetlab.kernels.bits import count_ones
 from subsetlab.kernels.compiler import kernel
 
+# Strengths are counted in steps of one over this.
+_STEPS = 1024
+
 
 @kernel
 def best_partners(
@@ -35,10 +38,9 @@ def best_partners(
                 both[other] = 0
                 sums[other] += excess
                 squares[other] += excess * excess * inverse
-        best, partner, inverse = np.float32(0), 0, np.float32(1) / rows
+        # Strength and partner share one whole number, since the largest of those is found many at a time.
+        best, inverse = 0, np.float32(1) / rows
         for other in range(column):
-            squares[other] -= sums[other] * sums[other] * inverse
-        for other in range(column):
-            if squares[other] > best:
-                best, partner = squares[other], other
-        partners[column - first], strengths[column - first] = partner, 16 * best
+            strength = (squares[other] - sums[other] * sums[other] * inverse) * np.float32(16 * _STEPS)
+            best = max(best, (np.int64(np.int32(min(strength, np.float32(2e9)))) << 32) + other)
+        partners[column - first], strengths[column - first] = best & 0xFFFFFFFF, (best >> 32) / _STEPS

@@ -10,7 +10,7 @@ from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState, Singles
 from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.kernels.chance import new_state
-from subsetlab.kernels.forest import bin_columns, grow_trees
+from subsetlab.kernels.forest import BINS, bin_columns, grow_trees
 
 TREES = 100
 # Cells handled between two checks for Stop.
@@ -41,17 +41,22 @@ class Forest:
     class_weights: Doubles
 
     @classmethod
-    def of(cls, training: Prepared, balanced: bool, crew: Crew, queries: Singles | None = None) -> "Forest":
-        """`queries` are [column, query] values. With `balanced`, every class carries equal weight."""
-        values = training.values
+    def of(
+        cls, training: Prepared, balanced: bool, crew: Crew, queries: Singles | None = None, most_bins: int = BINS
+    ) -> "Forest":
+        """`queries` are [column, query] values. With `balanced`, every class carries equal weight.
+
+        Fewer bins for numbers make coarser cuts, which are quicker to find.
+        """
+        values, most = training.values, np.where(training.levels > 0, BINS, most_bins)
         asked = values[:, :0] if queries is None else queries
         bins, query_bins = np.empty(values.shape, np.uint8), np.empty(asked.shape, np.uint8)
         step = max(1, _TASK_CELLS // (values.shape[1] + asked.shape[1]))
 
         def bin_block(start: int) -> None:
             block = slice(start, start + step)
-            ordered = np.sort(values[block], axis=1)
-            bin_columns(ordered, values[block], bins[block], np.ascontiguousarray(asked[block]), query_bins[block])
+            ordered, others = np.sort(values[block], axis=1), np.ascontiguousarray(asked[block])
+            bin_columns(ordered, most[block], values[block], bins[block], others, query_bins[block])
 
         crew.map(bin_block, range(0, len(values), step))
         counts = np.bincount(training.labels, minlength=training.class_count)

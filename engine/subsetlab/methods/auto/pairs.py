@@ -16,7 +16,7 @@ _FALSE_ALARMS = 0.02
 _LEAD = 1.2
 _MOST_CATEGORIES = 12
 # Words compared in all, and between two checks for Stop.
-_MOST_WORDS = 2_000_000_000
+_MOST_WORDS = 10_000_000_000
 _TASK_WORDS = 20_000_000
 
 

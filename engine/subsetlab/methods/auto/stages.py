@@ -19,6 +19,8 @@ from subsetlab.methods.report import Sweep
 from subsetlab.scoring.forest import Forest
 from subsetlab.scoring.similarity import Similarity
 
+#: Coarse cuts are quick, and give a number little more luck than a category.
+_BINS = 32
 _MOST_SHORTLISTED = 150
 _MOST_SCORED_ROWS = 3000
 _MOST_VOTERS = 1500
@@ -48,7 +50,8 @@ def search(problem: Problem) -> Iterator[Step]:
 
 def _shortlist(problem: Problem) -> Generator[Step, None, Ints]:
     data, generator, crew, width = problem.data, problem.generator, problem.crew, problem.objective.width
-    forest = replace(Forest.of(data, False, crew), class_weights=_class_weights(data, problem.balanced))
+    forest = Forest.of(data, False, crew, most_bins=_BINS)
+    forest = replace(forest, class_weights=_class_weights(data, problem.balanced))
     shadows = shadows_of(forest.bins, data.groups, generator, crew)
     order, rounds = np.arange(width), len(round_sizes(width))
     for done, (ranked, importance) in enumerate(contest(forest, shadows, generator, crew), 1):
