@@ -61,7 +61,7 @@ class DistributionPlot(Plot):
     def show_column(self, name: str, spread: Distribution, classes: Sequence[str]) -> None:
         self.clear()
         shares = 100 * np.array(spread.shares)
-        edges = np.array(spread.edges) if spread.edges else np.arange(len(spread.names) + 1) - 0.5
+        edges = np.array(spread.edges or np.arange(len(spread.names) + 1) - 0.5, np.float64)
         self.set_title(shortened(name, 26), "&nbsp;% of each class" if classes else "&nbsp;% of rows")
         ticks = [(place, shortened(bar, max(3, 40 // len(spread.names)))) for place, bar in enumerate(spread.names)]
         self.getAxis("bottom").setTicks(None if spread.edges else [ticks])
