@@ -101,6 +101,17 @@ def test_a_budget_leaves_room_for_polishing_that_was_asked_for():
     assert settings({})["polish"]
 
 
+def test_methods_are_measured_alike_whatever_their_defaults():
+    def settings(key, *methods, **keys):
+        experiment = Experiment((), methods, **keys)
+        return {plan_for(experiment, variant, {}, 10).settings[key] for variant in lay_out(experiment)}
+
+    assert settings("metric", Entrant("random", preset="published"), Entrant("fisher")) == {"accuracy"}
+    assert settings("scorer", *map(Entrant, ("memory-search", "genetic", "all-columns")), protocol="training") == {
+        "fuzzy"
+    }
+
+
 def test_a_budget_of_time_ends_the_search(tmp_path):
     results = compared(tmp_path, methods=["random"], repeats=1, protocol="training", max_seconds=0.01).results
     assert all(outcome.searches[0].cut_short for outcome in results.outcomes.values())
@@ -133,7 +144,7 @@ def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(tmp_path):
     assert load_results(tmp_path / "out" / "results.json").failures == results.failures
 
 
-def test_a_folder_gives_each_of_its_tables_once(tmp_path):
+def test_a_folder_gives_its_tables_and_a_copy_counts_once(tmp_path):
     folder = tmp_path / "sets"
     folder.mkdir()
     for name, seed in (("one.csv", 0), ("two.csv.gz", 1), ("two.tsv", 2), ("zcopy.csv", 0)):
@@ -141,10 +152,10 @@ def test_a_folder_gives_each_of_its_tables_once(tmp_path):
     (folder / "empty.txt").write_text("")
     (folder / "README.md").write_text("Three tables.")
     results = compared(tmp_path, datasets=["sets"], methods=["fisher"], repeats=1).results
-    assert [shape.name for shape in results.datasets] == ["one", "two", "two 2"]
-    assert [notice.split()[2] for notice in results.notices if notice.startswith("Left out")] == [
-        "empty.txt:", "zcopy.csv",
-    ]  # fmt: skip
+    assert [shape.name for shape in results.datasets] == ["one", "two", "two 2", "zcopy"]
+    assert results.notices[0].startswith("Left out: empty.txt")
+    assert Report(results).analyses[0].sets == 3
+    assert "zcopy holds the same data as one" in cautions(results)[0]
 
 
 @pytest.mark.parametrize(
@@ -273,8 +284,8 @@ def test_the_first_experiment_format_opens_whole():
     assert (experiment.protocol, experiment.judges, experiment.judge_neighbours) == ("held-out", ("knn", "bayes"), 3)
     assert experiment.settings == {"scorer": "bayes", "max_evaluations": 100}
     assert [variant.label for variant in lay_out(experiment)] == [
-        "Memory (spread=1.0)",
-        "Memory (spread=2.0)",
+        "Memory (spread=1)",
+        "Memory (spread=2)",
         "fisher",
     ]
 

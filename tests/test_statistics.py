@@ -35,7 +35,7 @@ def analysis_of(scores, curves=None) -> Analysis:
     """Of one repeat with these [data set, method] accuracies, NaN where it failed."""
     names = "ABCDEFGH"[: scores.shape[1]]
     variants = [Variant(name, name, "random", name, {}, None, {}) for name in names]
-    shapes = [Shape(f"set {number}", 10, 5, "") for number in range(len(scores))]
+    shapes = [Shape(f"set {number}", 10, 5, str(number)) for number in range(len(scores))]
     results = Results(Experiment((), (), repeats=1, protocol=TRAINING), shapes, variants, {}, [])
     for place, score in np.ndenumerate(scores):
         spent, curve = curves[place[1]] if curves else ([1], [score])

@@ -20,8 +20,7 @@ from tables import planted
 @pytest.fixture
 def page(app, tmp_path, monkeypatch):
     monkeypatch.setattr(bench, "store_folder", lambda: tmp_path / "store")
-    app.window._pages.setCurrentIndex(1)
-    app.results.show_compare()
+    app.click(app.window.welcome.compare_button)
     return app.results.compare.page
 
 
@@ -153,6 +152,7 @@ def test_mistakes_are_named_and_change_nothing(app, page, tmp_path, monkeypatch)
     page.setup.data.choose_target()
     app.wait(lambda: page.setup.data.sources[0].target == "class")
     run(app, page)
+    assert app.error is None
     assert "flatter" in page.views.warning.text()
 
 

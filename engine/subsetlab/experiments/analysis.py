@@ -15,7 +15,7 @@ from subsetlab.experiments.results import Results
 from subsetlab.experiments.variants import uses_up_budget
 from subsetlab.phrases import counted
 
-_MOST_NAMED = 4
+_LONGEST_LIST = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,9 +97,8 @@ class Analysis:
         leaders = [
             title for title, rank in zip(self.titles, self.mean_ranks, strict=True) if rank == self.mean_ranks[best]
         ]
-        lead = (
-            f"{_named(leaders)} {'ranks' if len(leaders) == 1 else 'rank'} best over {counted(self.sets, 'data set')}"
-        )
+        verb = "ranks" if len(leaders) == 1 else "rank"
+        lead = f"{_named(leaders, 'tied method')} {verb} best over {counted(self.sets, 'data set')}"
         if self.sets < (fewest := statistics.fewest_sets(self.alpha)):
             return f"Too few data sets to tell: {lead}, but it takes at least {fewest} to rule out chance."
         level = f"at the {100 * self.alpha:g}% level"
@@ -119,10 +118,13 @@ class Analysis:
         return f"{lead}, really better than {_named(beaten)}{rest} (Nemenyi's test {level})."
 
 
-def _named(titles: list[str]) -> str:
-    if len(titles) > _MOST_NAMED:
-        titles = [*titles[: _MOST_NAMED - 1], f"{len(titles) - _MOST_NAMED + 1} others"]
-    return titles[0] if len(titles) == 1 else f"{', '.join(titles[:-1])} and {titles[-1]}"
+def _named(titles: list[str], noun: str = "other") -> str:
+    """Counted, where naming them all would bury the sentence."""
+    names = [f"({title})" if ", " in title and not title.endswith(")") else title for title in titles]
+    if len(names) == 1:
+        return names[0]
+    listed = f"{', '.join(names[:-1])} and {names[-1]}"
+    return listed if len(listed) <= _LONGEST_LIST else counted(len(names), noun)
 
 
 def cautions(results: Results) -> list[str]:
@@ -136,6 +138,9 @@ def cautions(results: Results) -> list[str]:
         notes.append(f"{where} in {counted(count, 'run')}: {reason}")
     if results.failures or missing:
         notes.append("Means over data sets and the tests use only the data sets that the methods have all finished.")
+    for copy, first in results.copies.items():
+        names = results.datasets[copy].name, results.datasets[first].name
+        notes.append(f"{names[0]} holds the same data as {names[1]}, so the means and tests leave it out.")
     return notes + _budget_cautions(results)
 
 
@@ -150,9 +155,9 @@ def _budget_cautions(results: Results) -> list[str]:
                 cut.append(variant.title)
         elif has_time_limit and (place, False) in endings:
             unspent.append(variant.title)
-    notes = [f"The budget ended {_named(cut)} early, perhaps before the best subset."] if cut else []
+    notes = [f"The budget ended {_named(cut, 'method')} early, perhaps before the best subset."] if cut else []
     if unspent:
-        notes.append(f"{_named(unspent)} ran out of iterations before the time was spent.")
+        notes.append(f"{_named(unspent, 'method')} ran out of iterations before the time was spent.")
     if timed:
         notes.append("With a budget of time, results depend on the computer and a seed does not repeat them.")
     return notes

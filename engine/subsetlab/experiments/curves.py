@@ -59,7 +59,7 @@ def at_first_peak(results: Results, final: Summary) -> Summary:
     measure = Measure(
         "accuracy_at_peak", "Training accuracy at the first peak (flatters)", final.measure.read, True, "%"
     )
-    return Summary.of_values(measure, values)
+    return Summary.of_values(results, measure, values)
 
 
 def swept_settings(results: Results) -> list[str]:

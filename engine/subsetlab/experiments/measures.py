@@ -72,7 +72,7 @@ class Summary:
     measure: Measure
     means: Doubles
     spreads: Doubles
-    #: The variants that have finished a data set, and the data sets that all of those have finished.
+    #: The variants that have finished a data set, and the data sets that all of those have finished, copies aside.
     #: Only these are averaged and tested, so that no method gains from the sets on which it failed.
     variants: Ints
     datasets: Ints
@@ -82,10 +82,10 @@ class Summary:
         values = np.full((len(results.datasets), len(results.variants), results.experiment.repeats), np.nan)
         for cell, outcome in results.outcomes.items():
             values[cell] = measure.read(outcome, results.datasets[cell.dataset].columns)
-        return cls.of_values(measure, values)
+        return cls.of_values(results, measure, values)
 
     @classmethod
-    def of_values(cls, measure: Measure, values: Doubles) -> "Summary":
+    def of_values(cls, results: Results, measure: Measure, values: Doubles) -> "Summary":
         """From [data set, variant, repeat] values, NaN where a cell has not finished."""
         counts = (~np.isnan(values)).sum(axis=2)
         means = np.nansum(values, axis=2) / np.where(counts > 0, counts, np.nan)
@@ -93,6 +93,7 @@ class Summary:
         whole = counts == values.shape[2]
         variants = np.flatnonzero(whole.any(axis=0))
         datasets = np.flatnonzero(whole[:, variants].all(axis=1) & (len(variants) > 0))
+        datasets = np.setdiff1d(datasets, list(results.copies))
         return cls(measure, means, np.sqrt(squares / np.where(counts > 1, counts - 1, np.nan)), variants, datasets)
 
     @property
@@ -113,6 +114,6 @@ class Summary:
 
 
 def best_of(row: Doubles, more_is_better: bool) -> Bools:
-    """Ties are all best. Nothing is, with no rival."""
+    """Ties are all best. Nothing is, unless something is worse."""
     signed = row.round(DIGITS) * (1 if more_is_better else -1)
-    return signed == np.nanmax(signed) if (~np.isnan(row)).sum() > 1 else np.zeros(len(row), bool)
+    return signed == np.nanmax(signed) if len(np.unique(signed[~np.isnan(row)])) > 1 else np.zeros(len(row), bool)

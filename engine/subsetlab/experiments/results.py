@@ -57,6 +57,12 @@ class Results:
         return (OWN_SCORE,) if self.experiment.protocol == TRAINING else self.experiment.judges
 
     @property
+    def copies(self) -> dict[int, int]:
+        """Each data set that repeats an earlier one, and that one. A copy is no fresh evidence."""
+        identities = [shape.identity for shape in self.datasets]
+        return {place: first for place, each in enumerate(identities) if (first := identities.index(each)) < place}
+
+    @property
     def ended(self) -> int:
         return len(self.outcomes) + len(self.failures)
 

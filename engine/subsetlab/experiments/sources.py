@@ -8,27 +8,24 @@ from typing import Any
 
 from subsetlab.control import Control
 from subsetlab.data.dataset import Dataset, Options
-from subsetlab.data.origin import SEPARATORS, ReadOptions
+from subsetlab.data.origin import SEPARATORS, SUFFIXES, ReadOptions
 from subsetlab.data.readers import open_table, read_table
 from subsetlab.data.roles import Kind, Role
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import Source
 
-_TABLE_SUFFIXES = {
-    ".csv", ".tsv", ".txt", ".data", ".dat", ".tab", ".arff", ".mat", ".gct", ".xlsx", ".xlsm", ".xls", ".ods", ".gz",
-}  # fmt: skip
 _ROLE_KEYS = {Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include"}
 
 
 def short_name(path: Path) -> str:
-    return Path(path.name.removesuffix(".gz")).stem
+    return Path(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz") else path.stem
 
 
 def tables_in(folder: Path) -> list[Path]:
     """Hidden files and Excel's lock files are left out."""
     try:
-        found = [path for path in folder.iterdir() if path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()]
+        found = [path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES and path.is_file()]
     except OSError as error:
         raise InputError(f"Cannot read the folder {folder}: {error.strerror}.") from error
     found = [path for path in found if not path.name.startswith((".", "~$"))]
@@ -91,7 +88,6 @@ def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Sour
     files: list[Source] = []
     datasets: list[Dataset] = []
     notices: list[str] = []
-    seen: dict[str, Path] = {}
     for source in sources:
         is_folder = source.path.is_dir()
         for file in (
@@ -105,12 +101,6 @@ def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Sour
                     raise
                 notices.append(f"Left out: {error}")
                 continue
-            # The tests take each data set as fresh evidence, so a second copy would flatter them.
-            identity = identify(dataset)
-            if identity in seen:
-                notices.append(f"Left out: {file.path.name} holds the same data as {seen[identity].name}.")
-                continue
-            seen[identity] = file.path
             files.append(replace(file, target=dataset.target))
             datasets.append(dataset)
     if not datasets:

@@ -99,9 +99,11 @@ def uses_up_budget(method_id: str) -> bool:
 
 
 def _common_ground(experiment: Experiment) -> dict[str, Any]:
-    """One method's preset must not give it another measure of success than its rivals have."""
+    """A method's defaults and preset must not give it another measure of success than its rivals have."""
     if experiment.protocol == TRAINING:
-        return {"metric": "accuracy", "inner_folds": 1}
+        first = next((each for each in experiment.methods if each.id != BASELINE.id), Entrant(_PLAINEST))
+        scorer = make_plan(first.id, first.preset).settings["scorer"]
+        return {"metric": "accuracy", "inner_folds": 1, "scorer": scorer}
     presets = (find_method(each.id).presets.get(each.preset, {}) for each in experiment.methods if each.preset)
     return next(({"metric": preset["metric"]} for preset in presets if "metric" in preset), {})
 
@@ -166,19 +168,24 @@ def _sweep(experiment: Experiment, entrant: Entrant) -> Iterator[Variant]:
         raise _too_many(count)
     label, series = entrant.label or entrant.id, entrant.label or ENTRANTS[entrant.id].name
     if not entrant.label and sum(other.id == entrant.id for other in experiment.methods) > 1:
-        own = [f"{key}={known[key].spell(values[key][0])}" for key in entrant.settings if len(values[key]) == 1]
+        own = [_assignment(known[key], values[key][0]) for key in entrant.settings if len(values[key]) == 1]
         label, series = (_with(name, [*filter(None, [entrant.preset]), *own]) for name in (label, series))
     for point in product(*values.values()):
         settings = dict(zip(values, point, strict=True))
         swept = {key: value for key, value in settings.items() if len(values[key]) > 1}
-        words = [f"{key}={known[key].spell(value)}" for key, value in swept.items()]
-        yield Variant(_with(label, words), _with(series, words), entrant.id, series, swept, entrant.preset, settings)
+        words = [_assignment(known[key], value) for key, value in swept.items()]
+        title = ", ".join(words) if words and len(experiment.methods) == 1 else _with(series, words)
+        yield Variant(_with(label, words), title, entrant.id, series, swept, entrant.preset, settings)
 
 
 def _values(parameter: Parameter, given: Any) -> list[Any]:
     if given == []:
         raise InputError(f"The sweep of '{parameter.key}' lists no values.")
     return list(dict.fromkeys(map(parameter.parse, as_list(given))))
+
+
+def _assignment(parameter: Parameter, value: Any) -> str:
+    return f"{parameter.key}={parameter.spell(value).removesuffix('.0')}"
 
 
 def _with(name: str, words: list[str]) -> str:

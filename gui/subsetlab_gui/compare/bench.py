@@ -42,7 +42,7 @@ class Bench(QObject):
         #: On a snapshot of the results, which no other thread changes.
         self.report: Report | None = None
         self._followed: Results | None = None
-        self._ending, self._started = "", 0.0
+        self._ending, self._started, self._restoring = "", 0.0, False
         self._frames = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._frames.timeout.connect(self._show_frame)
 
@@ -54,7 +54,9 @@ class Bench(QObject):
             return ""
         results = self.report.results
         parts = [f"{len(results.outcomes):,} of {counted(len(results.keys), 'run')} finished", self._ending]
-        return " · ".join(filter(None, [*parts, f"{len(results.failures):,} failed" if results.failures else ""]))
+        parts += [f"{len(results.failures):,} failed" if results.failures else ""]
+        parts += ["Run goes on from here" if results.ended < len(results.keys) else ""]
+        return " · ".join(filter(None, parts))
 
     def start(self, experiment: Experiment, scheduler: str | None, fresh: bool = False) -> None:
         if self.active is None:
@@ -78,7 +80,12 @@ class Bench(QObject):
     def restore(self) -> None:
         """Show the latest experiment, so that one that was cut off can go on."""
         if (store_folder() / INDEX_NAME).exists():
-            self._in_background(partial(load_results, store_folder() / INDEX_NAME), self._adopt)
+            self._restoring = True
+            self._in_background(partial(load_results, store_folder() / INDEX_NAME), self._restored)
+
+    def give_up_restoring(self) -> None:
+        """The user has chosen something else to look at."""
+        self._restoring = False
 
     def open_results(self, index: Path) -> None:
         def read() -> Results:
@@ -96,6 +103,10 @@ class Bench(QObject):
 
     def _in_background(self, task: Callable[[], Any], done: Callable[[Any], None]) -> None:
         self.session.workers.start(task, done, self.session.failed.emit)
+
+    def _restored(self, results: Results) -> None:
+        if self._restoring and self.report is None:
+            self._adopt(results)
 
     def _adopt(self, results: Results) -> None:
         if self.active is None:
@@ -125,7 +136,7 @@ class Bench(QObject):
         if isinstance(outcome, BaseException):
             self.session.failed.emit(outcome)
         if ended is not None:
-            parts = [f"{ended.recalled:,} from an earlier time"] if ended.recalled else []
+            parts = [f"{ended.recalled:,} were stored already"] if ended.recalled else []
             took = "stopped" if ended.control.stopped else duration(ended.control.clock() - self._started)
             self._ending = " · ".join([*parts, took]) if ended.results else ""
             self._show(ended.results)

@@ -92,6 +92,7 @@ class Grid(Frame):
     def present(self, analysis: Analysis) -> None:
         self._analysis = analysis
         self.table.sheets.show_sheet(measure_sheet(analysis))
+        self.table.pin_names()
         self._show_runs()
 
     def _chosen(self) -> list[Cell]:

@@ -74,6 +74,7 @@ class ComparePage(Frame):
         with self._reporting():
             if self.bench.active is not None:
                 raise InputError("An experiment is running. Stop it before you open another.")
+            self.bench.give_up_restoring()
             self._saver.folder = path.parent
             if path.suffix.lower() == ".json":
                 self.bench.open_results(path)

@@ -18,12 +18,14 @@ from subsetlab.phrases import counted
 from subsetlab_gui.plots.figure import Figure, Plot, shortened
 
 _MOST_NAMED = 20
+#: In points of accuracy. A narrower axis would make a cliff of a trifle.
+_LEAST_SPAN = 2
 #: When the colours run out they come round again, with the next line and mark.
 _STYLES = (
-    (Qt.PenStyle.SolidLine, "o", "●"),
-    (Qt.PenStyle.DashLine, "s", "■"),
-    (Qt.PenStyle.DotLine, "t1", "▲"),
-    (Qt.PenStyle.DashDotLine, "d", "◆"),
+    (Qt.PenStyle.SolidLine, "o", "●", "━━"),
+    (Qt.PenStyle.DashLine, "s", "■", "╍╍"),
+    (Qt.PenStyle.DotLine, "t1", "▲", "┉┉"),
+    (Qt.PenStyle.DashDotLine, "d", "◆", "━·━"),
 )
 
 
@@ -33,14 +35,16 @@ class ComparisonFigure(Figure):
     def show_convergence(self, analysis: Analysis, dataset: int) -> None:
         curves = convergence(analysis.results, dataset)
         title = f"{analysis.results.datasets[dataset].name}: the search's own score, %, which flatters"
-        plot = self._start(title, "evaluations", curves, "Mean and standard deviation over folds and repeats")
+        plot = self._start(
+            title, "evaluations", curves, "Mean and standard deviation over folds and repeats", marks=False
+        )
         for curve in curves:
             self._draw(plot, curve.variant, np.array(curve.x), 100 * curve.means, 100 * curve.spreads, len(curve.x) < 2)
         plot.describe = lambda x, _: [
             f"After {max(x, 0):,.0f} evaluations",
             *(f"{each.title}: {100 * np.interp(x, each.x, each.means):.1f}%" for each in curves[:_MOST_NAMED]),
         ]
-        _fit(plot)
+        _fit(plot, "%")
 
     def show_trade_off(self, analysis: Analysis, sizes: Summary, dataset: int | None) -> None:
         summary, measure, results = analysis.summary, analysis.summary.measure, analysis.results
@@ -64,7 +68,7 @@ class ComparisonFigure(Figure):
             return [f"{at.title}: {measure.spell(ys[at.variant])} with {SIZE.spell(at.x[0])} columns" for at in near]
 
         plot.describe = describe
-        _fit(plot)
+        _fit(plot, measure.unit)
 
     def show_sweep(self, analysis: Analysis, key: str, dataset: int | None) -> None:
         """The values stand evenly apart, since they may be words, or grow tenfold at each step."""
@@ -91,36 +95,38 @@ class ComparisonFigure(Figure):
             return [f"{key} = {parameter.spell(value)}", *lines]
 
         plot.describe = describe
-        _fit(plot)
+        _fit(plot, measure.unit)
 
-    def _start(self, title: str, x_label: str, curves: Sequence[Curve], note: str = "") -> Plot:
+    def _start(self, title: str, x_label: str, curves: Sequence[Curve], note: str = "", marks: bool = True) -> Plot:
         self.ci.clear()
+        self._band_opacity = min(34, 150 // max(len(curves), 1))
         plot = Plot(self.colours, x_label)
         plot.set_title(title, f'<span style="color:{self.colours.muted}">&nbsp; {note}</span>')
         plot.getAxis("left").setWidth(44)
         self.ci.addItem(plot, 0, 0)
-        lines = [
-            f'<span style="color:{self.colours.of_class(curve.variant)}">{self._style(curve.variant)[2]}</span> '
-            + escape(shortened(curve.title, 60))
-            for curve in curves[:_MOST_NAMED]
-        ]
+        lines = [self._key_line(curve, marks) for curve in curves[:_MOST_NAMED]]
         lines += [f"and {len(curves) - _MOST_NAMED} more"] * (len(curves) > _MOST_NAMED)
         key = self.ci.addLabel("<br>".join(lines), 0, 1, color=self.colours.text, size="12px", justify="left")
         key.setMaximumWidth(key.minimumWidth())
         return plot
 
-    def _style(self, variant: int) -> tuple[Any, str, str]:
+    def _key_line(self, curve: Curve, marks: bool) -> str:
+        *_, mark, stroke = self._style(curve.variant)
+        colour, title = self.colours.of_class(curve.variant), escape(shortened(curve.title, 60))
+        return f'<span style="color:{colour}">{mark if marks else stroke}</span> {title}'
+
+    def _style(self, variant: int) -> tuple[Any, str, str, str]:
         return _STYLES[variant // len(self.colours.series) % len(_STYLES)]
 
     def _draw(self, plot: Plot, variant: int, x: Doubles, y: Doubles, spreads: Doubles, marks: bool) -> None:
-        colour, (line, mark, _) = QColor(self.colours.of_class(variant)), self._style(variant)
+        colour, (line, mark, *_) = QColor(self.colours.of_class(variant)), self._style(variant)
         if len(x) > 1:
             plot.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=1.8, style=line), antialias=True))
         if marks:
             plot.addItem(pg.ScatterPlotItem(x, y, symbol=mark, size=10, brush=colour, pen=None, pxMode=True))
         if len(x) > 1 and spreads.any():
             edges = [pg.PlotCurveItem(x, y + sign * spreads, pen=None) for sign in (-1, 1)]
-            colour.setAlpha(34)
+            colour.setAlpha(self._band_opacity)
             for item in (*edges, pg.FillBetweenItem(*edges, brush=colour)):
                 item.setZValue(-1)
                 plot.addItem(item)
@@ -132,5 +138,8 @@ def _subject(analysis: Analysis, dataset: int | None) -> str:
     return analysis.results.datasets[dataset].name
 
 
-def _fit(plot: Plot) -> None:
+def _fit(plot: Plot, unit: str) -> None:
     plot.vb.autoRange(padding=0.06)
+    low, high = plot.vb.viewRange()[1]
+    if unit == "%" and (spare := (_LEAST_SPAN - (high - low)) / 2) > 0:
+        plot.setYRange(low - spare, high + spare, padding=0)

@@ -56,7 +56,9 @@ class RankFigure(Figure):
         widest = max(QFontMetrics(self.font()).horizontalAdvance(name) for name in names) + 24
         share = min(widest / max(self.width(), 600), _NAME_SHARE)
         margin = overhang + (count - 1 + 2 * overhang) * share / (1 - 2 * share)
-        plot.setRange(xRange=(1 - margin, count + margin), yRange=(-2.4, max(names_from + half, 4)), padding=0)
+        plot.setRange(
+            xRange=(1 - margin, count + margin), yRange=(-2.4 - 0.06 * half, max(names_from + half, 4)), padding=0
+        )
         plot.describe = lambda x, _: [names[int(np.abs(ranks - x).argmin())]]
 
     def _draw_scale(self, count: int, difference: float) -> None:

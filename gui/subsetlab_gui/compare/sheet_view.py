@@ -32,6 +32,7 @@ class SheetModel(QAbstractTableModel):
             self.sheet = sheet
             self.endInsertRows()
         self.sheet = sheet
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
         self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(sheet.header) - 1))
 
     def rowCount(self, parent: Index = _NO_PARENT) -> int:
@@ -42,10 +43,14 @@ class SheetModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
         if orientation != Qt.Orientation.Horizontal:
-            return None
+            return self.sheet.rows[section][0].text if role == _Role.DisplayRole else None
         if role == _Role.ToolTipRole:
             return tooltip(self.sheet.header[section])
-        return self.sheet.header[section].replace(" (", "\n(", 1) if role == _Role.DisplayRole else None
+        return (
+            self.sheet.header[section].replace(" (", "\n(", 1).replace(", ", ",\n")
+            if role == _Role.DisplayRole
+            else None
+        )
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
         entry = self.sheet.rows[index.row()][index.column()]
@@ -74,6 +79,14 @@ class SheetView(QTableView):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setResizeContentsPrecision(30)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+
+    def pin_names(self) -> None:
+        """The first column stays in sight while the others scroll."""
+        self.setColumnHidden(0, True)
+        self.verticalHeader().show()
+        self.verticalHeader().setMaximumWidth(240)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.setCornerButtonEnabled(False)
 
     def share_width(self, count: int) -> None:
         """The first columns, which hold names, take what the figures leave."""

@@ -19,12 +19,11 @@ class CompareTab(QWidget):
         self._session = session
         self.page: ComparePage | None = None
 
-    def build(self, restore: bool = True) -> ComparePage:
+    def build(self) -> ComparePage:
         if self.page is None:
             self.page = ComparePage(self._session)
             self.page.started.connect(self.started)
             self.setLayout(column(self.page))
             self.window().installEventFilter(self.page)
-            if restore:
-                self.page.bench.restore()
+            self.page.bench.restore()
         return self.page

@@ -1,6 +1,6 @@
 """The pages that show results, and the choices that they share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import Enum
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -12,7 +12,7 @@ from subsetlab.experiments.curves import swept_settings
 from subsetlab.experiments.design import WARNINGS
 from subsetlab.experiments.measures import SIZE
 from subsetlab.experiments.report import Report
-from subsetlab.experiments.sheets import pairs_sheet, tests_sheet
+from subsetlab.experiments.sheets import Entry, pairs_sheet, tests_sheet
 from subsetlab.phrases import counted
 from subsetlab_gui import theme
 from subsetlab_gui.compare.bench import Bench
@@ -30,6 +30,7 @@ class View(Enum):
     TRADE_OFF = "Against size"
     SWEEP = "Sweeps"
     STATISTICS = "Statistics"
+    PAIRS = "Pairs"
 
 
 PLOT_FILES = {
@@ -53,13 +54,13 @@ class Views(Frame):
         self.conclusion.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.notes_button = button("", self._show_notes, "link")
         self.grid, self.figure, self.ranks = Grid(bench), ComparisonFigure(), RankFigure()
-        self.tests, self.pairs = SheetView("Tests"), SheetView("Pairs of methods")
-        self.tests.setFixedWidth(380)
-        self._statistics = Frame(layout=column((self.ranks, 2), (row(self.tests, self.pairs, spacing=20), 1)))
+        self.tests, self.pairs = label(wrap=True), SheetView("Pairs of methods")
+        self.tests.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._statistics = Frame(layout=column((self.ranks, 1), self.tests))
         self.empty = label(look="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedWidget()
-        for page in (self.empty, self.grid, self.figure, self._statistics):
+        for page in (self.empty, self.grid, self.figure, self._statistics, self.pairs):
             self._pages.addWidget(page)
         choices = row(*self._choices, STRETCH, self.notes_button)
         self._heading = Frame(layout=column(choices, self.conclusion, self.warning, spacing=6))
@@ -91,11 +92,12 @@ class Views(Frame):
             self._pages.setCurrentWidget(self.grid)
         elif self.view is View.STATISTICS:
             self._pages.setCurrentWidget(self._statistics)
-            self.tests.sheets.show_sheet(tests_sheet(analysis))
-            self.tests.share_width(1)
+            self.tests.setText("   ·   ".join(map(_in_a_line, tests_sheet(analysis).rows)))
+            self.ranks.show_ranks(analysis, self.test.currentData())
+        elif self.view is View.PAIRS:
+            self._pages.setCurrentWidget(self.pairs)
             self.pairs.sheets.show_sheet(pairs_sheet(analysis))
             self.pairs.share_width(2)
-            self.ranks.show_ranks(analysis, self.test.currentData())
         else:
             self._pages.setCurrentWidget(self.figure)
             self._draw(self.figure, self.view, report)
@@ -108,7 +110,7 @@ class Views(Frame):
             return "No run has finished yet."
         if view is View.SWEEP and not self.setting.count():
             return "Nothing was swept. Under Set up, open a method's settings and give one of them several values."
-        if view is View.STATISTICS and not self._analysis(report).testable:
+        if view in (View.STATISTICS, View.PAIRS) and not self._analysis(report).testable:
             return "The tests need at least two methods that have finished the same two data sets."
         return None
 
@@ -152,7 +154,7 @@ class Views(Frame):
         self.curve_dataset.setVisible(view is View.CONVERGENCE)
         self.setting.setVisible(view is View.SWEEP and self.setting.count() > 0)
         self.test.setVisible(view is View.STATISTICS)
-        self.conclusion.setVisible(view in (View.TABLE, View.STATISTICS))
+        self.conclusion.setVisible(view in (View.TABLE, View.STATISTICS, View.PAIRS))
         # A test that is read again and again as data come in finds differences that are not there.
         waiting = "The conclusion comes when every run has ended."
         self.conclusion.setText(waiting if running else self._analysis(report).conclusion)
@@ -194,6 +196,11 @@ class Views(Frame):
     def _say(self, text: str) -> None:
         self.empty.setText(text)
         self._pages.setCurrentWidget(self.empty)
+
+
+def _in_a_line(test: Sequence[Entry]) -> str:
+    name, value, chance = (entry.text for entry in test)
+    return f"{name} {value}" + (f", p {chance if chance.startswith('<') else '= ' + chance}" if chance else "")
 
 
 def _offer(choice: QComboBox, options: Iterable[tuple[str, object]]) -> None:

@@ -99,7 +99,7 @@ class ResultsPanel(Frame):
 
     def show_compare(self, path: Path | None = None) -> None:
         """With an experiment file, or the index of a folder of results, opened in it."""
-        page = self.compare.build(restore=path is None)
+        page = self.compare.build()
         self.tabs.setCurrentWidget(self.compare)
         if path is not None:
             page.open_file(path)
