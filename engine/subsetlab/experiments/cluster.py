@@ -1,5 +1,6 @@
 """Cells on a Dask cluster. Workers need SubsetLab's engine, and neither Qt nor the data files."""
 
+import logging
 import pkgutil
 import time
 import uuid
@@ -76,9 +77,20 @@ def dask_cluster(address: str) -> Iterator[Executor]:
             f"No Dask scheduler answers at '{address}'. Check that 'dask scheduler' is running there, and that the "
             "address looks like tcp://HOST:8786."
         ) from error
-    with client:
+    with _quiet("distributed.client"), _quiet("tornado.application"), client:
         _check_versions(client)
         yield _Cluster(client, address)
+
+
+@contextmanager
+def _quiet(logger_name: str) -> Iterator[None]:
+    """Dask logs pages of tracebacks about a lost connection, which is reported in a sentence."""
+    logger = logging.getLogger(logger_name)
+    before, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = before
 
 
 def _check_versions(client: Any) -> None:
