@@ -107,9 +107,8 @@ def test_methods_are_measured_alike_whatever_their_defaults():
         return {plan_for(experiment, variant, {}, 10).settings[key] for variant in lay_out(experiment)}
 
     assert settings("metric", Entrant("random", preset="published"), Entrant("fisher")) == {"accuracy"}
-    assert settings("scorer", *map(Entrant, ("memory-search", "genetic", "all-columns")), protocol="training") == {
-        "fuzzy"
-    }
+    mixed = Entrant("memory-search", preset="published"), Entrant("genetic"), Entrant("all-columns")
+    assert settings("scorer", *mixed, protocol="training") == {"fuzzy"}
 
 
 def test_a_budget_of_time_ends_the_search(tmp_path):

@@ -108,6 +108,7 @@ def test_a_cell_opens_its_run_and_a_failed_one_gives_its_reason(app, page, tmp_p
     app.qtbot.mouseClick(grid.runs.viewport(), Qt.MouseButton.LeftButton, pos=where)
     app.wait(lambda: app.results.current is not None and app.session.active is None)
     assert app.results.summary.isVisible()
+    assert app.session.table.name == "a.csv"
     assert app.results.current.plan.settings["seed"] == 5
     assert f"{100 * app.results.current.result.held_out.accuracy:.1f}%" in grid.runs.item(1).text()
 

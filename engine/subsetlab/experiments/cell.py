@@ -74,13 +74,13 @@ def run_cell(dataset: Dataset, job: Job, crew: Crew) -> Outcome:
     cell = _Cell(dataset, job, crew.alone())
     if job.protocol == HELD_OUT:
         folds = make_folds(dataset, cell.plan)
-        searches, verdicts = zip(*crew.map(cell.search_and_judge, enumerate(folds)), strict=True)
+        searches, verdicts = zip(*crew.map(cell.search_and_judge, folds), strict=True)
     else:
         [(found, columns)] = crew.map(cell.search, [Search(dataset, cell.plan)])
         if job.protocol == TRAINING:
             return Outcome({OWN_SCORE: found.scores[-1]}, {}, [found], found.seconds)
         folds, searches = make_folds(dataset, cell.plan), (found,)
-        verdicts = tuple(crew.map(lambda numbered: cell.judge(*numbered, columns), enumerate(folds)))
+        verdicts = tuple(crew.map(lambda fold: cell.judge(fold, columns), folds))
     labels = np.concatenate([fold.test.labels for fold in folds])
     pooled = {
         judge: Predictions(labels, np.concatenate([verdict.predicted[judge] for verdict in verdicts]))
@@ -124,9 +124,9 @@ class _Cell:
         self._trails: dict[int, tuple[list[int], list[float]]] = {}
         self.plan = Plan(replace(self._method, search=self._followed), None, job.settings)
 
-    def search_and_judge(self, numbered: tuple[int, Fold]) -> tuple[Found, _Verdict]:
-        found, columns = self.search(numbered[1].search)
-        return found, self.judge(*numbered, columns)
+    def search_and_judge(self, fold: Fold) -> tuple[Found, _Verdict]:
+        found, columns = self.search(fold.search)
+        return found, self.judge(fold, columns)
 
     def search(self, search: Search) -> tuple[Found, Ints]:
         width = len(self._dataset.features)
@@ -139,7 +139,7 @@ class _Cell:
         trail = self._trails[id(search.report)]
         return Found(names, len(columns), seconds, search.evaluations, search.cut_short, *trail), columns
 
-    def judge(self, number: int, fold: Fold, columns: Ints) -> _Verdict:
+    def judge(self, fold: Fold, columns: Ints) -> _Verdict:
         started, predicted = time.thread_time(), {}
         for judge in self._job.judges:
             trial = replace(fold.trial(self._crew, columns), neighbours=self._job.neighbours)

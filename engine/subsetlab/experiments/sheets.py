@@ -38,7 +38,7 @@ def measure_sheet(analysis: Analysis) -> Sheet:
     if analysis.ranked:
         for title, values, more_is_better in (
             ("Mean rank", analysis.mean_ranks, False),
-            ("Efficiency ξ", analysis.efficiency, True),
+            ("Efficiency ξ at the first peak" if analysis.peak else "Efficiency ξ", analysis.efficiency, True),
         ):
             row = np.full(len(analysis.results.variants), np.nan)
             row[analysis.summary.variants] = values

@@ -112,8 +112,12 @@ def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Sour
 
 def identify(dataset: Dataset) -> str:
     """Equal for data sets on which every run gives the same result."""
-    roles = sorted((name, role.value) for name, role in dataset.roles.items())
-    return hashlib.sha256(repr((dataset.table.checksum, dataset.target, roles, dataset.options)).encode()).hexdigest()
+    sample = dataset.sample
+    grouped = Role.GROUP in dataset.roles.values()
+    digest = hashlib.sha256(repr((dataset.table.checksum, dataset.target, grouped)).encode())
+    for part in (sample.columns, dataset.required, sample.rows, sample.labels, sample.groups, dataset.times):
+        digest.update(b"|" if part is None else part.tobytes() + b"|")
+    return digest.hexdigest()
 
 
 def distinct(names: Sequence[str]) -> list[str]:

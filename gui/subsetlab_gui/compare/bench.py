@@ -7,14 +7,15 @@ from time import perf_counter
 from typing import Any
 
 from platformdirs import user_data_path
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.comparison import Comparison
-from subsetlab.experiments.design import Experiment
+from subsetlab.experiments.design import Experiment, Source
 from subsetlab.experiments.report import Report
 from subsetlab.experiments.results import INDEX_NAME, Cell, Results, load_results
 from subsetlab.phrases import counted, duration
+from subsetlab.runs.run import Run
 from subsetlab_gui.session import Session
 
 _FRAME_MILLISECONDS = 150
@@ -99,7 +100,23 @@ class Bench(QObject):
         if self.session.active is not None:
             self.session.failed.emit(InputError("Another run is under way. Stop it, or wait for it to end."))
         elif self.report is not None:
-            self._in_background(partial(self.report.results.run_of, cell), self.session.start)
+            results = self.report.results
+            source = results.experiment.datasets[cell.dataset]
+            self._in_background(partial(results.run_of, cell), partial(self._show_run, source))
+
+    def _show_run(self, source: Source, run: Run) -> None:
+        """A table that the user has open stays so. With none, the run's own fills the Dataset panel."""
+        session = self.session
+        if session.table is not None or source.reading:
+            session.start(run)
+            return
+
+        def start(name: str) -> None:
+            if name == source.path.name:
+                session.start(run)
+
+        session.opened.connect(start, Qt.ConnectionType.SingleShotConnection)
+        session.open(source.path, source.target)
 
     def _in_background(self, task: Callable[[], Any], done: Callable[[Any], None]) -> None:
         self.session.workers.start(task, done, self.session.failed.emit)

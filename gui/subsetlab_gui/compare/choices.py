@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
 
 
@@ -87,6 +87,12 @@ class TickList(QTreeWidget):
         self.setColumnWidth(0, 225)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.header().setSectionsMovable(False)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        moved = self.currentItem()
+        super().dropEvent(event)
+        if moved is not None:
+            self.setCurrentItem(moved)
 
     def entries(self) -> Iterator[Any]:
         return map(self.topLevelItem, range(self.topLevelItemCount()))

@@ -86,6 +86,7 @@ class SheetView(QTableView):
         self.verticalHeader().show()
         self.verticalHeader().setMaximumWidth(240)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setHighlightSections(False)
         self.setCornerButtonEnabled(False)
 
     def share_width(self, count: int) -> None:

@@ -100,7 +100,9 @@ class SweepDialog(QDialog):
         ids = {entrant.id for entrant in entrants if entrant.id in METHODS}
         offered = [settings_of(method_id, protocol) for method_id in METHODS if method_id in ids]
         parameters = {key: each for known in reversed(offered) for key, each in known.items()}
-        keys = dict.fromkeys(key for known in offered for key in known if key not in ("seed", "folds", *BUDGETS))
+        keys = dict.fromkeys(
+            key for known in offered for key in known if key not in ("seed", "folds", "evidence", *BUDGETS)
+        )
         common = [key for key in keys if key in settings or sum(key in known for known in offered) >= min(2, len(ids))]
         # A setting that none of the ticked methods has is dropped, since the form could not show it.
         kept = {key: value for key, value in settings.items() if key in keys or key in BUDGETS}
