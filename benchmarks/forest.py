@@ -10,8 +10,8 @@ from sklearn.model_selection import StratifiedKFold
 
 from common import load, parser, print_header, print_row
 from subsetlab.control import Crew
-from subsetlab.data.sample import Sample, Scaling
-from subsetlab.scoring.judges import JUDGES, Trial
+from subsetlab.data.sample import Sample, Scaling, Scaling
+from subsetlab.scoring.forest import forest_votes, Trial
 
 SMALL = ("sonar", "ionosphere", "vehicle", "musk")
 LARGE = ("spambase", "madelon", "letter")
@@ -20,7 +20,9 @@ LARGE = ("spambase", "madelon", "letter")
 def our_labels(training: Sample, test: Sample) -> np.ndarray:
     scaling = Scaling(training)
     trial = Trial(scaling.apply(training), scaling.apply(test), False, np.random.default_rng(0), Crew())
-    return JUDGES["forest"](trial).argmax(axis=1)
+    scaling = Scaling(training)
+    known, asked = scaling.apply(training), scaling.apply(test).values
+    return forest_votes(known, asked, False, np.random.default_rng(0), Crew()).argmax(axis=1)
 
 
 def peer_labels(training: Sample, test: Sample) -> np.ndarray:
@@ -51,7 +53,7 @@ def main() -> None:
     small = geometric_mean([compare(folder, name, repeats=3) for name in SMALL])
     print_row(["**geometric mean**", "", "", f"**{small:.1f}×**", "", ""])
     for name in LARGE:
-        compare(folder, name, repeats=1)
+        compare(folder, name, repeats=2)
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
 from subsetlab import Dataset
 from subsetlab.control import Crew
@@ -57,13 +58,23 @@ def test_a_tree_equals_its_twin(seed, classes, depth):
     first_bootstrap(state.copy(), classes, draws)
     votes, gains, only_second = np.zeros((1, 120, classes)), np.zeros(3), np.array([[False, True, False]])
     grow_trees(
-        bins, np.zeros(3, bool), labels, weights, only_second, depth, np.ones(1, np.int64), state,
+        bins, np.zeros(3, bool), labels, weights, only_second, True, depth, np.ones(1, np.int64), state,
         bins, votes, np.zeros((1, 0, classes)), gains,
     )  # fmt: skip
     drawn = draws > 0
     gain, shares = slow_tree(bins[1, drawn], (np.diag(weights)[labels] * draws[:, None])[drawn], depth)
     assert gains == pytest.approx([0, gain, 0])
     np.testing.assert_allclose(votes[0, drawn], shares)
+
+
+def test_a_single_tree_agrees_with_scikit_learn():
+    data = prepared(Dataset(planted(1000).select_dtypes("number").assign(kind=planted(1000)["class"]), "kind"))
+    training, test = data.take(np.arange(250)), data.take(np.arange(250, 1000))
+    forest = Forest.of(training, False, Crew(), np.hstack([training.values, test.values]))
+    ours = forest.single_tree(seeded(), Crew()).argmax(axis=1)
+    np.testing.assert_array_equal(ours[:250], training.labels)
+    twin = DecisionTreeClassifier(random_state=0).fit(training.values.T, training.labels)
+    assert (ours[250:] == twin.predict(test.values.T)).mean() > 0.88
 
 
 def test_each_tree_keeps_to_its_own_columns():

@@ -1,4 +1,4 @@
-"""Gini trees on bootstrap samples, over columns reduced to at most 256 ordered bins."""
+"""Gini trees, over columns reduced to at most 256 ordered bins."""
 
 import numpy as np
 
@@ -146,13 +146,16 @@ def _add_votes(votes: Doubles, level: int, rows: Ints, start: int, end: int, lab
 
 @kernel
 def grow_trees(
-    bins: Bytes, unordered: Bools, labels: Ints, class_weights: Doubles, allowed: Bools, deepest: int,
-    leaf_sizes: Ints, state: RandomState, query_bins: Bytes, votes: Doubles, spare_votes: Doubles, importance: Doubles,
+    bins: Bytes, unordered: Bools, labels: Ints, class_weights: Doubles, allowed: Bools, randomised: bool,
+    deepest: int, leaf_sizes: Ints, state: RandomState, query_bins: Bytes,
+    votes: Doubles, spare_votes: Doubles, importance: Doubles,
 ) -> None:  # fmt: skip
     """Grow trees of at most `deepest` levels, and add up each column's Gini gain.
 
-    `allowed` is [tree, column], and allows all if it has no columns. A split tries the square root of the number
-    allowed. The bins of `unordered` columns are renumbered in place, for each tree.
+    `allowed` is [tree, column], and allows all if it has no columns. A `randomised` tree learns from a bootstrap
+    sample and tries the square root of its columns at each split; any other takes every row and tries every column.
+    The bins of `unordered` columns are renumbered in place, for each tree.
+
     A tree votes once for each of the falling `leaf_sizes`, as if it had not split nodes of at most that many rows.
     `votes` is [leaf size, query, class], and `spare_votes` the same for the training rows that the tree did not draw,
     unless it is empty.
@@ -181,20 +184,20 @@ def grow_trees(
         for column in range(width if allowed.size else 0):
             order[usable] = column
             usable += allowed[tree, column]
-        tried = int(np.sqrt(usable))
+        tried = int(np.sqrt(usable)) if randomised else usable
         for label in range(classes):
             pulls[label] = uniform(state)
         for row in range(count):
             draws[row] = 0
-        for _ in range(count):
-            draws[below(state, count)] += 1
+        for row in range(count):
+            draws[below(state, count) if randomised else row] += 1
         drawn = 0
         for row in range(count):
             rows[drawn] = spare_rows[row - drawn] = row
             drawn += draws[row] > 0
         # Categories are ordered on rows that do not then judge the order: the drawn ones if the spare ones vote, and
         # else the spare ones. Otherwise a column of many categories would seem to matter, even if it were noise.
-        guides, guide_count = (rows, drawn) if spare_votes.size else (spare_rows, count - drawn)
+        guides, guide_count = (rows, drawn) if spare_votes.size or drawn == count else (spare_rows, count - drawn)
         pending = [(0, drawn, 0, count - drawn if spare_votes.size else 0, 0, queries, 0, 0)]
         while pending:
             start, end, spare_start, spare_end, query_start, query_end, level, depth = pending.pop()

@@ -1,7 +1,9 @@
 """A random forest: the judge of held-out scores, and a ranker of columns."""
 
 from dataclasses import dataclass, replace
+from functools import reduce
 from math import isqrt
+from operator import iadd
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +18,10 @@ TREES = 100
 # Cells handled between two checks for Stop.
 _TASK_CELLS = 500_000
 # A grove is the trees that one thread grows in turn. Each adds up votes of its own, so there are few.
-_MOST_GROVES = 8
+_MOST_GROVES = 4
 # Two cuts single out any of this many categories, in whatever order they lie.
 _FEW_CATEGORIES = 3
+_UNPRUNED = np.ones(1, np.int64)
 
 
 class Grown(NamedTuple):
@@ -83,6 +86,10 @@ class Forest:
         """One fully grown tree for each row of a [tree, column] mask, on the columns that the row allows."""
         return self._grow_plain(np.ascontiguousarray(allowed), None, generator, crew)
 
+    def single_tree(self, generator: np.random.Generator, crew: Crew) -> Doubles:
+        """The [query, class] probabilities of one fully grown tree, which takes every row and tries every column."""
+        return self._grow(np.zeros((1, 0), bool), None, _UNPRUNED, 0, generator, crew, randomised=False)[0][0]
+
     def pruned_votes(self, generator: np.random.Generator, crew: Crew, trees: int = TREES) -> Doubles:
         """The [query, class] probabilities.
 
@@ -92,18 +99,19 @@ class Forest:
         rows = len(self.labels)
         leaf_sizes = np.array([rows // 5, rows // 20, rows // 100, 1])
         votes, spare_votes, _ = self._grow(np.zeros((trees, 0), bool), None, leaf_sizes, rows, generator, crew)
-        shares = spare_votes / np.maximum(spare_votes.sum(axis=2, keepdims=True), 1e-300)
-        brier = (shares**2).sum(axis=2) - 2 * shares[:, np.arange(rows), self.labels]
+        cast = np.maximum(spare_votes[0].sum(axis=1), 1e-100)
+        squares, own = np.einsum("lrc,lrc->lr", spare_votes, spare_votes), spare_votes[:, np.arange(rows), self.labels]
+        brier = squares / cast**2 - 2 * own / cast
         return votes[(brier * self.class_weights[self.labels]).sum(axis=1).argmin()] / trees
 
     def _grow_plain(self, allowed: Bools, depth: int | None, generator: np.random.Generator, crew: Crew) -> Grown:
-        votes, _, gains = self._grow(allowed, depth, np.ones(1, np.int64), 0, generator, crew)
+        votes, _, gains = self._grow(allowed, depth, _UNPRUNED, 0, generator, crew)
         gains = np.maximum(gains, 0)  # rounding can leave a useless split just below nothing
         return Grown(votes[0] / len(allowed), gains / max(gains.sum(), 1e-300))
 
     def _grow(
         self, allowed: Bools, depth: int | None, leaf_sizes: Ints, spare_rows: int, generator: np.random.Generator,
-        crew: Crew,
+        crew: Crew, randomised: bool = True,
     ) -> list[Doubles]:  # fmt: skip
         """The votes, the out-of-bag votes and the gains. A mask without columns allows them all."""
         (columns, rows), classes = self.bins.shape, len(self.class_weights)
@@ -118,13 +126,13 @@ class Forest:
             for start in range(0, len(masks), batch):
                 crew.control.checkpoint()
                 grow_trees(
-                    bins, self.unordered, self.labels, self.class_weights, masks[start : start + batch],
+                    bins, self.unordered, self.labels, self.class_weights, masks[start : start + batch], randomised,
                     depth or rows, leaf_sizes, state, query_bins, votes, spare_votes, gains,
                 )  # fmt: skip
             return votes, spare_votes, gains
 
         grown = crew.map(grow_grove, [(masks, new_state(generator)) for masks in groves])
-        return [sum(parts[1:], parts[0]) for parts in zip(*grown, strict=True)]
+        return [reduce(iadd, parts) for parts in zip(*grown, strict=True)]
 
 
 def forest_importance(
