@@ -1,1 +1,1 @@
-"""The fuzzy classifier: its terms, its rules in the user's units, and their wording."""
+"""The two rule models, linguistic and cluster: learning them, applying them, and their wording."""

@@ -1,4 +1,4 @@
-"""Fitting the fuzzy classifier on a chosen subset, and the settings that shape it."""
+"""The settings of both rule models, and fitting the cluster model on a chosen subset."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,22 +10,38 @@ from subsetlab.control import Control
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Prepared, Sample, Scaling
 from subsetlab.errors import InputError
-from subsetlab.parameters import Number, Parameter, Settings, Switch
+from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
 from subsetlab.phrases import suggestion
+from subsetlab.rules.cluster_model import CategoryTerm, ClusterRule, ClusterRules, NumberColumn, NumberTerm
 from subsetlab.rules.clusters import find_clusters
-from subsetlab.rules.model import CategoryTerm, NumberColumn, NumberTerm, Rule, RuleSet
 from subsetlab.rules.terms import NEVER, Terms, fuzzy_terms
 
-_CLUSTERS = Number("clusters", "Rules a class", 1, "How many fuzzy clusters, and so rules, describe each class.", 1, 20)
+MOST_RULES = 250
+RULE_COUNT = Number(
+    "rule_count", "Number of rules", None,
+    "At most this many linguistic rules. Automatic stops when one more would explain too little.",
+    1, MOST_RULES, unset="auto", only_with=("rule_model", "linguistic"),
+)  # fmt: skip
+_CLUSTERS = Number(
+    "clusters", "Clusters a class", 1,
+    "For the fuzzy scorer and the cluster model: how many fuzzy clusters, and so rules, describe each class.", 1, 20,
+)  # fmt: skip
 PARAMETERS = (
+    Choice(
+        "rule_model", "Kind of rules", "linguistic",
+        "Linguistic rules are short and in words. The cluster model, from the memory-search paper, has one rule for "
+        "each cluster of a class, which mentions every chosen column.",
+        {"linguistic": "Short rules in words", "clusters": "Fuzzy clusters"},
+    ),
+    RULE_COUNT,
     _CLUSTERS,
     Parameter(
-        "class_clusters", "Except for", "", "Another number of rules for some classes, such as: yes=3, no=1",
+        "class_clusters", "Except for", "", "Another number of clusters for some classes, such as: yes=3, no=1",
         advanced=True,
     ),
     Switch(
-        "rule_weight", "Weigh rules", True,
-        "Give a narrow rule more weight than a wide one. Without it, the most spread-out class wins too often.",
+        "rule_weight", "Weigh clusters", True,
+        "Give a narrow cluster more weight than a wide one. Without it, the most spread-out class wins too often.",
     ),
 )  # fmt: skip
 
@@ -52,7 +68,7 @@ class FuzzyLearner:
 
     def fit_rules(
         self, dataset: Dataset, training: Sample, generator: np.random.Generator, control: Control
-    ) -> RuleSet:
+    ) -> ClusterRules:
         """Rules on all of `training`'s columns. `dataset` only lends its names."""
         scaling = Scaling(training)
         data = scaling.apply(training)
@@ -73,7 +89,7 @@ class FuzzyLearner:
             )
 
         rules = tuple(
-            Rule(dataset.classes[label], tuple(term(column, rule) for column in range(len(training.columns))))
+            ClusterRule(dataset.classes[label], tuple(term(column, rule) for column in range(len(training.columns))))
             for rule, label in enumerate(np.repeat(np.arange(len(self.per_class)), self.per_class))
             if terms.log_priors[rule] > NEVER
         )
@@ -84,18 +100,4 @@ class FuzzyLearner:
                 low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)
                 two_valued = bool(low < high and not ((low < values) & (values < high)).any())
                 numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation), two_valued)
-        return RuleSet(dataset.target, dataset.classes, rules, numbers)
-
-
-def add_evidence(rules: RuleSet, dataset: Dataset, sample: Sample) -> RuleSet:
-    """Note on each rule how many of these rows it decides, and how often rightly."""
-    predicted, deciders = rules.decide(dataset.table, sample.rows)
-    decided = np.bincount(deciders, minlength=len(rules.rules)).tolist()
-    correct = np.bincount(deciders[predicted == sample.labels], minlength=len(rules.rules)).tolist()
-    return replace(
-        rules,
-        rules=tuple(
-            replace(rule, covers=count / len(sample.rows), right=hits / count if count else None)
-            for rule, count, hits in zip(rules.rules, decided, correct, strict=True)
-        ),
-    )
+        return ClusterRules(dataset.target, dataset.classes, rules, numbers)

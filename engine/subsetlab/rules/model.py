@@ -1,99 +1,75 @@
-"""A fuzzy rule set as plain data, in the user's column names and units."""
+"""What both rule models offer. A rule set is plain data, in the user's column names and units."""
 
-from collections.abc import Mapping
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.table import Table
 
+#: In place of a rule's number, where no rule decides.
+OTHERWISE = -1
 
-@dataclass(frozen=True)
-class NumberTerm:
-    """Membership exp(-((x - centre) / width)²). A rule's firing is multiplied by that and by `weight`."""
 
-    column: str
-    centre: float
-    width: float
-    weight: float
+class Decisions(NamedTuple):
+    """For each row: the winning class, the rule that did most for it, and the estimated chance that it is right."""
 
-    def membership(self, values: Doubles) -> Doubles:
-        return np.exp(self._log_membership(values))
-
-    def log_factor(self, table: Table, rows: Ints) -> Doubles:
-        values = table.values[table.find(self.column), rows]
-        return np.where(np.isnan(values), 0.0, np.log(self.weight) + self._log_membership(values))
-
-    def _log_membership(self, values: Doubles) -> Doubles:
-        return -(np.clip((values - self.centre) / self.width, -1e100, 1e100) ** 2)
+    classes: Ints
+    deciders: Ints
+    confidence: Doubles
 
 
 @dataclass(frozen=True)
-class CategoryTerm:
-    column: str
-    memberships: Mapping[str, float]
-
-    def log_factor(self, table: Table, rows: Ints) -> Doubles:
-        place = table.find(self.column)
-        factors = [self.memberships.get(category, 1.0) for category in table.categories[place]]
-        return np.log([*factors, 1.0])[table.codes(place, rows)]
-
-
-@dataclass(frozen=True)
-class NumberColumn:
-    """A numeric column on the training rows."""
-
-    name: str
-    low: float
-    high: float
-    mean: float
-    deviation: float
-    #: Whether it takes no values but `low` and `high`, as a 0/1 flag does.
-    two_valued: bool
-
-
-@dataclass(frozen=True)
-class Rule:
-    label: str
-    terms: tuple[NumberTerm | CategoryTerm, ...]
-    #: The share of the table's rows that this rule decides, and how many of those it gets right (None if none).
-    covers: float = 0.0
-    right: float | None = None
-
-
-@dataclass(frozen=True)
-class RuleSet:
-    """A rule fires with the product of its terms, a class scores the sum of its rules, and the highest score wins.
-
-    A blank, or a category that training never saw, leaves its term out of the product.
-    """
+class RuleSet(ABC):
+    """A table that is given to a rule set has its columns, as numbers or categories: see `data.matching`."""
 
     target: str
     classes: tuple[str, ...]
-    rules: tuple[Rule, ...]
-    numbers: Mapping[str, NumberColumn]
+    #: Each has a `label`, the share of the rows that it `covers`, and the share of those on which it is `right`.
+    rules: tuple[Any, ...]
+
+    @property
+    @abstractmethod
+    def inputs(self) -> dict[str, tuple[str, ...] | None]:
+        """The columns that the rules read, each with its known categories; None for numbers."""
 
     @property
     def columns(self) -> tuple[str, ...]:
-        return tuple(term.column for term in self.rules[0].terms)
+        return tuple(self.inputs)
 
-    def number_terms(self, place: int) -> list[NumberTerm]:
-        """Every rule's term on one column; none if it is nominal."""
-        return [term for rule in self.rules if isinstance(term := rule.terms[place], NumberTerm)]
-
-    def category_terms(self, place: int) -> list[CategoryTerm]:
-        return [term for rule in self.rules if isinstance(term := rule.terms[place], CategoryTerm)]
+    @property
+    def owners(self) -> Ints:
+        """Each rule's class."""
+        return np.array([self.classes.index(rule.label) for rule in self.rules], np.int64)
 
     def decide(self, table: Table, rows: Ints) -> tuple[Ints, Ints]:
-        """For each row, the winning class and that class's strongest rule."""
-        firing = np.zeros((len(self.rules), len(rows)))
-        for logs, rule in zip(firing, self.rules, strict=True):
-            for term in rule.terms:
-                logs += term.log_factor(table, rows)
-        owners = np.array([self.classes.index(rule.label) for rule in self.rules])
-        scores = np.full((len(self.classes), len(rows)), -np.inf)
-        for logs, owner in zip(firing, owners, strict=True):
-            scores[owner] = np.logaddexp(scores[owner], logs)
-        winners = scores.argmax(axis=0)
-        return winners, np.where(owners[:, None] == winners, firing, -np.inf).argmax(axis=0)
+        """For each row, the winning class and the deciding rule."""
+        decisions = self.predict(table, rows)
+        return decisions.classes, decisions.deciders
+
+    @abstractmethod
+    def predict(self, table: Table, rows: Ints) -> Decisions: ...
+
+    @abstractmethod
+    def chances(self, table: Table, rows: Ints) -> Doubles:
+        """[class, row] shares that add up to 1. The winning class has the largest."""
+
+    @abstractmethod
+    def firing(self, table: Table, rows: Ints) -> Doubles:
+        """[rule, row], from 0 to 1."""
+
+    @abstractmethod
+    def covered(self, table: Table, rows: Ints, number: int) -> Bools:
+        """Which of the rows count towards one rule's evidence."""
+
+    @abstractmethod
+    def with_evidence(self, table: Table, rows: Ints, labels: Ints) -> Self:
+        """These rules, each with its share of the rows and how often it is right on them."""
+
+
+def evidence_of(covered: Bools, right: Bools) -> dict[str, Any]:
+    """A rule's `covers` and `right`."""
+    count = int(np.count_nonzero(covered))
+    return {"covers": count / len(covered), "right": int(np.count_nonzero(covered & right)) / count if count else None}

@@ -1,0 +1,86 @@
+"""Learning linguistic rules: how many the data bear, and the simpler and fuller sets beside them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.control import Control
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.sample import Sample
+from subsetlab.rules.growth import Growth
+from subsetlab.rules.linguistic import LinguisticRules
+from subsetlab.rules.vocabulary import Draft, Translator
+
+#: The sizes that a ladder offers, besides the one that learning settled on.
+RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
+#: However many classes there are, learning stops here unless one of them still has no rule.
+_MOST_AUTOMATIC = 120
+_PATIENCE = 2
+_FEWEST_ROWS_TO_WEIGH = 10
+P=dict(a=1.3,b=2.,e=.025,g=.5,pw=1.5)
+
+
+def learn_linguistic(
+    dataset: Dataset, training: Sample, balanced: bool, count: int | None, control: Control, ladder: bool = True
+) -> LinguisticRules:
+    """At most `count` rules, or as many as pay for themselves. `dataset` only lends its names."""
+    translator = Translator(dataset, training, control)
+    counts = np.bincount(training.labels, minlength=training.class_count)
+    class_weights = _class_weights(counts) if balanced else np.ones(len(counts))
+    growth = Growth(translator.words, training.labels, class_weights, control)
+    drafts = {0: growth.draft}
+    chosen = _settle(growth, drafts, int(np.count_nonzero(counts))) if count is None else _reach(growth, drafts, count)
+
+    def rule_set(draft: Draft) -> LinguisticRules:
+        control.checkpoint()
+        return translator.rule_set(draft, corrections=np.log(class_weights.min() / class_weights))
+
+    rules = rule_set(drafts[chosen])
+    if not ladder:
+        return rules
+    _reach(growth, drafts, min(max(2 * chosen, 12), max(chosen, _MOST_AUTOMATIC)))
+    sizes = sorted({chosen} | drafts.keys() & set(RUNGS))
+    rungs = tuple(rules if size == chosen else rule_set(drafts[size]) for size in sizes)
+    return replace(rules, ladder=rungs, learned_count=chosen)
+
+
+def _class_weights(counts: Ints) -> Doubles:
+    """Equal classes, scaled so that the weights add up to the number of unweighted rows that they are worth."""
+    weights = 1 / np.maximum(counts, _FEWEST_ROWS_TO_WEIGH)
+    return weights * (counts @ weights) / (counts @ weights**2)
+
+
+def _step(growth: Growth, drafts: dict[int, Draft]) -> bool:
+    """Grow, and keep the best draft of each size."""
+    if not growth.step():
+        return False
+    if growth.count not in drafts or growth.draft.loss < drafts[growth.count].loss:
+        drafts[growth.count] = growth.draft
+    return True
+
+
+def _reach(growth: Growth, drafts: dict[int, Draft], count: int) -> int:
+    while max(drafts) < count and _step(growth, drafts):
+        pass
+    return max(drafts)
+
+
+def _settle(growth: Growth, drafts: dict[int, Draft], classes: int) -> int:
+    """The size after which further rules no longer lower the loss by their price. Some pay only together."""
+    while growth.unheard and _step(growth, drafts):
+        pass
+    chosen, misses = growth.count, 0
+    while misses < _PATIENCE and chosen < _MOST_AUTOMATIC and _step(growth, drafts):
+        added, loss = growth.count - chosen, drafts[chosen].loss
+        if added > 0:
+            pays = loss - growth.draft.loss > added * _price(drafts[0].loss, loss, classes)
+            chosen, misses = (growth.count, 0) if pays else (chosen, misses + 1)
+    return chosen
+
+
+def _price(first_loss: float, loss: float, classes: int) -> float:
+    """What a rule must gain: more than the search finds by chance, and enough to be worth a reader's time."""
+    unexplained = loss / first_loss
+    chance = P["a"] + P["b"] * unexplained
+    return max(chance, P["e"] * first_loss * unexplained**P["g"] / max(classes - 1, 1) ** P["pw"])
