@@ -9,14 +9,16 @@ from subsetlab.version import __version__
 if TYPE_CHECKING:
     from subsetlab.data.dataset import Dataset
     from subsetlab.data.readers import read_table
+    from subsetlab.estimators.classifier import FuzzyRuleClassifier
     from subsetlab.estimators.selector import FeatureSelector
 
-__all__ = ["Dataset", "FeatureSelector", "InputError", "__version__", "read_table"]
+__all__ = ["Dataset", "FeatureSelector", "FuzzyRuleClassifier", "InputError", "__version__", "read_table"]
 
 # Imported on first use: pandas, numba and scikit-learn take seconds, and the window opens before them.
 _HOMES = {
     "Dataset": "subsetlab.data.dataset",
     "FeatureSelector": "subsetlab.estimators.selector",
+    "FuzzyRuleClassifier": "subsetlab.estimators.classifier",
     "read_table": "subsetlab.data.readers",
 }
 

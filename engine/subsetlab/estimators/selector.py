@@ -1,15 +1,13 @@
 """The feature selector."""
 
 from collections.abc import Mapping, Sequence
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
-from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from subsetlab.arrays import Bools
@@ -18,8 +16,9 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.data.roles import Role, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
+from subsetlab.estimators.inputs import labelled_table, seed_of
 from subsetlab.methods import DEFAULT_METHOD
-from subsetlab.runs.plan import Plan, make_plan
+from subsetlab.runs.plan import Plan, make_plan, parameters_of
 from subsetlab.runs.run import thread_pool
 from subsetlab.runs.search import Search
 
@@ -92,8 +91,9 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         return X.iloc[:, self.support_]
 
     def _plan(self) -> Plan:
-        seed = self.random_state
-        overrides = {"seed": seed if isinstance(seed, Integral) else check_random_state(seed).randint(2**31 - 1)}
+        overrides = {"seed": seed_of(self.random_state)}
+        if "curve" in parameters_of(self.method):  # nobody watches it, and it can triple a filter's time
+            overrides["curve"] = False
         if self.max_features is not None:
             overrides["max_features"] = self.max_features
         return make_plan(self.method, self.preset, {**overrides, **(self.params or {})})
@@ -101,18 +101,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     def _dataset(self, X: Any, y: Any, groups: Any) -> Dataset:
         if y is None:
             raise InputError(f"The method '{self.method}' requires y to be passed, but the target y is None.")
-        if isinstance(X, pd.DataFrame):
-            validate_data(self, X, skip_check_array=True)
-        else:
-            X = validate_data(self, X, dtype=None, ensure_all_finite=False, ensure_min_samples=2)
-            X = pd.DataFrame(X, columns=[f"x{place}" for place in range(X.shape[1])])
-        y = column_or_1d(y, warn=True)
-        check_consistent_length(X, y, groups)
-        check_classification_targets(y[~pd.isna(y)])
-
-        table = Table.from_frame(X, "X").with_labels("y", y)
+        table, _ = labelled_table(self, X, y, "y")
         target = table.names[-1]
         if groups is not None:
+            check_consistent_length(y, groups)
             table = table.with_labels("groups", column_or_1d(groups))
         roles = assign_roles(
             keep=self._names(self.keep, table),

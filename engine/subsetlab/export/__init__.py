@@ -1,4 +1,4 @@
-"""What leaves the program. docs/files.md describes each format."""
+"""What leaves the program. docs/exports.md describes each format."""
 
 import json
 import os
@@ -9,9 +9,12 @@ from typing import Any
 
 from subsetlab.errors import InputError
 from subsetlab.export.records import run_record
+from subsetlab.export.rule_python import rules_python
 from subsetlab.export.rule_record import rules_record
-from subsetlab.export.rule_text import rules_text
-from subsetlab.export.tables import reduced_csv, subset_csv
+from subsetlab.export.rule_sql import rules_sql
+from subsetlab.export.rule_text import rules_markdown, rules_text
+from subsetlab.export.rule_workbook import rules_workbook
+from subsetlab.export.tables import csv_bytes, reduced_csv, subset_csv
 from subsetlab.runs.run import Run
 
 
@@ -19,7 +22,7 @@ from subsetlab.runs.run import Run
 class Export:
     file_name: str
     title: str
-    render: Callable[[Run], str]
+    render: Callable[[Run], str | bytes]
     needs_rules: bool = False
 
     def suits(self, run: Run) -> bool:
@@ -27,10 +30,10 @@ class Export:
 
     def write(self, run: Run, path: Path) -> None:
         protect_source(run.dataset.table.source, path)
-        # Without a byte order mark, Excel takes UTF-8 for the local code page. Plain ASCII needs none.
-        text = self.render(run)
-        marked = self.file_name.endswith(".csv") and not text.isascii()
-        write_file(path, text.encode("utf-8-sig" if marked else "utf-8"))
+        content = self.render(run)
+        if isinstance(content, str):
+            content = csv_bytes(content) if self.file_name.endswith(".csv") else content.encode()
+        write_file(path, content)
 
 
 def as_json(record: Any) -> str:
@@ -41,7 +44,11 @@ EXPORTS = (
     Export("subset.csv", "Chosen columns", subset_csv),
     Export("reduced.csv", "Reduced table", reduced_csv),
     Export("rules.txt", "Rules as text", rules_text, needs_rules=True),
-    Export("rules.json", "Rules as JSON", lambda run: as_json(rules_record(run.rules)), needs_rules=True),
+    Export("rules.md", "Rules as Markdown", rules_markdown, needs_rules=True),
+    Export("rules.xlsx", "Rules as an Excel sheet", rules_workbook, needs_rules=True),
+    Export("rules.json", "Rules as JSON", lambda run: as_json(rules_record(run.rules, ladder=False)), needs_rules=True),
+    Export("rules.py", "Rules as a Python function", lambda run: rules_python(run.rules), needs_rules=True),
+    Export("rules.sql", "Rules as a SQL query", lambda run: rules_sql(run.rules, run.dataset.table), needs_rules=True),
     Export("run.json", "Run record", lambda run: as_json(run_record(run))),
 )
 

@@ -16,22 +16,27 @@ def as_text(cell: str) -> str:
     return f"'{cell}" if FORMULA_START.match(cell) else cell
 
 
+def csv_bytes(text: str) -> bytes:
+    """Without a byte order mark, Excel takes UTF-8 for the local code page. Plain ASCII needs none."""
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
 def subset_csv(run: Run) -> str:
     table, stability = run.dataset.table, run.answer.stability or {}
     rows = [
         (as_text(name), table.find(name) + 1, table.kind(table.find(name)), stability.get(name))
         for name in run.answer.selected
     ]
-    return _csv(("column", "position", "type", "share_of_folds"), rows)
+    return csv_text(("column", "position", "type", "share_of_folds"), rows)
 
 
 def reduced_csv(run: Run) -> str:
     """The chosen columns and the target, for every row of the table, labelled or not."""
     names, table = (*run.answer.selected, run.dataset.target), run.dataset.table
-    return _csv([as_text(name) for name in names], _rows(table, [table.find(name) for name in names]))
+    return csv_text([as_text(name) for name in names], spelled_rows(table, [table.find(name) for name in names]))
 
 
-def _rows(table: Table, places: list[int]) -> Iterator[tuple[str, ...]]:
+def spelled_rows(table: Table, places: list[int]) -> Iterator[tuple[str, ...]]:
     spellings = {place: [*map(as_text, table.categories[place]), ""] for place in places if place in table.categories}
     for start in range(0, table.row_count, _ROWS_A_BLOCK):
         columns, block = [], slice(start, start + _ROWS_A_BLOCK)
@@ -44,7 +49,7 @@ def _rows(table: Table, places: list[int]) -> Iterator[tuple[str, ...]]:
         yield from zip(*columns, strict=True)
 
 
-def _csv(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def csv_text(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n")
     writer.writerow(header)

@@ -171,7 +171,9 @@ def fire(words: Vocabulary, rule: Ints, ignored_column: int, ignored_cut: int, o
 
 
 @kernel
-def tune_cut(words: Vocabulary, column: int, cut: int, doubts: Singles, pulls: Singles, weights: Singles, price: float) -> bool:
+def tune_cut(
+    words: Vocabulary, column: int, cut: int, doubts: Singles, pulls: Singles, weights: Singles, price: float
+) -> bool:
     """Shift, sharpen or widen a cut, over round numbers, if that lowers the log loss by `price`.
 
     `doubts` is each row's chance of a wrong class, and `pulls` the lead that its own class gains as the cut rises.

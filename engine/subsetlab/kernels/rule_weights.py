@@ -54,7 +54,10 @@ def _newton_step(odds: Singles, totals: Singles, truths: Singles, weights: Singl
     scale, shift = np.float32(step / 8), np.float32(base_step / 8)
     for row in range(len(odds)):  # exp does not vectorise; this is the eighth power of a short series
         x = scale * firing[row] + shift
-        x = _ONE + x * (_ONE + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * (np.float32(1 / 24) + x * np.float32(1 / 120)))))
+        x = _ONE + x * (
+            _ONE
+            + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * (np.float32(1 / 24) + x * np.float32(1 / 120))))
+        )
         x *= x
         x *= x
         odds[row], totals[row] = odds[row] * x * x, max(totals[row] + odds[row] * (x * x - _ONE), odds[row] * x * x)
@@ -86,7 +89,9 @@ def refit(model: Model, count: int, only_class: int, sweeps: int) -> None:
             label = model.owners[rule] if rule >= 0 else -1 - rule
             if sweep < sweeps and only_class in (-1, label):
                 firing, strength = (model.firing[rule], model.strengths[rule]) if rule >= 0 else (silent, 0.0)
-                step, base_step, curvature = _newton_step(chances[label], totals, truths[label], weights, firing, strength)
+                step, base_step, curvature = _newton_step(
+                    chances[label], totals, truths[label], weights, firing, strength
+                )
                 model.bases[label] += base_step
                 if rule >= 0:
                     model.strengths[rule] += step

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.control import Control
 from subsetlab.data.table import Table
 from subsetlab.rules.model import Decisions, RuleSet, evidence_of
 
@@ -103,7 +104,8 @@ class ClusterRules(RuleSet):
     def covered(self, table: Table, rows: Ints, number: int) -> Bools:
         return self.predict(table, rows).deciders == number
 
-    def with_evidence(self, table: Table, rows: Ints, labels: Ints) -> Self:
+    def with_evidence(self, table: Table, rows: Ints, labels: Ints, control: Control) -> Self:
+        control.checkpoint()
         predicted, deciders = self.decide(table, rows)
         rules = [
             replace(rule, **evidence_of(deciders == number, predicted == labels))

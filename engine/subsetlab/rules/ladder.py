@@ -13,12 +13,11 @@ from subsetlab.rules.linguistic import LinguisticRules
 from subsetlab.rules.vocabulary import Draft, Translator
 
 #: The sizes that a ladder offers, besides the one that learning settled on.
-RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
+_RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
 #: However many classes there are, learning stops here unless one of them still has no rule.
 _MOST_AUTOMATIC = 120
 _PATIENCE = 2
 _FEWEST_ROWS_TO_WEIGH = 10
-P=dict(a=1.3,b=2.,e=.025,g=.5,pw=1.5)
 
 
 def learn_linguistic(
@@ -39,8 +38,9 @@ def learn_linguistic(
     rules = rule_set(drafts[chosen])
     if not ladder:
         return rules
-    _reach(growth, drafts, min(max(2 * chosen, 12), max(chosen, _MOST_AUTOMATIC)))
-    sizes = sorted({chosen} | drafts.keys() & set(RUNGS))
+    # The same top in every fold, so that each rung has its like there to be scored.
+    _reach(growth, drafts, max(size for size in _RUNGS if size <= min(8 * len(counts), _MOST_AUTOMATIC)))
+    sizes = sorted({chosen} | drafts.keys() & set(_RUNGS))
     rungs = tuple(rules if size == chosen else rule_set(drafts[size]) for size in sizes)
     return replace(rules, ladder=rungs, learned_count=chosen)
 
@@ -82,5 +82,5 @@ def _settle(growth: Growth, drafts: dict[int, Draft], classes: int) -> int:
 def _price(first_loss: float, loss: float, classes: int) -> float:
     """What a rule must gain: more than the search finds by chance, and enough to be worth a reader's time."""
     unexplained = loss / first_loss
-    chance = P["a"] + P["b"] * unexplained
-    return max(chance, P["e"] * first_loss * unexplained**P["g"] / max(classes - 1, 1) ** P["pw"])
+    luck = 1.3 + 2 * unexplained
+    return max(luck, 0.027 * first_loss * unexplained**0.5 / max(classes - 1, 1) ** 1.5)

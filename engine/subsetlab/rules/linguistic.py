@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.control import Control
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.rules.model import OTHERWISE, Decisions, RuleSet, evidence_of
@@ -115,12 +116,13 @@ class LinguisticRules(RuleSet):
     def covered(self, table: Table, rows: Ints, number: int) -> Bools:
         return self._coverage(_reader(table, rows), len(rows))[number]
 
-    def with_evidence(self, table: Table, rows: Ints, labels: Ints) -> "LinguisticRules":
+    def with_evidence(self, table: Table, rows: Ints, labels: Ints, control: Control) -> "LinguisticRules":
         read = _reader(table, rows)
         of_class = {label: labels == place for place, label in enumerate(self.classes)}
         shares = tuple(float(own.mean()) for own in of_class.values())
 
         def weigh(rung: LinguisticRules) -> LinguisticRules:
+            control.checkpoint()
             *covered, rest = rung._coverage(read, len(rows))
             rules = [
                 replace(rule, **evidence_of(own, of_class[rule.label]))
@@ -159,7 +161,8 @@ class LinguisticRules(RuleSet):
 
 def _alike(one: NumberVariable, other: NumberVariable) -> bool:
     return len(one.cuts) == len(other.cuts) and all(
-        abs(left.at - right.at) <= max(left.reach, right.reach) for left, right in zip(one.cuts, other.cuts, strict=True)
+        abs(left.at - right.at) <= max(left.reach, right.reach)
+        for left, right in zip(one.cuts, other.cuts, strict=True)
     )
 
 

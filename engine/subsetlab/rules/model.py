@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.control import Control
 from subsetlab.data.table import Table
 
 #: In place of a rule's number, where no rule decides.
@@ -49,6 +50,10 @@ class RuleSet(ABC):
         decisions = self.predict(table, rows)
         return decisions.classes, decisions.deciders
 
+    def classify(self, table: Table, rows: Ints) -> Ints:
+        """The winning classes alone."""
+        return self.chances(table, rows).argmax(axis=0)
+
     @abstractmethod
     def predict(self, table: Table, rows: Ints) -> Decisions: ...
 
@@ -65,7 +70,7 @@ class RuleSet(ABC):
         """Which of the rows count towards one rule's evidence."""
 
     @abstractmethod
-    def with_evidence(self, table: Table, rows: Ints, labels: Ints) -> Self:
+    def with_evidence(self, table: Table, rows: Ints, labels: Ints, control: Control) -> "RuleSet":
         """These rules, each with its share of the rows and how often it is right on them."""
 
 

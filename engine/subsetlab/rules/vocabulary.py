@@ -10,7 +10,16 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample, category_offsets
 from subsetlab.kernels.rule_terms import BLANK, BLANK_BIT, MOST_CUTS, Vocabulary, place_cuts, tabulate
 from subsetlab.rules.linguistic import LinguisticRules, Otherwise, Rule
-from subsetlab.rules.variables import CategoryVariable, Condition, Cut, InTerms, IsBlank, NumberVariable, OneOf, Variable
+from subsetlab.rules.variables import (
+    CategoryVariable,
+    Condition,
+    Cut,
+    InTerms,
+    IsBlank,
+    NumberVariable,
+    OneOf,
+    Variable,
+)
 
 _TERM_NAMES = (
     ("any",),

@@ -1,0 +1,33 @@
+"""subsetlab predict"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from subsetlab.cli.output import print_notices
+from subsetlab.cli.table_options import add_file_arguments, open_file
+from subsetlab.errors import InputError
+from subsetlab.export import protect_source, write_file
+from subsetlab.export.rule_predictions import predict_table
+from subsetlab.export.rule_reading import open_rules
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("rules", type=Path, metavar="RULES.json", help="the rules.json of an export")
+    add_file_arguments(parser)
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE.csv",
+        help="write the table here, with each row's prediction, confidence and deciding rule",
+    )  # fmt: skip
+
+
+def execute(options: Namespace) -> int:
+    out: Path = options.out
+    protect_source(options.file, out)
+    if out.suffix.lower() != ".csv":
+        raise InputError(f"--out writes CSV, so its name must end in .csv, unlike {out.name or out}.")
+    rules = open_rules(options.rules)
+    predicted = predict_table(rules, open_file(options, options.file, keep_cells=True))
+    write_file(out, predicted.csv)
+    print_notices(predicted.notices)
+    print(f"{predicted.summary} Saved {out}")
+    return 0

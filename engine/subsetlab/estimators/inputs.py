@@ -1,0 +1,39 @@
+"""What scikit-learn hands to an estimator, as the engine's tables and settings."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from subsetlab.data.table import Table
+
+
+def checked_frame(estimator: BaseEstimator, X: Any, fitting: bool) -> pd.DataFrame:
+    """A fit notes the columns of `X` on the estimator; later calls must bring the same."""
+    if isinstance(X, pd.DataFrame):
+        validate_data(estimator, X, reset=fitting, skip_check_array=True)
+        return X
+    fewest = 2 if fitting else 1
+    X = validate_data(estimator, X, reset=fitting, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest)
+    return pd.DataFrame(X, columns=pd.Index([f"x{place}" for place in range(X.shape[1])], object), copy=False)
+
+
+def labelled_table(estimator: BaseEstimator, X: Any, y: Any, target: str) -> tuple[Table, np.ndarray]:
+    """`X` with the labels as its last column, and the labels as they were given."""
+    frame, labels = checked_frame(estimator, X, fitting=True), column_or_1d(y, warn=True)
+    if len(frame) != len(labels):
+        check_consistent_length(frame, labels)
+    if labels.dtype.kind not in "biu":
+        check_classification_targets(labels[~pd.isna(labels)])
+    return Table.from_frame(frame, "X").with_labels(target, labels), labels
+
+
+def seed_of(random_state: int | np.random.RandomState | None) -> int:
+    if isinstance(random_state, Integral):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))

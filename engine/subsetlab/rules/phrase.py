@@ -1,0 +1,37 @@
+"""One condition in words, and the way that rules spell names and numbers."""
+
+import re
+from dataclasses import dataclass
+
+_KEYWORD = re.compile(r"\b(?:IF|AND|THEN|OTHERWISE)\b")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """Reads as "<column> is <value> (<detail>)"."""
+
+    column: str
+    value: str
+    detail: str = ""
+
+    def __str__(self) -> str:
+        words = f"{quoted(self.column)} is {self.value}"
+        return f"{words} ({self.detail})" if self.detail else words
+
+
+def quoted(name: str) -> str:
+    """In quotes only if it could pass for a part of the rule itself."""
+    return f"“{name}”" if _KEYWORD.search(name) else name
+
+
+def either(names: list[str]) -> str:
+    return " or ".join(f"“{name}”" if " or " in name else quoted(name) for name in names)
+
+
+def exactly(number: float) -> str:
+    return f"{number + 0.0:{',' if abs(number) >= 10_000 else ''}.15g}"
+
+
+def whole_percent(share: float) -> str:
+    """Whole percents, except where rounding would claim none or all."""
+    return "under 1%" if 0 < share < 0.005 else "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
