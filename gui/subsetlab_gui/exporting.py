@@ -1,9 +1,10 @@
 """The Export menu and its dialogs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
 
 from subsetlab.export import EXPORTS, Export, export_all, write_file
@@ -25,14 +26,18 @@ def _search_figure(run: Run) -> Figure:
 
 
 def _membership_figure(run: Run) -> Figure:
-    count = min(len(run.answer.selected), _MOST_CURVES)
+    count = min(len(run.rules.columns), _MOST_CURVES)
     figure = MembershipFigure(across=3, colours=theme.LIGHT)
     figure.resize(1000, 60 + 220 * (count if count < 3 else -(-count // 3)))
-    figure.show_terms(run.rules, range(count))
+    figure.show_terms(run.rules, range(count), run.dataset)
     return figure
 
 
 _FIGURES = {"search.png": ("Search plots", _search_figure), "membership.png": ("Membership curves", _membership_figure)}
+
+
+def _can_draw(file_name: str, run: Run) -> bool:
+    return file_name != "membership.png" or run.answer.rules is not None
 
 
 def _picture(run: Run, file_name: str, kind: str = "png") -> bytes:
@@ -44,26 +49,56 @@ def _picture(run: Run, file_name: str, kind: str = "png") -> bytes:
         figure.deleteLater()
 
 
+def ask_path(owner: QWidget, title: str, suggested: Path, kinds: Sequence[str]) -> Path | None:
+    """A place to save, that ends in one of the kinds."""
+    filters = {f"{kind.upper()} (*.{kind})": kind for kind in kinds}
+    chosen, picked = QFileDialog.getSaveFileName(owner, title, str(suggested), ";;".join(filters))
+    if not chosen:
+        return None
+    path = Path(chosen)
+    if path.suffix[1:].lower() in kinds:
+        return path
+    path = path.with_name(f"{path.name}.{filters.get(picked, kinds[0])}")  # the dialog has not asked about this one
+    return path if not path.exists() or _may_replace(owner, [path.name]) else None
+
+
+def _may_replace(owner: QWidget, names: list[str]) -> bool:
+    buttons = QMessageBox.StandardButton
+    question = f"This folder already has {', '.join(names)}. Replace {'it' if len(names) == 1 else 'them'}?"
+    return QMessageBox.question(owner, "Replace?", question, buttons.Yes | buttons.No, buttons.No) == buttons.Yes
+
+
 class ExportMenu(QMenu):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__("&Export", parent)
         self._owner, self._session = parent, session
         self._run: Run | None = None
         self._folder = Path.home()
-        self._offer("Everything, into a folder…", self._save_everything, "Ctrl+E")
+        #: Each action, and whether it has anything to save for a run.
+        self._offers: list[tuple[QAction, Callable[[Run], bool]]] = []
+        self._offer("Everything, into a folder…", self._save_everything, shortcut="Ctrl+E")
         self.addSeparator()
         for export in EXPORTS:
-            self._offer(f"{export.title}…", partial(self._save_text, export))
+            self._offer(f"{export.title}…", partial(self._save_text, export), export.suits)
         self.addSeparator()
         for file_name, (title, _) in _FIGURES.items():
-            self._offer(f"{title}…", partial(self._save_picture, file_name))
+            self._offer(f"{title}…", partial(self._save_picture, file_name), partial(_can_draw, file_name))
 
     def offer(self, run: Run | None) -> None:
         self._run = run
         self.menuAction().setEnabled(run is not None)
+        for action, suits in self._offers:
+            action.setEnabled(run is not None and suits(run))
 
-    def _offer(self, text: str, save: Callable[[Run], None], shortcut: str = "") -> None:
+    def _offer(
+        self,
+        text: str,
+        save: Callable[[Run], None],
+        suits: Callable[[Run], bool] = lambda run: True,
+        shortcut: str = "",
+    ) -> None:
         action = self.addAction(text)
+        self._offers.append((action, suits))
         action.setShortcut(shortcut)
         action.triggered.connect(lambda: save(self._run) if self._run else None)
 
@@ -72,10 +107,13 @@ class ExportMenu(QMenu):
         if not chosen:
             return
         self._folder = folder = Path(chosen)
-        names = [*(export.file_name for export in EXPORTS), *_FIGURES]
-        if (existing := [name for name in names if (folder / name).exists()]) and not self._may_replace(existing):
+        figures = [name for name in _FIGURES if _can_draw(name, run)]
+        names = [*(export.file_name for export in EXPORTS if export.suits(run)), *figures]
+        if (existing := [name for name in names if (folder / name).exists()]) and not _may_replace(
+            self._owner, existing
+        ):
             return
-        pictures = {name: _picture(run, name) for name in _FIGURES}
+        pictures = {name: _picture(run, name) for name in figures}
 
         def write() -> None:
             export_all(run, folder)
@@ -92,27 +130,10 @@ class ExportMenu(QMenu):
         if path := self._ask(_FIGURES[file_name][0], Path(file_name).stem, PICTURE_FORMATS):
             self._write(partial(write_file, path, _picture(run, file_name, path.suffix[1:].lower())), f"Saved {path}")
 
-    def _ask(self, title: str, file_name: str, kinds: list[str] | tuple[str, ...]) -> Path | None:
-        """A path that ends in one of the kinds."""
-        filters = {f"{kind.upper()} (*.{kind})": kind for kind in kinds}
-        chosen, picked = QFileDialog.getSaveFileName(
-            self._owner, title, str(self._folder / file_name), ";;".join(filters)
-        )
-        if not chosen:
-            return None
-        path = Path(chosen)
-        self._folder = path.parent
-        if path.suffix[1:].lower() in kinds:
-            return path
-        path = path.with_name(f"{path.name}.{filters.get(picked, kinds[0])}")  # the dialog has not asked about this one
-        return path if not path.exists() or self._may_replace([path.name]) else None
-
-    def _may_replace(self, names: list[str]) -> bool:
-        buttons = QMessageBox.StandardButton
-        question = f"This folder already has {', '.join(names)}. Replace {'it' if len(names) == 1 else 'them'}?"
-        return (
-            QMessageBox.question(self._owner, "Replace?", question, buttons.Yes | buttons.No, buttons.No) == buttons.Yes
-        )
+    def _ask(self, title: str, file_name: str, kinds: Sequence[str]) -> Path | None:
+        if path := ask_path(self._owner, title, self._folder / file_name, kinds):
+            self._folder = path.parent
+        return path
 
     def _write(self, task: Callable[[], None], confirmation: str) -> None:
         session = self._session

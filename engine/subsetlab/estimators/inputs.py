@@ -20,7 +20,7 @@ def checked_frame(estimator: BaseEstimator, X: Any, fitting: bool) -> pd.DataFra
         return X
     fewest = 2 if fitting else 1
     X = validate_data(estimator, X, reset=fitting, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest)
-    return pd.DataFrame(X, columns=pd.Index([f"x{place}" for place in range(X.shape[1])], object), copy=False)
+    return pd.DataFrame(X, columns=pd.Index([f"x{place}" for place in range(X.shape[1])], dtype="object"), copy=False)
 
 
 def labelled_table(estimator: BaseEstimator, X: Any, y: Any, target: str) -> tuple[Table, np.ndarray]:

@@ -12,12 +12,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from subsetlab.arrays import Bools
 from subsetlab.control import Crew, available_threads
-from subsetlab.data.dataset import Dataset
+from subsetlab.data.dataset import NO_TARGET, Dataset
 from subsetlab.data.roles import Role, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
-from subsetlab.estimators.inputs import labelled_table, seed_of
-from subsetlab.methods import DEFAULT_METHOD
+from subsetlab.estimators.inputs import checked_frame, labelled_table, seed_of
+from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.runs.plan import Plan, make_plan, parameters_of
 from subsetlab.runs.run import thread_pool
 from subsetlab.runs.search import Search
@@ -99,12 +99,15 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         return make_plan(self.method, self.preset, {**overrides, **(self.params or {})})
 
     def _dataset(self, X: Any, y: Any, groups: Any) -> Dataset:
-        if y is None:
+        if y is not None:
+            table, _ = labelled_table(self, X, y, "y")
+        elif find_method(self.method).needs_target:
             raise InputError(f"The method '{self.method}' requires y to be passed, but the target y is None.")
-        table, _ = labelled_table(self, X, y, "y")
-        target = table.names[-1]
+        else:
+            table = Table.from_frame(checked_frame(self, X, fitting=True), "X")
+        target = NO_TARGET if y is None else table.names[-1]
         if groups is not None:
-            check_consistent_length(y, groups)
+            check_consistent_length(table.values.T, groups)
             table = table.with_labels("groups", column_or_1d(groups))
         roles = assign_roles(
             keep=self._names(self.keep, table),
@@ -127,5 +130,6 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.string = tags.target_tags.required = True
+        tags.input_tags.allow_nan = tags.input_tags.string = True
+        tags.target_tags.required = str(self.method) not in METHODS or METHODS[self.method].needs_target
         return tags

@@ -35,13 +35,11 @@ def rules_sql(rules: RuleSet, table: Table) -> str:
     selects = [_select(step, source) for step, source in zip(steps, sources, strict=True)]
     # Unless each step is materialised, SQLite copies its expressions into every later use, which multiplies up.
     named = [f"{source} AS MATERIALIZED (\n{select}\n)" for source, select in zip(sources[1:], selects, strict=False)]
-    return (
-        f"{_comment(f'Fuzzy rules for {rules.target}, exported from SubsetLab. The table is named in the first FROM.')}\n"
-        f"-- The result has its columns, the working columns ({prefix}...), and the prediction, confidence and rule.\n"
-        + "WITH "
-        + ",\n".join(named)
-        + f"\n{selects[-1]};\n"
+    notes = (
+        f"Fuzzy rules for {rules.target}, exported from SubsetLab. Put your table's name in the first FROM.",
+        f"The result has its columns, the working columns ({prefix}...), and the prediction, confidence and rule.",
     )
+    return "\n".join([*map(_comment, notes), "WITH " + ",\n".join(named), f"{selects[-1]};\n"])
 
 
 class _Query:
@@ -172,17 +170,18 @@ def _select(step: Step, source: str) -> str:
 def _above(value: str, cut: Cut) -> str:
     at, reach = f"({cut.at!r})" if cut.at < 0 else repr(cut.at), cut.reach
     offset = f"{value} - {at}"
-    return f"CASE WHEN {offset} <= -{reach!r} THEN 0 WHEN {offset} >= {reach!r} THEN 1 ELSE 0.5 + ({offset}) / {2 * reach!r} END"
+    ends = f"WHEN {offset} <= -{reach!r} THEN 0 WHEN {offset} >= {reach!r} THEN 1"
+    return f"CASE {ends} ELSE 0.5 + ({offset}) / {2 * reach!r} END"
 
 
 def _first_largest(values: dict[str, str], tie: float) -> str:
     """The key of the first value that no later one beats. The databases have no GREATEST in common."""
     *keys, last = values
     listed, margin = list(values.values()), f" - {tie!r}" if tie else ""
-    cases = [
-        f"\n        WHEN {' AND '.join(f'{listed[place]} >= {later}{margin}' for later in listed[place + 1 :])} THEN {key}"
-        for place, key in enumerate(keys)
-    ]
+    cases = []
+    for place, key in enumerate(keys):
+        unbeaten = " AND ".join(f"{listed[place]} >= {later}{margin}" for later in listed[place + 1 :])
+        cases.append(f"\n        WHEN {unbeaten} THEN {key}")
     return f"CASE{''.join(cases)} ELSE {last} END" if cases else last
 
 

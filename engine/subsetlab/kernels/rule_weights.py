@@ -10,6 +10,7 @@ from subsetlab.kernels.compiler import kernel
 
 RIDGE = 1.0
 _ZERO, _ONE = np.float32(0), np.float32(1)
+_SERIES = tuple(np.float32(1 / factorial) for factorial in (2, 6, 24, 120))
 
 # Sums over rows vectorise only if they may be reordered.
 _summing = numba.njit(error_model="numpy", fastmath={"reassoc", "contract"}, no_cpython_wrapper=True)
@@ -35,7 +36,9 @@ class Model(NamedTuple):
 
 
 @_summing
-def _newton_step(odds: Singles, totals: Singles, truths: Singles, weights: Singles, firing: Singles, strength: float):  # type: ignore[no-untyped-def]
+def _newton_step(
+    odds: Singles, totals: Singles, truths: Singles, weights: Singles, firing: Singles, strength: float
+) -> tuple[float, float, float]:
     """Improve one strength together with its class's base. Returns both steps and the curvature."""
     slope = cross = curve = base_slope = _ZERO
     base_curve = np.float32(0.01)
@@ -47,17 +50,15 @@ def _newton_step(odds: Singles, totals: Singles, truths: Singles, weights: Singl
         curve += spread * firing[row] * firing[row]
         base_slope += error
         base_curve += spread
-    curvature = max(curve - cross * cross / base_curve, 0.0) + RIDGE
-    step = max(min((slope - cross * base_slope / base_curve - RIDGE * strength) / curvature, 2.0), -2.0, -strength)
-    base_step = max(min((base_slope - cross * step) / base_curve, 1.5), -1.5)
+    curvature = max(float(curve - cross * cross / base_curve), 0.0) + RIDGE
+    centred_slope = float(slope - cross * base_slope / base_curve) - RIDGE * strength
+    step = max(min(centred_slope / curvature, 2.0), -2.0, -strength)
+    base_step = max(min(float((base_slope - cross * step) / base_curve), 1.5), -1.5)
 
     scale, shift = np.float32(step / 8), np.float32(base_step / 8)
     for row in range(len(odds)):  # exp does not vectorise; this is the eighth power of a short series
         x = scale * firing[row] + shift
-        x = _ONE + x * (
-            _ONE
-            + x * (np.float32(1 / 2) + x * (np.float32(1 / 6) + x * (np.float32(1 / 24) + x * np.float32(1 / 120))))
-        )
+        x = _ONE + x * (_ONE + x * (_SERIES[0] + x * (_SERIES[1] + x * (_SERIES[2] + x * _SERIES[3]))))
         x *= x
         x *= x
         odds[row], totals[row] = odds[row] * x * x, max(totals[row] + odds[row] * (x * x - _ONE), odds[row] * x * x)

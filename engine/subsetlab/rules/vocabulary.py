@@ -100,7 +100,8 @@ class Translator:
         masks: dict[int, set[int]] = {}
         for column, mask in sorted(condition for premise in premises for condition in premise):
             masks.setdefault(column, set()).add(mask)
-        variables, conditions = [], {}
+        variables = []
+        conditions: dict[tuple[int, int], Condition] = {}
         for column, own in masks.items():
             variable, made = self._read_column(column, own - {BLANK}, draft.cuts[column])
             variables.append(variable)

@@ -1,55 +1,122 @@
 """Rules as rich text. Every name and label is escaped."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 
 from subsetlab.phrases import counted
-from subsetlab.rules.model import Rule, RuleSet
-from subsetlab.rules.wording import Condition, conditions, evidence
+from subsetlab.rules.linguistic import LinguisticRules, Otherwise, Rule
+from subsetlab.rules.model import OTHERWISE, RuleSet
+from subsetlab.rules.phrase import Phrase
+from subsetlab.rules.wording import evidence, head_starts, numbered, phrases, rule_name
 from subsetlab_gui import theme
+
+_MOST_CONDITIONS, _MOST_BRIEF_CONDITIONS = 30, 6
+_MOST_LINES, _MOST_BRIEF_RULES = 1000, 3
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """How one rule takes one case."""
+
+    firing: float
+    decides: bool
+    #: For each condition, the case's value and how well it holds.
+    remarks: Sequence[str] = ()
 
 
 def brief_rules(rules: RuleSet) -> str:
-    """For the summary."""
-    return rule_cards(rules, most_rules=3, most_conditions=6, brief=True)
+    """For the summary: the rules that cover the most rows, without their figures."""
+    widest = sorted(range(len(rules.rules)), key=lambda number: -rules.rules[number].covers)
+    leaders = {rules.rules[number].label: number for number in reversed(widest)}.values()
+    shown = sorted(sorted(widest, key=lambda number: number not in leaders)[:_MOST_BRIEF_RULES])
+    hidden = len(rules.rules) - len(shown)
+    cards = []
+    for number in [*shown, *([OTHERWISE] if isinstance(rules, LinguisticRules) and not hidden else [])]:
+        clauses = _clauses(number, rules, _MOST_BRIEF_CONDITIONS, isinstance(rules, LinguisticRules))
+        cards.append(_framed(" ".join(f"{muted(word)} {clause}" for word, clause in clauses), number, rules))
+    return "".join(cards) + (muted(f"{counted(hidden, 'more rule')} in the Rules tab") if hidden else "")
 
 
-def rule_cards(rules: RuleSet, most_rules: int, most_conditions: int, brief: bool = False) -> str:
-    """A brief card runs its conditions together and leaves out their figures."""
-    cards = [
-        _card(number, rule, rules, most_conditions, brief) for number, rule in enumerate(rules.rules[:most_rules], 1)
-    ]
-    if (hidden := len(rules.rules) - most_rules) > 0:
-        cards.append(_muted(f"{counted(hidden, 'more rule')} in the {'Rules tab' if brief else 'exported files'}"))
-    return "".join(cards)
+def rule_cards(rules: RuleSet, reactions: Mapping[int, Reaction] | None = None) -> str:
+    """With reactions to a case, the rules that do most for it come first."""
+    numbers = list(numbered(rules))
+    if reactions is not None:
+        numbers.sort(key=lambda number: (not reactions[number].decides, -reactions[number].firing))
+    most = _MOST_LINES // (4 if isinstance(rules, LinguisticRules) else min(len(rules.columns), _MOST_CONDITIONS)) + 1
+    cards = "".join(_card(number, rules, reactions[number] if reactions else None) for number in numbers[:most])
+    return cards + (muted(f"{counted(len(numbers) - most, 'more rule')} in the exports") if len(numbers) > most else "")
 
 
-def _muted(text: str) -> str:
+def muted(text: str) -> str:
     return f'<span style="color:{theme.colours().muted}">{escape(text)}</span>'
 
 
-def _condition(condition: Condition, brief: bool) -> str:
-    words = f"{escape(condition.column)} is <b>{escape(condition.value)}</b>"
-    unbroken = condition.detail.replace(" ", "\N{NO-BREAK SPACE}")
-    return words if brief else f"{words} {_muted(f'({unbroken})')}"
+def class_name(label: str, rules: RuleSet) -> str:
+    return f'<b style="color:{theme.colours().of_class(rules.classes.index(label))}">{escape(label)}</b>'
 
 
-def _card(number: int, rule: Rule, rules: RuleSet, most_conditions: int, brief: bool) -> str:
-    colours = theme.colours()
-    colour = colours.of_class(rules.classes.index(rule.label))
-    clauses = [
-        ("AND" if place else "IF", _condition(each, brief))
-        for place, each in enumerate(conditions(rule, rules, most_conditions))
-    ]
-    if (hidden := len(rule.terms) - most_conditions) > 0:
-        clauses.append(("AND", _muted(counted(hidden, "more condition"))))
-    clauses.append(("THEN", f'{escape(rules.target)} is <b style="color:{colour}">{escape(rule.label)}</b>'))
-    if brief:
-        body = " ".join(f"{_muted(word)} {clause}" for word, clause in clauses)
+def _condition(phrase: Phrase, detailed: bool) -> str:
+    words = f"{escape(phrase.column)} is <b>{escape(phrase.value)}</b>"
+    unbroken = phrase.detail.replace(" ", "\N{NO-BREAK SPACE}")
+    return f"{words} {muted(f'({unbroken})')}" if detailed and unbroken else words
+
+
+def _clauses(number: int, rules: RuleSet, most: int, detailed: bool) -> list[tuple[str, str]]:
+    rule = numbered(rules)[number]
+    outcome = f"{escape(rules.target)} is {class_name(rule.label, rules)}"
+    if isinstance(rule, Otherwise):
+        return [("OTHERWISE", outcome)]
+    listed = phrases(rule, rules, most)
+    clauses = [("AND" if place else "IF", _condition(each, detailed)) for place, each in enumerate(listed)]
+    if not isinstance(rule, Rule) and (hidden := len(rule.terms) - most) > 0:
+        clauses.append(("AND", muted(counted(hidden, "more condition"))))
+    return [*clauses, ("THEN", outcome)]
+
+
+def _card(number: int, rules: RuleSet, reaction: Reaction | None) -> str:
+    rule, clauses = numbered(rules)[number], _clauses(number, rules, _MOST_CONDITIONS, detailed=True)
+    if reaction is None:
+        facts, remarks = evidence(rule, rules), []
+        corner = f'<a href="{number}" style="text-decoration:none">rows&nbsp;›</a>'
     else:
-        lines = "".join(f'<tr><td width="44">{_muted(word)}</td><td>{clause}</td></tr>' for word, clause in clauses)
-        note = f'<span style="font-size:11px">{_muted(f"Rule {number} {evidence(rule)}")}</span>'
-        body = f'{note}<table cellspacing="0" cellpadding="1" style="margin-top:3px">{lines}</table>'
+        facts, remarks = _reaction_facts(rule, reaction), list(reaction.remarks)
+        corner = "<b>decides</b>" if reaction.decides else ""
+    if isinstance(rule, Otherwise) and isinstance(rules, LinguisticRules):
+        facts.append(head_starts(rules, most=4))
+    remarks += [""] * len(clauses)
+    lines = "".join(
+        f'<tr><td width="{90 if number == OTHERWISE else 42}">{muted(word)}</td><td>{clause}</td>'
+        f'<td align="right" style="font-size:11px; white-space:pre">{muted(remark)}</td></tr>'
+        for (word, clause), remark in zip(clauses, remarks, strict=False)
+    )
+    note = " · ".join([rule_name(number), *facts] if number != OTHERWISE else facts)
+    body = (
+        f'<table width="100%" cellspacing="0" style="font-size:11px"><tr><td>{muted(note)}</td>'
+        f'<td width="52" align="right">{corner}</td></tr></table>'
+        f'<table width="100%" cellspacing="0" cellpadding="1" style="margin-top:2px">{lines}</table>'
+    )
+    silent = reaction is not None and reaction.firing < 0.005 and not reaction.decides
+    return _framed(body, number, rules, silent, lit=reaction is not None and reaction.decides)
+
+
+def _reaction_facts(rule: object, reaction: Reaction) -> list[str]:
+    if isinstance(rule, Otherwise):
+        return []
+    if not isinstance(rule, Rule):
+        return [f"has {reaction.firing:.0%} of the vote"]
+    if reaction.firing < 0.005:
+        return ["does not fire"]
+    return [
+        f"fires {reaction.firing:.0%}",
+        f"adds {reaction.firing * rule.strength:.2f} of its {rule.strength:g} points",
+    ]
+
+
+def _framed(body: str, number: int, rules: RuleSet, silent: bool = False, lit: bool = False) -> str:
+    colours = theme.colours()
+    edge = colours.border if silent else colours.of_class(rules.classes.index(numbered(rules)[number].label))
     return (
-        f'<table width="100%" cellspacing="0" style="margin-bottom:7px"><tr><td width="3" bgcolor="{colour}"></td>'
-        f'<td bgcolor="{colours.window}" style="padding:6px 9px">{body}</td></tr></table>'
+        f'<table width="100%" cellspacing="0" style="margin-bottom:7px"><tr><td width="3" bgcolor="{edge}"></td>'
+        f'<td bgcolor="{colours.tint if lit else colours.window}" style="padding:6px 9px">{body}</td></tr></table>'
     )

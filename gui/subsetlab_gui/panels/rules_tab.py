@@ -1,64 +1,138 @@
-"""The rules in full, beside their membership curves."""
+"""The rules in full, with a slider for their number, beside their terms, their rows and a case to try."""
 
-from PySide6.QtWidgets import QTextBrowser
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtWidgets import QSlider, QTabWidget, QTextBrowser
 
-from subsetlab.rules.model import RuleSet
-from subsetlab.rules.wording import HOW_TO_READ
-from subsetlab.runs.rule_summary import rules_caption
+from subsetlab.phrases import counted
+from subsetlab.rules.linguistic import LinguisticRules
+from subsetlab.rules.wording import how_to_read
+from subsetlab.runs.rule_summary import rules_caption, with_rules
 from subsetlab.runs.run import Run
+from subsetlab_gui.panels.rule_applying import apply_to_file
 from subsetlab_gui.panels.rule_cards import rule_cards
+from subsetlab_gui.panels.rule_case import CasePage
+from subsetlab_gui.panels.rule_rows import RowsPage
+from subsetlab_gui.panels.rule_terms import TermsPage
 from subsetlab_gui.panels.tab import Tab
-from subsetlab_gui.plots.membership import MembershipFigure
 from subsetlab_gui.session import Session
-from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row
-
-_MOST_CONDITIONS = 30
-_MOST_LINES = 400
-_CURVES_A_PAGE = 6
+from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, tooltip
 
 
 class RulesTab(Tab):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._rules: RuleSet | None = None
-        self._first = 0
+        #: Only while it has rules.
+        self._run: Run | None = None
         self.caption = label(look="strong", wrap=True)
+        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self.slider.setAccessibleName("Number of rules")
+        self.slider.setFixedWidth(170)
+        self.slider.setToolTip(tooltip("More rules fit the table more closely. Watch the held-out score above."))
+        self.size_note = label()
+        self.reset = button("", self._restore_count, "link")
+        self._sizer = Frame(
+            layout=row(label("Simpler", "muted"), self.slider, label("More accurate", "muted"), spacing=10)
+        )
+        self.apply = button("Apply to a file…", self._apply)
+        self.apply.setToolTip(tooltip("Add a prediction to each row of another table."))
+
         self.cards = QTextBrowser(openLinks=False)
         self.cards.setAccessibleName("Rules")
         self.cards.document().setDocumentMargin(0)
-        self.figure = MembershipFigure(across=2)
-        self._page = label(look="small")
-        self.previous = button("‹ Previous", lambda: self._turn_to(self._first - _CURVES_A_PAGE), "link")
-        self.next = button("Next ›", lambda: self._turn_to(self._first + _CURVES_A_PAGE), "link")
-        self._pager = Frame(layout=row(STRETCH, self.previous, self._page, self.next, STRETCH, spacing=14))
-        curves = column((self.figure, 1), self._pager, spacing=2)
-        self._body = Frame(
-            layout=column((row((self.cards, 1), (curves, 1), spacing=14), 1), label(HOW_TO_READ, "small", wrap=True))
-        )
-        layout = column(self.caption, (self._body, 1000), STRETCH, spacing=10)
-        layout.setContentsMargins(4, 12, 0, 0)
+        self.terms, self.rows, self.case = TermsPage(), RowsPage(), CasePage()
+        self.figure = self.terms.figure
+        self.pages = QTabWidget()
+        self._pages: dict[str, TermsPage | RowsPage | CasePage] = {
+            "Terms": self.terms,
+            "Rows": self.rows,
+            "Try a case": self.case,
+        }
+        for title, page in self._pages.items():
+            self.pages.addTab(page, title)
+        self._how = label(look="small", wrap=True)
+
+        controls = row(self._sizer, self.size_note, self.reset, STRETCH, self.apply, spacing=16)
+        self._body = Frame(layout=column(controls, (row((self.cards, 1), (self.pages, 1), spacing=14), 1), self._how))
+        layout = column(self.caption, (self._body, 1000), STRETCH, spacing=4)
+        layout.setContentsMargins(4, 10, 0, 0)
         self.setLayout(layout)
 
+        self.slider.valueChanged.connect(self._choose_rung)
+        self.pages.currentChanged.connect(self._show_page)
+        self.cards.anchorClicked.connect(self._show_rows)
+        self.terms.renamed.connect(self._adopt)
+        self.rows.picked.connect(self._try_row)
+        self.case.changed.connect(self._show_cards)
+
     def show_outcome(self, run: Run) -> None:
-        self._body.setVisible(run.result is not None and run.result.rules is not None)
-        if run.result is None or run.result.rules is None:
+        self._run = run if run.result is not None and run.result.rules is not None else None
+        self._body.setVisible(self._run is not None)
+        if self._run is None:
             waiting = "The rules appear here once a search has chosen its columns."
             self.caption.setText(waiting if run.dataset.target else "Rules need a column to predict.")
             return
-        self.caption.setText(rules_caption(run.result))
-        self._rules = rules = run.result.rules
-        most_rules = _MOST_LINES // min(len(rules.columns), _MOST_CONDITIONS)
-        self.cards.setHtml(rule_cards(rules, most_rules, _MOST_CONDITIONS))
-        self._turn_to(0)
+        pending = not run.state.ended and run.answer.held_out is None
+        self.caption.setText("The rules' held-out score is on its way." if pending else rules_caption(run.answer))
+        self._how.setText(how_to_read(run.rules))
+        self._show_size(run)
+        self._show_page()
 
-    def _turn_to(self, first: int) -> None:
-        if self._rules is None:
-            return
-        count = len(self._rules.columns)
-        self._first, end = first, min(first + _CURVES_A_PAGE, count)
-        self.figure.show_terms(self._rules, range(first, end))
-        self._pager.setVisible(count > _CURVES_A_PAGE)
-        self._page.setText(f"columns {first + 1:,} to {end:,} of {count:,}")
-        self.previous.setEnabled(first > 0)
-        self.next.setEnabled(end < count)
+    def _show_size(self, run: Run) -> None:
+        rules = run.rules
+        ladder = rules.ladder if isinstance(rules, LinguisticRules) else ()
+        self._sizer.setVisible(len(ladder) > 1)
+        # While it works, the run replaces its result, and would undo a change.
+        for control in (self._sizer, self.terms.rename):
+            control.setEnabled(run.state.ended)
+        size, by_hand = counted(len(rules.rules), "rule"), False
+        if isinstance(rules, LinguisticRules) and ladder:
+            by_hand = rules.picked_by_hand
+            size += "" if by_hand or run.plan.settings["rule_count"] else ", chosen from the data"
+            self.reset.setText(f"Back to {rules.learned_count}")
+            self.slider.blockSignals(True)
+            self.slider.setMaximum(len(ladder) - 1)
+            self.slider.setValue([len(rung.rules) for rung in ladder].index(len(rules.rules)))
+            self.slider.blockSignals(False)
+        self.size_note.setText(size)
+        self.reset.setVisible(by_hand)
+
+    def _show_page(self) -> None:
+        """Only the page in front is drawn."""
+        if self._run is not None:
+            page = list(self._pages.values())[self.pages.currentIndex()]
+            page.show_rules(self._run.rules, self._run.dataset)
+            self._show_cards()
+
+    def _show_cards(self) -> None:
+        if self._run is not None:
+            reactions = self.case.reactions if self.pages.currentWidget() is self.case else None
+            scrolled = self.cards.verticalScrollBar().value() if reactions is None else 0
+            self.cards.setHtml(rule_cards(self._run.rules, reactions))
+            self.cards.verticalScrollBar().setValue(scrolled)
+
+    def _choose_rung(self, place: int) -> None:
+        if self._run is not None and isinstance(rules := self._run.rules, LinguisticRules):
+            self._adopt(rules.with_count(len(rules.ladder[place].rules)))
+
+    def _restore_count(self) -> None:
+        if self._run is not None and isinstance(rules := self._run.rules, LinguisticRules):
+            self._adopt(rules.with_count(rules.learned_count or 0))
+
+    def _adopt(self, rules: LinguisticRules) -> None:
+        """The summary and the exports follow, since they read the run's result."""
+        if (run := self._run) is not None:
+            run.result = with_rules(run.answer, rules)
+            self.present(run)
+
+    def _show_rows(self, link: QUrl) -> None:
+        self.pages.setCurrentWidget(self.rows)
+        self.rows.choose(int(link.toString()))
+
+    def _try_row(self, table_row: int) -> None:
+        self.pages.setCurrentWidget(self.case)
+        self.case.start_from(table_row)
+
+    def _apply(self) -> None:
+        if self._run is not None:
+            apply_to_file(self, self._session, self._run)

@@ -1,85 +1,176 @@
-"""How well each value of a column fits each rule."""
+"""The terms of each column, drawn over the rows of each class."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QGraphicsTextItem
 
-from subsetlab.rules.model import CategoryTerm, NumberTerm, RuleSet
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.data.dataset import Dataset
+from subsetlab.phrases import counted
+from subsetlab.rules.cluster_model import ClusterRules
+from subsetlab.rules.linguistic import LinguisticRules
+from subsetlab.rules.model import RuleSet
+from subsetlab.rules.variables import NumberVariable
 from subsetlab_gui import theme
 from subsetlab_gui.plots.figure import Figure, Plot, shortened, swatch
 
 _MOST_CATEGORIES = 6
-_MOST_FITS = 8
+_MOST_LINES = 6
+_MOST_ROWS = 50_000
+_BINS = 20
+#: The tallest bar, on the scale of membership.
+_BAR_HEIGHT = 0.8
+
+
+@dataclass(frozen=True)
+class Curve:
+    name: str
+    membership: Callable[[Doubles], Doubles]
+    #: Values at which it bends or peaks.
+    knots: tuple[float, ...]
+    #: A cluster's curve has its class's colour. A term, which all classes share, has its name written above it.
+    ink: str | None = None
+
+
+def _curves(rules: RuleSet, place: int, colours: theme.Colours) -> list[Curve]:
+    if isinstance(rules, ClusterRules):
+        return [
+            Curve(f"Rule {number} ({rule.label})", term.membership, (term.centre,), colours.of_class(owner))
+            for number, (rule, owner, term) in enumerate(
+                zip(rules.rules, rules.owners, rules.number_terms(place), strict=True), 1
+            )
+        ]
+    assert isinstance(rules, LinguisticRules)
+    variable = rules.variables[place]
+    assert isinstance(variable, NumberVariable)
+    knots = tuple(cut.at + side * cut.reach for cut in variable.cuts for side in (-1, 0, 1))
+    return [
+        Curve(name, partial(variable.membership, first=term, last=term), knots)
+        for term, name in enumerate(variable.terms if variable.cuts else ())
+    ]
 
 
 class TermPlot(Plot):
     def __init__(self, colours: theme.Colours) -> None:
         super().__init__(colours)
-        self.getAxis("left").setTicks([[(0, "0"), (0.5, "½"), (1, "1")]])
         self.getAxis("left").setWidth(18)
 
-    def show_column(self, rules: RuleSet, place: int) -> None:
+    def show_column(self, rules: RuleSet, place: int, dataset: Dataset) -> None:
         self.clear()
-        self.set_title(shortened(rules.columns[place], 28))
-        inks = [self.colours.of_class(rules.classes.index(rule.label)) for rule in rules.rules]
-        names = [f"Rule {number} ({rule.label})" for number, rule in enumerate(rules.rules, 1)]
-        if column := rules.numbers.get(rules.columns[place]):
-            self._show_curves(rules.number_terms(place), inks, names, column.low, column.high)
+        name, table, sample = rules.columns[place], dataset.table, dataset.sample
+        self.set_title(shortened(name, 28))
+        every = -(-len(sample.rows) // _MOST_ROWS)
+        values = table.values[table.find(name), sample.rows[::every]]
+        filled = ~np.isnan(values)
+        values, labels = values[filled], sample.labels[::every][filled]
+        if categories := table.categories.get(table.find(name)):
+            self._show_categories(name, categories, values.astype(np.int64), labels, rules.classes)
         else:
-            self._show_bars(rules.category_terms(place), inks, names)
+            self._show_numbers(name, _curves(rules, place, self.colours), values, labels, rules.classes)
 
-    def _show_curves(self, terms: list[NumberTerm], inks: list[str], names: list[str], low: float, high: float) -> None:
-        if low == high:
-            low, high = low - 1, high + 1
-        # Far outliers would squeeze every curve into a corner.
-        low = max(low, min(term.centre - 2.5 * term.width for term in terms))
-        high = min(high, max(term.centre + 2.5 * term.width for term in terms))
-        values = np.union1d(np.linspace(low, high, 150), [term.centre for term in terms])
-        for term, ink in zip(terms, inks, strict=True):
-            fill = pg.mkColor(ink)
-            fill.setAlpha(30 if len(terms) <= 4 else 0)
-            pen = pg.mkPen(ink, width=1.5)
-            self.addItem(
-                pg.PlotCurveItem(values, term.membership(values), pen=pen, fillLevel=0, brush=fill, antialias=True)
-            )
-        self.getAxis("bottom").setTicks(None)
-        self.setRange(xRange=(low, high), yRange=(0, 1.04), padding=0)
-        self.describe = lambda x, y: [
-            f"{terms[0].column} = {x:.4g}",
-            *_best_fits(names, [float(term.membership(np.array(x))) for term in terms]),
-        ]
-
-    def _show_bars(self, terms: list[CategoryTerm], inks: list[str], names: list[str]) -> None:
-        peaks = {category: max(term.memberships[category] for term in terms) for category in terms[0].memberships}
-        shown = sorted(sorted(peaks, key=lambda category: -peaks[category])[:_MOST_CATEGORIES])
-        if len(shown) < len(peaks):
-            self.set_title(shortened(terms[0].column, 14), f"({len(shown)} of {len(peaks):,})")
-        width = 0.76 / len(terms)
-        for number, (term, ink) in enumerate(zip(terms, inks, strict=True)):
-            places = np.arange(len(shown)) - 0.38 + width * (number + 0.5)
-            heights = [term.memberships[category] for category in shown]
-            self.addItem(pg.BarGraphItem(x=places, height=heights, width=width * 0.92, brush=ink, pen=pg.mkPen(None)))
-        letters = max(3, 27 // max(len(shown), 1))
-        self.getAxis("bottom").setTicks(
-            [[(place, shortened(name or "blank", letters)) for place, name in enumerate(shown)]]
+    def _show_numbers(
+        self, name: str, curves: list[Curve], values: Doubles, labels: Ints, classes: Sequence[str]
+    ) -> None:
+        edges = _bin_edges(values, [knot for curve in curves for knot in curve.knots])
+        low, high = edges[0], edges[-1]
+        inside = (low <= values) & (values <= high)
+        bins = np.searchsorted(edges[1:-1], values[inside], "right")
+        counts = self._stack(
+            edges[:-1] + np.diff(edges) / 2, 0.9 * np.diff(edges), bins, labels[inside], len(classes), 110
         )
-        self.setRange(xRange=(-0.5, len(shown) - 0.5), yRange=(0, 1.04), padding=0)
+
+        grid = np.union1d(
+            np.linspace(low, high, 150), np.clip([knot for each in curves for knot in each.knots], low, high)
+        )
+        for curve in curves:
+            degrees, pen = curve.membership(grid), pg.mkPen(curve.ink or self.colours.text, width=1.5)
+            self.addItem(pg.PlotCurveItem(grid, degrees, pen=pen, antialias=True))
+        if curves and curves[0].ink is None:
+            self._name_terms(curves, grid)
+        self.getAxis("left").setTicks([[(0, "0"), (0.5, "½"), (1, "1")]])
+        self.getAxis("bottom").setTicks(None)
+        self.setRange(xRange=(low, high), yRange=(0, 1.2), padding=0)
 
         def describe(x: float, y: float) -> list[str]:
-            if not 0 <= round(x) < len(shown):
-                return []
-            category = shown[round(x)]
-            shares = [term.memberships[category] for term in terms]
-            return [f"{terms[0].column} = {category or 'blank'}", *_best_fits(names, shares)]
+            fits = sorted(((float(each.membership(np.array(x))), each.name) for each in curves), reverse=True)
+            rows = _class_counts(classes, counts[np.searchsorted(edges[1:-1], x)])
+            return [f"{name} = {x:.4g}", *(f"{term}: {fit:.2f}" for fit, term in fits[:_MOST_LINES]), *rows]
 
         self.describe = describe
 
+    def _name_terms(self, curves: list[Curve], grid: Doubles) -> None:
+        """The outer names stand at the ends, and the others as near their peaks as leaves each some room."""
+        last, low, width = len(curves) - 1, grid[0], grid[-1] - grid[0]
+        font = self.font()
+        font.setPixelSize(10)
+        for place, curve in enumerate(curves):
+            peak = (np.average(grid, weights=curve.membership(grid) ** 4 + 1e-12) - low) / width
+            slack = 0.15 if last == 2 else 0.02
+            even = (place + 0.5) / len(curves)
+            share = place / last if place in (0, last) else float(np.clip(peak, even - slack, even + slack))
+            anchor = (share if place in (0, last) else 0.5, 0.85)
+            text = pg.TextItem(shortened(curve.name, 40 // len(curves)), self.colours.text, anchor=anchor)
+            text.setFont(font)
+            text.setPos(low + share * width, 1.02)
+            self.addItem(text)
 
-def _best_fits(names: list[str], fits: list[float]) -> list[str]:
-    ranked = sorted(zip(names, fits, strict=True), key=lambda pair: -pair[1])
-    return [f"{name}: {fit:.2f}" for name, fit in ranked[:_MOST_FITS]]
+    def _show_categories(
+        self, name: str, categories: Sequence[str], codes: Ints, labels: Ints, classes: Sequence[str]
+    ) -> None:
+        shown = np.sort(np.argsort(-np.bincount(codes, minlength=len(categories)), kind="stable")[:_MOST_CATEGORIES])
+        if len(shown) < len(categories):
+            self.set_title(shortened(name, 14), f"({len(shown)} of {len(categories):,})")
+        inside = np.isin(codes, shown)
+        bins = np.searchsorted(shown, codes[inside])
+        counts = self._stack(np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], len(classes), 170)
+        names, letters = [categories[code] or "blank" for code in shown], max(3, 33 // len(shown))
+        self.getAxis("left").setTicks([[]])
+        self.getAxis("bottom").setTicks([[(place, shortened(each, letters)) for place, each in enumerate(names)]])
+        self.setRange(xRange=(-0.5, len(shown) - 0.5), yRange=(0, 1.04 * _BAR_HEIGHT), padding=0)
+
+        def describe(x: float, y: float) -> list[str]:
+            place = int(np.clip(round(x), 0, len(shown) - 1))
+            return [f"{name} = {names[place]}", *_class_counts(classes, counts[place])]
+
+        self.describe = describe
+
+    def _stack(
+        self, places: Doubles, width: Doubles | float, bins: Ints, labels: Ints, classes: int, alpha: int
+    ) -> Ints:
+        """Draws the [bin, class] counts, with the rarest class at the foot, where it shows best."""
+        counts = np.bincount(bins * classes + labels, minlength=len(places) * classes).reshape(-1, classes)
+        heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(places))
+        for label in np.argsort(counts.sum(axis=0), kind="stable").tolist():
+            fill = pg.mkColor(self.colours.of_class(label))
+            fill.setAlpha(alpha)
+            self.addItem(
+                pg.BarGraphItem(
+                    x=places, y0=foot, height=heights[:, label], width=width, brush=fill, pen=pg.mkPen(None)
+                )
+            )
+            foot = foot + heights[:, label]
+        return counts
+
+
+def _bin_edges(values: Doubles, knots: list[float]) -> Doubles:
+    """Over the bulk of the values and the curves' knots: far outliers would squeeze everything into a corner."""
+    if len(values) == 0:
+        return np.array([0.0, 1.0])
+    ends = np.clip([*np.quantile(values, [0.01, 0.99]), *knots], values.min(), values.max())
+    low, high = ends.min(), ends.max()
+    if high - low < 1e12 and not np.any(values % 1):  # each bar takes as many whole numbers as the next
+        step = np.ceil((np.ceil(high) - np.floor(low) + 1) / _BINS)
+        return np.arange(np.floor(low) - 0.5, np.ceil(high) + step, step)
+    return np.linspace(low, high, _BINS + 1) if low < high else np.array([low - 1, high + 1])
+
+
+def _class_counts(classes: Sequence[str], counts: Ints) -> list[str]:
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_LINES].tolist()
+    return [f"{counted(int(counts[label]), 'row')} of {classes[label]}" for label in commonest if counts[label]]
 
 
 class MembershipFigure(Figure):
@@ -89,7 +180,7 @@ class MembershipFigure(Figure):
         #: Kept from one page to the next, because a plot is slow to make.
         self._spare: list[TermPlot] = []
 
-    def show_terms(self, rules: RuleSet, places: Sequence[int]) -> None:
+    def show_terms(self, rules: RuleSet, places: Sequence[int], dataset: Dataset) -> None:
         colours = self.colours
         if self.needs_plots():
             self._spare = []
@@ -99,12 +190,15 @@ class MembershipFigure(Figure):
 
         keys = [swatch(shortened(name, 20), colours.of_class(place)) for place, name in enumerate(rules.classes)]
         if len(keys) > len(colours.series):
-            keys = [f"Colours repeat over the {len(keys)} classes: point at a plot to see which rules fit there."]
-        legend = Legend(f"<b>How well a value fits each rule</b> &nbsp; {' &nbsp; '.join(keys)}", colours)
+            keys = [f"by class; colours repeat over the {len(keys)} classes, so point at a plot"]
+        fitted = "term" if isinstance(rules, LinguisticRules) else "rule"
+        legend = Legend(
+            f"Lines: how well a value fits each {fitted}. &nbsp;Bars: rows &nbsp;{' &nbsp; '.join(keys)}", colours
+        )
         self.ci.addItem(legend, 0, 0, colspan=across)
         for position, (plot, place) in enumerate(zip(self._spare, places, strict=False)):
             self.ci.addItem(plot, 1 + position // across, position % across)
-            plot.show_column(rules, place)
+            plot.show_column(rules, place, dataset)
         self.resizeEvent(None)  # while it held only the legend, the layout may have shrunk to that
 
 
