@@ -63,7 +63,7 @@ def _degree(condition, value):
     if "one_of" in condition:
         return float(value in condition["one_of"])
     over = _above(value, *condition["over"]) if "over" in condition else 1.0
-    return over * (1 - _above(value, *condition["under"])) if "under" in condition else over
+    return min(over, 1 - _above(value, *condition["under"])) if "under" in condition else over
 
 
 def explain(row):

@@ -92,8 +92,11 @@ class _Query:
             known = f"WHEN {_is_in(value, condition.categories)} THEN 1 ELSE 0"
         else:
             below, above = condition.variable.bounds(condition.first, condition.last)
-            sides = [f"{lead}{_above(value, cut)})" for lead, cut in (("(", below), ("(1 - ", above)) if cut]
-            known = f"ELSE {' * '.join(sides)}"
+            sides = [f"{lead}{_above(value, cut)}" for lead, cut in (("", below), ("1 - ", above)) if cut]
+            known = f"ELSE {sides[-1]}"
+            if below and above:  # the lesser of the two sides is the rising one, up to where they cross
+                crossing = (below.at * above.reach + above.at * below.reach) / (below.reach + above.reach)
+                known = f"WHEN {value} < {crossing!r} THEN {sides[0]} {known}"
         return f"CASE WHEN {value} IS NULL THEN {condition.if_blank!r} {known} END"
 
     def linguistic_decider(self, label: str) -> str:

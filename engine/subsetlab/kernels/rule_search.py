@@ -8,8 +8,8 @@ from subsetlab.kernels.rule_terms import BLANK, MOST_CONDITIONS, Vocabulary
 from subsetlab.kernels.rule_weights import RIDGE, Model
 
 _MOST_CATEGORIES = 6
-# Each further condition costs a share of the gain and about a fixed price, and each further category a fixed price.
-_CONDITION_SHARE, _CONDITION_PRICE, _CATEGORY_PRICE = 0.05, 0.3, 0.3
+# Each further condition costs about this much gain, and so does each further category.
+_CONDITION_PRICE, _CATEGORY_PRICE = 0.3, 0.3
 
 
 @helper
@@ -85,11 +85,17 @@ def _gain(slope: float, cross: float, curve: float, total_spread: float) -> floa
 
 
 @helper
+def _plainness(words: Vocabulary, column: int, mask: int) -> float:
+    return 1.0 if column < 0 else words.plainness[column, 0 if words.nominal[column] or mask == BLANK else mask]
+
+
+@helper
 def _best_condition(words: Vocabulary, column: int, sums: Singles, total_spread: float) -> tuple[float, int]:
     start, end = words.starts[column], words.starts[column + 1]
     best, best_mask = 0.0, 0
     for entry in range(start, end):
         gain = _gain(sums[0, entry], sums[1, entry], sums[2, entry], total_spread)
+        gain *= _plainness(words, column, words.masks[entry])
         if gain > best:
             best, best_mask = gain, words.masks[entry]
     if words.nominal[column] and end > start:
@@ -102,7 +108,7 @@ def _best_condition(words: Vocabulary, column: int, sums: Singles, total_spread:
                     keenest, keenness = entry, sums[0, entry] / (sums[1, entry] + 0.1)
             mask |= words.masks[keenest]
             slope, cross, curve = slope + sums[0, keenest], cross + sums[1, keenest], curve + sums[2, keenest]
-            gain = _gain(slope, cross, curve, total_spread) - _CATEGORY_PRICE * size
+            gain = _gain(slope, cross, curve, total_spread) * words.plainness[column, 0] - _CATEGORY_PRICE * size
             if gain > best:
                 best, best_mask = gain, mask
     return best, best_mask
@@ -152,14 +158,17 @@ def propose(words: Vocabulary, model: Model, count: int, label: int, limit: int,
             for condition in range(MOST_CONDITIONS):
                 rule[condition, 0] = found[source, parent, condition, 0] if turn and condition != slot else -1
                 rule[condition, 1] = found[source, parent, condition, 1] if turn and condition != slot else 0
-            length = int(rule[0, 0] >= 0) + int(rule[1, 0] >= 0) + int(rule[2, 0] >= 0)
+            length, plainness = 0, 1.0
+            for condition in range(MOST_CONDITIONS):
+                length += rule[condition, 0] >= 0
+                plainness *= _plainness(words, rule[condition, 0], rule[condition, 1])
             _fire(words, rule, slot, rows, firing)
             _scan(words.degrees, rows, firing, errors, spreads, sums)
             for column in range(len(words.nominal)):
                 if column in (rule[(slot + 1) % 3, 0], rule[(slot + 2) % 3, 0]):
                     continue
                 gain, mask = _best_condition(words, column, sums, total_spread)
-                gain *= (1 - _CONDITION_SHARE * length) * gain / (gain + _CONDITION_PRICE * length + 1e-9)
+                gain *= plainness * gain / (gain + _CONDITION_PRICE * length + 1e-9)
                 if gain <= gains[turn, weakest]:
                     continue
                 rule[slot, 0], rule[slot, 1] = column, mask

@@ -38,6 +38,8 @@ class Vocabulary(NamedTuple):
     #: A column's conditions are masks[starts[column]:starts[column + 1]].
     starts: Ints
     masks: Ints
+    #: [column, mask]: a factor on a run of terms' gain, lower the worse it reads. Other conditions take that of mask 0.
+    plainness: Doubles
     #: [row, condition]
     degrees: Singles
 
@@ -128,7 +130,7 @@ def meet(words: Vocabulary, column: int, mask: int, ignored_cut: int, out: Singl
             if cut >= 0 and cut != ignored_cut:
                 at, reach = cuts[cut, 0], sign * cuts[cut, 1]
                 for row in range(len(out)):
-                    out[row] *= np.float32(rise(values[row], at, reach))
+                    out[row] = min(out[row], np.float32(rise(values[row], at, reach)))
     if words.masks[words.starts[column + 1] - 1] == BLANK:
         total, filled = 0.0, 0
         for row in range(len(out)):

@@ -1,6 +1,7 @@
 """Growing linguistic rules: add the best rule, tune its terms, refit every strength, and drop what has gone idle."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from subsetlab.kernels.rule_search import propose
 from subsetlab.kernels.rule_terms import MOST_CONDITIONS, Vocabulary, fire, tabulate, tune_cut
 from subsetlab.kernels.rule_weights import RIDGE, Model, refit
 from subsetlab.rules.learner import MOST_RULES
-from subsetlab.rules.vocabulary import Draft, cuts_of
+from subsetlab.rules.vocabulary import Draft, cuts_of, favour_used_cuts
 
 _BEAM = 4
 _REPLACEMENTS = 2
@@ -22,6 +23,10 @@ _IDLE = 1.0
 #: A cut moves only for this much log loss, and this share of it. Smaller gains are mostly chance.
 _MOVE_PRICE, _MOVE_SHARE = 4.0, 0.015
 _TUNINGS_A_CUT, _MOVES_A_TUNING = 3, 4
+#: Of two classes, people ask about the rarer, so the gain of a rule for the other is discounted.
+_COMMON_CLASS = 0.75
+#: A smaller lead in the bases could be lost when the strengths are next refitted.
+_CLEAR_LEAD = 0.2
 _ALL_CLASSES = -1
 
 
@@ -46,53 +51,80 @@ class Growth:
         self._classes = np.flatnonzero(counts).tolist()
         #: What each class's best rule gained when it was last sought. Only the most hopeful are sought again.
         self._hopes = [np.inf] * classes
-        self._tunings: Counter[tuple[int, int]] = Counter()
+        #: By column: how many rules have come to each cut.
+        self._uses: defaultdict[int, Counter[int]] = defaultdict(Counter)
         self._steps = 0
+        self._commonest = int(counts.argmax())
         self._firing, self._covered = np.empty((2, rows), np.float32)
 
         self.count = 0
         #: The classes that are still owed a rule. These come first; the commonest can be the "otherwise".
-        self.unheard = [label for label in self._classes if label != counts.argmax()]
+        self.unheard = [label for label in self._classes if label != self._commonest]
         self.draft = self._draft()
 
     def step(self) -> bool:
         """Add a rule, and perhaps drop some. False if no rule is left to add."""
         self._steps += 1
-        if self.count == MOST_RULES or self._steps > 2 * MOST_RULES or (best := self._best_rule()) is None:
+        if self.count == MOST_RULES or self._steps > 2 * MOST_RULES:
             return False
-        (label, rule), model, new = best, self._model, self.count
-        model.rules[new], model.owners[new], model.strengths[new] = rule, label, 0
-        fire(self._words, rule, -1, -1, model.firing[new], self._covered)
-        self.count += 1
+        for label, rule in self._best_rules():
+            if self._add(label, rule):
+                break
+        else:
+            return False
         self.unheard = [other for other in self.unheard if other != label]
-        refit(model, self.count, label, 3)
         for column, mask in rule.tolist():
             for cut in cuts_of(self._words, column, mask):
-                self._tunings[column, cut] += 1
-                for _ in range(_MOVES_A_TUNING if self._tunings[column, cut] <= _TUNINGS_A_CUT else 0):
+                self._uses[column][cut] += 1
+                favour_used_cuts(self._words, column, self._uses[column])
+                for _ in range(_MOVES_A_TUNING if self._uses[column][cut] <= _TUNINGS_A_CUT else 0):
                     if not self._move_cut(column, cut):
                         break
-                    refit(model, self.count, label, 2)
-        refit(model, self.count, _ALL_CLASSES, 2 if self.count < 20 else 1)
+                    refit(self._model, self.count, label, 2)
+        refit(self._model, self.count, _ALL_CLASSES, 2 if self.count < 20 else 1)
         self._drop_idle()
         self.draft = self._draft()
         return True
 
-    def _best_rule(self) -> tuple[int, Ints] | None:
+    def _best_rules(self) -> Iterator[tuple[int, Ints]]:
+        """Each class's best rule, the best of them first."""
         hopes, sought = self._hopes, dict[int, Ints | None]()
         if len(self._classes) == 2:  # what helps one class changes the other's prospects just as much
             hopes[:] = [np.inf] * len(hopes)
-        while True:
-            label = max(self.unheard or self._classes, key=hopes.__getitem__)
+        left = list(self._classes)
+        while left:
+            label = max(self.unheard or left, key=hopes.__getitem__)
             if label not in sought:
                 self._control.checkpoint()
                 hopes[label], sought[label] = self._seek(label)
-            elif (rule := sought[label]) is not None:
-                return label, rule
-            elif self.unheard:
-                self.unheard.remove(label)
-            else:
-                return None
+                hopes[label] *= _COMMON_CLASS if label == self._commonest and len(self._classes) == 2 else 1
+                continue
+            if (rule := sought[label]) is not None:
+                yield label, rule
+            left.remove(label)
+            self.unheard = [other for other in self.unheard if other != label]
+
+    def _add(self, label: int, rule: Ints) -> bool:
+        """False, with nothing changed, if the rule would leave an "otherwise" that is mostly wrong."""
+        model, new = self._model, self.count
+        risky = len(self._classes) == 2 and label == self._commonest
+        before = [(array, array.copy()) for array in (model.strengths, model.bases, model.chances) if risky]
+        model.rules[new], model.owners[new], model.strengths[new] = rule, label, 0
+        fire(self._words, rule, -1, -1, model.firing[new], self._covered)
+        refit(model, new + 1, label, 3)
+        if risky:
+            refit(model, new + 1, _ALL_CLASSES, 3)
+        if risky and model.bases[label] < np.delete(model.bases, label).max() + _CLEAR_LEAD:
+            uncovered = np.ones(len(self._covered), np.float32)
+            for each in model.rules[: new + 1]:
+                fire(self._words, each, -1, -1, self._firing, self._covered)
+                uncovered *= 1 - self._covered
+            if 2 * (uncovered @ model.truths[label]) > uncovered.sum():
+                for array, kept in before:
+                    array[...] = kept
+                return False
+        self.count += 1
+        return True
 
     def _seek(self, label: int) -> tuple[float, Ints | None]:
         """The best candidate that reads true and is news, with its gain."""

@@ -40,7 +40,7 @@ class NumberVariable:
     def membership(self, values: Doubles, first: int, last: int) -> Doubles:
         below, above = self.bounds(first, last)
         degrees = below.above(values) if below else np.ones_like(values)
-        return degrees * (1 - above.above(values)) if above else degrees
+        return np.minimum(degrees, 1 - above.above(values)) if above else degrees
 
 
 @dataclass(frozen=True)

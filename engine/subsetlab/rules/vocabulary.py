@@ -1,6 +1,8 @@
 """From training rows to the kernels' conditions, and from the kernels' rules back to the user's names and units."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -33,6 +35,8 @@ _RUNS = [
     [(2 << last) - (1 << first) for first in range(cuts + 1) for last in range(first, cuts + 1) if last - first < cuts]
     for cuts in range(MOST_CUTS + 1)
 ]
+# What is left of a gain after each thing that makes a rule harder to read.
+_ANY_CONDITION, _TWO_SIDED, _ANOTHER_CUT = 0.96, 0.88, 0.95
 #: Categories too rare for a bit of their own share this one, which no condition has.
 _RARE_BIT = BLANK_BIT - 1
 
@@ -54,12 +58,29 @@ def _run_of(mask: int) -> tuple[int, int]:
     return (mask & -mask).bit_length() - 1, mask.bit_length() - 1
 
 
+def _ends(mask: int, cut_count: int) -> list[int]:
+    first, last = _run_of(mask)
+    return [cut for cut in (first - 1, last) if 0 <= cut < cut_count]
+
+
 def cuts_of(words: Vocabulary, column: int, mask: int) -> list[int]:
     """The cuts at which a condition begins or ends. Only a run of terms has any."""
-    if column < 0:
-        return []
-    first, last = _run_of(mask)
-    return [cut for cut in (first - 1, last) if 0 <= cut < words.cut_counts[column]]
+    return _ends(mask, int(words.cut_counts[column])) if column >= 0 else []
+
+
+@cache
+def _plainness(cut_count: int, used_cuts: frozenset[int] = frozenset()) -> Doubles:
+    """By mask, a factor on a condition's gain. The mask 0 stands for the conditions that are no run of terms."""
+    factors = np.full(2 << MOST_CUTS, _ANY_CONDITION)
+    for mask in _RUNS[cut_count]:
+        cuts = set(_ends(mask, cut_count))
+        factors[mask] *= _TWO_SIDED ** (len(cuts) - 1) * _ANOTHER_CUT ** len(cuts - used_cuts if used_cuts else ())
+    return factors
+
+
+def favour_used_cuts(words: Vocabulary, column: int, used_cuts: Iterable[int]) -> None:
+    """The fewer cuts the rules use on a column, the fewer terms there are to learn by heart."""
+    words.plainness[column] = _plainness(int(words.cut_counts[column]), frozenset(used_cuts))
 
 
 class Translator:
@@ -88,14 +109,15 @@ class Translator:
         flat = np.array([mask for own in masks for mask in own], np.int64)
         starts = category_offsets(np.array([len(own) for own in masks], np.int64))
         degrees = np.empty((len(training.rows), len(flat)), np.float32)
-        self.words = Vocabulary(values, nominal, cuts, cut_counts, whole, starts, flat, degrees)
+        plainness = np.array([_plainness(count) for count in range(MOST_CUTS + 1)])[cut_counts]
+        self.words = Vocabulary(values, nominal, cuts, cut_counts, whole, starts, flat, plainness, degrees)
         for column in range(len(values)):
             control.checkpoint()
             tabulate(self.words, column)
         self._filled = [own[~gaps] for own, gaps in zip(values, blank, strict=True)] if blank.any() else list(values)
 
     def rule_set(self, draft: Draft, corrections: Doubles) -> LinguisticRules:
-        """Every number is rounded here, before anything is scored."""
+        """Every number is rounded here, before anything is scored. The rarest class's rules come first."""
         premises = [sorted((column, mask) for column, mask in rule if column >= 0) for rule in draft.rules.tolist()]
         masks: dict[int, set[int]] = {}
         for column, mask in sorted(condition for premise in premises for condition in premise):
@@ -114,7 +136,7 @@ class Translator:
         bases = np.where(present, draft.bases - draft.bases[present].min(), -10).round(1)
         otherwise = int(bases.argmax())
         strengths, owners = draft.strengths.round(1).tolist(), draft.owners.tolist()
-        order = sorted(range(len(owners)), key=lambda rule: (owners[rule] == otherwise, owners[rule], -strengths[rule]))
+        order = sorted(range(len(owners)), key=lambda rule: (counts[owners[rule]], owners[rule], -strengths[rule]))
         rules = (
             Rule(classes[owners[rule]], tuple(conditions[each] for each in premises[rule]), max(strengths[rule], 0.1))
             for rule in order

@@ -18,7 +18,8 @@ _HOW_TO_READ_CLUSTERS = (
 )
 _HOW_TO_READ = (
     "Each rule adds its strength to its class, or a part of it where a condition only partly holds. "
-    "The class with the most points wins. A rule's figures come from the rows that it was learned on."
+    "The class with the most points wins. A rule covers the rows that meet all its conditions, and is right on those "
+    "of its class. These two figures come from the rows that it was learned on."
 )
 
 
@@ -54,13 +55,14 @@ def rule_name(number: int) -> str:
     return "Otherwise" if number == OTHERWISE else f"Rule {number + 1}"
 
 
-def evidence(rule: Rule | ClusterRule | Otherwise, rules: RuleSet) -> list[str]:
+def evidence(rule: Rule | ClusterRule | Otherwise, rules: RuleSet, terse: bool = False) -> list[str]:
     """A rule's figures, each as a few words."""
     facts = [f"strength {rule.strength:g}"] if isinstance(rule, Rule) else []
     verb = "decides" if isinstance(rule, ClusterRule) else "covers"
     if rule.right is None:
         return [*facts, f"{verb} none of the rows"]
-    facts += [f"{verb} {whole_percent(rule.covers)} of the rows", f"right on {whole_percent(rule.right)} of those"]
+    covers, right = whole_percent(rule.covers), whole_percent(rule.right)
+    facts += [f"{verb} {covers}", f"right {right}"] if terse else [f"{verb} {covers} of the rows", f"right on {right} of those"]
     if isinstance(rules, LinguisticRules) and rule.right < 0.6:  # else a good rule for a rare class looks poor
         facts[-1] += f" (by chance {whole_percent(rules.shares[rules.classes.index(rule.label)])})"
     return facts
@@ -84,14 +86,12 @@ def phrase(condition: Condition) -> Phrase:
     terms, first, last = condition.variable.terms, condition.first, condition.last
     if last - first < 2:
         value = either(list(terms[first : last + 1]))
-    elif first == 0:
-        value = f"at most {quoted(terms[last])}"
+    elif last - first == len(terms) - 2:
+        value = f"not {quoted(terms[0 if first else -1])}"
+    elif first == 0 or last == len(terms) - 1:
+        value = f"{quoted(terms[first or last])} or {'higher' if first else 'lower'}"
     else:
-        value = (
-            f"at least {quoted(terms[first])}"
-            if last == len(terms) - 1
-            else f"{quoted(terms[first])} to {quoted(terms[last])}"
-        )
+        value = f"{quoted(terms[first])} to {quoted(terms[last])}"
     detail = span(condition.variable, first, last)
     return Phrase(name, value, "" if detail.replace(",", "") == value else detail)
 

@@ -6,9 +6,7 @@ from subsetlab.phrases import counted, percent
 from subsetlab.rules.linguistic import LinguisticRules
 from subsetlab.runs.result import Result
 
-_BY_HAND = (
-    "The number of rules was picked by hand. If it was picked for its held-out score, that score flatters a little."
-)
+_BY_HAND = "The number of rules was picked by hand; if for its held-out score, that score flatters a little."
 
 
 def rules_caption(result: Result) -> str:

@@ -26,10 +26,10 @@ class Reaction:
 
 
 def brief_rules(rules: RuleSet) -> str:
-    """For the summary: the rules that cover the most rows, without their figures."""
-    widest = sorted(range(len(rules.rules)), key=lambda number: -rules.rules[number].covers)
-    leaders = {rules.rules[number].label: number for number in reversed(widest)}.values()
-    shown = sorted(sorted(widest, key=lambda number: number not in leaders)[:_MOST_BRIEF_RULES])
+    """For the summary: the first rules, of as many classes as there is room for, without their figures."""
+    numbers = range(len(rules.rules))
+    leaders = {rules.rules[number].label: number for number in reversed(numbers)}.values()
+    shown = sorted(sorted(numbers, key=lambda number: number not in leaders)[:_MOST_BRIEF_RULES])
     hidden = len(rules.rules) - len(shown)
     cards = []
     for number in [*shown, *([OTHERWISE] if isinstance(rules, LinguisticRules) and not hidden else [])]:
@@ -77,7 +77,7 @@ def _clauses(number: int, rules: RuleSet, most: int, detailed: bool) -> list[tup
 def _card(number: int, rules: RuleSet, reaction: Reaction | None) -> str:
     rule, clauses = numbered(rules)[number], _clauses(number, rules, _MOST_CONDITIONS, detailed=True)
     if reaction is None:
-        facts, remarks = evidence(rule, rules), []
+        facts, remarks = evidence(rule, rules, terse=True), []
         corner = f'<a href="{number}" style="text-decoration:none">rows&nbsp;›</a>'
     else:
         facts, remarks = _reaction_facts(rule, reaction), list(reaction.remarks)

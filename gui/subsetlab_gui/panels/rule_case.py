@@ -36,7 +36,8 @@ class CasePage(QWidget):
         self.fields: dict[str, QLineEdit | QComboBox] = {}
         #: By rule number. None while a field cannot be read.
         self.reactions: dict[int, Reaction] | None = None
-        self.row = QSpinBox(minimum=1, keyboardTracking=False)
+        self.row = QSpinBox(minimum=1)
+        self.row.setKeyboardTracking(False)
         self.row.setAccessibleName("Row")
         self.row.setMinimumWidth(90)
         self._actual = ShortLabel(look="muted")
@@ -138,7 +139,7 @@ def _value(text: str, categories: tuple[str, ...] | None) -> float | None:
 def _verdict(rules: RuleSet, case: Table) -> str:
     winner, decider, confidence = (each[0] for each in rules.predict(case, _ONLY_ROW))
     facts = [f"{whole_percent(min(confidence, 0.999))} confidence"]
-    facts.append("no rule outweighs the otherwise" if decider == OTHERWISE else f"{rule_name(decider).lower()} decides")
+    facts.append("by the otherwise" if decider == OTHERWISE else f"{rule_name(decider).lower()} decides")
     lines = [" · ".join(facts)]
     if isinstance(rules, LinguisticRules):
         points = rules.points(rules.firing(case, _ONLY_ROW))[:, 0]

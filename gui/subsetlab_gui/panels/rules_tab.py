@@ -25,10 +25,11 @@ class RulesTab(Tab):
         #: Only while it has rules.
         self._run: Run | None = None
         self.caption = label(look="strong", wrap=True)
-        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setPageStep(1)
         self.slider.setAccessibleName("Number of rules")
         self.slider.setFixedWidth(170)
-        self.slider.setToolTip(tooltip("More rules fit the table more closely. Watch the held-out score above."))
+        self.slider.setToolTip(tooltip("More rules fit the table more closely. Watch the held-out score."))
         self.size_note = label()
         self.reset = button("", self._restore_count, "link")
         self._sizer = Frame(
@@ -53,8 +54,10 @@ class RulesTab(Tab):
         self._how = label(look="small", wrap=True)
 
         controls = row(self._sizer, self.size_note, self.reset, STRETCH, self.apply, spacing=16)
-        self._body = Frame(layout=column(controls, (row((self.cards, 1), (self.pages, 1), spacing=14), 1), self._how))
-        layout = column(self.caption, (self._body, 1000), STRETCH, spacing=4)
+        self._controls = Frame(layout=controls)
+        self._body = Frame(layout=column((row((self.cards, 11), (self.pages, 10), spacing=14), 1), self._how))
+        # The caption's height changes with the slider, so it stands below: the slider must not move under the pointer.
+        layout = column(self._controls, self.caption, (self._body, 1000), STRETCH, spacing=6)
         layout.setContentsMargins(4, 10, 0, 0)
         self.setLayout(layout)
 
@@ -67,7 +70,8 @@ class RulesTab(Tab):
 
     def show_outcome(self, run: Run) -> None:
         self._run = run if run.result is not None and run.result.rules is not None else None
-        self._body.setVisible(self._run is not None)
+        for part in (self._controls, self._body):
+            part.setVisible(self._run is not None)
         if self._run is None:
             waiting = "The rules appear here once a search has chosen its columns."
             self.caption.setText(waiting if run.dataset.target else "Rules need a column to predict.")

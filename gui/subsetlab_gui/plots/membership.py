@@ -80,15 +80,17 @@ class TermPlot(Plot):
         inside = (low <= values) & (values <= high)
         bins = np.searchsorted(edges[1:-1], values[inside], "right")
         counts = self._stack(
-            edges[:-1] + np.diff(edges) / 2, 0.9 * np.diff(edges), bins, labels[inside], len(classes), 110
+            edges[:-1] + np.diff(edges) / 2, 0.9 * np.diff(edges), bins, labels[inside], len(classes), 90
         )
 
         grid = np.union1d(
             np.linspace(low, high, 150), np.clip([knot for each in curves for knot in each.knots], low, high)
         )
-        for curve in curves:
-            degrees, pen = curve.membership(grid), pg.mkPen(curve.ink or self.colours.text, width=1.5)
-            self.addItem(pg.PlotCurveItem(grid, degrees, pen=pen, antialias=True))
+        for place, curve in enumerate(curves):
+            degrees = curve.membership(grid)
+            degrees[np.convolve(degrees, [1, 1, 1], "same") == 0] = np.nan  # no line along the axis
+            pen = pg.mkPen(curve.ink or self._term_ink(place), width=1.6)
+            self.addItem(pg.PlotCurveItem(grid, degrees, pen=pen, antialias=True, connect="finite"))
         if curves and curves[0].ink is None:
             self._name_terms(curves, grid)
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "½"), (1, "1")]])
@@ -102,6 +104,10 @@ class TermPlot(Plot):
 
         self.describe = describe
 
+    def _term_ink(self, place: int) -> str:
+        """Neighbouring terms cross, so they alternate between two inks that the first classes do not have."""
+        return self.colours.of_class(-2) if place % 2 else self.colours.text
+
     def _name_terms(self, curves: list[Curve], grid: Doubles) -> None:
         """The outer names stand at the ends, and the others as near their peaks as leaves each some room."""
         last, low, width = len(curves) - 1, grid[0], grid[-1] - grid[0]
@@ -113,7 +119,7 @@ class TermPlot(Plot):
             even = (place + 0.5) / len(curves)
             share = place / last if place in (0, last) else float(np.clip(peak, even - slack, even + slack))
             anchor = (share if place in (0, last) else 0.5, 0.85)
-            text = pg.TextItem(shortened(curve.name, 40 // len(curves)), self.colours.text, anchor=anchor)
+            text = pg.TextItem(shortened(curve.name, 40 // len(curves)), self._term_ink(place), anchor=anchor)
             text.setFont(font)
             text.setPos(low + share * width, 1.02)
             self.addItem(text)
