@@ -1,18 +1,20 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from subsetlab import FeatureSelector, InputError
+from subsetlab import FeatureSelector, FuzzyRuleClassifier, InputError
+from subsetlab.export.rule_reading import open_rules
 from tables import DRIVERS, planted
 
 FRAME = planted()
 X, y = FRAME.drop(columns="class"), FRAME["class"]
 
 
-@parametrize_with_checks([FeatureSelector(params={"iterations": 5})])
+@parametrize_with_checks([FeatureSelector(), FuzzyRuleClassifier(), FuzzyRuleClassifier(model="clusters")])
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -39,6 +41,32 @@ def test_constraints_by_name_or_position_and_groups():
 
 
 def test_in_a_pipeline_under_grid_search():
-    pipeline = make_pipeline(FeatureSelector(params={"iterations": 20}), LogisticRegression())
+    pipeline = make_pipeline(FeatureSelector(), LogisticRegression())
     search = GridSearchCV(pipeline, {"featureselector__max_features": [1, 2]}, cv=3).fit(X.select_dtypes("number"), y)
     assert search.best_params_ == {"featureselector__max_features": 2}
+
+
+def test_both_estimators_in_a_pipeline_on_text_columns():
+    pipeline = make_pipeline(FeatureSelector(), FuzzyRuleClassifier())
+    search = GridSearchCV(pipeline, {"fuzzyruleclassifier__max_rules": [1, 6]}, cv=3).fit(X, y)
+    assert search.best_params_ == {"fuzzyruleclassifier__max_rules": 6}
+    assert search.best_score_ > 0.88
+
+
+def test_the_classifier_lists_its_rules_and_saves_them(tmp_path):
+    model = FuzzyRuleClassifier(max_rules=4).fit(X, pd.Series(y == "yes", name="tall"))
+    assert len(model.rules_) == 4
+    assert all(str(rule).startswith("IF ") and str(rule).endswith(f"tall is {rule.label}") for rule in model.rules_)
+    assert model.predict(X).dtype == bool
+    model.save(tmp_path / "rules.json")
+    assert open_rules(tmp_path / "rules.json") == model.rule_set_
+    with pytest.raises(InputError, match="'max_rules' must be"):
+        FuzzyRuleClassifier(max_rules=0).fit(X, y)
+
+
+def test_a_row_alone_gets_the_prediction_that_it_gets_among_others():
+    coded = X.assign(colour=X["colour"].map({"red": "1", "green": "2", "blue": "3 or more"}))
+    coded.loc[:3, "height"] = coded.loc[2:5, "colour"] = None
+    model = FuzzyRuleClassifier().fit(coded, y)
+    alone = np.vstack([model.predict_proba(coded.iloc[[row]]) for row in range(15)])
+    np.testing.assert_allclose(alone, model.predict_proba(coded)[:15])

@@ -1,4 +1,4 @@
-"""Rules in words, and the files that leave the program."""
+"""The files that leave the program. The rules' own are in test_rule_exports.py."""
 
 import csv
 import json
@@ -9,47 +9,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import twins
-from subsetlab import Dataset, InputError, read_table
-from subsetlab.data.roles import Role
+from subsetlab import InputError, read_table
 from subsetlab.export import export_all, write_file
-from subsetlab.rules.wording import rule_text
-from tables import awkward, finished, planted
+from tables import finished, planted
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def read_json(path):
     return json.loads(path.read_text(encoding="utf-8"))
-
-
-def test_rules_speak_in_the_users_names_and_units():
-    frame = pd.DataFrame(
-        {
-            "fee": [10, 20, 30] * 10 + [700, 800, 900] * 10,
-            "plan": ["basic"] * 27 + ["gold"] * 3 + ["basic"] * 18 + ["gold"] * 12,
-            "smoker": [0] * 24 + [1] * 21 + [0] * 15,
-            "class": ["stays"] * 30 + ["leaves"] * 30,
-        }
-    )
-    rules = finished(Dataset(frame, "class", dict.fromkeys(frame.columns[:-1], Role.KEEP))).answer.rules
-    assert [rule_text(rule, rules) for rule in rules.rules] == [
-        "IF fee is high (about 800, 704 to 896) AND plan is gold (40%) AND smoker is 1 (50%) THEN class is leaves",
-        "IF fee is low (about 20, 10 to 53) AND plan is basic (90%) AND smoker is 0 (80%) THEN class is stays",
-    ]
-    assert [(rule.covers, rule.right) for rule in rules.rules] == [(0.5, 1), (0.5, 1)]
-
-
-@pytest.mark.parametrize("settings", [{}, {"rule_weight": False}, {"clusters": 2, "class_clusters": "c0=1"}])
-def test_the_rule_file_predicts_as_the_application_does(tmp_path, settings):
-    dataset = Dataset(awkward(), "class", dict.fromkeys(["smooth", "kind", "large"], Role.KEEP))
-    run = finished(dataset, folds=0, **settings)
-    export_all(run, tmp_path)
-    record = read_json(tmp_path / "rules.json")
-    predicted = run.answer.rules.decide(dataset.table, dataset.sample.rows)[0]
-    expected = [twins.predict_from_record(record, row) for row in dataset.X.to_dict("records")]
-    assert [dataset.classes[label] for label in predicted] == expected
-    assert len(record["rules"]) == (5 if "clusters" in settings else 3)
 
 
 def shape_of(value):
@@ -61,9 +29,9 @@ def shape_of(value):
     return set(value) | {f"{key}.{inner}" for key in value.keys() - users_keys for inner in shape_of(value[key])}
 
 
-@pytest.mark.parametrize("name", ["rules", "run"])
-def test_stored_formats_keep_every_key_of_their_version(tmp_path, dataset, name):
-    export_all(finished(dataset), tmp_path)
+@pytest.mark.parametrize(("name", "model"), [("rules", "clusters"), ("rules", "linguistic"), ("run", "clusters")])
+def test_stored_formats_keep_every_key_of_their_version(tmp_path, dataset, name, model):
+    export_all(finished(dataset, rule_model=model), tmp_path)
     record = read_json(tmp_path / f"{name}.json")
     assert shape_of(record) >= shape_of(read_json(FIXTURES / f"{name}-v{record['format_version']}.json"))
 

@@ -1,11 +1,11 @@
 """The Export menu and its dialogs."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QFileDialog, QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from subsetlab.export import EXPORTS, Export, export_all, write_file
 from subsetlab.runs.run import Run
@@ -13,6 +13,7 @@ from subsetlab_gui import theme
 from subsetlab_gui.plots.figure import PICTURE_FORMATS, Figure
 from subsetlab_gui.plots.membership import MembershipFigure
 from subsetlab_gui.plots.search import SearchFigure
+from subsetlab_gui.saving import Saver
 from subsetlab_gui.session import Session
 
 _MOST_CURVES = 24
@@ -49,31 +50,11 @@ def _picture(run: Run, file_name: str, kind: str = "png") -> bytes:
         figure.deleteLater()
 
 
-def ask_path(owner: QWidget, title: str, suggested: Path, kinds: Sequence[str]) -> Path | None:
-    """A place to save, that ends in one of the kinds."""
-    filters = {f"{kind.upper()} (*.{kind})": kind for kind in kinds}
-    chosen, picked = QFileDialog.getSaveFileName(owner, title, str(suggested), ";;".join(filters))
-    if not chosen:
-        return None
-    path = Path(chosen)
-    if path.suffix[1:].lower() in kinds:
-        return path
-    path = path.with_name(f"{path.name}.{filters.get(picked, kinds[0])}")  # the dialog has not asked about this one
-    return path if not path.exists() or _may_replace(owner, [path.name]) else None
-
-
-def _may_replace(owner: QWidget, names: list[str]) -> bool:
-    buttons = QMessageBox.StandardButton
-    question = f"This folder already has {', '.join(names)}. Replace {'it' if len(names) == 1 else 'them'}?"
-    return QMessageBox.question(owner, "Replace?", question, buttons.Yes | buttons.No, buttons.No) == buttons.Yes
-
-
 class ExportMenu(QMenu):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__("&Export", parent)
-        self._owner, self._session = parent, session
+        self._saver = Saver(parent, session)
         self._run: Run | None = None
-        self._folder = Path.home()
         #: Each action, and whether it has anything to save for a run.
         self._offers: list[tuple[QAction, Callable[[Run], bool]]] = []
         self._offer("Everything, into a folder…", self._save_everything, shortcut="Ctrl+E")
@@ -103,15 +84,9 @@ class ExportMenu(QMenu):
         action.triggered.connect(lambda: save(self._run) if self._run else None)
 
     def _save_everything(self, run: Run) -> None:
-        chosen = QFileDialog.getExistingDirectory(self._owner, "Export into a folder", str(self._folder))
-        if not chosen:
-            return
-        self._folder = folder = Path(chosen)
         figures = [name for name in _FIGURES if _can_draw(name, run)]
         names = [*(export.file_name for export in EXPORTS if export.suits(run)), *figures]
-        if (existing := [name for name in names if (folder / name).exists()]) and not _may_replace(
-            self._owner, existing
-        ):
+        if (folder := self._saver.ask_folder(names)) is None:
             return
         pictures = {name: _picture(run, name) for name in figures}
 
@@ -120,27 +95,14 @@ class ExportMenu(QMenu):
             for name, content in pictures.items():
                 write_file(folder / name, content)
 
-        self._write(write, f"Exported {len(names)} files to {folder}")
+        self._saver.write(write, f"Exported {len(names)} files to {folder}")
 
     def _save_text(self, export: Export, run: Run) -> None:
-        if path := self._ask(export.title, export.file_name, [Path(export.file_name).suffix[1:]]):
-            self._write(partial(export.write, run, path), f"Saved {path}")
+        if path := self._saver.ask_file(export.title, export.file_name, [Path(export.file_name).suffix[1:]]):
+            self._saver.write(partial(export.write, run, path), f"Saved {path}")
 
     def _save_picture(self, file_name: str, run: Run) -> None:
-        if path := self._ask(_FIGURES[file_name][0], Path(file_name).stem, PICTURE_FORMATS):
-            self._write(partial(write_file, path, _picture(run, file_name, path.suffix[1:].lower())), f"Saved {path}")
-
-    def _ask(self, title: str, file_name: str, kinds: Sequence[str]) -> Path | None:
-        if path := ask_path(self._owner, title, self._folder / file_name, kinds):
-            self._folder = path.parent
-        return path
-
-    def _write(self, task: Callable[[], None], confirmation: str) -> None:
-        session = self._session
-        session.activity.emit("Exporting…")
-
-        def failed(error: BaseException) -> None:
-            session.activity.emit("")
-            session.failed.emit(error)
-
-        session.workers.start(task, lambda _: session.activity.emit(confirmation), failed)
+        if path := self._saver.ask_file(_FIGURES[file_name][0], Path(file_name).stem, PICTURE_FORMATS):
+            self._saver.write(
+                partial(write_file, path, _picture(run, file_name, path.suffix[1:].lower())), f"Saved {path}"
+            )

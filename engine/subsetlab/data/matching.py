@@ -7,12 +7,14 @@ numbers beside a word may look like categories.
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from subsetlab.arrays import Ints
 from subsetlab.data import cells
+from subsetlab.data.roles import Kind
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, quoted_list, suggestion
@@ -23,19 +25,22 @@ def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> T
 
     What cannot be read so becomes a blank, and a notice says so.
     """
+    places = _find_all(table, list(wanted))
+    kinds = {table.names[place]: _kind(table, place, each) for place, each in zip(places, wanted.values(), strict=True)}
+    table = table.retyped({name: kind for name, kind in kinds.items() if kind})
     values, notices = np.empty((len(wanted), table.row_count)), list(table.notices)
-    for out, place, (name, categories) in zip(values, _find_all(table, list(wanted)), wanted.items(), strict=True):
+    for out, place, (name, categories) in zip(values, places, wanted.items(), strict=True):
         if categories is None and place not in table.categories:
             out[:] = table.values[place]
             continue
         codes, spellings = _distinct_cells(table, place)
-        read = _as_numbers(spellings) if categories is None else _as_codes(spellings, categories)
+        read = _as_codes(spellings, categories or ())
         blank = categories.index(UNTICKED) if categories and UNTICKED in categories else math.nan
         out[:] = np.array([*(blank if value is None else value for value in read), blank])[codes]
 
         if lost := [code for code, value in enumerate(read) if value is not None and math.isnan(value)]:
             examples = quoted_list([spellings[code] for code in lost], 3)
-            if categories is None and len(lost) > 1 and np.isnan(out).all():
+            if categories is None and len(lost) > 1:
                 raise InputError(f"In {table.name}, '{name}' should hold numbers, but holds {examples}.")
             kind = "no number" if categories is None else "an unknown category"
             count = counted(int(np.isin(codes, lost).sum()), "row")
@@ -65,23 +70,20 @@ def _find_all(table: Table, names: Sequence[str]) -> list[int]:
     return places
 
 
+def _kind(table: Table, place: int, categories: Sequence[str] | None) -> Kind | None:
+    """The type in which a column must be read again from its text, if its own will not do."""
+    if categories is not None:
+        return Kind.EXACT if place in table.originals else None
+    numeric = any(character.isdigit() for cell in table.categories.get(place, ()) for character in cell)
+    return Kind.NUMBER if numeric else None
+
+
 def _distinct_cells(table: Table, place: int) -> tuple[Ints, Sequence[str]]:
     """Each row's place among the column's different cells (-1 for a blank), and those cells as text."""
     if place in table.categories:
         return table.codes(place, slice(None)), table.categories[place]
     codes, numbers = pd.factorize(table.values[place])
     return codes, [table.spell(place, number) for number in numbers]
-
-
-def _as_numbers(spellings: Sequence[str]) -> list[float | None]:
-    """None for a blank, and NaN for a word."""
-    decimal = cells.decimal_mark(spellings) or "."
-    return [None if cells.is_blank(cell) else _number(cell.lstrip("<>≤≥"), decimal) for cell in spellings]
-
-
-def _number(cell: str, decimal: str = ".") -> float:
-    number = cells.parse_number(cell, decimal)
-    return number if number is not None and math.isfinite(number) else math.nan
 
 
 def _as_codes(spellings: Sequence[str], categories: Sequence[str]) -> list[float | None]:
@@ -98,5 +100,7 @@ def _as_codes(spellings: Sequence[str], categories: Sequence[str]) -> list[float
 
 
 def _loosely(cell: str) -> str | float:
-    number = _number(cell)
-    return number if abs(number) < cells.LONGEST_WHOLE else cell.casefold()
+    number = cells.parse_number(cell, cells.decimal_mark([cell]) or ".")
+    if number is not None and abs(number) < cells.LONGEST_WHOLE:
+        return number
+    return normalize("NFKC", cell).casefold().rstrip(".。")

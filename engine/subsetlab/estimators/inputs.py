@@ -11,6 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from subsetlab.data.table import Table
+from subsetlab.errors import InputError
 
 
 def checked_frame(estimator: BaseEstimator, X: Any, fitting: bool) -> pd.DataFrame:
@@ -29,7 +30,10 @@ def labelled_table(estimator: BaseEstimator, X: Any, y: Any, target: str) -> tup
     if len(frame) != len(labels):
         check_consistent_length(frame, labels)
     if labels.dtype.kind not in "biu":
-        check_classification_targets(labels[~pd.isna(labels)])
+        known = labels[~pd.isna(labels)]
+        if len(known) == 0 or (known.dtype.kind == "f" and np.isinf(known).any()):
+            raise InputError(f"Input y contains {'infinity' if len(known) else 'NaN'}, where classes are needed.")
+        check_classification_targets(known)
     return Table.from_frame(frame, "X").with_labels(target, labels), labels
 
 

@@ -134,6 +134,8 @@ class Translator:
         counts = np.bincount(self._training.labels, minlength=len(classes))
         present = counts > 0
         bases = np.where(present, draft.bases - draft.bases[present].min(), -10).round(1)
+        if bases[commonest := counts.argmax()] == bases.max() and bases.argmax() != commonest:
+            bases[commonest] = round(bases[commonest] + 0.1, 1)  # a tie for the otherwise is the commonest class's
         otherwise = int(bases.argmax())
         strengths, owners = draft.strengths.round(1).tolist(), draft.owners.tolist()
         order = sorted(range(len(owners)), key=lambda rule: (counts[owners[rule]], owners[rule], -strengths[rule]))

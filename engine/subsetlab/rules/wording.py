@@ -62,7 +62,11 @@ def evidence(rule: Rule | ClusterRule | Otherwise, rules: RuleSet, terse: bool =
     if rule.right is None:
         return [*facts, f"{verb} none of the rows"]
     covers, right = whole_percent(rule.covers), whole_percent(rule.right)
-    facts += [f"{verb} {covers}", f"right {right}"] if terse else [f"{verb} {covers} of the rows", f"right on {right} of those"]
+    facts += (
+        [f"{verb} {covers}", f"right {right}"]
+        if terse
+        else [f"{verb} {covers} of the rows", f"right on {right} of those"]
+    )
     if isinstance(rules, LinguisticRules) and rule.right < 0.6:  # else a good rule for a rare class looks poor
         facts[-1] += f" (by chance {whole_percent(rules.shares[rules.classes.index(rule.label)])})"
     return facts

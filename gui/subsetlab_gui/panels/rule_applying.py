@@ -9,7 +9,7 @@ from subsetlab.data.readers import open_table
 from subsetlab.export import protect_source, write_file
 from subsetlab.export.rule_predictions import Predicted, predict_table
 from subsetlab.runs.run import Run
-from subsetlab_gui.exporting import ask_path
+from subsetlab_gui.saving import Saver
 from subsetlab_gui.session import Session
 
 _MOST_NOTICES = 8
@@ -31,8 +31,9 @@ def apply_to_file(owner: QWidget, session: Session, run: Run) -> None:
 
     def ask_where(predicted: Predicted) -> None:
         session.activity.emit("")
-        suggested = source.with_name(f"{source.name.partition('.')[0]}-predictions.csv")
-        if path := ask_path(owner, "Save the predictions", suggested, ["csv"]):
+        saver = Saver(owner, session)
+        saver.folder = source.parent
+        if path := saver.ask_file("Save the predictions", f"{source.name.partition('.')[0]}-predictions.csv", ["csv"]):
             session.workers.start(lambda: save(predicted, path), lambda _: report(predicted, path), failed)
 
     def save(predicted: Predicted, path: Path) -> None:
