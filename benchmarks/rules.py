@@ -21,7 +21,7 @@ GROUPS = {
         "wine", "heart", "cleveland", "vowel", "australian", "vehicle", "hepatitis", "bands", "ionosphere",
         "dermatology", "sonar", "wdbc",
     ),
-    # No choice in the learner's design was tried on these.
+    # The learner's constants were not chosen on these.
     "kept aside": ("zoo", "vote", "soybean-small", "mushroom", "spambase", "musk", "elephant", "arrhythmia", "colon"),
 }  # fmt: skip
 

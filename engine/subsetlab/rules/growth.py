@@ -197,6 +197,8 @@ class Growth:
     def _draft(self) -> Draft:
         model, count = self._model, self.count
         strengths = model.strengths[:count].copy()
-        loss = RIDGE / 2 * (strengths @ strengths) - model.weights @ np.log(model.chances.take(self._own_cells))
+        own = model.chances.take(self._own_cells)
+        loss = float(RIDGE / 2 * (strengths @ strengths) - model.weights @ np.log(own))
+        doubt = float(model.weights @ (1 - own) ** 2)
         rules, owners = model.rules[:count].copy(), model.owners[:count].copy()
-        return Draft(rules, owners, strengths, model.bases.copy(), self._words.cuts.copy(), float(loss))
+        return Draft(rules, owners, strengths, model.bases.copy(), self._words.cuts.copy(), loss, doubt)

@@ -17,6 +17,8 @@ _RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 1
 #: However many classes there are, learning stops here unless one of them still has no rule.
 _MOST_AUTOMATIC = 120
 _PATIENCE = 2
+#: Where classes are easy to tell apart, a rule could lower the loss just by making sure rows surer.
+_LEAST_DOUBT = 0.6
 _FEWEST_ROWS_TO_WEIGH = 10
 
 
@@ -75,6 +77,7 @@ def _settle(growth: Growth, drafts: dict[int, Draft], classes: int) -> int:
         added, loss = growth.count - chosen, drafts[chosen].loss
         if added > 0:
             pays = loss - growth.draft.loss > added * _price(drafts[0].loss, loss, classes)
+            pays &= drafts[chosen].doubt - growth.draft.doubt > added * _LEAST_DOUBT
             chosen, misses = (growth.count, 0) if pays else (chosen, misses + 1)
     return chosen
 

@@ -51,6 +51,8 @@ class Draft:
     bases: Doubles
     cuts: Doubles
     loss: float
+    #: The sum of each row's squared chance of a wrong class. Unlike the loss, it ignores rows that are safely right.
+    doubt: float
 
 
 def _run_of(mask: int) -> tuple[int, int]:
