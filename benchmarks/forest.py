@@ -10,16 +10,14 @@ from sklearn.model_selection import StratifiedKFold
 
 from common import load, parser, print_header, print_row
 from subsetlab.control import Crew
-from subsetlab.data.sample import Sample, Scaling, Scaling
-from subsetlab.scoring.forest import forest_votes, Trial
+from subsetlab.data.sample import Sample, Scaling
+from subsetlab.scoring.forest import forest_votes
 
 SMALL = ("sonar", "ionosphere", "vehicle", "musk")
 LARGE = ("spambase", "madelon", "letter")
 
 
 def our_labels(training: Sample, test: Sample) -> np.ndarray:
-    scaling = Scaling(training)
-    trial = Trial(scaling.apply(training), scaling.apply(test), False, np.random.default_rng(0), Crew())
     scaling = Scaling(training)
     known, asked = scaling.apply(training), scaling.apply(test).values
     return forest_votes(known, asked, False, np.random.default_rng(0), Crew()).argmax(axis=1)

@@ -39,8 +39,9 @@ def best_partners(
                 sums[other] += excess
                 squares[other] += excess * excess * inverse
         # Strength and partner share one whole number, since the largest of those is found many at a time.
-        best, inverse = 0, np.float32(1) / rows
+        best, inverse = np.int64(0), np.float32(1) / rows
         for other in range(column):
             strength = (squares[other] - sums[other] * sums[other] * inverse) * np.float32(16 * _STEPS)
-            best = max(best, (np.int64(np.int32(min(strength, np.float32(2e9)))) << 32) + other)
+            steps = np.int32(np.minimum(strength, np.float32(2e9)))
+            best = np.maximum(best, (np.int64(steps) << 32) + other)
         partners[column - first], strengths[column - first] = best & 0xFFFFFFFF, (best >> 32) / _STEPS
