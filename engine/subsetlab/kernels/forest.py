@@ -130,18 +130,26 @@ def _best_cut(
 
 @helper
 def _partition(bins: Bytes, column: int, cut: int, rows: Ints, start: int, end: int) -> int:
-    middle = start
-    for place in range(start, end):
+    middle = np.uint64(start)
+    for place in range(np.uint64(start), np.uint64(end)):
         row = rows[place]
         rows[place], rows[middle] = rows[middle], row
-        middle += bins[column, row] <= cut
-    return middle
+        middle += np.uint64(bins[column, np.uint64(row)] <= cut)
+    return int(np.int64(middle))
 
 
 @helper
-def _add_votes(votes: Doubles, level: int, rows: Ints, start: int, end: int, label: int, share: float) -> None:
-    for place in range(start, end):
-        votes[level, rows[place], label] += share
+def _add_votes(
+    votes: Doubles, level: int, rows: Ints, start: int, end: int, ballot: Doubles, present: int, only: int
+) -> None:
+    """Add a node's class shares to each of its rows. A node of one class, as most leaves are, votes for `only`."""
+    for place in range(np.uint64(start), np.uint64(end)):
+        row = np.uint64(rows[place])
+        if present == 1:
+            votes[level, row, only] += 1.0
+        else:
+            for label in range(len(ballot)):
+                votes[level, row, label] += ballot[label]
 
 
 @kernel
@@ -169,11 +177,8 @@ def grow_trees(
     # Queries and spare rows go down the tree as it grows, so no tree is stored. A node is its three spans of rows,
     # how many of the leaf sizes have voted above it, and its depth.
     query_rows, spare_rows = np.empty(queries, np.int64), np.empty(count, np.int64)
-    pulls, tally, ordered_for = (
-        np.empty(classes, np.float64),
-        np.empty((2, BINS), np.float64),
-        np.empty(width, np.int64),
-    )
+    ballot, pulls = np.empty(classes, np.float64), np.empty(classes, np.float64)
+    tally, ordered_for = np.empty((2, BINS), np.float64), np.empty(width, np.int64)
     for column in range(width):
         order[column], ordered_for[column] = column, -1
     for query in range(queries):
@@ -231,10 +236,9 @@ def grow_trees(
 
             while level < len(leaf_sizes) and (column < 0 or end - start <= leaf_sizes[level]):
                 for label in range(classes):
-                    if kind_of[label] >= 0:
-                        share = totals[kind_of[label]] / size
-                        _add_votes(votes, level, query_rows, query_start, query_end, label, share)
-                        _add_votes(spare_votes, level, spare_rows, spare_start, spare_end, label, share)
+                    ballot[label] = totals[kind_of[label]] / size if kind_of[label] >= 0 else 0.0
+                _add_votes(votes, level, query_rows, query_start, query_end, ballot, present, labels[rows[start]])
+                _add_votes(spare_votes, level, spare_rows, spare_start, spare_end, ballot, present, labels[rows[start]])
                 level += 1
             if column < 0:
                 continue
