@@ -145,8 +145,7 @@ def test_mangled_files_are_read_or_refused_but_never_crash(tmp_path, name):
     whole, random, refusals = path.read_bytes(), np.random.default_rng(0), 0
     for attempt in range(40):
         content = bytearray(whole[: random.integers(len(whole))] if attempt % 4 == 0 else whole)
-        # A MATLAB file's first bytes hold type codes, which SciPy's compiled reader trusts.
-        for place in random.integers(200 * (name == "t.mat"), 1500 if name == "t.mat" else len(whole), 3):
+        for place in random.integers(len(whole), size=3):
             content[place : place + 1] = random.choice([b",", b'"', b"\n", b"\xff", b"\t", b" ", b"{", b"9", b"'"])
         path.write_bytes(content)
         try:
@@ -226,6 +225,12 @@ def test_a_file_says_which_columns_are_not_inputs(tmp_path):
     write_orange(FRAME, tmp_path / "t.tab")
     (tmp_path / "t.tab").write_text((tmp_path / "t.tab").read_text().replace("\n\t", "\nmeta\t", 1))
     assert read_table(tmp_path / "t.tab").set_aside == {"noise_0": "marked as meta in the file"}
+
+
+def test_an_orange_table_may_have_a_title_and_no_flags(tmp_path):
+    (tmp_path / "t.tab").write_text("Our data\n\nx\ty\nc\td\n\t\n" + "1.5\t0\n2.5\t1\n" * 5)
+    data = read_table(tmp_path / "t.tab")
+    assert (data.X["x"].tolist(), data.y.tolist()) == ([1.5, 2.5] * 5, ["0", "1"] * 5)
 
 
 def test_matlab_matrices_may_be_sparse_or_turned_and_labels_one_hot(tmp_path):

@@ -151,7 +151,7 @@ def test_repeated_names_become_unique(saved):
 def test_a_short_line_is_named(saved):
     data = read_table(saved(CLEAN + "0.1,0.2,171\n"))
     assert len(data.y) == 40
-    assert "first line 42" in " ".join(data.notices)
+    assert "first line 42, which ends before 'colour'" in " ".join(data.notices)
 
 
 @pytest.mark.parametrize(

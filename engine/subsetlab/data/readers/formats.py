@@ -59,5 +59,5 @@ def _read_text(source: Source) -> Grid:
         if is_libsvm(first_lines):
             return read_libsvm(source)
         if orange := find_orange_header(source):
-            return read_orange(source, *orange)
+            return read_orange(source, orange)
     return read_delimited(source)

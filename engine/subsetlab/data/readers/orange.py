@@ -1,5 +1,6 @@
 """Orange's tables, whose header has three rows: names, types and flags."""
 
+from dataclasses import dataclass
 from itertools import islice
 
 from subsetlab.data.grid import Grid
@@ -7,49 +8,76 @@ from subsetlab.data.origin import Origin, ReadOptions
 from subsetlab.data.readers.body import read_body
 from subsetlab.data.readers.layout import Layout, Record, find_decimal, head_records, records
 from subsetlab.data.readers.source import Source
+from subsetlab.data.readers.trimming import trim
 from subsetlab.data.roles import Kind
 from subsetlab.errors import InputError
 
-_CONTINUOUS, _DISCRETE = {"c", "continuous"}, {"d", "discrete"}
-_TYPES = {"", "s", "string", "text", "t", "time", *_CONTINUOUS, *_DISCRETE}
+_DISCRETE = {"d", "discrete"}
+_TYPES = {"c", "continuous", "s", "string", "text", "t", "time", *_DISCRETE}
 _CLASS = {"class", "c"}
 _NOT_INPUTS = {"meta": "meta", "m": "meta", "ignore": "ignored", "i": "ignored", "weight": "a weight", "w": "a weight"}
+_INSPECTED_ROWS = 8
+_INSPECTED_COLUMNS = 100
 
 
-def find_orange_header(source: Source) -> tuple[str, list[Record]] | None:
-    """The separator and the three rows, if this is such a table."""
+@dataclass(frozen=True)
+class Header:
+    separator: str
+    names: Record
+    types: list[str]
+    #: The words of each column.
+    flags: list[list[str]]
+    last_line: int
+
+
+def find_orange_header(source: Source) -> Header | None:
+    """Its three rows, if this is such a table. The third may be empty."""
     for separator in "\t,;":
-        rows = records(source, separator)
-        first = next((record for record in rows if record.filled), None)
-        header = [first, *islice(rows, 2)] if first else []
-        if len(header) == 3 and len(header[0].cells) > 1:
-            types, flags = header[1].cells, {flag for cell in header[2].cells for flag in _flags(cell)}
-            typed = all(cell.lower() in _TYPES or " " in cell for cell in types) and any(
-                cell.lower() in _TYPES for cell in types if cell
-            )
-            # Single letters could be data, so they count only in a file that is named as Orange names it.
-            plain = source.suffix == ".tab" or "class" in flags or "continuous" in types
-            if typed and plain and flags <= {*_CLASS, *_NOT_INPUTS}:
-                return separator, header
+        rows = list(islice((record for record in records(source, separator) if record.filled), _INSPECTED_ROWS))
+        place = next((place for place in range(1, len(rows)) if _are_types(rows[place].cells)), None)
+        if place is None:
+            continue
+        names, types, *below = rows[place - 1 :]
+        flags = _flags(below[0]) if below else []
+        # Types could be data, such as the grades c and d, so they count only with another sign.
+        if source.suffix == ".tab" or ["class"] in flags or ["meta"] in flags:
+            return Header(separator, names, types.cells, flags, below[0].line if flags else types.line)
     return None
 
 
-def _flags(cell: str) -> list[str]:
-    return [word for word in cell.lower().split() if "=" not in word]
+def _flags(record: Record) -> list[list[str]]:
+    """Nothing, if this is a row of data."""
+    flags = [[word for word in cell.lower().split() if "=" not in word] for cell in record.cells]
+    known = [word in _CLASS or word in _NOT_INPUTS for words in flags for word in words]
+    return flags if sum(known) >= len(known) / 2 else []
 
 
-def read_orange(source: Source, separator: str, header: list[Record]) -> Grid:
-    names, types, flags = header[0].cells, header[1].cells, [_flags(cell) for cell in header[2].cells]
-    names = names[: max(place for place, name in enumerate(names) if name) + 1]
-    if not (body := head_records(source, separator, after_line=header[2].line)):
+def _are_types(cells: list[str]) -> bool:
+    """A list of values, with spaces between them, is a type too."""
+    others = [cell for cell in cells[:_INSPECTED_COLUMNS] if cell and " " not in cell]
+    return len(cells) > 1 and sum(cell.lower() in _TYPES for cell in others) > 0.8 * len(others)
+
+
+def read_orange(source: Source, header: Header) -> Grid:
+    separator, names = header.separator, header.names.cells
+    if not (body := head_records(source, separator, after_line=header.last_line)):
         raise InputError("there is a header but there are no rows below it.")
     decimal, _ = find_decimal(source, separator, body)
-    nominal = {place for place, kind in enumerate(types[: len(names)]) if kind.lower() in _DISCRETE or " " in kind}
-    grid = read_body(source, Layout(separator, decimal, names, header[0].row, header[2].line, body), nominal)
-    grid.kinds = dict.fromkeys(nominal, Kind.EXACT)
+    kinds = {
+        place: Kind.EXACT if " " in kind else Kind.CATEGORY
+        for place, kind in enumerate(header.types[: len(names)])
+        if kind.lower() in _DISCRETE or " " in kind
+    }
+    grid = read_body(source, Layout(separator, decimal, names, header.names.row, header.last_line, body), kinds)
+    places = {old: new for new, old in enumerate(trim(grid))}
+    grid.kinds = {places[place]: kind for place, kind in kinds.items() if place in places}
 
-    flagged = [(place, flag) for place, words in enumerate(flags[: len(names)]) for flag in words]
+    flagged = [(places[place], flag) for place, words in enumerate(header.flags) if place in places for flag in words]
     targets = [place for place, flag in flagged if flag in _CLASS]
-    set_aside = {place: f"marked as {_NOT_INPUTS.get(flag, 'a class')} in the file" for place, flag in flagged}
+    set_aside = {
+        place: f"marked as {_NOT_INPUTS.get(flag, 'a class')} in the file"
+        for place, flag in flagged
+        if flag in _NOT_INPUTS or flag in _CLASS
+    }
     grid.origin = Origin("Orange", ReadOptions(decimal=decimal), target=next(iter(targets), None), set_aside=set_aside)
     return grid

@@ -33,12 +33,16 @@ def short_lines(source: Source, layout: Layout, grid: Grid) -> list[str]:
     named = max((place + 1 for place, name in enumerate(layout.names) if name), default=len(layout.names))
     if source.request.most_rows or not np.isnan(grid.values[named - 1]).any() or _lines_are_full(source, layout, named):
         return []
-    short = [line for cells, line in _rows(source, layout) if len(cells) < named and sum(map(bool, cells)) > 1]
+    short = [
+        (line, len(cells)) for cells, line in _rows(source, layout) if len(cells) < named and sum(map(bool, cells)) > 1
+    ]
     if not short:
         return []
+    line, count = short[0]
+    lacking = f"'{layout.names[count]}'" if layout.names[count] else f"column {count + 1}"
     return [
-        f"{counted(len(short), 'line has', 'lines have')} fewer than {named} cells, first line {short[0]}. "
-        "The missing cells are read as blanks at the end of the line."
+        f"{counted(len(short), 'line has', 'lines have')} fewer than {named} cells, first line {line}, which ends "
+        f"before {lacking}. The missing cells are read as blanks."
     ]
 
 

@@ -12,7 +12,8 @@ from subsetlab.phrases import counted
 _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|итого|всего|合计|总计):?\s*", re.IGNORECASE)
 
 
-def trim(grid: Grid) -> None:
+def trim(grid: Grid) -> list[int]:
+    """Gives the former places of the columns that are left."""
     filled = ~np.isnan(grid.values)
     columns = np.flatnonzero(filled.any(axis=1) | np.array(grid.names, object).astype(bool)).tolist()
     cells_a_row = filled.sum(axis=0, dtype=np.int32)
@@ -41,6 +42,7 @@ def trim(grid: Grid) -> None:
         grid.values = grid.values.compress(wanted, axis=1)
     if grid.cells is not None:
         grid.cells = grid.cells.iloc[wanted, columns].set_axis(grid.names, axis=1).reset_index(drop=True)
+    return columns
 
 
 def _cell(grid: Grid, place: int, row: int) -> str:
