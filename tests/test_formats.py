@@ -204,7 +204,8 @@ HEADER = "@relation r\n@attribute x numeric\n@attribute y {a,b}\n@data\n"
         ("t.arff", HEADER.replace("numeric", "relational"), "line 2 declares no numeric"),
         ("t.arff", HEADER.replace("{a,b}", "numeric") + "1,2.5\n2,3.5\n", "names no class"),
         ("svm", "1 1:2\n-1 1:3\n1 2:1\n-1 3:1 2:4\n", "line 4 is not a label"),
-        ("svm", "1 1:2\n-1 999999999:3\n", "the limit is 500,000,000 cells"),
+        ("svm", "1 1:2\n-1 999999999:3\n", "the limit is 2,000,000"),
+        ("svm", "1 1:2\n-1 1999999:3\n" * 200, "the limit is 500,000,000 cells"),
         ("t.gct", "#1.2\n3\t2\nName\tDescription\ta\tb\ng\t\t1\t2\n", "declares 3 genes and 2 samples, but holds 1"),
         ("t.cls", "2 2 1\n# a b\n0 1\n", "no .gct file of the same name"),
         ("t.mat", "a,b\n1,2\n", "not a MATLAB file"),
@@ -238,6 +239,22 @@ def test_matlab_matrices_may_be_sparse_or_turned_and_labels_one_hot(tmp_path):
     savemat(tmp_path / "t.mat", {"fea": sparse.csc_array(matrix.T), "gnd": np.eye(2)[labels]})
     data = read_table(tmp_path / "t.mat")
     assert (data.X.to_numpy().tolist(), data.y.tolist()) == (matrix.tolist(), (labels + 1).tolist())
+
+
+@pytest.mark.parametrize("compressed", [False, True])
+def test_no_damaged_byte_of_a_matlab_file_ends_the_process(tmp_path, compressed):
+    labels = np.array(["a", "b"], object)
+    savemat(tmp_path / "t.mat", {"X": sparse.eye(2), "Y": labels, "info": {"by": "me"}}, do_compression=compressed)
+    whole, refusals = (tmp_path / "t.mat").read_bytes(), 0
+    assert open_table(tmp_path / "t.mat").names == ("X1", "X2", "Y")
+    for place in range(120, len(whole)):
+        for byte in (b"\x0e", b"\xff"):
+            (tmp_path / "t.mat").write_bytes(whole[:place] + byte + whole[place + 1 :])
+            try:
+                open_table(tmp_path / "t.mat")
+            except InputError:
+                refusals += 1
+    assert refusals > 100
 
 
 def test_a_packed_file_of_any_format_opens(tmp_path):

@@ -148,6 +148,11 @@ def test_repeated_names_become_unique(saved):
     assert open_table(saved("x,x,x_2,,y\n1,2,3,4,a\n5,6,7,8,b\n")).names == ("x", "x_3", "x_2", "column_4", "y")
 
 
+def test_trailing_separators_far_down_are_no_cells(saved):
+    rows = CLEAN.split("\n", 1)[1]
+    assert open_table(saved(CLEAN + rows * 9 + rows.replace("\n", ",,,,\n"))).values.shape == (7, 440)
+
+
 def test_a_short_line_is_named(saved):
     data = read_table(saved(CLEAN + "0.1,0.2,171\n"))
     assert len(data.y) == 40

@@ -9,7 +9,7 @@ from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.splits import sample_rows
 from subsetlab.data.table import Table
 
-# Each check first looks at this many rows of every column, and then closely at the few columns that are left.
+# A check first looks at this many rows of every column, and then closely at the few columns that are left.
 _GLANCE = 64
 _CLOSE_LOOK = 5000
 _FEWEST_ROWS = 20
@@ -22,13 +22,15 @@ def find_duplicates(table: Table, columns: Ints) -> dict[int, int]:
     """The earlier column that each duplicate repeats: exactly, or as categories under other labels."""
     if table.row_count < _FEWEST_ROWS:  # in so few rows, columns agree by chance
         return {}
-    glance = table.values[:, :: max(1, table.row_count // _GLANCE)][columns, :_GLANCE]
     numeric = table.levels[columns] == 0
-    sums = (np.nan_to_num(glance) * np.sqrt(np.arange(2, glance.shape[1] + 2))).sum(axis=1)
+    # Unlike a matrix product, einsum rounds every column alike.
+    sums = np.einsum("ij,j->i", table.values, np.sqrt(np.arange(2.0, table.row_count + 2)))
+    sums = np.where(np.isnan(sums), table.blanks * table.row_count + table.distinct, sums)[columns]
     originals = dict(_repeats(table, columns[numeric][_shared(sums[numeric])], lambda values: values + 0.0))
 
     if not numeric.all():
         # Where neighbouring rows differ does not depend on the labels.
+        glance = table.values[:, :: max(1, table.row_count // _GLANCE)][columns, :_GLANCE]
         steps = glance[:, 1:] != glance[:, :-1]
         patterns = (steps << np.arange(steps.shape[1])).sum(axis=1) ^ table.distinct[columns]
         suspects = _shared(patterns) & np.isin(patterns, patterns[~numeric])

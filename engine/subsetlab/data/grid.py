@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from subsetlab.arrays import Doubles
 from subsetlab.data.cells import LONGEST_WHOLE
@@ -15,6 +16,7 @@ from subsetlab.errors import InputError
 
 #: Four gigabytes of values. A small sparse or packed file can describe far more.
 MOST_CELLS = 500_000_000
+MOST_COLUMNS = 2_000_000
 
 
 @dataclass(eq=False)
@@ -46,18 +48,20 @@ class Grid:
             numeric[whole] = ~(np.abs(values[whole]) >= LONGEST_WHOLE).any(axis=1)
 
         grid = cls(list(map(str, frame.columns.tolist())), values)
-        for place in np.flatnonzero(~numeric).tolist():
-            column = frame.iloc[:, place]
+        others = np.flatnonzero(~numeric)
+        for place, (_, column) in zip(
+            others.tolist(), frame.iloc[:, others].items() if len(others) else (), strict=True
+        ):
             if kinds[place] == "m":
                 values[place] = column.dt.total_seconds()
                 continue
-            grid.set_text(place, column.astype(str) if column.dtype == object else column)
+            grid.set_text(place, (column.astype(str) if column.dtype == object else column).array)
             if isinstance(dtypes[place], pd.CategoricalDtype):
                 grid.kinds[place] = Kind.EXACT
         return grid
 
-    def set_text(self, place: int, column: pd.Series | np.ndarray) -> None:
-        codes, distinct = pd.factorize(column)
+    def set_text(self, place: int, column: ExtensionArray | np.ndarray) -> None:
+        codes, distinct = pd.factorize(column) if isinstance(column, np.ndarray) else column.factorize()
         self.values[place] = np.where(codes < 0, np.nan, codes)
         self.texts[place] = [str(cell) for cell in distinct.tolist()]
 
@@ -75,5 +79,7 @@ class Grid:
 
 
 def check_size(rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(f"it has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
     if rows * columns > MOST_CELLS:
         raise InputError(f"it has {rows:,} rows of {columns:,} columns, and the limit is {MOST_CELLS:,} cells.")

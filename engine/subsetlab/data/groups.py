@@ -15,6 +15,7 @@ from subsetlab.phrases import counted
 # Crossed IDs, such as customers and products, chain nearly all rows into one group that no split can divide.
 _LARGEST_SHARE = 0.5
 _CELLS_A_HASH = 20_000
+_INSPECTED_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,8 @@ def _number(values: np.ndarray) -> Ints:
 def _repeated_records(table: Table, columns: Ints, rows: Ints) -> Ints | None:
     """A group for each distinct record, unless the columns allow so few records that repeats are natural."""
     unique = table.distinct[columns] == table.row_count
-    if any(np.any(table.values[column] % 1) for column in columns[unique]):
+    first = table.values[columns[unique], :_INSPECTED_ROWS]
+    if (first != np.floor(first)).any():
         return None
     # A column of distinct whole numbers may be a ticket number on copied rows. It takes richer columns to tell.
     natural = 3 * np.log(len(rows)) if unique.any() else np.log(10 * len(rows))

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Callable, Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, islice
 from typing import Any
 
@@ -15,7 +15,7 @@ from subsetlab.control import Outcome
 from subsetlab.data.cells import BLANK_SPELLINGS, LONGEST_WHOLE
 from subsetlab.data.grid import Grid
 from subsetlab.data.parallel import spread
-from subsetlab.data.readers.layout import Layout, columns_of
+from subsetlab.data.readers.layout import Layout, Record, columns_of
 from subsetlab.data.readers.ragged import refuse_long_line, short_lines, unclosed_quote
 from subsetlab.data.readers.source import Source
 from subsetlab.data.readers.wide import parse_numbers, read_wide
@@ -192,9 +192,10 @@ def _parse(
         pieces = islice(source.pieces(layout.body_line, size), 1 if most_rows else None)
         return spread(parse, pieces, len(source.content))
     except pd.errors.ParserError as error:
-        if "EOF inside string" not in str(error):
-            refuse_long_line(source, layout, width)
+        if "EOF inside string" in str(error):  # a piece may have ended inside a cell of many lines
+            if whole:
+                raise unclosed_quote(source, layout) from error
+            return _parse(source, layout, digest, whole=True, **options)
+        if (most := refuse_long_line(source, layout)) <= width:
             raise InputError(f"the table cannot be read ({str(error).strip()}).") from error
-        if whole:
-            raise unclosed_quote(source, layout) from error
-    return _parse(source, layout, digest, whole=True, **options)  # a piece may have ended inside a cell of many lines
+    return _parse(source, replace(layout, body=[*layout.body, Record([""] * most, 0, 0)]), digest, whole, **options)

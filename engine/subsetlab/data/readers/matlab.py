@@ -8,6 +8,7 @@ import numpy as np
 
 from subsetlab.data.grid import Grid, check_size
 from subsetlab.data.origin import Origin, ReadOptions
+from subsetlab.data.readers.matlab_elements import sound_part
 from subsetlab.data.readers.source import Source
 from subsetlab.errors import InputError
 from subsetlab.phrases import quoted_list
@@ -24,9 +25,9 @@ def read_matlab(source: Source) -> Grid:
     )
     if x is None:
         raise InputError(
-            f"it should hold a matrix X and labels Y, but holds {quoted_list(list(variables)) or 'nothing'}."
+            f"it should hold a matrix X and labels Y, but its arrays are {quoted_list(list(variables)) or 'none'}."
         )
-    matrix = _dense(variables[x])
+    matrix = variables[x]
     if matrix.ndim != 2 or matrix.dtype.kind not in "biuf":
         raise InputError(f"'{x}' is not a two-dimensional matrix of real numbers.")
     labels = None if y is None else _read_labels(y, _dense(variables[y]))
@@ -34,11 +35,12 @@ def read_matlab(source: Source) -> Grid:
     turned = source.options.features_in_rows
     if turned is None:
         turned = labels is not None and matrix.shape[0] != len(labels) == matrix.shape[1]
-    values = np.array(matrix if turned else matrix.T, float, order="C")
+    matrix = matrix.T if turned else matrix
+    if labels is not None and len(labels) != matrix.shape[0]:
+        raise InputError(f"'{x}' has {matrix.shape[0]:,} rows, but '{y}' has {len(labels):,} labels.")
+    values = np.array(_dense(matrix).T, float, order="C")
     grid = Grid([f"{x}{place + 1}" for place in range(len(values))], values)
     if y is not None and labels is not None:
-        if len(labels) != values.shape[1]:
-            raise InputError(f"'{x}' has {values.shape[1]:,} rows, but '{y}' has {len(labels):,} labels.")
         if labels.dtype.kind == "U":
             grid.add_labels(y, labels.tolist())
         else:
@@ -53,7 +55,13 @@ def _load(source: Source) -> dict[str, Any]:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            return {name: value for name, value in loadmat(io.BytesIO(source.content)).items() if name[:2] != "__"}
+            variables = loadmat(io.BytesIO(sound_part(source.content)))
+        for variable in variables.values():
+            if hasattr(variable, "check_format"):  # a sparse matrix, whose indices must not be trusted either
+                variable.check_format(full_check=True)
+        return {name: value for name, value in variables.items() if name[:2] != "__"}
+    except InputError:
+        raise
     except NotImplementedError as error:
         raise InputError("MATLAB 7.3 files cannot be opened. Save it again with save(..., '-v7').") from error
     except Exception as error:  # damage surfaces as nearly any kind of error
@@ -61,10 +69,9 @@ def _load(source: Source) -> dict[str, Any]:
 
 
 def _dense(variable: Any) -> np.ndarray:
-    if not hasattr(variable, "toarray"):
-        return np.asarray(variable)
-    check_size(*variable.shape)
-    return variable.toarray()
+    if variable.ndim == 2:
+        check_size(*variable.shape)
+    return variable.toarray() if hasattr(variable, "toarray") else variable
 
 
 def _read_labels(name: str, labels: np.ndarray) -> np.ndarray:

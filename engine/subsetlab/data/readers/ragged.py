@@ -22,10 +22,14 @@ def unclosed_quote(source: Source, layout: Layout) -> InputError:
     return InputError(f"a quote opened in line {ends[-2:][0] + 1} is never closed. Is the file cut off?")
 
 
-def refuse_long_line(source: Source, layout: Layout, most_cells: int = 2**31) -> None:
+def refuse_long_line(source: Source, layout: Layout) -> int:
+    """If the extra cells of every line are empty, gives the most cells that a line has."""
+    most = 0
     for cells, line in _rows(source, layout):
-        if len(cells) > most_cells or "".join(cells[len(layout.names) :]).strip():
+        if "".join(cells[len(layout.names) :]).strip():
             raise layout.too_many_cells(line, len(cells))
+        most = max(most, len(cells))
+    return most
 
 
 def short_lines(source: Source, layout: Layout, grid: Grid) -> list[str]:
