@@ -11,7 +11,7 @@ from tables import finished
 
 def test_churn_gives_its_drivers(shared):
     data = read_table(shared / "cases" / "churn.csv")
-    selected = set(finished(data, iterations=300, folds=0).answer.selected)
+    selected = set(finished(data, "auto", folds=0).answer.selected)
     assert data.set_aside.keys() == {"customer_id", "country_code"}
     assert selected - {"monthly_fee", "annual_fee"} == {"tenure_months", "support_calls", "contract"}
     assert len(selected) == 4

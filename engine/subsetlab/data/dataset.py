@@ -9,6 +9,7 @@ import pandas as pd
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data import checks, copies
+from subsetlab.data.dates import are_dates
 from subsetlab.data.findings import Change, Finding, Mendable
 from subsetlab.data.groups import Grouping, find_groups, group_by_column
 from subsetlab.data.order import read_times
@@ -144,11 +145,12 @@ class Dataset:
             raise InputError(f"No column is left to choose from{': ' if why else ''}{why}.")
         widest = columns[np.argmax(self.table.levels[columns])]
         if self.table.levels[widest] > checks.MOST_CATEGORIES:
-            name = self.table.names[widest]
+            name, dated = self.table.names[widest], are_dates(self.table.categories[widest])
             raise Mendable(
                 f"'{name}' has {self.table.levels[widest]:,} categories, "
                 f"and an input may have at most {checks.MOST_CATEGORIES:,}.",
                 Change("Set it aside", roles={name: None}),
+                *([Change("Read it as days", kinds={name: Kind.NUMBER})] if dated else []),
             )
 
     def _flag_near_copies(self, columns: Ints, rows: Ints, labels: Ints) -> tuple[str, ...]:
@@ -157,7 +159,7 @@ class Dataset:
         if names:
             verb, pronoun = ("alone predicts", "it") if len(names) == 1 else ("each predict", "them")
             text = f"{quoted_list(names, 3)} {verb} '{self.target}' almost perfectly. "
-            text += f"Exclude {pronoun} if known only after the outcome."
+            text += "If that is known only after the outcome, the score flatters."
             exclude = Change(f"Exclude {pronoun}", roles=dict.fromkeys(names, Role.IGNORE))
             self.findings.append(Finding(text, (exclude,), urgent=True))
         return names

@@ -46,7 +46,7 @@ _A_BLOCK = 20_000
 
 
 def are_dates(cells: Sequence[str]) -> bool:
-    """Whether these distinct cells name days, months or quarters. A spreadsheet may have left some of them as day numbers."""
+    """Whether these distinct cells name days, months or quarters. A spreadsheet may have left some as numbers."""
     first = cells[:: max(1, len(cells) // 100)]
     spelled = sum(bool(_DATE.fullmatch(cell) or _PERIOD.fullmatch(cell)) for cell in first)
     return spelled > 0 and spelled + sum(_SERIAL.fullmatch(cell) is not None for cell in first) > 0.9 * len(first)

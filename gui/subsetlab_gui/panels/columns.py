@@ -17,6 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from subsetlab.data.roles import SINGLE_ROLES
 from subsetlab.phrases import counted
 from subsetlab_gui import theme
 from subsetlab_gui.panels.column_model import BLANKS, CHOICES, NAME, ROLE, SHAPE, TARGET, TYPE, ColumnModel
@@ -25,7 +26,8 @@ from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import Frame, button, column, plain_table, row
 
 _WIDTHS = {TYPE: 36, ROLE: 76, BLANKS: 40, SHAPE: 48}
-_SINGLE_CHOICES = (TARGET, "group", "order")
+_ROW_HEIGHT = 21
+_SINGLE_CHOICES = (TARGET, *(role.value for role in SINGLE_ROLES))
 
 
 class _ChoiceDelegate(QStyledItemDelegate):
@@ -56,7 +58,7 @@ class _ShapeDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         heights = cast(ColumnModel, index.model()).shape(index.row()).tolist()
-        box, colour = option.rect.adjusted(3, 5, -3, -5), QColor(theme.colours().series[0])
+        box, colour = option.rect.adjusted(3, 4, -3, -4), QColor(theme.colours().series[0])
         colour.setAlphaF(0.7)
         step = min(box.width() // max(len(heights), 1), 10)
         for place, share in enumerate(heights):
@@ -73,6 +75,8 @@ class ColumnList(QTableView):
         self.setAccessibleName("Columns")
         self.setModel(self.columns)
         plain_table(self)
+        self.verticalHeader().setMinimumSectionSize(_ROW_HEIGHT)
+        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
         self.setEditTriggers(QAbstractItemView.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for place in CHOICES:

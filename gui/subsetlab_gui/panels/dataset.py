@@ -20,7 +20,7 @@ from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling, tooltip
 
 NOTHING = "Nothing: find columns that represent the table"
-_NOTICE_HEIGHT = 56
+_NOTICE_HEIGHT = 48
 
 
 class ClassBar(QWidget):
@@ -74,16 +74,19 @@ class DatasetPanel(Frame):
         self.column_table = ColumnTable(session)
         self.columns = self.column_table.list
         self.table_window: TableWindow | None = None
-        self.rows_button = button("Rows…", self._show_rows, "link")
-        self.rows_button.setToolTip("See the table as it was read.")
+        self.rows_button = button("View…", self._show_rows, "link")
+        self.rows_button.setToolTip("See the rows as they were read, and the columns at full size.")
         self.options_button = button("Import options…", self.options_requested.emit, "link")
         self.options_button.setToolTip("Change the sheet, header, separator, decimal mark or encoding.")
         links = (self.rows_button, self.options_button, button("Open…", self.open_requested.emit, "link"))
         self.notices = FindingList("small")
         self.problem.chosen.connect(session.apply)
         self.notices.chosen.connect(session.apply)
-        self._notice_scroll, self._notice_count = scrolling(self.notices), label(look="section")
-        self._notice_area = Frame("tile", column(self._notice_count, self._notice_scroll, spacing=3, margin=7))
+        self._notice_scroll, self.notice_toggle = scrolling(self.notices), button("", self.redraw, "link")
+        self.notice_toggle.setCheckable(True)
+        self.notice_toggle.setChecked(True)
+        self.notice_toggle.setStyleSheet("QPushButton { font-size: 11px; padding: 0 }")
+        self._notice_area = Frame("tile", column(self.notice_toggle, self._notice_scroll, spacing=2, margin=6))
         self.details = Frame(layout=column((self.column_table, 1), self._notice_area, spacing=6))
 
         self.setLayout(
@@ -95,6 +98,7 @@ class DatasetPanel(Frame):
                 self.problem,
                 column(self._class_bar, self._classes, spacing=4),
                 (self.details, 1),
+                spacing=5,
                 margin=12,
             )
         )
@@ -127,7 +131,9 @@ class DatasetPanel(Frame):
         if dataset:
             findings = [*set_aside_findings(dataset.set_aside, dataset.roles), *dataset.findings]
         self.notices.show_findings(findings)
-        self._notice_count.setText(counted(len(findings), "thing").upper() + " TO KNOW")
+        unfolded = self.notice_toggle.isChecked()
+        self.notice_toggle.setText(f"{'▾' if unfolded else '▸'} {counted(len(findings), 'thing')} to know")
+        self._notice_scroll.setVisible(unfolded)
         self._notice_scroll.setFixedHeight(min(self.notices.heightForWidth(self.width() - 50), _NOTICE_HEIGHT))
         self._notice_area.setVisible(bool(findings))
 
