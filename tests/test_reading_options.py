@@ -37,6 +37,7 @@ def test_every_guess_can_be_overridden_in_python_and_on_the_command_line(tmp_pat
         {"λ", "ξ"},
         6,
     )
+    assert (data.table.origin.asked.features_in_rows, data.table.origin.options.features_in_rows) == (None, False)
     flags = ["--header-row", "3", "--separator", "~", "--decimal", ",", "--encoding", "cp1253", "--missing", "-999"]
     assert main(["inspect", str(tmp_path / "t.txt"), "--json", *flags]) == 0
     record = json.loads(capsys.readouterr().out)
@@ -87,6 +88,7 @@ def test_types_change_back_and_forth_without_loss():
     assert (words.to_frame(np.arange(1), np.arange(20))["typed"].tolist(), words.notices) == (cells, ())
     numbers = words.retyped(dict.fromkeys(["typed", "plain"], Kind.NUMBER))
     assert (numbers.checksum, numbers.notices) == (table.checksum, table.notices)
+    assert numbers.retyped({"DAY": Kind.EXACT}).kinds == {"typed": Kind.NUMBER, "plain": Kind.NUMBER, "day": Kind.EXACT}
     assert table.retyped({"day": Kind.NUMBER}).values[2, 0] == 10
 
 

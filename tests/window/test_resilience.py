@@ -17,12 +17,15 @@ from subsetlab.runs.search import Search
 from subsetlab_gui import session
 from tables import planted
 
-ENDLESS = {"scorer": "knn", "iterations": 20_000, "remember": False}
+
+def start_endless(app):
+    app.algorithm.method.choose("memory-search")
+    return app.start(scorer="knn", iterations=20_000, remember=False)
 
 
 def test_plots_stream_then_pause_and_stop_keep_the_best(app, csv_file):
     app.open(csv_file)
-    run = app.start(**ENDLESS)
+    run = start_endless(app)
 
     def drawn():
         return len(app.results.summary.figure.accuracy.lines[0].getData()[0])
@@ -98,6 +101,7 @@ def test_an_unfit_target_is_explained_and_can_be_changed(app, tmp_path):
 
 def test_a_bad_setting_or_export_path_is_a_message(app, csv_file, monkeypatch):
     app.open(csv_file)
+    app.algorithm.method.choose("memory-search")
     assert app.run(class_clusters="maybe=2") is None
     assert "no class 'maybe'" in app.error
     app.run(class_clusters="")
@@ -119,7 +123,7 @@ def test_200_rounds_of_run_stop_and_close_leak_nothing(qtbot, csv_file):
         app = Driver(qtbot)
         app.window.open_file(csv_file)
         app.wait(app.algorithm.run_button.isEnabled)
-        run = app.start(**ENDLESS)
+        run = start_endless(app)
         if number % 4:
             app.wait(lambda run=run: run.step_count > 0)
         if number % 3 == 1:

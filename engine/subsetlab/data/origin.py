@@ -50,6 +50,8 @@ class Origin:
     format: str = ""
     #: With the guesses filled in. What is still None does not apply to the format.
     options: ReadOptions = field(default_factory=ReadOptions)
+    #: As the user gave them.
+    asked: ReadOptions = field(default_factory=ReadOptions)
     sheets: tuple[str, ...] = ()
     #: The guesses that the file does not settle, for the user to confirm.
     doubts: tuple[str, ...] = ()

@@ -41,6 +41,8 @@ class Table:
     originals: Mapping[int, Original] = field(default_factory=dict)
     #: On request, these rows and columns as the file spells them, under its own names. Some formats have no text.
     cells: pd.DataFrame | None = None
+    #: The types that the user chose.
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
 
     @classmethod
     def from_frame(cls, frame: pd.DataFrame, name: str = "table") -> "Table":
@@ -86,7 +88,10 @@ class Table:
         notices = [notice for notice in self.notices if notice not in outdated]
         notices += [original.notice for original in originals.values() if original.notice]
         categories = {place: categories[place] for place in sorted(categories) if categories[place]}
-        return replace(self, values=values, categories=categories, originals=originals, notices=tuple(notices))
+        chosen = {**self.kinds, **{self.names[self.find(name)]: kind for name, kind in kinds.items()}}
+        return replace(
+            self, values=values, categories=categories, originals=originals, notices=tuple(notices), kinds=chosen
+        )
 
     def _text(self, place: int) -> Text:
         if place in self.originals:

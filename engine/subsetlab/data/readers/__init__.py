@@ -69,7 +69,7 @@ def _source(given: Path | Pasted, request: Request) -> Source:
 
 def _read(source: Source, name: str) -> Table:
     grid, missing = read_grid(source), tuple(map(tidy, source.options.missing))
-    grid.origin = replace(grid.origin, options=replace(grid.origin.options, missing=missing))
+    grid.origin = replace(grid.origin, options=replace(grid.origin.options, missing=missing), asked=source.options)
     table = Table.from_grid(grid, name, lambda: source.request.progress(1))
     for marker in missing:  # -999 also stands for -999.0
         if (number := parse_number(marker, grid.origin.options.decimal or ".")) is not None:
