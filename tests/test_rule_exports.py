@@ -93,7 +93,8 @@ def test_the_python_function(exported, cases, as_text):
 def test_the_sql_query(exported, cases, as_text):
     run, folder = exported
     query = (folder / "rules.sql").read_text(encoding="utf-8")
-    assert_agrees(run.rules, cases, run_sql(query, cases.astype("str").fillna("") if as_text else cases))
+    texts = cases.astype("str").fillna({NAMES["large"]: "NA"}).fillna("")
+    assert_agrees(run.rules, cases, run_sql(query, texts if as_text else cases))
     with pytest.raises(pd.errors.DatabaseError, match="no such column"):
         run_sql(query, cases.drop(columns=run.rules.columns[0]))
 
@@ -110,6 +111,15 @@ def test_ties_fall_the_same_way_everywhere():
     exec(rules_python(rules), module)
     assert_agrees(rules, frame, pd.DataFrame(map(module["explain"], frame.to_dict("records"))))
     assert_agrees(rules, frame, run_sql(rules_sql(rules, run.dataset.table), frame))
+
+
+def test_true_and_false_may_come_as_booleans():
+    frame = planted().assign(colour=lambda frame: frame["colour"] == "red")
+    run, module = finished(frame.assign(colour=frame["colour"].map({True: "TRUE", False: "FALSE"})), folds=0), {}
+    exec(rules_python(run.rules), module)
+    assert "colour" in run.rules.columns
+    assert_agrees(run.rules, frame, pd.DataFrame(map(module["explain"], frame.to_dict("records"))))
+    assert_agrees(run.rules, frame, run_sql(rules_sql(run.rules, run.dataset.table), frame))
 
 
 def test_the_json_reloads_exactly(exported, cases):

@@ -38,7 +38,8 @@ def _read(value, categories):
     if isinstance(value, float):
         value = None if math.isnan(value) else format(value, ".15g")
     text = "" if value is None else " ".join(str(value).split())
-    return text if text in categories else None
+    alike = [text] if text in categories else [each for each in categories if each.casefold() == text.casefold()]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _answer(winner, confidence, decider):

@@ -63,7 +63,12 @@ class _Query:
             cell = f"source.{_name(name)}"  # without its table, SQLite takes a missing column's name for a text
             text = f"TRIM(CAST({cell} AS VARCHAR))"
             if categories is None:
-                value = f"CASE WHEN {text} <> '' THEN CAST({cell} AS DOUBLE PRECISION) END"
+                number = f"CAST({cell} AS DOUBLE PRECISION)"  # SQLite makes 0 of an empty text, or of a word
+                value = f"CASE WHEN {number} <> 0 OR {text} LIKE '%0%' THEN {number} END"
+            elif categories and sorted(each.lower() for each in categories) == ["false", "true"]:
+                no, yes = sorted(categories, key=str.lower)  # a database keeps these as a type of its own
+                spellings = f"WHEN LOWER({text}) IN ('0', 'false') THEN {_text(no)}"
+                value = f"CASE {spellings} WHEN LOWER({text}) IN ('1', 'true') THEN {_text(yes)} END"
             else:
                 text = f"COALESCE({text}, '')" if UNTICKED in categories else text
                 value = f"CASE WHEN {_is_in(text, categories)} THEN {text} END" if categories else "NULL"

@@ -68,6 +68,12 @@ def round_cut(at: float, reach: float, whole: bool) -> tuple[float, float]:
     return roundest(at, max(0.15 * reach, 0.5 * whole)), roundest(reach, 0.2 * reach)
 
 
+@helper
+def _is_sound(at: float, reach: float) -> bool:
+    """Whether fifteen digits can spell the cut, and sums with it stay finite."""
+    return max(1e-13 * abs(at), 1e-300) < reach < 1e300
+
+
 @kernel
 def place_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: Ints, whole: Bools) -> None:
     """Cuts between five quantiles of each numeric column. `ordered` has each column sorted, blanks last."""
@@ -95,7 +101,7 @@ def place_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: Ints
             at, reach = low + high, high - low
             if distinct > 2:
                 at, reach = round_cut(at, _OVERLAP * reach, whole[column])
-            if reach > 0 and (count == 0 or at > cuts[column, count - 1, 0]):
+            if _is_sound(at, reach) and (count == 0 or at > cuts[column, count - 1, 0]):
                 cuts[column, count, 0], cuts[column, count, 1] = at, reach
                 count += 1
         cut_counts[column] = count
@@ -193,7 +199,7 @@ def tune_cut(
         from_at, from_reach = best_at, best_reach
         for shift, scale in _MOVES:
             at, reach = round_cut(from_at + shift * from_reach, scale * from_reach, words.whole[column])
-            if not (floor < at - reach / 4 and at + reach / 4 < ceiling and reach > 1e-12 * abs(at)):
+            if not (floor < at - reach / 4 and at + reach / 4 < ceiling and _is_sound(at, reach)):
                 continue
             gain = 0.0
             for place in range(count):

@@ -18,7 +18,7 @@ def rules_caption(result: Result) -> str:
     balanced = f" ({percent(held_out.rules.balanced_accuracy)} balanced)" if result.balanced else ""
     score = f"right on {percent(held_out.rules.accuracy)} of held-out rows{balanced}."
     if isinstance(rules, LinguisticRules) and rules.picked_by_hand:
-        return f"Sets of {counted(len(rules.rules), 'rule')} learned this way were {score} {_BY_HAND}"
+        return f"Sets of up to {counted(len(rules.rules), 'rule')} learned this way were {score} {_BY_HAND}"
     return f"Rules learned this way were {score}"
 
 

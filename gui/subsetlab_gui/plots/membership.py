@@ -24,6 +24,8 @@ _MOST_ROWS = 50_000
 _BINS = 20
 #: The tallest bar, on the scale of membership.
 _BAR_HEIGHT = 0.8
+#: Four or five names do not fit side by side, so every other one stands this much higher.
+_SECOND_LINE = 0.14
 
 
 @dataclass(frozen=True)
@@ -95,7 +97,7 @@ class TermPlot(Plot):
             self._name_terms(curves, grid)
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "½"), (1, "1")]])
         self.getAxis("bottom").setTicks(None)
-        self.setRange(xRange=(low, high), yRange=(0, 1.2), padding=0)
+        self.setRange(xRange=(low, high), yRange=(0, 1.18 + _SECOND_LINE * (len(curves) > 3)), padding=0)
 
         def describe(x: float, y: float) -> list[str]:
             fits = sorted(((float(each.membership(np.array(x))), each.name) for each in curves), reverse=True)
@@ -115,13 +117,13 @@ class TermPlot(Plot):
         font.setPixelSize(10)
         for place, curve in enumerate(curves):
             peak = (np.average(grid, weights=curve.membership(grid) ** 4 + 1e-12) - low) / width
-            slack = 0.15 if last == 2 else 0.02
+            slack = 0.08
             even = (place + 0.5) / len(curves)
             share = place / last if place in (0, last) else float(np.clip(peak, even - slack, even + slack))
             anchor = (share if place in (0, last) else 0.5, 0.85)
-            text = pg.TextItem(shortened(curve.name, 40 // len(curves)), self._term_ink(place), anchor=anchor)
+            text = pg.TextItem(shortened(curve.name, 18 if last == 1 else 11), self._term_ink(place), anchor=anchor)
             text.setFont(font)
-            text.setPos(low + share * width, 1.02)
+            text.setPos(low + share * width, 1.02 + _SECOND_LINE * (last > 2 and place % 2))
             self.addItem(text)
 
     def _show_categories(
@@ -133,7 +135,7 @@ class TermPlot(Plot):
         inside = np.isin(codes, shown)
         bins = np.searchsorted(shown, codes[inside])
         counts = self._stack(np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], len(classes), 170)
-        names, letters = [categories[code] or "blank" for code in shown], max(3, 33 // len(shown))
+        names, letters = [categories[code] or "blank" for code in shown], max(3, 24 // len(shown))
         self.getAxis("left").setTicks([[]])
         self.getAxis("bottom").setTicks([[(place, shortened(each, letters)) for place, each in enumerate(names)]])
         self.setRange(xRange=(-0.5, len(shown) - 0.5), yRange=(0, 1.04 * _BAR_HEIGHT), padding=0)
@@ -196,10 +198,10 @@ class MembershipFigure(Figure):
 
         keys = [swatch(shortened(name, 20), colours.of_class(place)) for place, name in enumerate(rules.classes)]
         if len(keys) > len(colours.series):
-            keys = [f"by class; colours repeat over the {len(keys)} classes, so point at a plot"]
+            keys = [f"of {len(keys)} classes, whose colours repeat. Point at a bar for its classes."]
         fitted = "term" if isinstance(rules, LinguisticRules) else "rule"
         legend = Legend(
-            f"Lines: how well a value fits each {fitted}. &nbsp;Bars: rows &nbsp;{' &nbsp; '.join(keys)}", colours
+            f"Lines: how well a value fits each {fitted}. &nbsp;Bars: rows {' &nbsp; '.join(keys)}", colours
         )
         self.ci.addItem(legend, 0, 0, colspan=across)
         for position, (plot, place) in enumerate(zip(self._spare, places, strict=False)):
