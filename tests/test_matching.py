@@ -42,6 +42,13 @@ def test_a_column_is_read_as_the_earlier_one_was(cells, categories, expected):
     assert (matched.names, matched.categories.get(0)) == (("value",), categories and tuple(categories))
 
 
+def test_names_may_differ_in_case_and_spacing():
+    table = table_of(**{"Monthly Fee": [1, 2], "age": [nan, nan]})
+    matched = match_columns(table, {"age": None, "monthly_fee": None})
+    np.testing.assert_array_equal(matched.values, [[nan, nan], [1, 2]])
+    assert matched.notices == ("No row has a usable value in 'age'.",)
+
+
 def test_what_was_read_as_blank_is_named():
     matched = match_columns(table_of(colour=["pink", "red", "pink"]), {"colour": ["blue", "red"]})
     assert matched.notices == ("'colour' has an unknown category in 2 rows, read as blank: 'pink'.",)

@@ -2,7 +2,10 @@
 
 import csv
 import json
+import runpy
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
@@ -53,6 +56,20 @@ def test_a_file_of_one_row(line):
     Path("new.csv").write_text(f"height,colour,weight\n{line}\n")
     assert predict() == 0
     assert [row[3] for row in written()] == ["prediction", "yes"]
+
+
+@pytest.mark.parametrize("model", ["linguistic", "clusters"])
+def test_a_marker_of_blanks_is_remembered(csv_file, model):
+    assert main(["select", str(csv_file), *f"--folds 0 --missing=-999 --set rule_model={model} --out .".split()]) == 0
+    Path("new.csv").write_text("height,colour,weight\n-999,red,60\n,red,60\n-998,red,60\n")
+    assert predict() == 0
+    marked, blank, short = (float(row[4]) for row in written()[1:])
+    assert marked == blank != short
+    frame, explain = pd.read_csv("new.csv"), runpy.run_path("rules.py")["explain"]
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("planted", database)
+        queried = pd.read_sql_query(Path("rules.sql").read_text(), database)["confidence"][0]
+    assert [explain(frame.iloc[0])["confidence"], queried] == pytest.approx([blank, blank], abs=1e-4)
 
 
 def test_from_select_to_predict_on_a_workbook(csv_file):

@@ -26,6 +26,7 @@ def execute(options: Namespace) -> int:
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out writes CSV, so its name must end in .csv, unlike {out.name or out}.")
     rules = open_rules(options.rules)
+    options.missing = [*options.missing, *rules.missing]
     predicted = predict_table(rules, open_file(options, options.file, keep_cells=True))
     write_file(out, predicted.csv)
     print_notices(predicted.notices)

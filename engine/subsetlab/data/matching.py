@@ -5,7 +5,7 @@ numbers beside a word may look like categories.
 """
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
@@ -45,29 +45,33 @@ def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> T
             kind = "no number" if categories is None else "an unknown category"
             count = counted(int(np.isin(codes, lost).sum()), "row")
             notices.append(f"'{name}' has {kind} in {count}, read as blank: {examples}.")
+    empty = [name for name, column in zip(wanted, values, strict=True) if np.isnan(column).all()]
+    if empty and table.row_count > 1:
+        notices.append(f"No row has a usable value in {quoted_list(empty)}.")
     nominal = {place: tuple(each) for place, each in enumerate(wanted.values()) if each is not None}
     return Table(table.name, tuple(wanted), values, nominal, tuple(notices), table.source)
 
 
 def _find_all(table: Table, names: Sequence[str]) -> list[int]:
-    places, missing, exact = [], [], set(names)
-    for name in names:
-        try:
-            place = table.find(name)
-        except InputError:
-            missing.append(name)
-            continue
-        # Letter case is forgiven, but "Size" cannot stand in for "size" where both are wanted.
-        if table.names[place] != name and table.names[place] in exact:
-            missing.append(name)
-        places.append(place)
+    """Case, spaces and underscores are forgiven where that leaves no doubt."""
+    known, exact = {name: place for place, name in enumerate(table.names)}, set(names)
+    spare = [name for name in table.names if name not in exact]
+    sought, alike = Counter(map(_bare, exact - known.keys())), defaultdict(list)
+    for name in spare if sought else ():
+        alike[_bare(name)].append(name)
+    stand_ins = {key: own[0] for key, own in alike.items() if len(own) == sought[key] == 1}
+    found = {name: name if name in known else stand_ins.get(_bare(name)) for name in names}
+    missing = [name for name, match in found.items() if match is None]
     if missing:
-        spare = [name for name in table.names if name not in exact]
         advice = suggestion(missing[0], spare) if len(missing) == 1 and spare else ""
         noun = "column" if len(missing) == 1 else "columns"
         hint = f" {advice}" if advice.endswith("?") else ""
         raise InputError(f"{table.name} lacks the {noun} {quoted_list(missing, 20)}.{hint}")
-    return places
+    return [known[match] for match in found.values() if match is not None]
+
+
+def _bare(name: str) -> str:
+    return cells.tidy(name).casefold().replace("_", "").replace(" ", "")
 
 
 def _kind(table: Table, place: int, categories: Sequence[str] | None) -> Kind | None:

@@ -34,7 +34,7 @@ def _read(value, categories):
             number = float(value)
         except (TypeError, ValueError):
             return None
-        return number if math.isfinite(number) else None
+        return number if math.isfinite(number) and number not in BLANK_NUMBERS else None
     if isinstance(value, float):
         value = None if math.isnan(value) else format(value, ".15g")
     text = "" if value is None else " ".join(str(value).split())
@@ -113,7 +113,7 @@ def rules_python(rules: RuleSet) -> str:
     else:
         assert isinstance(rules, ClusterRules)
         constants, logic = _cluster_constants(rules), _CLUSTERS
-    constants = {"TARGET": rules.target, "COLUMNS": rules.inputs, **constants}
+    constants = {"TARGET": rules.target, "COLUMNS": rules.inputs, "BLANK_NUMBERS": rules.missing_numbers, **constants}
     return "\n".join([_HEAD, *(_assignment(name, value) for name, value in constants.items()), "", _COMMON + logic])
 
 

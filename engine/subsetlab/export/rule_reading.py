@@ -53,12 +53,13 @@ def read_rules(record: Any, name: str = "The rule record") -> RuleSet:
     try:
         target, classes = _text(record, "target"), _names(record, "classes")
         _check(bool(classes), "classes")
+        missing = tuple(_text({"missing": cell}, "missing") for cell in record.get("missing", ()))
         if kind == "fuzzy-clusters":
-            return _clusters(record, target, classes)
-        rules = _linguistic(record, target, classes)
+            return replace(_clusters(record, target, classes), missing=missing)
+        rules = replace(_linguistic(record, target, classes), missing=missing)
         if "ladder" not in record:
             return rules
-        ladder = tuple(_linguistic(rung, target, classes) for rung in record["ladder"])
+        ladder = tuple(replace(_linguistic(rung, target, classes), missing=missing) for rung in record["ladder"])
         return replace(rules, ladder=ladder, learned_count=_place(record, "learned_count", 0, math.inf))
     except KeyError as error:
         raise InputError(f"{name} is damaged: {error} is missing.") from error

@@ -25,6 +25,8 @@ def rules_record(rules: RuleSet, ladder: bool = True) -> Record:
         kind, body = "linguistic", _linguistic_body(rules)
         if ladder and rules.ladder:
             body |= {"learned_count": rules.learned_count, "ladder": list(map(_linguistic_body, rules.ladder))}
+    if rules.missing:
+        body = {"missing": list(rules.missing), **body}
     return {"format_version": VERSIONS[kind], "kind": kind, "target": rules.target, "classes": [*rules.classes], **body}
 
 

@@ -65,6 +65,8 @@ class _Query:
             if categories is None:
                 number = f"CAST({cell} AS DOUBLE PRECISION)"  # SQLite makes 0 of an empty text, or of a word
                 value = f"CASE WHEN {number} <> 0 OR {text} LIKE '%0%' THEN {number} END"
+                for marker in self._rules.missing_numbers:
+                    value = f"NULLIF({value}, {marker!r})"
             elif categories and sorted(each.lower() for each in categories) == ["false", "true"]:
                 no, yes = sorted(categories, key=str.lower)  # a database keeps these as a type of its own
                 spellings = f"WHEN LOWER({text}) IN ('0', 'false') THEN {_text(no)}"

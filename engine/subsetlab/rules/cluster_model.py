@@ -9,7 +9,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Control
 from subsetlab.data.table import Table
-from subsetlab.rules.model import Decisions, RuleSet, evidence_of
+from subsetlab.rules.model import Decisions, RuleSet, evidence_of, softmax
 
 
 @dataclass(frozen=True)
@@ -89,17 +89,17 @@ class ClusterRules(RuleSet):
 
     def firing(self, table: Table, rows: Ints) -> Doubles:
         """Each rule's share of all the rules' firing."""
-        return np.exp(_normalised(self._log_firing(table, rows)))
+        return softmax(self._log_firing(table, rows))
 
-    def chances(self, table: Table, rows: Ints) -> Doubles:
-        return np.exp(_normalised(self._scores(self._log_firing(table, rows))))
+    def _chances(self, table: Table, rows: Ints) -> Doubles:
+        return softmax(self._scores(self._log_firing(table, rows)))
 
-    def predict(self, table: Table, rows: Ints) -> Decisions:
+    def _predict(self, table: Table, rows: Ints) -> Decisions:
         firing = self._log_firing(table, rows)
         scores = self._scores(firing)
         winners = scores.argmax(axis=0)
         deciders = np.where(self.owners[:, None] == winners, firing, -np.inf).argmax(axis=0)
-        return Decisions(winners, deciders, np.exp(_normalised(scores).max(axis=0)))
+        return Decisions(winners, deciders, softmax(scores).max(axis=0))
 
     def covered(self, table: Table, rows: Ints, number: int) -> Bools:
         return self.predict(table, rows).deciders == number
@@ -125,8 +125,3 @@ class ClusterRules(RuleSet):
         for logs, owner in zip(firing, self.owners, strict=True):
             scores[owner] = np.logaddexp(scores[owner], logs)
         return scores
-
-
-def _normalised(logs: Doubles) -> Doubles:
-    logs = logs - logs.max(axis=0)
-    return logs - np.log(np.exp(logs).sum(axis=0))

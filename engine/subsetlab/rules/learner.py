@@ -100,4 +100,4 @@ class FuzzyLearner:
                 low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)
                 two_valued = bool(low < high and not ((low < values) & (values < high)).any())
                 numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation), two_valued)
-        return ClusterRules(dataset.target, dataset.classes, rules, numbers)
+        return ClusterRules(dataset.target, dataset.classes, rules, numbers, missing=table.origin.options.missing)

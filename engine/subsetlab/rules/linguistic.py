@@ -11,12 +11,11 @@ from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Control
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
-from subsetlab.rules.model import OTHERWISE, Decisions, RuleSet, evidence_of
+from subsetlab.rules.model import OTHERWISE, Decisions, RuleSet, evidence_of, softmax
 from subsetlab.rules.variables import CategoryVariable, Condition, NumberVariable, Variable
 
 #: Scores this close are a tie, which the first class or rule wins. Round strengths do tie, and floats must not decide.
 TIE = 1e-9
-_ROWS_A_BLOCK = 20_000
 
 
 @dataclass(frozen=True)
@@ -91,16 +90,12 @@ class LinguisticRules(RuleSet):
             points[owner] += rule.strength * fired
         return points
 
-    def chances(self, table: Table, rows: Ints) -> Doubles:
-        points = np.hstack([self.points(self.firing(table, block)) for block in _blocks(rows)])
+    def _chances(self, table: Table, rows: Ints) -> Doubles:
+        points = self.points(self.firing(table, rows))
         top = points.max(axis=0)
-        return _softmax(np.where(points >= top - TIE, top, points))
+        return softmax(np.where(points >= top - TIE, top, points))
 
-    def predict(self, table: Table, rows: Ints) -> Decisions:
-        blocks = [self._predict_block(table, block) for block in _blocks(rows)]
-        return Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
-
-    def _predict_block(self, table: Table, rows: Ints) -> Decisions:
+    def _predict(self, table: Table, rows: Ints) -> Decisions:
         firing = self.firing(table, rows)
         points = self.points(firing)
         winners = (points >= points.max(axis=0) - TIE).argmax(axis=0)
@@ -110,11 +105,12 @@ class LinguisticRules(RuleSet):
             if rule.label == self.otherwise.label:  # that class needs no rule, so a faint one gets no credit
                 leads &= fired > 0.5 - TIE
             deciders[leads], most[leads] = number, rule.strength * fired[leads]
-        confidence = _softmax(points + np.array(self.corrections)[:, None])[winners, np.arange(len(rows))]
+        confidence = softmax(points + np.array(self.corrections)[:, None])[winners, np.arange(len(rows))]
         return Decisions(winners, deciders, confidence)
 
     def covered(self, table: Table, rows: Ints, number: int) -> Bools:
-        return self._coverage(_reader(table, rows), len(rows))[number]
+        needed = self if number == OTHERWISE else replace(self, rules=(self.rules[number],))
+        return needed._coverage(_reader(table, rows), len(rows))[min(number, 0)]
 
     def with_evidence(self, table: Table, rows: Ints, labels: Ints, control: Control) -> "LinguisticRules":
         read = _reader(table, rows)
@@ -184,12 +180,3 @@ def _reader(table: Table, rows: Ints) -> Callable[[Variable], Doubles]:
         return columns[variable.name]
 
     return read
-
-
-def _blocks(rows: Ints) -> list[Ints]:
-    return [rows[start : start + _ROWS_A_BLOCK] for start in range(0, len(rows) or 1, _ROWS_A_BLOCK)]
-
-
-def _softmax(points: Doubles) -> Doubles:
-    odds = np.exp(points - points.max(axis=0))
-    return odds / odds.sum(axis=0)

@@ -1,17 +1,19 @@
 """What both rule models offer. A rule set is plain data, in the user's column names and units."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.control import Control
+from subsetlab.data.cells import decimal_mark, parse_number
 from subsetlab.data.table import Table
 
 #: In place of a rule's number, where no rule decides.
 OTHERWISE = -1
+_ROWS_A_BLOCK = 20_000
 
 
 class Decisions(NamedTuple):
@@ -30,6 +32,8 @@ class RuleSet(ABC):
     classes: tuple[str, ...]
     #: Each has a `label`, the share of the rows that it `covers`, and the share of those on which it is `right`.
     rules: tuple[Any, ...]
+    #: The cells, such as -999, that the user called blanks in the training file. They are blanks in any other too.
+    missing: tuple[str, ...] = field(default=(), kw_only=True)
 
     @property
     @abstractmethod
@@ -39,6 +43,11 @@ class RuleSet(ABC):
     @property
     def columns(self) -> tuple[str, ...]:
         return tuple(self.inputs)
+
+    @property
+    def missing_numbers(self) -> tuple[float, ...]:
+        numbers = (parse_number(cell, decimal_mark([cell]) or ".") for cell in self.missing)
+        return tuple(number for number in numbers if number is not None and np.isfinite(number))
 
     @property
     def owners(self) -> Ints:
@@ -54,12 +63,19 @@ class RuleSet(ABC):
         """The winning classes alone."""
         return self.chances(table, rows).argmax(axis=0)
 
-    @abstractmethod
-    def predict(self, table: Table, rows: Ints) -> Decisions: ...
+    def predict(self, table: Table, rows: Ints) -> Decisions:
+        blocks = [self._predict(table, block) for block in _blocks(rows)]
+        return Decisions(*map(np.concatenate, zip(*blocks, strict=True)))
 
-    @abstractmethod
     def chances(self, table: Table, rows: Ints) -> Doubles:
         """[class, row] shares that add up to 1. The winning class has the largest."""
+        return np.hstack([self._chances(table, block) for block in _blocks(rows)])
+
+    @abstractmethod
+    def _predict(self, table: Table, rows: Ints) -> Decisions: ...
+
+    @abstractmethod
+    def _chances(self, table: Table, rows: Ints) -> Doubles: ...
 
     @abstractmethod
     def firing(self, table: Table, rows: Ints) -> Doubles:
@@ -72,6 +88,16 @@ class RuleSet(ABC):
     @abstractmethod
     def with_evidence(self, table: Table, rows: Ints, labels: Ints, control: Control) -> "RuleSet":
         """These rules, each with its share of the rows and how often it is right on them."""
+
+
+def _blocks(rows: Ints) -> list[Ints]:
+    """Few enough rows at a time that every rule's firing on them fits in memory."""
+    return [rows[start : start + _ROWS_A_BLOCK] for start in range(0, len(rows) or 1, _ROWS_A_BLOCK)]
+
+
+def softmax(points: Doubles) -> Doubles:
+    odds = np.exp(points - points.max(axis=0))
+    return odds / odds.sum(axis=0)
 
 
 def evidence_of(covered: Bools, right: Bools) -> dict[str, Any]:

@@ -149,6 +149,7 @@ class Translator:
             target=self._dataset.target,
             classes=classes,
             rules=tuple(rules),
+            missing=self._dataset.table.origin.options.missing,
             otherwise=Otherwise(classes[otherwise]),
             variables=tuple(variables),
             bases=tuple(bases.tolist()),

@@ -22,6 +22,8 @@ from subsetlab.scoring.screening import fisher_scores
 
 # Linguistic learning holds up to 60 bytes for each cell, so it is offered only the most promising columns.
 _MOST_CELLS, _FEWEST_COLUMNS, _MOST_COLUMNS = 2_000_000, 50, 300
+#: Shares of this many rows are right to the percent.
+_MOST_EVIDENCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -88,9 +90,10 @@ def _narrowed(training: Sample) -> Sample:
 def answer_rules(
     dataset: Dataset, plan: Plan, sample: Sample, balanced: bool, control: Control, ladder: bool = True
 ) -> RuleSet:
-    """The rules that are shown, each with its evidence from all of the sample's rows."""
+    """The rules that are shown, each with its evidence."""
     rules = learn_rules(dataset, plan, sample, balanced, control, ladder=ladder)
-    return rules.with_evidence(dataset.table, sample.rows, sample.labels, control)
+    counted = sample.take(sample_rows(sample.labels, _MOST_EVIDENCE, stream(plan, Stream.RULES)))
+    return rules.with_evidence(dataset.table, counted.rows, counted.labels, control)
 
 
 def try_rules(rules: RuleSet, table: Table, rows: Ints) -> RuleTrial:

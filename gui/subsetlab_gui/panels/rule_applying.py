@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from subsetlab.data.origin import ReadOptions
 from subsetlab.data.readers import open_table
 from subsetlab.export import protect_source, write_file
 from subsetlab.export.rule_predictions import Predicted, predict_table
@@ -51,4 +52,5 @@ def apply_to_file(owner: QWidget, session: Session, run: Run) -> None:
         box.open()
 
     session.activity.emit(f"Applying the rules to {source.name}…")
-    session.workers.start(lambda: predict_table(rules, open_table(source, keep_cells=True)), ask_where, failed)
+    reading = ReadOptions(missing=rules.missing)
+    session.workers.start(lambda: predict_table(rules, open_table(source, reading, keep_cells=True)), ask_where, failed)
