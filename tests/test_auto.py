@@ -97,9 +97,11 @@ def test_keeps_one_of_each_group_of_near_copies(random):
     assert max(found) < 20
 
 
-def test_a_kept_column_stands_in_for_its_copy(random):
+@seeded
+def test_of_exact_copies_it_takes_the_first_or_the_one_that_must_be_kept(random):
     X = random.normal(size=(300, 8))
     X[:, 7] = 12 * X[:, 0]
+    assert chosen(X, X[:, 0] + X[:, 1] > 0) == {0, 1}
     for kept in (0, 7):
         assert chosen(X, X[:, 0] + X[:, 1] > 0, keep=[kept]) == {kept, 1}
 
@@ -144,12 +146,16 @@ def test_streams_its_stages_and_states_its_samples():
     assert all(any(rows in notice for notice in result.notices) for rows in ("20,000", "3,000"))
 
 
+def test_a_run_cut_short_still_has_the_drivers(dataset):
+    history = finished(dataset, "auto", folds=0).answer.history
+    assert all(set(history.subset(step)) >= DRIVERS for step in range(len(history)))
+
+
 def test_returns_exactly_the_drivers_of_churn(shared):
     dataset = read_table(shared / "cases" / "churn.csv", "churn")
     for seed in range(10):
-        selected = set(finished(dataset, "auto", folds=0, seed=seed).answer.selected)
-        assert selected - {"monthly_fee", "annual_fee"} == {"tenure_months", "support_calls", "contract"}
-        assert len(selected) == 4
+        selected = finished(dataset, "auto", folds=0, seed=seed).answer.selected
+        assert selected == ("tenure_months", "monthly_fee", "support_calls", "contract")
 
 
 def test_four_rows_are_enough():

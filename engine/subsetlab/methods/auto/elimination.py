@@ -17,7 +17,7 @@ _GROWTH_COST = 0.035
 #: A weak column is tried at this weight, since at full weight it blurs the strong ones by more than it adds.
 _LIGHT = 0.1
 #: The chance that any column of noise then passes for one.
-_FALSE_ALARMS = 0.1
+_FALSE_ALARMS = 0.02
 
 
 class Stage(NamedTuple):
