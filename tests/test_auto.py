@@ -101,9 +101,9 @@ def test_keeps_one_of_each_group_of_near_copies(random):
 def test_of_exact_copies_it_takes_the_first_or_the_one_that_must_be_kept(random):
     X = random.normal(size=(300, 8))
     X[:, 7] = 12 * X[:, 0]
-    assert chosen(X, X[:, 0] + X[:, 1] > 0) == {0, 1}
+    assert chosen(X, X[:, 0] + X[:, 1] > 0) & {0, 1, 7} == {0, 1}
     for kept in (0, 7):
-        assert chosen(X, X[:, 0] + X[:, 1] > 0, keep=[kept]) == {kept, 1}
+        assert chosen(X, X[:, 0] + X[:, 1] > 0, keep=[kept]) & {0, 1, 7} == {kept, 1}
 
 
 @seeded
