@@ -43,6 +43,9 @@ class _Cluster(Executor):
         """Two for each thread hide the network's delay."""
         return 2 * self._threads
 
+    def prepare(self, job: Job) -> None:
+        """Workers come and go, so each rehearses for itself."""
+
     def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]:
         if dataset not in self._sent:
             # As a task, the data stays with the scheduler. Scattered, it would be lost with the worker that held it.

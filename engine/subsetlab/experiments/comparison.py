@@ -84,7 +84,7 @@ class Comparison:
             # A repeat at a time, so that the whole table soon has a first answer.
             waiting = sorted(results.keys.keys() - results.outcomes.keys(), key=lambda cell: (cell.repeat, cell))
             if waiting:
-                self._holdup = f"Connecting to {self._scheduler}" if self._scheduler else None
+                self._holdup = f"Connecting to {self._scheduler}" if self._scheduler else "Starting"
                 place = dask_cluster(self._scheduler) if self._scheduler else local_threads(self.control, self._threads)
                 with place as executor:
                     self._work(executor, deque(waiting), results, datasets)
@@ -129,6 +129,10 @@ class Comparison:
 
     def _work(self, executor: Executor, waiting: deque[Cell], results: Results, datasets: list[Dataset]) -> None:
         running: dict[Future[Outcome], Cell] = {}
+        self._holdup = "Preparing the fast code"
+        for place in dict.fromkeys(cell[:2] for cell in waiting):
+            self.control.checkpoint()
+            executor.prepare(self._jobs[place])
         self._started = self.control.clock()
         try:
             while waiting or running:

@@ -20,6 +20,10 @@ class Executor(ABC):
     @abstractmethod
     def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]: ...
 
+    @abstractmethod
+    def prepare(self, job: Job) -> None:
+        """Called for each kind of job before any is submitted."""
+
     def trouble(self) -> str | None:
         """Why nothing is moving, if so. Raises `InputError` if nothing can move again."""
         return None
@@ -35,8 +39,10 @@ class _Threads(Executor):
     def capacity(self) -> int:
         return self._capacity
 
-    def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]:
+    def prepare(self, job: Job) -> None:
         rehearse_once(job)
+
+    def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]:
         return self._cells.submit(run_cell, dataset, job, self._crew)
 
 
