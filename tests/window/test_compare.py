@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from experimenting import read_rows, write_experiment
 from subsetlab import InputError
+from subsetlab.data.roles import Role
+from subsetlab.experiments.design import Entrant
 from subsetlab.experiments.file import load_experiment
 from subsetlab.runs.plan import parameters_of
 from subsetlab_gui.compare import bench
@@ -65,7 +67,7 @@ def test_an_experiment_from_clicks_to_files(app, page, tmp_path, monkeypatch):
     sheet = page.views.grid.table.sheets.sheet
     assert sheet.header == ["Data set", "Fisher score (size=1)", "Fisher score (size=3)", "All columns"]
     assert sheet.rows[0][1].number < sheet.rows[0][2].number
-    assert "naive Bayes, held out" in page.views.measure.currentText()
+    assert "Naive Bayes accuracy, held out" in page.views.measure.currentText()
     assert page.views.conclusion.text().startswith("Too few data sets to tell")
     for theme in ("Dark", "Light"):
         app.window.set_theme(theme)
@@ -136,6 +138,23 @@ def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_p
     app.wait(lambda: again.results is not None)
     app.window.close()
     assert (again.recalled, again.control.stopped) == (finished, True)
+
+
+def test_the_open_table_joins_with_its_roles_and_shared_settings_reach_every_method(app, page, csv_file):
+    app.open(csv_file)
+    app.session.set_role(["height"], Role.KEEP)
+    app.settle()
+    app.window.show_compare()
+    page.setup.data.add_open_table.trigger()
+    app.wait(lambda: len(page.setup.data.sources) == 1)
+    page.setup.methods.fill([Entrant("fisher"), Entrant("mrmr")])
+    app.click(page.setup.shared_button)
+    dialog = page.setup.findChild(SweepDialog)
+    dialog.fields["size"].setText("1")
+    app.click(dialog.ok)
+    run(app, page)
+    outcomes = page.bench.report.results.outcomes.values()
+    assert {name for outcome in outcomes for search in outcome.searches for name in search.columns} == {"height"}
 
 
 def test_mistakes_are_named_and_change_nothing(app, page, tmp_path, monkeypatch):

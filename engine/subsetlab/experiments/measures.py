@@ -56,8 +56,8 @@ def measures_of(results: Results) -> list[Measure]:
         return [own, SIZE, REDUCTION, SECONDS, EVALUATIONS]
 
     def judged(field: str, judge: str) -> Measure:
-        words = f"{field.replace('_', ' ').capitalize()} by {JUDGES[judge].name[0].lower()}{JUDGES[judge].name[1:]}"
-        title = f"{words}, {PROTOCOL.options[protocol].lower()}"
+        words = field.replace("_", " ")
+        title = f"{JUDGES[judge].name} {words}, {PROTOCOL.options[protocol].lower()}"
         key = field if judge == first else f"{field}_{judge}"
         return Measure(key, title, lambda outcome, _: getattr(outcome, field)[judge], True, "%")
 

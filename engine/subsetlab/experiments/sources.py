@@ -11,11 +11,11 @@ from subsetlab.data.dataset import Dataset, Options
 from subsetlab.data.origin import SEPARATORS, SUFFIXES, ReadOptions
 from subsetlab.data.readers import open_table, read_table
 from subsetlab.data.roles import Kind, Role
-from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import Source
 
 _ROLE_KEYS = {Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include"}
+_KIND_KEYS = {Kind.NUMBER: "numbers", Kind.CATEGORY: "categories", Kind.EXACT: "exact"}
 
 
 def short_name(path: Path) -> str:
@@ -56,8 +56,9 @@ def source_of(dataset: Dataset) -> Source:
     table, path = dataset.table, dataset.table.source
     if path is None:
         raise InputError("An experiment reads its data sets from files. Save this table as a file, and add that.")
-    reading = _set_in(table.origin.options, ReadOptions()) | _set_in(dataset.options, Options())
-    reading |= _retyping(open_table(path, table.origin.options), table)
+    reading = _set_in(table.origin.asked, ReadOptions()) | _set_in(dataset.options, Options())
+    for name, kind in table.kinds.items():
+        reading.setdefault(_KIND_KEYS[kind], []).append(name)
     for name, role in dataset.roles.items():
         if role in _ROLE_KEYS:
             reading.setdefault(_ROLE_KEYS[role], []).append(name)
@@ -72,15 +73,6 @@ def source_of(dataset: Dataset) -> Source:
 def _set_in(options: object, usual: object) -> dict[str, Any]:
     changed = {key: value for key, value in vars(options).items() if value != getattr(usual, key)}
     return {key: list(value) if isinstance(value, tuple) else value for key, value in changed.items()}
-
-
-def _retyping(plain: Table, typed: Table) -> dict[str, list[str]]:
-    changes: dict[str, list[str]] = {}
-    for place, name in enumerate(typed.names if typed.names == plain.names else ()):
-        if (wanted := typed.categories.get(place)) != plain.categories.get(place):
-            folded = wanted and plain.retyped({name: Kind.CATEGORY}).categories.get(place) == wanted
-            changes.setdefault("numbers" if wanted is None else "categories" if folded else "exact", []).append(name)
-    return changes
 
 
 def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Source], list[Dataset], list[str]]:

@@ -16,6 +16,8 @@ from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
 from subsetlab_gui.compare.choices import ManyChoices, restyle
 from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, scrolling, tooltip
 
+#: These shape what a single run shows, and nothing that an experiment measures.
+_NO_EFFECT = ("evidence", "rule_model", "rule_count")
 #: 0,5 and 1,000 could each be one number or two.
 _DOUBTFUL = re.compile(r"(?<![\d.,])(\d+,\d+|\d{1,3}(,\d{3})+)(?![\d.]|,\d)")
 
@@ -45,6 +47,7 @@ class SweepDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        parameters = [parameter for parameter in parameters if parameter.key not in _NO_EFFECT]
         self._parameters = {parameter.key: parameter for parameter in parameters}
         self._kept = {key: value for key, value in settings.items() if key not in self._parameters}
         self.fields: dict[str, QLineEdit | ManyChoices] = {}
@@ -100,9 +103,7 @@ class SweepDialog(QDialog):
         ids = {entrant.id for entrant in entrants if entrant.id in METHODS}
         offered = [settings_of(method_id, protocol) for method_id in METHODS if method_id in ids]
         parameters = {key: each for known in reversed(offered) for key, each in known.items()}
-        keys = dict.fromkeys(
-            key for known in offered for key in known if key not in ("seed", "folds", "evidence", *BUDGETS)
-        )
+        keys = dict.fromkeys(key for known in offered for key in known if key not in ("seed", "folds", *BUDGETS))
         common = [key for key in keys if key in settings or sum(key in known for known in offered) >= min(2, len(ids))]
         # A setting that none of the ticked methods has is dropped, since the form could not show it.
         kept = {key: value for key, value in settings.items() if key in keys or key in BUDGETS}
