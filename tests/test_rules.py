@@ -106,6 +106,7 @@ def test_every_rule_on_the_ladder_is_short_round_and_news(frame, balanced):
             assert rule.covers == np.all(list(own.values()), axis=0).mean()
             assert {each.variable for each in rule.conditions} <= set(rules.variables)
         for one, other in permutations(rules.rules, 2):
+            assert one.conditions != other.conditions
             assert one.label != other.label or not set(one.conditions) <= set(other.conditions)
 
 

@@ -30,6 +30,10 @@ _CLEAR_LEAD = 0.2
 _ALL_CLASSES = -1
 
 
+def _conditions(rule: Ints) -> frozenset[tuple[int, int]]:
+    return frozenset((column, mask) for column, mask in rule.tolist() if column >= 0)
+
+
 class Growth:
     def __init__(self, words: Vocabulary, labels: Ints, class_weights: Doubles, control: Control) -> None:
         self._words, self._control = words, control
@@ -53,6 +57,8 @@ class Growth:
         self._hopes = [np.inf] * classes
         #: By column: how many rules have come to each cut.
         self._uses: defaultdict[int, Counter[int]] = defaultdict(Counter)
+        #: The conditions of every rule that was ever added.
+        self._premises: set[frozenset[tuple[int, int]]] = set()
         self._steps = 0
         self._commonest = int(counts.argmax())
         self._firing, self._covered = np.empty((2, rows), np.float32)
@@ -124,6 +130,7 @@ class Growth:
                     array[...] = kept
                 return False
         self.count += 1
+        self._premises.add(_conditions(rule))
         return True
 
     def _seek(self, label: int) -> tuple[float, Ints | None]:
@@ -137,9 +144,11 @@ class Growth:
             gain, rule = float(gains.flat[place]), found[divmod(place, _BEAM)]
             if gain < 1e-6:
                 break
-            conditions = [(column, mask) for column, mask in rule.tolist() if column >= 0]
+            conditions = _conditions(rule)
             if any(all(column in old and not old[column] & ~mask for column, mask in conditions) for old in premises):
                 continue  # an earlier rule would be a special case of this one
+            if conditions in self._premises:
+                continue  # the same words would lead to two classes, or a dropped rule would come back
             fire(self._words, rule, -1, -1, self._firing, self._covered)
             covered = self._covered * model.weights
             if covered @ model.truths[label] <= self._shares[label] * covered.sum():

@@ -7,7 +7,7 @@ from html import escape
 from subsetlab.phrases import counted
 from subsetlab.rules.linguistic import LinguisticRules, Otherwise, Rule
 from subsetlab.rules.model import OTHERWISE, RuleSet
-from subsetlab.rules.phrase import Phrase
+from subsetlab.rules.phrase import Phrase, whole_percent
 from subsetlab.rules.wording import evidence, head_starts, numbered, phrases, rule_name
 from subsetlab_gui import theme
 
@@ -26,15 +26,17 @@ class Reaction:
 
 
 def brief_rules(rules: RuleSet) -> str:
-    """For the summary: the first rules, of as many classes as there is room for, without their figures."""
-    numbers = range(len(rules.rules))
+    """For the summary: the rules that are most often right, of as many classes as there is room for."""
+    numbers = sorted(range(len(rules.rules)), key=lambda number: -(rules.rules[number].right or 0))
     leaders = {rules.rules[number].label: number for number in reversed(numbers)}.values()
     shown = sorted(sorted(numbers, key=lambda number: number not in leaders)[:_MOST_BRIEF_RULES])
     hidden = len(rules.rules) - len(shown)
     cards = []
     for number in [*shown, *([OTHERWISE] if isinstance(rules, LinguisticRules) and not hidden else [])]:
         clauses = _clauses(number, rules, _MOST_BRIEF_CONDITIONS, isinstance(rules, LinguisticRules))
-        cards.append(_framed(" ".join(f"{muted(word)} {clause}" for word, clause in clauses), number, rules))
+        sentence, right = " ".join(f"{muted(word)} {clause}" for word, clause in clauses), numbered(rules)[number].right
+        figure = "" if right is None else muted(f" ·\N{NO-BREAK SPACE}right\N{NO-BREAK SPACE}{whole_percent(right)}")
+        cards.append(_framed(sentence + figure, number, rules))
     return "".join(cards) + (muted(f"{counted(hidden, 'more rule')} in the Rules tab") if hidden else "")
 
 

@@ -138,9 +138,8 @@ def _value(text: str, categories: tuple[str, ...] | None) -> float | None:
 
 def _verdict(rules: RuleSet, case: Table) -> str:
     winner, decider, confidence = (each[0] for each in rules.predict(case, _ONLY_ROW))
-    facts = [f"{whole_percent(min(confidence, 0.999))} confidence"]
-    facts.append("by the otherwise" if decider == OTHERWISE else f"{rule_name(decider).lower()} decides")
-    lines = [" · ".join(facts)]
+    reason = "the otherwise" if decider == OTHERWISE else rule_name(decider).lower()
+    lines = [f"{whole_percent(min(confidence, 0.999))} confidence · {reason} decides"]
     if isinstance(rules, LinguisticRules):
         points = rules.points(rules.firing(case, _ONLY_ROW))[:, 0]
         leading = np.argsort(-points, kind="stable")[:_MOST_CLASSES]
@@ -154,8 +153,8 @@ def _verdict(rules: RuleSet, case: Table) -> str:
 def _reactions(rules: RuleSet, case: Table, texts: dict[str, str]) -> dict[int, Reaction]:
     def remark(condition: Condition) -> str:
         degree = condition.degrees(condition.variable.read(case, _ONLY_ROW))[0]
-        fit = "yes" if degree == 1 else "no" if degree == 0 else whole_percent(degree)
-        return f"{shortened(texts[condition.variable.name].strip() or 'blank', 10)}: {fit}"
+        fit = "fits" if degree == 1 else "fails" if degree == 0 else f"fits {whole_percent(degree)}"
+        return f"{shortened(texts[condition.variable.name].strip() or 'blank', 10)} {fit}"
 
     decider, firing = rules.predict(case, _ONLY_ROW).deciders[0], rules.firing(case, _ONLY_ROW)[:, 0].tolist()
     reactions = {OTHERWISE: Reaction(0.005, decider == OTHERWISE)}  # between the rules that fire and those that do not
