@@ -228,6 +228,12 @@ def test_a_file_says_which_columns_are_not_inputs(tmp_path):
     assert read_table(tmp_path / "t.tab").set_aside == {"noise_0": "marked as meta in the file"}
 
 
+def test_a_declared_date_is_set_aside_in_any_spelling(tmp_path):
+    rows = "".join(f"{row % 3}/{row % 2},{row}.5,{'ab'[row % 2]}\n" for row in range(12))
+    (tmp_path / "t.arff").write_text(HEADER.replace("r\n", "r\n@attribute when date d/M\n", 1) + rows)
+    assert read_table(tmp_path / "t.arff").set_aside == {"when": "a date"}
+
+
 def test_an_orange_table_may_have_a_title_and_no_flags(tmp_path):
     (tmp_path / "t.tab").write_text("Our data\n\nx\ty\nc\td\n\t\n" + "1.5\t0\n2.5\t1\n" * 5)
     data = read_table(tmp_path / "t.tab")

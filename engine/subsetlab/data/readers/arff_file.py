@@ -8,6 +8,7 @@ from itertools import chain, islice
 import arff
 import numpy as np
 
+from subsetlab.data.checks import DATE
 from subsetlab.data.grid import Grid, check_size
 from subsetlab.data.origin import Origin
 from subsetlab.data.readers.body import read_body
@@ -45,9 +46,9 @@ def read_arff(source: Source) -> Grid:
     names, target = header.names, _find_target(header, grid)
     used = set(header.lists.get("input") or names)
     unused = {place: "not among the file's inputs" for place, name in enumerate(names) if name not in used}
-    grid.origin = Origin(
-        "ARFF", target=target, lacks_target=target is None, set_aside=unused if used <= set(names) else {}
-    )
+    dates = {place: DATE for place, kind in enumerate(header.types) if kind == "date"}
+    set_aside = dates | (unused if used <= set(names) else {})
+    grid.origin = Origin("ARFF", target=target, lacks_target=target is None, set_aside=set_aside)
     return grid
 
 
