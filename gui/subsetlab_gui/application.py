@@ -1,17 +1,32 @@
 """Setting up the process for a window that shares it with busy threads."""
 
 import gc
+import os
+import signal
 import sys
+import traceback
 from pathlib import Path
-from types import TracebackType
 
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QFileOpenEvent, QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 
 from subsetlab_gui import theme
+from subsetlab_gui.error_dialog import ErrorDialog, ErrorReporter
+from subsetlab_gui.error_log import ErrorLog
 from subsetlab_gui.window import MainWindow
-from subsetlab_resources import ICON
+from subsetlab_resources import FOLDER, ICON
+
+
+class _Application(QApplication):
+    #: macOS names a double-clicked file in an event, not in the arguments.
+    file_opened = Signal(object)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent):
+            self.file_opened.emit(Path(event.file()))
+            return True
+        return super().event(event)
 
 
 def configure(application: QApplication) -> None:
@@ -35,16 +50,35 @@ def _collect_garbage() -> None:
 
 
 def run_window(path: Path | None) -> int:
-    application = QApplication(sys.argv[:1])
+    application = _Application(sys.argv[:1])
+    if getattr(sys, "frozen", False) and sys.platform == "linux":
+        _settle_into_system()
     configure(application)
-    window = MainWindow()
+    log = ErrorLog()
+    with log.watching_for_crash():
+        try:
+            window = MainWindow()
+        except Exception:
+            entry = log.write(traceback.format_exc())
+            ErrorDialog(None, "SubsetLab could not start", "Installing it again may help.", entry).exec()
+            raise
+        reporter = ErrorReporter(window.banner, log)
+        reporter.catch_uncaught()
+        signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
+        application.file_opened.connect(window.open_file)
+        window.show()
+        reporter.report_last_crash()
+        if path is not None:
+            window.open_file(path)
+        return application.exec()
 
-    def report(kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
-        sys.__excepthook__(kind, error, trace)
-        window.banner.report(error)
 
-    sys.excepthook = report
-    window.show()
-    if path is not None:
-        window.open_file(path)
-    return application.exec()
+def _settle_into_system() -> None:
+    """For the Linux archive, which brings its own libraries and font."""
+    for font in (FOLDER / "fonts").glob("*.ttf"):
+        QFontDatabase.addApplicationFont(str(font))
+    # A browser or file manager opened from here must load the system's libraries. This process has read these already.
+    for name in ("LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH"):
+        os.environ.pop(name, None)
+    if original := os.environ.pop("LD_LIBRARY_PATH_ORIG", None):
+        os.environ["LD_LIBRARY_PATH"] = original

@@ -4,7 +4,7 @@ import traceback
 from collections.abc import Callable
 from html import escape
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -120,6 +120,9 @@ class ShortLabel(QLabel):
 class Banner(Frame):
     """Shows an error without blocking the window."""
 
+    #: Carries an error that is the program's fault, not the input's.
+    unexpected = Signal(object)
+
     def __init__(self) -> None:
         super().__init__("error")
         self.message = label(wrap=True)
@@ -136,3 +139,5 @@ class Banner(Frame):
         self.message.setText(str(error) if expected else unexpected)
         self._copy.setVisible(not expected)
         self.show()
+        if not expected:
+            self.unexpected.emit(error)
