@@ -4,6 +4,7 @@ python launch.py [ARGUMENTS]   the window, or the `subsetlab` command with these
 python launch.py test          the tests
 python launch.py check         ruff, mypy and the import contracts
 python launch.py package       the frozen application, in dist/
+python launch.py test-package  drives that application: its command line and its window
 """
 
 from __future__ import annotations
@@ -27,9 +28,13 @@ QT_PACKAGES = (
 TASKS = {
     "test": [["pytest"]],
     "check": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
-    "package": [
-        ["--group", "package", "pyinstaller", "--noconfirm", "--workpath", "dist/work", "build/subsetlab.spec"]
-    ],
+    # In an environment of its own, so that no development tool finds its way into the bundle.
+    "package": [["--isolated", "--no-dev", "--group", "package", "python", "-m", "build.package"]],
+    "test-package": [["pytest", "tests/archive", "-o", "python_files=check_*.py"]],
+}
+TASK_PACKAGES = {
+    "package": ("binutils",),
+    "test-package": ("xvfb", "xdotool", "desktop-file-utils", "shared-mime-info"),
 }
 
 
@@ -64,10 +69,11 @@ def find_uv() -> str:
 
 
 def main(arguments: list[str]) -> None:
-    install_system_packages(QT_PACKAGES)
+    task = arguments[0] if arguments else ""
+    install_system_packages(QT_PACKAGES + TASK_PACKAGES.get(task, ()))
     uv_run = [find_uv(), "run", "--frozen", "--project", str(ROOT)]
-    if arguments and arguments[0] in TASKS:
-        for command in TASKS[arguments[0]]:
+    if task in TASKS:
+        for command in TASKS[task]:
             subprocess.run([*uv_run, *command, *arguments[1:]], cwd=ROOT, check=True)
     else:
         subprocess.run([*uv_run, "--no-dev", "subsetlab", *arguments], check=True)

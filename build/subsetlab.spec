@@ -1,22 +1,50 @@
-# The frozen application. Build it with: python launch.py package
+# The frozen application, on every platform. Build it with: python launch.py package
+import sys
 from pathlib import Path
 
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
-root = Path(SPECPATH).parent
-resources = root / "resources" / "subsetlab_resources"
+from build import contents, identity, licences
+from build.identity import COMMAND, NAME, ROOT
+
+work = Path(workpath)
+icon = identity.write_icon(work)
 
 analysis = Analysis(
-    [str(root / "main.py")],
-    pathex=[str(root / folder) for folder in ("engine", "gui", "resources")],
-    datas=[(str(resources / part), f"subsetlab_resources/{part}") for part in ("examples", "themes")]
-    + [(str(resources / "icon.svg"), "subsetlab_resources")]
-    + collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"]),
-    # Imported by name, so that the window can show first.
-    hiddenimports=["subsetlab_gui.workspace", "subsetlab.data.dataset", "subsetlab.data.readers", *collect_submodules("subsetlab.cli")],
-    excludes=["matplotlib", "PIL", "tkinter", "pytest", "hypothesis", "mypy", "niapy", "openpyxl", "rich", "pygments"],
-    # The kernel cache is keyed on a hash of these sources.
-    module_collection_mode={"subsetlab.kernels": "py"},
+    [str(ROOT / "main.py")],
+    pathex=[str(ROOT / folder) for folder in ("engine", "gui", "resources")],
+    hookspath=[str(ROOT / "build" / "hooks")],
+    # Wholesale, since many are imported by name so that the window can show first.
+    hiddenimports=[name for package in contents.PACKAGES for name in collect_submodules(package, on_error="raise")]
+    + collect_submodules("chardet"),
+    datas=[item for package in (*contents.PACKAGES, "chardet") for item in collect_data_files(package)]
+    + collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"])
+    + contents.manual()
+    + contents.fonts(),
+    binaries=contents.display_libraries(),
+    excludes=contents.UNUSED_MODULES,
+    # The kernel cache and the store of finished comparisons are keyed on these sources, and error reports quote them.
+    module_collection_mode=dict.fromkeys(contents.PACKAGES, "pyz+py"),
 )
-executable = EXE(PYZ(analysis.pure), analysis.scripts, exclude_binaries=True, name="SubsetLab", console=False)
-COLLECT(executable, analysis.binaries, analysis.datas, name="SubsetLab")
+binaries, datas = contents.used(analysis.binaries), contents.used(analysis.datas)
+notices = licences.write(work, [source for _, source, _ in (*analysis.pure, *binaries, *datas) if source])
+datas.append((notices.name, str(notices), "DATA"))
+
+code = PYZ(analysis.pure)
+executables = [
+    EXE(
+        code,
+        analysis.scripts,
+        [("X utf8", None, "OPTION")],  # or a bare "C" locale could not spell a path with other letters
+        exclude_binaries=True,
+        name=name,
+        console=name == COMMAND,
+        icon=icon and str(icon),
+        version=identity.windows_version(name) if sys.platform == "win32" else None,
+        upx=False,
+    )
+    for name in (NAME, COMMAND)
+]
+folder = COLLECT(*executables, binaries, datas, name=NAME, upx=False)
+if sys.platform == "darwin":
+    BUNDLE(folder, name=f"{NAME}.app", icon=str(icon), bundle_identifier=identity.IDENTIFIER, info_plist=identity.INFO_PLIST)
