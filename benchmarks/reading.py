@@ -91,7 +91,7 @@ def time_window(paths: dict[str, Path]) -> None:
         return place < 0
 
     watch("select 50,000 columns, and scroll to 200 places", columns.selectAll, scrolled_to_the_end)
-    window.close()
+    window.close_without_asking()
 
 
 def main() -> None:

@@ -58,7 +58,7 @@ def main() -> None:
         watch("compiles every kernel", lambda: None, lambda: window.workers.idle)
         for path in paths:
             exercise(window, path)
-        window.close()
+        window.close_without_asking()
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Rewrites what the docs take from the product: the settings reference and the screenshot.
+"""Rewrites the settings reference from the declarations in the code.
 
 uv run build/make_docs.py
 """
@@ -6,15 +6,9 @@ uv run build/make_docs.py
 from collections.abc import Iterable
 from pathlib import Path
 
-from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication
-
 from subsetlab.methods import METHODS
 from subsetlab.parameters import Parameter
 from subsetlab.runs.plan import parameters_of, sections
-from subsetlab_gui.application import configure
-from subsetlab_gui.window import MainWindow
-from subsetlab_resources import EXAMPLES
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -52,27 +46,5 @@ def settings_page() -> str:
     return "\n\n".join(parts) + "\n"
 
 
-def save_screenshot() -> None:
-    configure(QApplication([]))
-    window = MainWindow()
-    window.resize(1280, 690)
-    window.show()
-
-    def settle() -> None:
-        loop, timer = QEventLoop(), QTimer(interval=500)
-        timer.timeout.connect(lambda: loop.quit() if window.workers.idle else None)
-        timer.start()
-        loop.exec()
-
-    window.open_example(EXAMPLES[0])
-    settle()
-    assert window.workspace is not None
-    window.workspace.algorithm_panel.run_button.click()
-    settle()
-    window.grab().save(str(DOCS / "window.png"))
-    window.close()
-
-
 if __name__ == "__main__":
     (DOCS / "settings.md").write_text(settings_page(), encoding="utf-8")
-    save_screenshot()

@@ -53,9 +53,9 @@ class Driver:
         return tab
 
     def export(self, text):
-        next(action for action in self.results.export_menu.actions() if action.text().startswith(text)).trigger()
+        next(action for action in self.results.export_menu.offers if action.text().startswith(text)).trigger()
         self.settle()
 
     def close(self):
-        self.window.close()
+        self.window.close_without_asking()
         self.window.deleteLater()

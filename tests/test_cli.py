@@ -40,7 +40,7 @@ def test_select_keeps_its_promises(ask, csv_file, tmp_path):
     assert (found["signal"], len(found["held_out"]["folds"]), found["format_version"]) == (True, 3, 1)
     assert all(rule["text"].startswith("IF ") for rule in found["rules"])
     written = {path.name for path in (tmp_path / "out").iterdir()}
-    assert written == {"subset.csv", "reduced.csv", "rules.txt", "rules.json", "run.json"}
+    assert written >= {"subset.csv", "reduced.csv", "rules.txt", "rules.json", "run.json"}
 
 
 def test_the_command_and_the_estimator_agree(ask, csv_file):

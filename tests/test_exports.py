@@ -25,13 +25,23 @@ def shape_of(value):
         return set().union(*map(shape_of, value))
     if not isinstance(value, dict):
         return set()
-    users_keys = ("memberships", "stability", "last_weights", "class_counts", "set_aside", "roles")
+    users_keys = (
+        "memberships",
+        "stability",
+        "last_weights",
+        "class_counts",
+        "set_aside",
+        "roles",
+        "losses",
+        "stand_ins",
+        "distributions",
+    )
     return set(value) | {f"{key}.{inner}" for key in value.keys() - users_keys for inner in shape_of(value[key])}
 
 
-@pytest.mark.parametrize(("name", "model"), [("rules", "clusters"), ("rules", "linguistic"), ("run", "clusters")])
+@pytest.mark.parametrize(("name", "model"), [("rules", "clusters"), ("rules", "linguistic"), ("run", "linguistic")])
 def test_stored_formats_keep_every_key_of_their_version(tmp_path, dataset, name, model):
-    export_all(finished(dataset, rule_model=model), tmp_path)
+    export_all(finished(dataset, "auto", rule_model=model, evidence=True), tmp_path)
     record = read_json(tmp_path / f"{name}.json")
     assert shape_of(record) >= shape_of(read_json(FIXTURES / f"{name}-v{record['format_version']}.json"))
 
@@ -79,11 +89,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
     path = tmp_path / "rules.txt"
     path.write_text("old")
 
-    def fill_the_disk(draft, content):
-        draft.write_text("half")
+    def fill_the_disk(draft, target):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(Path, "write_bytes", fill_the_disk)
+    monkeypatch.setattr(Path, "replace", fill_the_disk)
     with pytest.raises(InputError, match="No space left"):
         write_file(path, b"new")
     assert (path.read_text(), list(tmp_path.iterdir())) == ("old", [path])

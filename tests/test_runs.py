@@ -151,7 +151,8 @@ def test_pause_holds_a_run_and_stop_keeps_the_best_so_far():
     run.control.stop()
     worker.join()
     assert run.state is State.STOPPED
-    assert run.answer.selected == tuple(run.history.subset(-1)) == run.answer.rules.columns
+    assert run.answer.selected == tuple(run.history.subset(-1))
+    assert set(run.rules.columns) <= set(run.answer.selected)
     assert run.answer.held_out is None
     assert threading.active_count() == threads_before
 

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from subsetlab.data.readers import read_table
     from subsetlab.estimators.classifier import FuzzyRuleClassifier
     from subsetlab.estimators.selector import FeatureSelector
+    from subsetlab.selecting import select
 
-__all__ = ["Dataset", "FeatureSelector", "FuzzyRuleClassifier", "InputError", "__version__", "read_table"]
+__all__ = ["Dataset", "FeatureSelector", "FuzzyRuleClassifier", "InputError", "__version__", "read_table", "select"]
 
 # Imported on first use: pandas, numba and scikit-learn take seconds, and the window opens before them.
 _HOMES = {
@@ -20,6 +21,7 @@ _HOMES = {
     "FeatureSelector": "subsetlab.estimators.selector",
     "FuzzyRuleClassifier": "subsetlab.estimators.classifier",
     "read_table": "subsetlab.data.readers",
+    "select": "subsetlab.selecting",
 }
 
 

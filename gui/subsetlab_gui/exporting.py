@@ -1,99 +1,101 @@
-"""The Export menu and its dialogs."""
+"""The Export menu."""
 
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
-from subsetlab.export import EXPORTS, Export, export_all, write_file
+from subsetlab.errors import InputError
+from subsetlab.export import EXPORTS, Export, export_all, protect_source, write_file
+from subsetlab.export.report import PAGE_WIDTH, report_html
+from subsetlab.export.reproduce import as_command, as_python
 from subsetlab.runs.run import Run
-from subsetlab_gui import theme
-from subsetlab_gui.plots.figure import PICTURE_FORMATS, Figure
-from subsetlab_gui.plots.membership import MembershipFigure
-from subsetlab_gui.plots.search import SearchFigure
+from subsetlab.runs.summary import headline
+from subsetlab_gui.pictures import PICTURES
+from subsetlab_gui.plots.figure import PICTURE_FORMATS
+from subsetlab_gui.printing import as_pdf
 from subsetlab_gui.saving import Saver
 from subsetlab_gui.session import Session
 
-_MOST_CURVES = 24
+_REPORT_KINDS = ("pdf", "html")
+# Drawn a little wider than the page, so that the plots' lettering comes out smaller than the text's.
+_REPORT_PLOT_WIDTH = round(1.15 * PAGE_WIDTH)
 
 
-def _search_figure(run: Run) -> Figure:
-    figure = SearchFigure(colours=theme.LIGHT)
-    figure.resize(1100, 760)
-    figure.show_history(run.history, run)
-    return figure
+def _pictures(run: Run) -> dict[str, bytes]:
+    return {
+        name: picture.render(run, "png", _REPORT_PLOT_WIDTH) for name, picture in PICTURES.items() if picture.suits(run)
+    }
 
 
-def _membership_figure(run: Run) -> Figure:
-    count = min(len(run.rules.columns), _MOST_CURVES)
-    figure = MembershipFigure(across=3, colours=theme.LIGHT)
-    figure.resize(1000, 60 + 220 * (count if count < 3 else -(-count // 3)))
-    figure.show_terms(run.rules, range(count), run.dataset)
-    return figure
-
-
-_FIGURES = {"search.png": ("Search plots", _search_figure), "membership.png": ("Membership curves", _membership_figure)}
-
-
-def _can_draw(file_name: str, run: Run) -> bool:
-    return file_name != "membership.png" or run.answer.rules is not None
-
-
-def _picture(run: Run, file_name: str, kind: str = "png") -> bytes:
-    """Always light, and at a fixed size, whatever the window looks like."""
-    figure = _FIGURES[file_name][1](run)
-    try:
-        return figure.picture(kind)
-    finally:
-        figure.deleteLater()
+def _write_report(run: Run, plots: dict[str, bytes], path: Path) -> None:
+    protect_source(run.dataset.table.source, path)
+    html = report_html(run, plots)
+    write_file(
+        path, as_pdf(html, headline(run.dataset, run.answer)) if path.suffix.lower() == ".pdf" else html.encode()
+    )
 
 
 class ExportMenu(QMenu):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__("&Export", parent)
-        self._saver = Saver(parent, session)
+        self._session, self._saver = session, Saver(parent, session)
         self._run: Run | None = None
         #: Each action, and whether it has anything to save for a run.
-        self._offers: list[tuple[QAction, Callable[[Run], bool]]] = []
-        self._offer("Everything, into a folder…", self._save_everything, shortcut="Ctrl+E")
-        self.addSeparator()
+        self.offers: dict[QAction, Callable[[Run], object]] = {}
+        for kind, keys in zip(_REPORT_KINDS, ("Ctrl+E", ""), strict=True):
+            self._offer(self, f"Report as {kind.upper()}…", partial(self._save_report, kind)).setShortcut(keys)
+        rules, plots = QMenu("Rules", self), QMenu("Plots", self)
         for export in EXPORTS:
-            self._offer(f"{export.title}…", partial(self._save_text, export), export.suits)
+            self._offer(
+                rules if export.needs_rules else self,
+                f"{export.title}…",
+                partial(self._save_text, export),
+                export.suits,
+            )
+        for name, picture in PICTURES.items():
+            self._offer(plots, f"{picture.title}…", partial(self._save_picture, name), picture.suits)
+        self.addMenu(rules)
+        self.addMenu(plots)
+        self._offer(self, "Everything, into a folder…", self._save_everything).setShortcut("Ctrl+Shift+E")
         self.addSeparator()
-        for file_name, (title, _) in _FIGURES.items():
-            self._offer(f"{title}…", partial(self._save_picture, file_name), partial(_can_draw, file_name))
+        self._offer(self, "Copy as Python", partial(self._copy, as_python))
+        self._offer(self, "Copy as command", partial(self._copy, as_command))
 
     def offer(self, run: Run | None) -> None:
         self._run = run
         self.menuAction().setEnabled(run is not None)
-        for action, suits in self._offers:
-            action.setEnabled(run is not None and suits(run))
+        for action, suits in self.offers.items():
+            action.setEnabled(run is not None and bool(suits(run)))
 
     def _offer(
-        self,
-        text: str,
-        save: Callable[[Run], None],
-        suits: Callable[[Run], bool] = lambda run: True,
-        shortcut: str = "",
-    ) -> None:
-        action = self.addAction(text)
-        self._offers.append((action, suits))
-        action.setShortcut(shortcut)
+        self, menu: QMenu, text: str, save: Callable[[Run], None], suits: Callable[[Run], object] = lambda run: True
+    ) -> QAction:
+        action = menu.addAction(text)
         action.triggered.connect(lambda: save(self._run) if self._run else None)
+        self.offers[action] = suits
+        return action
+
+    def _save_report(self, kind: str, run: Run) -> None:
+        if path := self._saver.ask_file("Report", f"{Path(run.dataset.table.name).stem} report.{kind}", [kind]):
+            self._saver.write(partial(_write_report, run, _pictures(run), path), f"Saved {path}")
 
     def _save_everything(self, run: Run) -> None:
-        figures = [name for name in _FIGURES if _can_draw(name, run)]
-        names = [*(export.file_name for export in EXPORTS if export.suits(run)), *figures]
+        names = [export.file_name for export in EXPORTS if export.suits(run)]
+        names += [f"{name}.png" for name, picture in PICTURES.items() if picture.suits(run)]
+        names += [f"report.{kind}" for kind in _REPORT_KINDS]
         if (folder := self._saver.ask_folder(names)) is None:
             return
-        pictures = {name: _picture(run, name) for name in figures}
+        plots = _pictures(run)
 
         def write() -> None:
             export_all(run, folder)
-            for name, content in pictures.items():
-                write_file(folder / name, content)
+            for name, content in plots.items():
+                write_file(folder / f"{name}.png", content)
+            for kind in _REPORT_KINDS:
+                _write_report(run, plots, folder / f"report.{kind}")
 
         self._saver.write(write, f"Exported {len(names)} files to {folder}")
 
@@ -101,8 +103,17 @@ class ExportMenu(QMenu):
         if path := self._saver.ask_file(export.title, export.file_name, [Path(export.file_name).suffix[1:]]):
             self._saver.write(partial(export.write, run, path), f"Saved {path}")
 
-    def _save_picture(self, file_name: str, run: Run) -> None:
-        if path := self._saver.ask_file(_FIGURES[file_name][0], Path(file_name).stem, PICTURE_FORMATS):
+    def _save_picture(self, name: str, run: Run) -> None:
+        if path := self._saver.ask_file(PICTURES[name].title, name, PICTURE_FORMATS):
             self._saver.write(
-                partial(write_file, path, _picture(run, file_name, path.suffix[1:].lower())), f"Saved {path}"
+                partial(write_file, path, PICTURES[name].render(run, path.suffix[1:].lower())), f"Saved {path}"
             )
+
+    def _copy(self, render: Callable[[Run], str], run: Run) -> None:
+        try:
+            QGuiApplication.clipboard().setText(render(run))
+        except InputError as error:
+            self._session.failed.emit(error)
+        else:
+            by_hand = " It repeats the search, not the subset that was picked by hand." * run.answer.picked
+            self._session.activity.emit(f"Copied.{by_hand}")

@@ -26,13 +26,14 @@ Assembly = tuple[Recipe, Dataset | BaseException]
 
 
 class Session(QObject):
-    #: A table was opened; carries its name.
-    opened = Signal(str)
+    opened = Signal()
     #: A file could not be opened; carries its `Opening`.
     refused = Signal(object)
     #: The table, target or roles changed, or an opening began or ended.
     data_changed = Signal()
     run_started = Signal(object)
+    #: A project brought its own runs.
+    runs_replaced = Signal()
     #: Many times a second while a run is active, and once after it has ended.
     run_changed = Signal(object)
     failed = Signal(object)
@@ -126,6 +127,17 @@ class Session(QObject):
         self._frames.start()
         self.run_started.emit(run)
 
+    def restore(self, assembly: Assembly | None, runs: Iterable[Run]) -> None:
+        """Replace everything with a project's content."""
+        self.stop()
+        self.cancel_opening()
+        self.runs, self.last_opened = list(runs), None
+        self._role_requests += 1
+        if assembly is not None:
+            self._adopt(self._role_requests, assembly)
+        self.opened.emit()
+        self.runs_replaced.emit()
+
     def remove(self, run: Run) -> None:
         if run is not self.active:
             self.runs.remove(run)
@@ -178,10 +190,10 @@ class Session(QObject):
             self.last_opened = opening
             self._adopt(self._role_requests, outcome)
             self._set_opening(None)
-            self.opened.emit(opening.source.name)
+            self.opened.emit()
 
         self.cancel_opening()
-        self.workers.start(lambda: _assemble(make_recipe(opening.read())), finish, finish)
+        self.workers.start(lambda: assemble(make_recipe(opening.read())), finish, finish)
         self._set_opening(opening)
 
     def _set_opening(self, opening: Opening | None) -> None:
@@ -198,7 +210,7 @@ class Session(QObject):
             self.failed.emit(error)
             adopt((recipe, error) if not retyping.kinds else None)
 
-        self.workers.start(lambda: _assemble(recipe.changed(retyping)), adopt, refuse)
+        self.workers.start(lambda: assemble(recipe.changed(retyping)), adopt, refuse)
         self.data_changed.emit()
 
     def _adopt(self, request: int, assembly: Assembly | None) -> None:
@@ -234,7 +246,7 @@ class Session(QObject):
             self.run_changed.emit(self.active)
 
 
-def _assemble(recipe: Recipe) -> Assembly:
+def assemble(recipe: Recipe) -> Assembly:
     """The user can mend an unusable choice in the panel, so its error is not raised."""
     try:
         return recipe, recipe.build()

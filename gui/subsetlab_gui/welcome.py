@@ -1,5 +1,8 @@
 """The first view: open a table, or try an example."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
@@ -7,14 +10,18 @@ from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 from subsetlab_gui.widgets import STRETCH, button, column, label, row, tooltip
 from subsetlab_resources import EXAMPLES, ICON, Example
 
+_MOST_RECENT = 5
+
 
 class Welcome(QWidget):
     open_requested = Signal()
     paste_requested = Signal()
     compare_requested = Signal()
     example_chosen = Signal(object)
+    file_chosen = Signal(object)
+    tour_requested = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, recent: Sequence[Path]) -> None:
         super().__init__()
         icon = label()
         icon.setPixmap(QIcon(str(ICON)).pixmap(56, 56))
@@ -32,9 +39,11 @@ class Welcome(QWidget):
         for place, card in enumerate(self.example_buttons.values()):
             grid.addWidget(card, place // 4, place % 4)
 
+        self.recent_buttons = [self._recent_link(path) for path in recent[:_MOST_RECENT]]
+        tour = button("Take the five-minute tour", self.tour_requested.emit, "link")
         pitch = "Find the few columns that matter, with an honest score and rules you can read."
         content = column(
-            row(icon, column(label("SubsetLab", "hero"), label(pitch, "muted"), spacing=2), STRETCH, spacing=16),
+            row(icon, column(label("SubsetLab", "hero"), label(pitch, "muted"), spacing=2), STRETCH, tour, spacing=16),
             row(
                 self.open_button,
                 self.paste_button,
@@ -43,10 +52,17 @@ class Welcome(QWidget):
                 self.compare_button,
                 spacing=16,
             ),
+            *([row(label("RECENT", "section"), *self.recent_buttons, STRETCH, spacing=18)] if recent else []),
             column(label("OR TRY AN EXAMPLE", "section"), grid, spacing=10),
             spacing=36,
         )
         self.setLayout(column(STRETCH, row(STRETCH, content, STRETCH), STRETCH))
+
+    def _recent_link(self, path: Path) -> QPushButton:
+        name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 160)
+        link = button(name.replace("&", "&&"), lambda: self.file_chosen.emit(path), "link")
+        link.setToolTip(tooltip(str(path)))
+        return link
 
     def _card(self, example: Example) -> QPushButton:
         card = button("", lambda: self.example_chosen.emit(example), "example")

@@ -1,33 +1,36 @@
-"""The frame: menus, drops and errors. It imports nothing heavy, so that it shows while the engine loads."""
+"""The frame: files, drops and errors. It imports nothing heavy, so that it shows while the engine loads."""
 
 from collections.abc import Callable
 from functools import partial
-from html import escape
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QMimeData, QSize
-from PySide6.QtGui import QAction, QActionGroup, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QMenu, QMessageBox, QStackedWidget
+from PySide6.QtCore import QMimeData, QSize, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QStackedWidget
 
 from subsetlab.data.origin import SUFFIXES
 from subsetlab.errors import InputError
-from subsetlab.version import __version__
 from subsetlab_gui import theme
+from subsetlab_gui.manual import Manual
+from subsetlab_gui.menus import Menus
 from subsetlab_gui.opening_bar import OpeningBar
+from subsetlab_gui.preferences import Preferences
+from subsetlab_gui.recovery import SUFFIX
+from subsetlab_gui.recovery_bar import RecoveryBar
 from subsetlab_gui.welcome import Welcome
 from subsetlab_gui.widgets import Banner, Frame, button, column
 from subsetlab_gui.workers import Workers
-from subsetlab_resources import EXAMPLES, Example
+from subsetlab_resources import FOLDER, Example
 
 if TYPE_CHECKING:
     from subsetlab_gui.opening import Opening
     from subsetlab_gui.workspace import Workspace
 
 _ROOM_FOR_FRAME = QSize(4, 32)
-FILE_KINDS = f"Tables ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+_FILE_KINDS = f"Tables and projects ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, SUFFIX))});;All files (*)"
 
 
 class MainWindow(QMainWindow):
@@ -35,18 +38,27 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.setWindowTitle("SubsetLab")
         self.resize((self.screen().availableSize() - _ROOM_FOR_FRAME).boundedTo(QSize(1360, 820)))
+        self.preferences = Preferences()
+        self.restoreGeometry(self.preferences.layout("geometry"))
+        if (chosen := self.preferences.text("theme", "System")) != "System":
+            theme.apply(chosen)
         self.setAcceptDrops(True)
         self.workers = Workers(self)
         #: None until the engine has been imported.
         self.workspace: Workspace | None = None
         self._waiting: Callable[[Workspace], object] | None = None
         self._refused: Opening | None = None
-        self._folder = ""
+        self._leaving = False
 
-        self.banner, self.welcome, self._pages = Banner(), Welcome(), QStackedWidget()
+        self.banner, self.welcome, self._pages = Banner(), Welcome(self.preferences.recent), QStackedWidget()
         self.welcome.open_requested.connect(self.choose_file)
         self.welcome.paste_requested.connect(self.paste)
         self.welcome.compare_requested.connect(self.show_compare)
+        self.welcome.file_chosen.connect(self.open_file)
+        self.welcome.tour_requested.connect(partial(self.show_manual, "tour"))
+        self.recovery_bar = RecoveryBar(
+            lambda orphan: self._when_ready(lambda ready: ready.keeper.open(orphan.path, orphan))
+        )
         self.options_button = button("Import options…", self._preview_refused)
         cast(QBoxLayout, self.banner.layout()).insertWidget(1, self.options_button)
         self.opening_bar = OpeningBar(lambda: self._when_ready(lambda workspace: workspace.session.cancel_opening()))
@@ -54,10 +66,11 @@ class MainWindow(QMainWindow):
         self.opening_bar.hide()
         self.welcome.example_chosen.connect(self.open_example)
         self._pages.addWidget(self.welcome)
-        layout = column(self.banner, (self._pages, 1))
+        layout = column(self.banner, self.recovery_bar, (self._pages, 1))
         layout.setContentsMargins(10, 4, 10, 0)
         self.setCentralWidget(Frame(layout=layout))
-        self._build_menus()
+        self.menus = Menus(self)
+        self.manual: Manual | None = None
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().showMessage("Starting…")
         self.workers.start(partial(import_module, "subsetlab_gui.workspace"), self._imported, self._report)
@@ -78,6 +91,9 @@ class MainWindow(QMainWindow):
             self.show_compare(path)
             return
         self.statusBar().showMessage(f"Opening {path.name}…")
+        if path.suffix.lower() == SUFFIX:
+            self._when_ready(lambda workspace: workspace.keeper.open(path))
+            return
         self._when_ready(lambda workspace: workspace.session.open(path, target))
 
     def show_compare(self, experiment: Path | None = None) -> None:
@@ -99,6 +115,24 @@ class MainWindow(QMainWindow):
                 InputError("The clipboard holds no table. Copy the cells, with their header, and paste again.")
             )
 
+    def save(self, ask: bool = False) -> None:
+        self._when_ready(lambda workspace: workspace.keeper.save(ask=ask))
+
+    def set_theme(self, choice: str) -> None:
+        theme.apply(choice)
+        self.preferences.remember("theme", choice)
+        if self.workspace is not None:
+            self.workspace.dataset_panel.redraw()
+            self.workspace.results_panel.redraw()
+
+    def show_manual(self, page: str) -> None:
+        self.manual = self.manual or Manual(self)
+        self.manual.show_page(page)
+
+    def close_without_asking(self) -> None:
+        self._leaving = True
+        self.close()
+
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
             event.acceptProposedAction()
@@ -109,10 +143,20 @@ class MainWindow(QMainWindow):
             self.open_file(path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        workspace = self.workspace
+        if workspace is not None and workspace.keeper.unsaved and not self._leaving:
+            event.ignore()
+            workspace.keeper.leave(lambda: QTimer.singleShot(0, self, self.close_without_asking))
+            return
+        self.preferences.remember("geometry", self.saveGeometry())
         self.hide()  # at once: an import or a compile cannot be cut short
-        if self.workspace is not None:
-            self.workspace.session.close()
+        if workspace is not None:
+            self.preferences.remember("panels", workspace.saveState())
+            workspace.session.close()
         self.workers.close()
+        if workspace is not None:
+            workspace.keeper.close()
+        self.recovery_bar.release()
         event.accept()
 
     def _imported(self, module: ModuleType) -> None:
@@ -128,9 +172,11 @@ class MainWindow(QMainWindow):
         session.run_started.connect(self.banner.hide)
         workspace.results_panel.compare.started.connect(self.banner.hide)
         workspace.results_panel.comparing.connect(self._follow_comparing)
-        self._run_menu.addActions(workspace.algorithm_panel.run_actions)
-        self._run_menu.setEnabled(True)
-        self._file_menu.insertMenu(self._before_quit, workspace.results_panel.export_menu)
+        workspace.keeper.changed.connect(self._show_title)
+        workspace.keeper.used.connect(self._remember_file)
+        workspace.keeper.recovered.connect(self.recovery_bar.recovered)
+        workspace.restoreState(self.preferences.layout("panels"))
+        self.menus.attach(workspace)
         session.warm_up()
         if self._waiting is not None:
             self._waiting(workspace)
@@ -144,8 +190,9 @@ class MainWindow(QMainWindow):
             action(self.workspace)
 
     def _ask_for_file(self) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(self, "Open a table", self._folder, FILE_KINDS)
-        self._folder = str(Path(name).parent) if name else self._folder
+        name, _ = QFileDialog.getOpenFileName(
+            self, "Open a table or a project", self.preferences.text("folder"), _FILE_KINDS
+        )
         return Path(name) if name else None
 
     def _report(self, error: BaseException) -> None:
@@ -169,48 +216,25 @@ class MainWindow(QMainWindow):
         if not comparing and session and session.table is None and not session.runs:
             self._pages.setCurrentWidget(self.welcome)
 
-    def _show_workspace(self, name: str) -> None:
-        self.setWindowTitle(f"{name} – SubsetLab")
+    def _show_workspace(self) -> None:
+        opening = self.workspace.session.last_opened if self.workspace else None
+        if opening is not None and isinstance(opening.source, Path):
+            self._remember_file(opening.source)
+        self._show_title()
         self._pages.setCurrentIndex(1)
 
-    def _build_menus(self) -> None:
-        self._file_menu = self.menuBar().addMenu("&File")
-        _add(self._file_menu, "&Open…", self.choose_file).setShortcut(QKeySequence.StandardKey.Open)
-        _add(self._file_menu, "Open with o&ptions…", self.choose_file_with_options).setShortcut("Ctrl+Shift+O")
-        _add(self._file_menu, "Paste a &table", self.paste).setShortcut(QKeySequence.StandardKey.Paste)
-        examples = self._file_menu.addMenu("Open an e&xample")
-        for example in EXAMPLES:
-            _add(examples, example.title, partial(self.open_example, example))
-        _add(self._file_menu, "&Compare methods…", self.show_compare)
-        self._before_quit = self._file_menu.addSeparator()
-        _add(self._file_menu, "&Quit", self.close).setShortcut("Ctrl+Q")
+    def _show_title(self) -> None:
+        if self.workspace is None:
+            return
+        keeper, table = self.workspace.keeper, self.workspace.session.table
+        name = keeper.path.name if keeper.path else table.name if table else None
+        self.setWindowTitle(f"{name}{' •' * keeper.unsaved} – SubsetLab" if name else "SubsetLab")
+        self.menus.offer_saving(table is not None or bool(self.workspace.session.runs))
 
-        self._run_menu = self.menuBar().addMenu("&Run")
-        self._run_menu.setEnabled(False)
-        view, themes = self.menuBar().addMenu("&View"), QActionGroup(self)
-        for choice in theme.CHOICES:
-            action = themes.addAction(_add(view, f"&{choice} theme", partial(self.set_theme, choice)))
-            action.setCheckable(True)
-            action.setChecked(choice == "System")
-        _add(self.menuBar().addMenu("&Help"), "&About SubsetLab", self._about)
-
-    def set_theme(self, choice: str) -> None:
-        theme.apply(choice)
-        if self.workspace is not None:
-            self.workspace.dataset_panel.redraw()
-            self.workspace.results_panel.redraw()
-
-    def _about(self) -> None:
-        credits = "".join(f"<li>{escape(example.title)}: {escape(example.credit)}</li>" for example in EXAMPLES)
-        text = f"<h3>SubsetLab {__version__}</h3>"
-        text += "<p>The memory search and its fuzzy classifier are by K. S. Sarin (2019).</p>"
-        QMessageBox.about(self, "About SubsetLab", f"{text}<p>Example data:</p><ul>{credits}</ul>")
-
-
-def _add(menu: QMenu, text: str, triggered: Callable[[], object]) -> QAction:
-    action = menu.addAction(text)
-    action.triggered.connect(lambda: triggered())
-    return action
+    def _remember_file(self, path: Path) -> None:
+        if FOLDER not in path.parents:
+            self.preferences.add_recent(path)
+            self.preferences.remember("folder", str(path.parent))
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSplitter
 
 from subsetlab.data.readers import Pasted
 from subsetlab_gui.import_dialog import ImportDialog
+from subsetlab_gui.keeping import Keeper
 from subsetlab_gui.opening import Opening
 from subsetlab_gui.panels.algorithm import AlgorithmPanel
 from subsetlab_gui.panels.dataset import DatasetPanel
@@ -23,6 +24,7 @@ class Workspace(QSplitter):
         self.dataset_panel = DatasetPanel(self.session)
         self.algorithm_panel = AlgorithmPanel(self.session)
         self.results_panel = ResultsPanel(self.session)
+        self.keeper = Keeper(self, self.session, self.algorithm_panel)
         self.import_dialog: ImportDialog | None = None
 
         self._side = column((self.dataset_panel, 1), self.algorithm_panel, spacing=10)

@@ -6,6 +6,8 @@ from pathlib import Path
 FOLDER = Path(__file__).parent
 ICON = FOLDER / "icon.svg"
 THEMES = FOLDER / "themes"
+#: A build carries the manual here; a checkout has it beside the sources.
+MANUAL = FOLDER / "manual" if (FOLDER / "manual").is_dir() else FOLDER.parents[1] / "docs"
 
 
 @dataclass(frozen=True)

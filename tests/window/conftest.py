@@ -16,6 +16,12 @@ def _configured(qapp):
     gc.enable()
 
 
+@pytest.fixture(autouse=True)
+def _fresh_home(tmp_path_factory, monkeypatch):
+    for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(variable, str(tmp_path_factory.mktemp("home")))
+
+
 @pytest.fixture
 def app(qtbot):
     driver = Driver(qtbot)

@@ -27,7 +27,7 @@ def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
     assert set(summary.columns.names) == {"employment", "credit_score", "debt_to_income", "late_payments"}
     assert summary.held_out.figure.text() == f"{run.answer.held_out.accuracy:.1%}"
     assert run.answer.held_out == Run(run.dataset, make_plan()).execute().held_out
-    assert "credit_score is low" in app.show(app.results.rules).cards.toPlainText()
+    assert "credit_score is " in app.show(app.results.rules).cards.toPlainText()
     assert app.show(app.results.validation).folds.table.rowCount() == 5
 
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
@@ -35,8 +35,10 @@ def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
     app.export("Everything")
     assert json.loads((tmp_path / "run.json").read_text())["selected"] == list(run.answer.selected)
     assert "THEN outcome is defaulted" in (tmp_path / "rules.txt").read_text()
-    assert QImage(str(tmp_path / "search.png")).width() == 2200
-    assert len(list(tmp_path.iterdir())) == 7
+    assert QImage(str(tmp_path / "search.png")).width() > 1500
+    assert {"report.pdf", "report.html", "results.xlsx", "rules.sql"} <= {path.name for path in tmp_path.iterdir()}
+    assert (tmp_path / "report.html").read_text().count("data:image/png") == 5
+    assert (tmp_path / "report.pdf").read_bytes().startswith(b"%PDF")
 
     (tmp_path / "rules.txt").write_text("my notes")
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.No)

@@ -6,7 +6,7 @@ from pathlib import Path
 from subsetlab.cli import INTERRUPTED
 from subsetlab.cli.output import add_json_flag, print_notices
 from subsetlab.cli.progress import watch
-from subsetlab.cli.table_options import add_dataset_arguments, open_file, read_dataset
+from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
 from subsetlab.data.dataset import NO_TARGET
 from subsetlab.errors import InputError
 from subsetlab.export import as_json, export_all, make_folder
@@ -15,6 +15,7 @@ from subsetlab.export.text import run_text
 from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run, State
+from subsetlab.runs.separate_test import open_test_file
 from subsetlab.runs.summary import set_aside_notice, status
 
 
@@ -36,7 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     plan = _plan(options)
-    run = Run(read_dataset(options), plan, options.threads, options.test and open_file(options, options.test))
+    dataset = read_dataset(options)
+    run = Run(dataset, plan, options.threads, options.test and open_test_file(options.test, dataset.table))
     if options.out:
         make_folder(options.out)  # before the work, so that a bad path costs nothing
     watch(run.execute, run.control, lambda: f"{run.progress:4.0%} {status(run)}")

@@ -1,13 +1,13 @@
 """What leaves the program. docs/exports.md describes each format."""
 
 import json
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from subsetlab.errors import InputError
+from subsetlab.export.findings import sections
 from subsetlab.export.records import run_record
 from subsetlab.export.rule_python import rules_python
 from subsetlab.export.rule_record import rules_record
@@ -15,6 +15,8 @@ from subsetlab.export.rule_sql import rules_sql
 from subsetlab.export.rule_text import rules_markdown, rules_text
 from subsetlab.export.rule_workbook import rules_workbook
 from subsetlab.export.tables import csv_bytes, reduced_csv, subset_csv
+from subsetlab.export.workbook import workbook
+from subsetlab.export.writing import replacing
 from subsetlab.runs.run import Run
 
 
@@ -41,6 +43,7 @@ def as_json(record: Any) -> str:
 
 
 EXPORTS = (
+    Export("results.xlsx", "Excel workbook", lambda run: workbook(sections(run))),
     Export("subset.csv", "Chosen columns", subset_csv),
     Export("reduced.csv", "Reduced table", reduced_csv),
     Export("rules.txt", "Rules as text", rules_text, needs_rules=True),
@@ -55,15 +58,8 @@ EXPORTS = (
 
 def write_file(path: Path, content: bytes) -> None:
     """Whole or not at all: a failure leaves any earlier file as it was."""
-    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
-    try:
-        try:
-            draft.write_bytes(content)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    with replacing(path) as out:
+        out.write(content)
 
 
 def make_folder(folder: Path) -> None:

@@ -13,7 +13,7 @@ from subsetlab.runs.result import Evidence, HeldOut
 from subsetlab.runs.run import Run
 from subsetlab.version import __version__
 
-RUN_VERSION = 1
+RUN_VERSION = 2
 
 Record = dict[str, Any]
 
@@ -63,7 +63,7 @@ def result_record(run: Run) -> Record:
         "evidence": result.evidence and _evidence_record(result.evidence),
         "picked_by_hand": result.picked,
         "remarks": dict(result.remarks),
-        "rules": None if result.rules is None else rules_record(result.rules)["rules"],
+        "rules": None if result.rules is None else rules_record(result.rules, ladder=False)["rules"],
         "set_aside": run.dataset.set_aside,
         "notices": [*run.dataset.notices, *result.notices],
     }

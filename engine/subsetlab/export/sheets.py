@@ -26,7 +26,7 @@ Cell = str | int | float | None
 
 
 def shown(cell: Cell) -> str:
-    return "–" if cell is None else f"{cell:,}" if isinstance(cell, int) else str(cell)
+    return "–" if cell is None else f"{cell:,.12g}" if type(cell) in (int, float) else str(cell)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,16 @@ class Sheet:
     rows: Sequence[Sequence[Cell]]
 
 
-def _share(value: float | None) -> Share | None:
+@dataclass(frozen=True)
+class Section:
+    title: str
+    paragraphs: Sequence[str]
+    tables: Sequence[Sheet] = ()
+    #: The names of the plots that belong here.
+    plots: Sequence[str] = ()
+
+
+def share(value: float | None) -> Share | None:
     return None if value is None else Share(value)
 
 
@@ -74,7 +83,7 @@ def judge_sheet(evidence: Evidence, balanced: bool) -> Sheet:
 
 def class_sheet(held_out: HeldOut) -> Sheet:
     rows = [
-        (label, count, _share(recall), _share(precision), _share(false_rate))
+        (label, count, share(recall), share(precision), share(false_rate))
         for label, count, recall, precision, false_rate in held_out.confusion.by_class
     ]
     return Sheet("By class", ("Class", "Rows", "Recall (true +)", "Precision", "False + rate"), rows)

@@ -22,17 +22,25 @@ def csv_bytes(text: str) -> bytes:
 
 
 def subset_csv(run: Run) -> str:
-    table, stability = run.dataset.table, run.answer.stability or {}
+    table, result = run.dataset.table, run.answer
+    stability, losses = result.stability or {}, result.evidence.losses if result.evidence else {}
     rows = [
-        (as_text(name), table.find(name) + 1, table.kind(table.find(name)), stability.get(name))
-        for name in run.answer.selected
+        (
+            as_text(name),
+            table.find(name) + 1,
+            table.kind(table.find(name)),
+            stability.get(name),
+            losses.get(name),
+            as_text("; ".join(other.column for other in result.stand_ins.get(name, ()))),
+        )
+        for name in result.selected
     ]
-    return csv_text(("column", "position", "type", "share_of_folds"), rows)
+    return csv_text(("column", "position", "type", "share_of_folds", "loss_if_dropped", "stand_ins"), rows)
 
 
 def reduced_csv(run: Run) -> str:
     """The chosen columns and the target, for every row of the table, labelled or not."""
-    names, table = (*run.answer.selected, run.dataset.target), run.dataset.table
+    names, table = (*run.answer.selected, *filter(None, [run.dataset.target])), run.dataset.table
     return csv_text([as_text(name) for name in names], spelled_rows(table, [table.find(name) for name in names]))
 
 

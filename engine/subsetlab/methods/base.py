@@ -103,6 +103,7 @@ TRAINING_ACCURACY_PROTOCOL = {
     **PLAIN_ACCURACY,
     "scorer": "fuzzy",
     "inner_folds": 1,
+    "rule_model": "clusters",
     "rule_weight": False,
     "search_rows": 0,
 }

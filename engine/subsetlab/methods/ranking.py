@@ -63,5 +63,7 @@ def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0
     if problem.settings["size"] is None:
         best = max(steps, key=lambda step: step.best.fitness).best
         scores = tuple(step.best.score for step in steps)
-        problem.report.show(Sweep("Choice of size", "columns", tuple(sizes), scores, chosen=best.size))
+        problem.report.show(
+            Sweep("Choice of size", "columns", tuple(map(float, sizes)), scores, chosen=float(best.size))
+        )
         yield watch(problem, "choose", best.mask, weights, 1.0)

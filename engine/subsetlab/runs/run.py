@@ -94,7 +94,7 @@ class Run:
 
     @property
     def step_count(self) -> int:
-        return len(self._search.steps)
+        return len(self._search.steps) if self.result is None else len(self.result.history)
 
     @property
     def history(self) -> History:
@@ -115,7 +115,11 @@ class Run:
     @property
     def seconds(self) -> float:
         """Time spent working, pauses aside."""
-        return 0.0 if self._started is None else (self._ended or self.control.clock()) - self._started
+        return (
+            0.0
+            if self._started is None
+            else (self.control.clock() if self._ended is None else self._ended) - self._started
+        )
 
     @property
     def seconds_left(self) -> float | None:
@@ -138,7 +142,13 @@ class Run:
         finally:
             self._ended, self.state = self.control.clock(), ending
             self._folds = self._tested = []  # on a tall table, their row numbers are most of what a run holds
+            if self.result is not None:
+                self._search.steps = []
         return self.result
+
+    def restore(self, state: State, seconds: float, result: Result, found: Result | None) -> None:
+        """In place of `execute`, for a run that was saved."""
+        self.state, self._started, self._ended, self.result, self.found = state, -seconds, 0.0, result, found
 
     def pick(self, names: Sequence[str], control: Control) -> Result:
         """A result for a subset of the user's choosing. `adopt` makes it the answer."""

@@ -1,6 +1,7 @@
 """A second table, whose rows test what was learned on the first."""
 
 from dataclasses import dataclass, replace
+from os import PathLike
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from subsetlab.data.bins import bin_places
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.groups import find_groups
 from subsetlab.data.matching import match_columns
+from subsetlab.data.origin import ReadOptions
+from subsetlab.data.readers import open_table
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
@@ -51,6 +54,12 @@ class SeparateTest:
         columns, rows = np.arange(len(table.names)), np.arange(given.row_count)
         sample = Sample(table.values, table.levels, columns, rows, labels, groups, len(dataset.classes))
         return cls(table, sample.take(usable), classes, tuple(notices))
+
+
+def open_test_file(path: str | PathLike[str], training: Table) -> Table:
+    """Its layout is guessed afresh, but the markers and types that the user gave for the training table hold."""
+    table = open_table(path, ReadOptions(missing=training.origin.asked.missing))
+    return table.retyped({name: kind for name, kind in training.kinds.items() if name in table.names})
 
 
 def _matched(dataset: Dataset, given: Table, names: tuple[str, ...]) -> Table:

@@ -14,7 +14,7 @@ from subsetlab.runs.plan import Plan, Stream, stream
 from subsetlab.runs.result import FoldScore, HeldOut
 from subsetlab.runs.rule_learning import RuleTrial, learn_rules, score_rules, try_rules
 from subsetlab.runs.separate_test import SeparateTest
-from subsetlab.runs.verdict import DEPENDENCE, SIGNAL_LEVEL, Predictions
+from subsetlab.runs.verdict import SIGNAL_LEVEL, Predictions
 from subsetlab.scoring.judges import JUDGES
 
 
@@ -48,10 +48,10 @@ def judge_fold(dataset: Dataset, fold: Fold, crew: Crew) -> FoldOutcome:
 
 
 def pool(labels: Sequence[Ints], predicted: Sequence[Ints], groups: Sequence[Ints | None]) -> Predictions:
-    """Several folds' predictions as one set. A lone fold's rows did not help to predict each other."""
+    """Several folds' predictions as one set."""
     known = [each for each in groups if each is not None]
     joined = np.concatenate(known) if known else None
-    return Predictions(np.concatenate(labels), np.concatenate(predicted), joined, DEPENDENCE if len(labels) > 1 else 1)
+    return Predictions(np.concatenate(labels), np.concatenate(predicted), joined, tuple(map(len, labels)))
 
 
 def validate(

@@ -9,8 +9,8 @@ from subsetlab.arrays import Doubles, Ints
 
 SIGNAL_LEVEL = 0.01
 #: Cross-validated predictions are not independent: each row helps to predict the rows that helped to predict it.
-#: That can double the variance of the score. benchmarks/calibration.py checks this allowance on shuffled labels.
-DEPENDENCE = 1.7
+#: That can double the variance of the score, a little less on noise. benchmarks/calibration.py checks both figures.
+_DEPENDENCE, _DEPENDENCE_ON_NOISE = 2.0, 1.7
 _SIMULATIONS = 20_000
 
 
@@ -20,7 +20,8 @@ class Predictions:
     predicted: Ints
     #: Where rows come in groups, the group is the unit of evidence.
     groups: Ints | None = None
-    dependence: float = DEPENDENCE
+    #: The rows in each fold, in order. A lone fold's rows did not help to predict each other.
+    fold_sizes: tuple[int, ...] = ()
 
     @property
     def hits(self) -> Doubles:
@@ -57,7 +58,11 @@ class Predictions:
             )
         else:
             share, rows, residuals = self.accuracy, len(self.labels), self.hits - self.accuracy
-        pull = ndtri(0.975) ** 2 * self.dependence * self._group_effect(residuals, 0.975) / rows
+        effect = self._group_effect(residuals, 0.975)
+        variance = (
+            effect / rows * (1 if len(self.fold_sizes) == 1 else _DEPENDENCE + self._unevenness(residuals, effect))
+        )
+        pull = ndtri(0.975) ** 2 * variance
         centre, reach = (share + pull / 2) / (1 + pull), np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
         return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
 
@@ -73,10 +78,22 @@ class Predictions:
             axis=1
         )
 
-        widening = np.sqrt(self.dependence * self._group_effect(self._balanced_residuals, 1 - SIGNAL_LEVEL))
+        dependence = 1 if len(self.fold_sizes) == 1 else _DEPENDENCE_ON_NOISE
+        widening = np.sqrt(dependence * self._group_effect(self._balanced_residuals, 1 - SIGNAL_LEVEL))
         chance = 1 / len(present)
         as_good = lucky - chance >= (self.balanced_accuracy - chance) / widening - 1e-12
         return float((1 + as_good.sum()) / (1 + _SIMULATIONS))
+
+    def _unevenness(self, residuals: Doubles, group_effect: float) -> float:
+        """The variance to add because the answer's own search may have fared better or worse than the folds' did.
+
+        It is half of the folds' variance beyond what their rows explain, as a multiple of that of the pooled score.
+        """
+        sizes, expected = np.array(self.fold_sizes), group_effect * (residuals**2).mean()
+        if len(sizes) < 2 or expected < 1e-24:
+            return 0.0
+        means = np.add.reduceat(residuals, np.cumsum(sizes) - sizes) / sizes
+        return float(max(means.var(ddof=1) / expected - (1 / sizes).mean(), 0) * len(residuals) / 2)
 
     def _group_effect(self, residuals: Doubles, level: float) -> float:
         """How many times the variance is greater than for independent rows, allowing for few groups."""

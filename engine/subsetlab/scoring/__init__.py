@@ -7,7 +7,7 @@ from functools import partial
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.additive import bayes_scorer, fuzzy_scorer
 from subsetlab.scoring.base import Scorer, Task
-from subsetlab.scoring.judges import JUDGES, scikit_forest
+from subsetlab.scoring.judges import JUDGES, scikit_forest, scikit_tree
 from subsetlab.scoring.knn import NeighbourScorer
 from subsetlab.scoring.refitted import RefittedScorer
 from subsetlab.scoring.rough_set import USUAL_RADIUS, rough_set_scorer
@@ -28,7 +28,7 @@ SCORERS = {
     "rough-set": ScorerKind("Rough-set fitness", rough_set_scorer, 1_000),
     "forest": ScorerKind("Random forest (slow)", partial(RefittedScorer, JUDGES["forest"].vote), 1_000),
     "svm": ScorerKind("scikit-learn SVM (slow)", partial(RefittedScorer, JUDGES["svm"].vote), 1_000),
-    "tree": ScorerKind("scikit-learn tree (slow)", partial(RefittedScorer, JUDGES["tree"].vote), 1_000),
+    "tree": ScorerKind("scikit-learn tree (slow)", partial(RefittedScorer, scikit_tree), 1_000),
     "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(RefittedScorer, scikit_forest), 1_000),
 }
 

@@ -11,7 +11,7 @@ from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.data.splits import sample_rows
 from subsetlab.rules.terms import bayes_terms
-from subsetlab.scoring.forest import forest_votes
+from subsetlab.scoring.forest import Forest, forest_votes
 
 # Arithmetic between two checks for Stop.
 _TASK_COST = 10**9
@@ -103,6 +103,11 @@ def _svm(trial: Trial) -> Doubles:
 
 
 def _tree(trial: Trial) -> Doubles:
+    forest = Forest.of(trial.training, trial.balanced, trial.crew, trial.test.values)
+    return forest.single_tree(trial.generator, trial.crew)
+
+
+def scikit_tree(trial: Trial) -> Doubles:
     from sklearn.tree import DecisionTreeClassifier  # slow to import
 
     return _scikit_votes(DecisionTreeClassifier, trial)

@@ -111,8 +111,8 @@ class Bench(QObject):
             session.start(run)
             return
 
-        def start(name: str) -> None:
-            if name == source.path.name:
+        def start() -> None:
+            if session.table is not None and session.table.name == source.path.name:
                 session.start(run)
 
         session.opened.connect(start, Qt.ConnectionType.SingleShotConnection)

@@ -5,9 +5,10 @@ from collections.abc import Callable
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QPushButton, QWidget
 
+from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.methods import METHODS
-from subsetlab.runs.plan import make_plan
+from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run
 from subsetlab.runs.summary import status
 from subsetlab_gui.panels.held_out_choice import HeldOutChoice
@@ -64,6 +65,16 @@ class AlgorithmPanel(Frame):
         self._show_settings(False)
         self._enable_controls()
 
+    def plan(self) -> Plan:
+        return make_plan(self.method.currentData(), self.preset.currentData(), self.form.values())
+
+    def restore(self, plan: Plan, test: Table | None) -> None:
+        self.method.choose(plan.method.id)
+        self.preset.setCurrentIndex(max(self.preset.findData(plan.preset), 0))
+        self.form.fill(plan.settings)
+        self.held_out.show_file(test)
+        self._count_changes()
+
     def _control(self, text: str, shortcut: str, triggered: Callable[[], None], look: str = "") -> QPushButton:
         """A button, and its twin for the Run menu."""
         action = QAction(text, self)
@@ -111,17 +122,20 @@ class AlgorithmPanel(Frame):
         if self._session.dataset is None:
             return
         try:
-            plan = make_plan(self.method.currentData(), self.preset.currentData(), self.form.values())
-            run = Run(self._session.dataset, plan, test=self.held_out.test if self._session.target else None)
+            run = Run(self._session.dataset, self.plan(), test=self.held_out.test if self._session.target else None)
         except InputError as error:
             self._session.failed.emit(error)
         else:
             self._session.start(run)
 
     def _follow(self, run: Run) -> None:
+        if run in self._session.runs[-1:]:
+            self._show_progress(run)
+        self._enable_controls()
+
+    def _show_progress(self, run: Run) -> None:
         self.progress.setValue(round(1000 * run.progress))
         self.status.setText(status(run))
-        self._enable_controls()
 
     def _follow_data(self) -> None:
         if self._session.dataset is not None:

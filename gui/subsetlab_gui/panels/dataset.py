@@ -114,6 +114,7 @@ class DatasetPanel(Frame):
             self._size.setText(f"{counted(table.row_count, 'row')} × {counted(len(table.names), 'column')}")
         self._table = table
         nothing = 0 if session.target == NO_TARGET else -1
+        self.options_button.setEnabled(session.last_opened is not None)  # a project holds the table, not its file
         self.target.setCurrentIndex(table.find(session.target) + 1 if session.target in table.names else nothing)
         self.problem.show_findings([session.problem] if session.problem else [])
         self.problem.setVisible(bool(session.problem))
@@ -134,7 +135,7 @@ class DatasetPanel(Frame):
         unfolded = self.notice_toggle.isChecked()
         self.notice_toggle.setText(f"{'▾' if unfolded else '▸'} {counted(len(findings), 'thing')} to know")
         self._notice_scroll.setVisible(unfolded)
-        self._notice_scroll.setFixedHeight(min(self.notices.heightForWidth(self.width() - 50), _NOTICE_HEIGHT))
+        self._notice_scroll.setFixedHeight(min(max(self.notices.heightForWidth(self.width() - 50), 0), _NOTICE_HEIGHT))
         self._notice_area.setVisible(bool(findings))
 
     def _choose_target(self, text: str) -> None:

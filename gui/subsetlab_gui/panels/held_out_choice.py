@@ -1,14 +1,12 @@
 """Which rows give the held-out score: folds, later rows, or a second file."""
 
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QFileDialog, QInputDialog
 
-from subsetlab.data.origin import ReadOptions
-from subsetlab.data.readers import open_table
 from subsetlab.data.roles import Role
 from subsetlab.data.table import Table
+from subsetlab.runs.separate_test import open_test_file
 from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import tooltip
 
@@ -30,7 +28,7 @@ class HeldOutChoice(QComboBox):
         self.addItems([""] * len(_MEANINGS))
         self.activated.connect(self._choose)
         session.data_changed.connect(self._follow)
-        session.opened.connect(self._forget_file)
+        session.opened.connect(lambda: self.show_file(None))
         self._follow()
 
     @property
@@ -66,15 +64,13 @@ class HeldOutChoice(QComboBox):
         elif path := QFileDialog.getOpenFileName(
             self, "Open the test file", str(table.source.parent if table.source else "")
         )[0]:
-            options = ReadOptions(missing=table.origin.options.missing)
-            session.workers.start(partial(open_table, Path(path), options), self._use, session.failed.emit)
+            session.workers.start(partial(open_test_file, path, table), self._use, session.failed.emit)
 
     def _use(self, test: Table | None) -> None:
         if self._order:
             self._session.set_role(self._order, None)
-        self.test = test
-        self._follow()
+        self.show_file(test)
 
-    def _forget_file(self) -> None:
-        self.test = None
+    def show_file(self, test: Table | None) -> None:
+        self.test = test
         self._follow()

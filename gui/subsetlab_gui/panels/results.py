@@ -25,7 +25,7 @@ class RunItem(QListWidgetItem):
     def __init__(self, number: int, run: Run) -> None:
         super().__init__()
         self.number, self.run = number, run
-        self.setToolTip(tooltip(_subject(run), "Delete removes this run."))
+        self.setToolTip(tooltip(_subject(run), "Right-click to run it again, or to remove it."))
 
     def refresh(self, open_table: Table | None) -> None:
         table = self.run.dataset.table
@@ -78,7 +78,11 @@ class ResultsPanel(Frame):
         self.remove_action.setShortcut(QKeySequence.StandardKey.Delete)
         self.remove_action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         self.remove_action.triggered.connect(self._remove_run)
-        self.runs.addAction(self.remove_action)
+        self.again_action = QAction("Run again", self)
+        self.again_action.setShortcut("Ctrl+Shift+R")
+        self.again_action.triggered.connect(self._run_again)
+        self.runs.addActions([self.again_action, self.remove_action])
+        self.tab_actions = [self._tab_action(number, *each) for number, each in enumerate(self._tabs.items(), 1)]
         self.export_menu = ExportMenu(self, session)
         self.export_button = button("Export", look="menu")
         self.export_button.setMenu(self.export_menu)
@@ -89,6 +93,7 @@ class ResultsPanel(Frame):
         self.tabs.currentChanged.connect(self._turn_page)
         session.opened.connect(self._greet_table)
         session.run_started.connect(self._add_run)
+        session.runs_replaced.connect(self._list_runs)
         session.run_changed.connect(self._follow)
         self._show_current()
 
@@ -111,6 +116,26 @@ class ResultsPanel(Frame):
         if self.compare.page is not None:
             self.compare.page.views.refresh()
         self._show_current()
+
+    def _tab_action(self, number: int, title: str, tab: Tab) -> QAction:
+        action = QAction(title, self)
+        action.setShortcut(f"Ctrl+{number}")
+        action.triggered.connect(lambda: self.tabs.setCurrentWidget(tab))
+        return action
+
+    def _list_runs(self) -> None:
+        self.runs.clear()
+        self._runs_started = len(self._session.runs)
+        for number, run in enumerate(self._session.runs, 1):
+            self.runs.insertItem(0, RunItem(number, run))
+        self._label_runs(self.runs.count())
+        self.runs.setCurrentRow(0)
+        self.redraw()
+        self._leave_compare()
+
+    def _run_again(self) -> None:
+        if (run := self.current) is not None:
+            self._session.start(Run(run.dataset, run.plan, test=run.test))
 
     def _add_run(self, run: Run) -> None:
         self._runs_started += 1
@@ -144,7 +169,8 @@ class ResultsPanel(Frame):
                 item.refresh(self._session.table)
 
     def _follow(self, run: Run) -> None:
-        self._label_runs(1)
+        self._label_runs(max(self.runs.currentRow() + 1, 1))
+        self.again_action.setEnabled(self.current is not None and self._session.active is None)
         if run is self.current:
             self._show_current()
 
@@ -161,6 +187,10 @@ class ResultsPanel(Frame):
         exportable = run is not None and run.result is not None and run is not self._session.active
         self.export_menu.offer(run if exportable else None)
         self.export_button.setEnabled(exportable)
+        self.again_action.setEnabled(run is not None and self._session.active is None)
+        self.remove_action.setEnabled(run is not None and run is not self._session.active)
+        for action in self.tab_actions:
+            action.setEnabled(run is not None)
         shown = run if self.tabs.currentWidget() is self._front else None
         self._subject.setText("" if shown is None else _subject(shown))
         if shown is not None:

@@ -80,8 +80,8 @@ def search(problem: Problem) -> Iterator[Step]:
             progress = 1 - (1 - done) * np.log(len(places)) / np.log(len(columns) + 1)
             steps.append(Step("shrink", Candidate(mask, score, fitness, len(places)), fitness, weights, progress))
             best = max(reversed(steps), key=lambda step: step.best.fitness)
-            sizes, scores = zip(*((step.best.size, step.best.score) for step in reversed(steps)), strict=True)
-            problem.report.show(Sweep("Elimination curve", "columns", sizes, scores, chosen=best.best.size))
+            sizes, scores = zip(*((float(step.best.size), step.best.score) for step in reversed(steps)), strict=True)
+            problem.report.show(Sweep("Elimination curve", "columns", sizes, scores, chosen=float(best.best.size)))
             yield steps[-1]
         if len(places) == fewest:
             break

@@ -1,0 +1,164 @@
+"""Saving, opening and autosaving the project, and asking before work is lost."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from subsetlab.errors import InputError
+from subsetlab.export import protect_source
+from subsetlab.runs.plan import make_plan
+from subsetlab.storage.archive import open_project, save_project
+from subsetlab.storage.project import Project
+from subsetlab_gui.panels.algorithm import AlgorithmPanel
+from subsetlab_gui.recovery import SUFFIX, Autosave
+from subsetlab_gui.saving import Saver
+from subsetlab_gui.session import Assembly, Session, assemble
+
+_LOOK_MILLISECONDS = 1000
+#: What a project holds, by identity where that is cheaper than by value. Empty if there is nothing to lose.
+Mark = tuple[object, ...]
+
+
+class Keeper(QObject):
+    #: The file's name, or whether there are unsaved changes, may have changed.
+    changed = Signal()
+    #: A project file was opened or saved; carries its path.
+    used = Signal(object)
+    recovered = Signal()
+
+    def __init__(self, owner: QWidget, session: Session, algorithm: AlgorithmPanel) -> None:
+        super().__init__(owner)
+        self._owner, self._session, self._algorithm = owner, session, algorithm
+        self._saver, self.autosave = Saver(owner, session), Autosave()
+        self.path: Path | None = None
+        self._saved: Mark = ()
+        self._autosaved: Mark = ()
+        self._autosaving = self._warned = False
+        #: A recovered file is kept until its work has been saved again.
+        self._recovered: Autosave | None = None
+        # Rules can be renamed and settings typed without any signal, so it also looks on a beat.
+        self._beat = QTimer(self, interval=_LOOK_MILLISECONDS)
+        self._beat.timeout.connect(self._look)
+        self._beat.start()
+        session.run_changed.connect(lambda run: self._look() if session.active is None else None)
+
+    @property
+    def unsaved(self) -> bool:
+        return self._mark() != self._saved
+
+    def save(self, then: Callable[[], object] = lambda: None, ask: bool = False) -> None:
+        """`then` is called only once the file is safely written."""
+        session, table = self._session, self._session.table
+        name = self.path.name if self.path else f"{Path(table.name).stem if table else 'project'}{SUFFIX}"
+        if self.path is not None:
+            self._saver.folder = self.path.parent
+        path = self.path if self.path and not ask else self._saver.ask_file("Save the project", name, [SUFFIX[1:]])
+        if path is None:
+            return
+        project, mark = self._project(), self._mark()
+
+        def write() -> None:
+            protect_source(table.source if table else None, path)
+            save_project(project, path)
+
+        def saved(_: object) -> None:
+            self.path, self._saved = path, mark
+            session.activity.emit(f"Saved {path}")
+            self.used.emit(path)
+            self._look()
+            then()
+
+        self._work("Saving…", write, saved)
+
+    def open(self, path: Path, recovered: Autosave | None = None) -> None:
+        def read() -> tuple[Project, Assembly | None]:
+            project = open_project(path)
+            return project, assemble(project.recipe) if project.recipe else None
+
+        def opened(project: Project, assembly: Assembly | None) -> None:
+            self._session.restore(assembly, project.runs)
+            self._algorithm.restore(project.plan, project.test)
+            self.path, self._recovered = None if recovered else path, recovered
+            self._saved = () if recovered else self._mark()
+            self._session.activity.emit("")
+            self.recovered.emit() if recovered else self.used.emit(path)
+            self._look()
+
+        # Read first, so that nobody gives up their work for a file that will not open.
+        self._work(f"Opening {path.name}…", read, lambda both: self.leave(partial(opened, *both)))
+
+    def leave(self, then: Callable[[], object]) -> None:
+        """Call `then` once the work is saved or given up, and never if the user would rather stay."""
+        if not self.unsaved:
+            then()
+            return
+        buttons = QMessageBox.StandardButton
+        answer = QMessageBox.question(
+            self._owner, "Save your work?", "Save the table, its settings and the runs as a project?",
+            buttons.Save | buttons.Discard | buttons.Cancel, buttons.Save,
+        )  # fmt: skip
+        if answer == buttons.Save:
+            self.save(then)
+        elif answer == buttons.Discard:
+            then()
+
+    def close(self) -> None:
+        """After the workers have ended. The user has saved the work, or given it up."""
+        self._beat.stop()
+        self._drop_autosaves()
+
+    def _project(self) -> Project:
+        try:
+            plan = self._algorithm.plan()
+        except InputError:  # a setting that is still being typed must not stand in the way of saving
+            plan = make_plan(self._algorithm.method.currentData())
+        runs = (run for run in self._session.runs if run.state.ended and run.result is not None)
+        return Project(self._session.recipe, plan, self._algorithm.held_out.test, tuple(runs))
+
+    def _mark(self) -> Mark:
+        project = self._project()
+        recipe = project.recipe
+        chosen = recipe is not None and bool(recipe.roles or recipe.table.kinds or recipe.table.source is None)
+        if not (project.runs or chosen or self.path):
+            return ()
+        return recipe, project.plan, project.test, *((run, run.result) for run in project.runs)
+
+    def _work(self, activity: str, task: Callable[[], object], done: Callable[..., None]) -> None:
+        def failed(error: BaseException) -> None:
+            self._session.activity.emit("")
+            self._session.failed.emit(error)
+
+        self._session.activity.emit(activity)
+        self._session.workers.start(task, done, failed)
+
+    def _look(self) -> None:
+        self.changed.emit()
+        mark = self._mark() if self.unsaved else ()
+        if self._autosaving or mark == self._autosaved:
+            return
+        self._autosaved = mark
+        if not mark:
+            self._drop_autosaves()
+            return
+
+        def ended(outcome: object) -> None:
+            self._autosaving = False
+            if isinstance(outcome, BaseException) and not self._warned:
+                self._warned = True
+                self._session.failed.emit(InputError(f"Autosave failed, so save your work yourself. {outcome}"))
+            elif outcome is None and self._recovered is not None:
+                self._recovered.discard()
+                self._recovered = None
+            self._look()
+
+        self._autosaving = True
+        self.autosave.claim()
+        self._session.workers.start(partial(save_project, self._project(), self.autosave.path), ended, ended)
+
+    def _drop_autosaves(self) -> None:
+        for autosave in filter(None, (self.autosave, self._recovered)):
+            autosave.discard()
+        self._recovered = None

@@ -1,0 +1,57 @@
+"""A page of HTML as a PDF."""
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSizeF, Qt
+from PySide6.QtGui import (
+    QAbstractTextDocumentLayout,
+    QColor,
+    QPageLayout,
+    QPageSize,
+    QPainter,
+    QPalette,
+    QPdfWriter,
+    QTextDocument,
+)
+
+from subsetlab.export.report import PAGE_WIDTH
+from subsetlab_gui.theme import LIGHT
+
+_MARGIN_MILLIMETRES = 17
+_FOOTER = 26
+
+
+def as_pdf(html: str, title: str) -> bytes:
+    """Any thread may call this. The document is laid out in the report's own pixels, and scaled to fit A4."""
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(title)
+    writer.setResolution(96)
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF(*[_MARGIN_MILLIMETRES] * 4), QPageLayout.Unit.Millimeter)
+    scale = writer.width() / PAGE_WIDTH
+    height = writer.height() / scale - _FOOTER
+
+    document, context = QTextDocument(), QAbstractTextDocumentLayout.PaintContext()
+    document.documentLayout().setPaintDevice(writer)
+    document.setDocumentMargin(0)
+    document.setHtml(html)
+    document.setPageSize(QSizeF(PAGE_WIDTH, height))
+    context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT.text))
+    with QPainter(writer) as painter:
+        painter.scale(scale, scale)
+        for page in range(document.pageCount()):
+            if page:
+                writer.newPage()
+            context.clip = QRectF(0, page * height, PAGE_WIDTH, height)
+            painter.save()
+            painter.translate(0, -page * height)
+            painter.setClipRect(context.clip)
+            document.documentLayout().draw(painter, context)
+            painter.restore()
+            font = painter.font()
+            font.setPixelSize(10)
+            painter.setFont(font)
+            painter.setPen(QColor(LIGHT.muted))
+            corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
+            painter.drawText(QRectF(0, height, PAGE_WIDTH, _FOOTER), corner, f"{page + 1} of {document.pageCount()}")
+    return bytes(buffer.data().data())

@@ -1,0 +1,162 @@
+"""Projects, autosave, what the window remembers, and the manual."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from driver import Driver
+from subsetlab.data.roles import Role
+from subsetlab.export.records import result_record
+from subsetlab_gui import theme
+from subsetlab_gui.manual import PAGES
+from subsetlab_resources import MANUAL
+
+BUTTONS = QMessageBox.StandardButton
+
+
+@pytest.fixture
+def another(qtbot):
+    """Launches further windows."""
+    drivers = []
+    yield lambda: (drivers.append(Driver(qtbot)), drivers[-1])[1]
+    for driver in drivers:
+        driver.close()
+
+
+@pytest.fixture
+def worked(app, csv_file):
+    app.open(csv_file)
+    app.session.set_role(["shop"], Role.KEEP)
+    app.settle()
+    app.algorithm.method.choose("mrmr")
+    app.run(seed=3)
+    return app
+
+
+def answer(monkeypatch, button):
+    asked = []
+    monkeypatch.setattr(QMessageBox, "question", lambda *given: (asked.append(given[1]), button)[1])
+    return asked
+
+
+def save_to(monkeypatch, path):
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+
+
+def test_a_saved_project_opens_without_its_file_and_runs_again(worked, another, csv_file, tmp_path, monkeypatch):
+    record, keeper = result_record(worked.results.current), worked.window.workspace.keeper
+    assert worked.window.windowTitle() == "planted.csv • – SubsetLab"
+    save_to(monkeypatch, tmp_path / "work")
+    worked.window.menus.save.trigger()
+    worked.settle()
+    assert (worked.window.windowTitle(), keeper.autosave.path.exists()) == ("work.subsetlab – SubsetLab", False)
+    csv_file.unlink()
+
+    later = another()
+    assert [link.text() for link in later.window.welcome.recent_buttons] == ["work.subsetlab", "planted.csv"]
+    later.click(later.window.welcome.recent_buttons[0])
+    later.settle()
+    assert (later.session.roles, later.algorithm.plan()) == ({"shop": Role.KEEP}, worked.algorithm.plan())
+    for tab in later.results.tab_actions:
+        tab.trigger()
+        later.window.grab()
+    assert (result_record(later.results.current), later.window.workspace.keeper.unsaved) == (record, False)
+    later.results.again_action.trigger()
+    later.settle()
+    assert (later.results.runs.count(), result_record(later.results.current), later.error) == (2, record, None)
+
+
+def test_closing_asks_and_waits_for_a_safe_save(worked, tmp_path, monkeypatch):
+    asked = answer(monkeypatch, BUTTONS.Cancel)
+    assert not worked.window.close()
+    answer(monkeypatch, BUTTONS.Save)
+    save_to(monkeypatch, tmp_path / "nowhere" / "work.subsetlab")
+    worked.window.close()
+    worked.settle()
+    assert (len(asked), worked.window.isVisible(), "Cannot write" in worked.error) == (1, True, True)
+    save_to(monkeypatch, tmp_path / "work.subsetlab")
+    worked.window.close()
+    worked.wait(worked.window.isHidden)
+    assert (tmp_path / "work.subsetlab").exists()
+
+
+def test_a_damaged_project_costs_nothing(worked, tmp_path, monkeypatch):
+    asked = answer(monkeypatch, BUTTONS.Discard)
+    (tmp_path / "cut.subsetlab").write_bytes(b"PK\x03\x04")
+    worked.open(tmp_path / "cut.subsetlab")
+    assert ("damaged" in worked.error, asked, len(worked.session.runs)) == (True, [], 1)
+
+
+DIE_DURING_A_RUN = """
+import os, sys, pathlib
+from PySide6.QtWidgets import QApplication
+from subsetlab_gui.application import configure
+from subsetlab_gui.window import MainWindow
+application = QApplication([])
+configure(application)
+window = MainWindow()
+def wait(condition):
+    while not condition():
+        application.processEvents()
+window.open_file(pathlib.Path(sys.argv[1]))
+wait(lambda: window.workspace and window.workspace.session.can_run)
+algorithm = window.workspace.algorithm_panel
+algorithm.run_button.click()
+wait(window.workspace.keeper.autosave.path.exists)
+algorithm.method.choose("genetic")
+algorithm.form.fill(algorithm.form.values() | {"iterations": 20000})
+algorithm.run_button.click()
+os._exit(9)
+"""
+
+
+def test_finished_runs_are_recovered_after_a_crash(another, csv_file):
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    assert (
+        subprocess.run([sys.executable, "-c", DIE_DURING_A_RUN, csv_file], env=environment, check=False).returncode == 9
+    )
+    app = another()
+    assert another().window.recovery_bar.isHidden()
+    app.click(app.window.recovery_bar.recover_button)
+    app.settle()
+    keeper = app.window.workspace.keeper
+    assert (app.results.current.answer.held_out.signal, keeper.unsaved, app.window.recovery_bar.isHidden()) == (
+        True,
+    ) * 3
+    assert list(keeper.autosave.path.parent.glob("*.subsetlab")) == [keeper.autosave.path]
+    assert another().window.recovery_bar.isHidden()
+
+
+def test_the_theme_and_the_panels_are_remembered(another, csv_file):
+    first = another()
+    first.open(csv_file)
+    first.window.set_theme("Dark")
+    first.window.workspace.setSizes([440, 810])
+    sizes = first.window.workspace.sizes()
+    first.window.close()
+    theme.apply("Light")
+    second = another()
+    second.open(csv_file)
+    assert (theme.colours(), second.window.workspace.sizes()) == (theme.DARK, sizes)
+    second.window.set_theme("System")
+
+
+def test_a_run_is_copied_as_a_command(worked, csv_file):
+    worked.export("Copy as command")
+    assert QGuiApplication.clipboard().text().endswith("--target=class --keep=shop --method=mrmr --set seed=3")
+
+
+def test_the_manual_holds_every_page_and_follows_links(app):
+    assert sorted(PAGES) == sorted(page.stem for page in MANUAL.glob("*.md"))
+    app.window.show_manual("tour")
+    manual = app.window.manual
+    manual.page.anchorClicked.emit(QUrl("reading-the-results.md#picking-a-subset-by-hand"))
+    assert manual.page.toPlainText().startswith("Reading the results")
+    assert manual.page.verticalScrollBar().value() > 0
+    manual.search.setText("nogueira")
+    assert (manual.page.textCursor().selectedText(), manual.contents.isRowHidden(0)) == ("Nogueira", True)
