@@ -36,8 +36,17 @@ def settings_page() -> str:
     parts = [_INTRODUCTION]
     for title, parameters in sections(_PLAIN).items():
         parts += [f"## Every method: {title.lower()}", _table(each for each in parameters if each.key not in own_keys)]
+    declarations = [parameter for method in METHODS.values() for parameter in method.parameters]
+    shared = list({each.key: each for each in declarations if declarations.count(each) > 2}.values())
+    parts += ["## Several methods", _table(shared)]
     for method in METHODS.values():
-        parts += [f"## `{method.id}`", method.summary, *([_table(method.parameters)] if method.parameters else [])]
+        own = [parameter for parameter in method.parameters if parameter not in shared]
+        taken = ", ".join(f"`{parameter.key}`" for parameter in method.parameters if parameter in shared)
+        parts += [
+            f"## `{method.id}`",
+            method.summary + f" From the table of several methods, it has {taken}." * bool(taken),
+        ]
+        parts += [_table(own)] if own else []
         declared = parameters_of(method.id)
         presets = {f"The `{name}` preset sets": values for name, values in method.presets.items()}
         for lead, values in {"Its defaults differ in": method.defaults, **presets}.items():

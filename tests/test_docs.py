@@ -21,14 +21,19 @@ def test_the_settings_page_is_current():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for name, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-def test_the_examples_run(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["README.md", "docs/command-line-and-python.md"])
+def test_the_examples_run(page, tmp_path, monkeypatch):
     (tmp_path / "loans.csv").write_bytes(LOANS.read_bytes())
     monkeypatch.chdir(tmp_path)
-    text = (ROOT / "docs" / "command-line-and-python.md").read_text(encoding="utf-8")
+    text = (ROOT / page).read_text(encoding="utf-8")
     commands = re.findall(r"^subsetlab (.*loans\.csv.*)", text, re.MULTILINE)
     assert commands
     assert [main(shlex.split(command)) for command in commands] == [0] * len(commands)
