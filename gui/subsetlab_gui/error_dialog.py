@@ -11,7 +11,7 @@ from PySide6.QtGui import QDesktopServices, QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from subsetlab_gui.error_log import Entry, ErrorLog
-from subsetlab_gui.widgets import STRETCH, Banner, button, column, label, row
+from subsetlab_gui.widgets import STRETCH, Banner, Frame, button, column, label, row
 
 _PLEA = "If you report this, please include the details."
 
@@ -31,7 +31,8 @@ class ErrorDialog(QDialog):
             buttons.insertWidget(1, button("Open the log folder", lambda: _show_folder(log.parent)))
         sharing = "Nothing has been sent anywhere. The details may name your files and columns."
         kept = f"They are also in {entry.path}" if entry.path else "They could not be written to the log folder."
-        parts = label(heading, "headline"), label(advice, wrap=True), (self.details, 1)
+        framed = Frame("card", column(self.details, margin=6))
+        parts = label(heading, "headline"), label(advice, wrap=True), (framed, 1)
         self.setLayout(column(*parts, label(f"{sharing} {kept}", "muted", wrap=True), buttons, spacing=10, margin=16))
         self.resize(720, 440)
         close.setDefault(True)
