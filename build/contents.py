@@ -18,7 +18,7 @@ PACKAGES = ("subsetlab", "subsetlab_gui", "subsetlab_resources")
 UNUSED_MODULES = [
     "PySide6.QtNetwork", "PySide6.QtTest", "PySide6.QtUiTools", "PySide6.QtDBus",
     "curses", "readline", "sqlite3", "tkinter", "pydoc_data", "setuptools", "pkg_resources", "distutils",
-    "numba.cuda", "numba.tests", "numba.pycc", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool",
+    "numba.tests", "numba.pycc", "numba.np.ufunc.tbbpool", "numba.np.ufunc.omppool",
     "pandas.io.formats.style", "pandas.plotting._matplotlib",
     "scipy.cluster", "scipy.signal", "scipy.io._fast_matrix_market._fmm_core", "sklearn.cluster", "sklearn.manifold",
 ]  # fmt: skip
