@@ -16,7 +16,8 @@ analysis = Analysis(
     hookspath=[str(ROOT / "build" / "hooks")],
     # Wholesale, since many are imported by name so that the window can show first.
     hiddenimports=[name for package in contents.PACKAGES for name in collect_submodules(package, on_error="raise")]
-    + collect_submodules("chardet"),
+    + collect_submodules("chardet")
+    + ["PySide6.QtOpenGL", "PySide6.QtOpenGLWidgets"],  # pyqtgraph imports these by name, though it draws without them
     datas=[item for package in (*contents.PACKAGES, "chardet") for item in collect_data_files(package)]
     + collect_data_files("scipy.stats", includes=["_sobol_direction_numbers.npz"])
     + contents.manual()

@@ -52,7 +52,8 @@ def compared(installed, folder, datasets, methods):
 def test_every_method_and_scorer_runs(installed, tmp_path):
     planted(60, noise=2).to_csv(tmp_path / "t.csv", index=False)
     scorers = [f'{{ id = "random", label = "{name}", settings = {{ scorer = "{name}" }} }}' for name in SCORERS]
-    compared(installed, tmp_path, [tmp_path / "t.csv"], [*map(json.dumps, METHODS), *scorers])
+    sobol = '{ id = "memory-search", label = "sobol", settings = { start = "sobol" } }'  # reads a data file of SciPy's
+    compared(installed, tmp_path, [tmp_path / "t.csv"], [*map(json.dumps, METHODS), *scorers, sobol])
 
 
 def test_every_format_opens(installed, tmp_path):
