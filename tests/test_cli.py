@@ -37,7 +37,7 @@ def test_select_keeps_its_promises(ask, csv_file, tmp_path):
     found = ask("select", csv_file, "--keep", "shop", "--max-features", 4, "--folds", 3, "--out", tmp_path / "out")
     assert set(found["selected"]) == DRIVERS | {"shop"} <= found["stability"].keys()
     assert found["held_out"].keys() >= {"accuracy", "balanced_accuracy", "interval", "all_features", "majority"}
-    assert (found["signal"], len(found["held_out"]["folds"]), found["format_version"]) == (True, 3, 1)
+    assert (found["signal"], len(found["held_out"]["folds"]), found["format_version"]) == (True, 3, 2)
     assert all(rule["text"].startswith("IF ") for rule in found["rules"])
     written = {path.name for path in (tmp_path / "out").iterdir()}
     assert written >= {"subset.csv", "reduced.csv", "rules.txt", "rules.json", "run.json"}

@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 from subsetlab import Dataset, InputError
 from subsetlab.control import Control, Crew
 from subsetlab.data.dataset import Options
+from subsetlab.data.readers import open_table
 from subsetlab.data.roles import Role
 from subsetlab.data.table import Table
 from subsetlab.export.records import result_record, run_record
@@ -21,6 +22,7 @@ from subsetlab.runs.folds import make_folds
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.profiles import distribution
 from subsetlab.runs.run import Run
+from subsetlab.runs.separate_test import open_test_file
 from subsetlab.runs.summary import explanation, headline
 from subsetlab.scoring.judges import JUDGES
 from tables import DRIVERS, awkward, awkward_dataset, finished, planted
@@ -203,3 +205,45 @@ def test_a_binned_target_is_cut_at_the_same_values():
 def test_an_unfit_test_file_is_refused_by_name(test, message):
     with pytest.raises(InputError, match=f"new.csv.*{message}"):
         tried_on(test)
+
+
+def noise_rows(rows):
+    random = np.random.default_rng(0)
+    return pd.DataFrame(random.normal(size=(rows, 6))).add_prefix("x").assign(**{"class": random.integers(0, 2, rows)})
+
+
+def test_copies_that_time_or_a_group_column_parts_do_not_vouch_for_each_other():
+    twice = pd.concat([noise_rows(150)] * 2).assign(site=np.random.default_rng(1).integers(0, 20, 300))
+    assert finished(Dataset(twice, "class", {"site": Role.GROUP}), "auto").answer.held_out.accuracy < 0.62
+    monthly = pd.concat([noise_rows(40).assign(month=month) for month in range(5)])
+    with pytest.raises(InputError, match="not copies of them"):
+        finished(Dataset(monthly, "class", {"month": Role.ORDER}), "auto")
+
+
+def visits(seed):
+    frame = noise_rows(30).assign(subject=np.arange(30)).loc[lambda frame: frame.index.repeat(8)]
+    return frame.assign(x0=frame["x0"] + np.random.default_rng(seed).normal(0, 0.01, 240))
+
+
+def test_a_column_called_subject_ties_its_rows():
+    dataset = Dataset(visits(0), "class")
+    assert (dataset.group, finished(dataset, "auto").answer.held_out.signal) == ("subject", False)
+
+
+@pytest.mark.parametrize(
+    ("test", "message"),
+    [
+        (visits(1).rename(columns={"subject": "Sub ject"}), "no row left"),
+        (visits(1).drop(columns="subject"), "lacks the column 'subject'"),
+        (visits(1).assign(subject=lambda frame: frame["subject"] + 50, **{"class": 1}), "needs two classes"),
+    ],
+)
+def test_a_test_file_must_show_that_its_groups_are_new(test, message):
+    with pytest.raises(InputError, match=message):
+        tried_on(test, Dataset(visits(0), "class", {"subject": Role.GROUP}))
+
+
+def test_a_test_file_borrows_a_decimal_mark_that_it_does_not_settle(tmp_path):
+    (tmp_path / "old.tsv").write_text("size\tclass\n" + "2,719\ta\n1,5\tb\n" * 5)
+    (tmp_path / "new.tsv").write_text("size\tclass\n" + "2,719\ta\n1,501\tb\n" * 5)
+    assert open_test_file(tmp_path / "new.tsv", open_table(tmp_path / "old.tsv")).values[0, 0] == 2.719

@@ -60,7 +60,12 @@ def test_a_file_of_one_row(line):
 
 @pytest.mark.parametrize("model", ["linguistic", "clusters"])
 def test_a_marker_of_blanks_is_remembered(csv_file, model):
-    assert main(["select", str(csv_file), *f"--folds 0 --missing=-999 --set rule_model={model} --out .".split()]) == 0
+    assert (
+        main(
+            ["select", str(csv_file), *f"--folds 0 --missing=-999 --set rule_model={model} --overwrite --out .".split()]
+        )
+        == 0
+    )
     Path("new.csv").write_text("height,colour,weight\n-999,red,60\n,red,60\n-998,red,60\n")
     assert predict() == 0
     marked, blank, short = (float(row[4]) for row in written()[1:])

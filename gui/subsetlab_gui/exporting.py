@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from subsetlab.errors import InputError
-from subsetlab.export import EXPORTS, Export, export_all, protect_source, write_file
+from subsetlab.export import EXPORTS, Export, export_all, protect_sources, write_file
 from subsetlab.export.report import PAGE_WIDTH, report_html
 from subsetlab.export.reproduce import as_command, as_python
 from subsetlab.runs.run import Run
@@ -31,7 +31,7 @@ def _pictures(run: Run) -> dict[str, bytes]:
 
 
 def _write_report(run: Run, plots: dict[str, bytes], path: Path) -> None:
-    protect_source(run.dataset.table.source, path)
+    protect_sources(run, path)
     html = report_html(run, plots)
     write_file(
         path, as_pdf(html, headline(run.dataset, run.answer)) if path.suffix.lower() == ".pdf" else html.encode()

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from subsetlab.cli.output import print_notices
+from subsetlab.cli.overwriting import add_overwrite_flag, confirm_overwriting, holds
 from subsetlab.cli.table_options import add_file_arguments, open_file
 from subsetlab.errors import InputError
 from subsetlab.export import protect_source, write_file
@@ -18,6 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--out", type=Path, required=True, metavar="FILE.csv",
         help="write the table here, with each row's prediction, confidence and deciding rule",
     )  # fmt: skip
+    add_overwrite_flag(parser)
 
 
 def execute(options: Namespace) -> int:
@@ -26,6 +28,8 @@ def execute(options: Namespace) -> int:
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out writes CSV, so its name must end in .csv, unlike {out.name or out}.")
     rules = open_rules(options.rules)
+    if not holds(out, b",rule_text"):
+        confirm_overwriting(options, [out])
     options.missing = [*options.missing, *rules.missing]
     predicted = predict_table(rules, open_file(options, options.file, keep_cells=True))
     write_file(out, predicted.csv)

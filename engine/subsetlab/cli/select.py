@@ -5,11 +5,12 @@ from pathlib import Path
 
 from subsetlab.cli import INTERRUPTED
 from subsetlab.cli.output import add_json_flag, print_notices
+from subsetlab.cli.overwriting import add_overwrite_flag, confirm_overwriting, holds
 from subsetlab.cli.progress import watch
 from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
 from subsetlab.data.dataset import NO_TARGET
 from subsetlab.errors import InputError
-from subsetlab.export import as_json, export_all, make_folder
+from subsetlab.export import EXPORTS, as_json, export_all, make_folder, protect_sources
 from subsetlab.export.records import result_record
 from subsetlab.export.text import run_text
 from subsetlab.methods import DEFAULT_METHOD, METHODS
@@ -32,6 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--max-features", metavar="N", help="a hard limit on the size of the subset")
     parser.add_argument("--threads", type=int, metavar="N", help="default: every core")
     parser.add_argument("--out", type=Path, metavar="DIR", help="write the subset, table, rules and run record here")
+    add_overwrite_flag(parser)
     add_json_flag(parser)
 
 
@@ -41,6 +43,11 @@ def execute(options: Namespace) -> int:
     run = Run(dataset, plan, options.threads, options.test and open_test_file(options.test, dataset.table))
     if options.out:
         make_folder(options.out)  # before the work, so that a bad path costs nothing
+        paths = [options.out / export.file_name for export in EXPORTS]
+        for path in paths:
+            protect_sources(run, path)
+        if not holds(options.out / "run.json", b'"search_score"'):
+            confirm_overwriting(options, paths)
     watch(run.execute, run.control, lambda: f"{run.progress:4.0%} {status(run)}")
     if run.result is None:
         return INTERRUPTED

@@ -39,7 +39,7 @@ _SIMPLE = {
     mark: re.compile(rf"[$€£]?(-?(?:\d+|[1-9]\d{{0,2}}(?:[{other}]\d{{3}})+)(?:[{mark}]\d+)?) ?[%€]?", re.ASCII)
     for mark, other in (".,", ",.")
 }
-_DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?")
+_DURATION = re.compile(r"(?:(-?\d+) days?,? \+?)?(\d+):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))?(?: ?([AaPp])[Mm])?")
 _NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 #: A spreadsheet runs a cell that starts like this. Exports put an apostrophe first, and reading takes it off.
 FORMULA_START = re.compile(r"'*(?:[=@\t\r]|[+-](?=.*[^\d.+-]))", re.DOTALL)
@@ -60,6 +60,8 @@ def parse_number(cell: str, decimal: str) -> float | None:
 
 def _undressed(cell: str) -> str:
     bare = _DRESSING.sub("", cell.translate(_PLAIN)).strip()
+    if bare == "-" and bare != cell.translate(_PLAIN):  # the accounting format's zero: $ -
+        return "0"
     if bare.startswith("(") and bare.endswith(")"):
         return "-" + bare[1:-1].strip()
     return "-" + bare[:-1] if bare.endswith("-") else bare
@@ -133,7 +135,8 @@ def read_durations(cells: Sequence[str]) -> list[float] | None:
     seconds = []
     for cell in cells:
         if match := _DURATION.fullmatch(cell):
-            days, hours, minutes, rest = (float(part or 0) for part in match.groups())
+            days, hours, minutes, rest = (float(part or 0) for part in match.groups()[:4])
+            hours = hours % 12 + 12 * (match[5] in "Pp") if match[5] else hours
             seconds.append(((days * 24 + hours) * 60 + minutes) * 60 + rest)
         elif is_blank(cell):
             seconds.append(math.nan)

@@ -9,7 +9,7 @@ from subsetlab.data.table import Table
 
 MOST_CATEGORIES = 1000
 _FEW_VALUES = 20
-_FEWEST_SUBJECTS = 5
+_FEWEST_SUBJECTS, _FEW_SUBJECTS = 5, 9
 _FEWEST_ROWS_TO_JUDGE = 10
 
 _ID_NAME = re.compile(
@@ -19,7 +19,7 @@ _ID_NAME = re.compile(
 )
 # These may also name a measurement, so they mark an ID only where no value repeats.
 _COUNTER_NAME = re.compile(r"index|no\.?|nr\.?|#|№|unnamed: 0", re.IGNORECASE)
-_SUBJECT = re.compile(r"patient|subject|participant|person|customer|client|user|member|donor|sample", re.IGNORECASE)
+_SUBJECTS = {"patient", "subject", "participant", "person", "customer", "client", "user", "member", "donor", "sample"}
 # Only names that start with "id" or end like this are worth the patterns above, which are slow on a wide table.
 _ID_ENDINGS = ("id", "no", "nr", ".", "num", "number", "#", "№", "index", ": 0")
 
@@ -41,6 +41,9 @@ def find_unusable(table: Table) -> dict[int, str]:
         counter = _COUNTER_NAME.fullmatch(name) and table.distinct[place] == table.row_count
         if (counter or _ID_NAME.search(table.names[place])) and _could_identify(table, place):
             reasons[place] = ID
+    for place, name in enumerate(map(str.lower, table.names)):
+        if name in _SUBJECTS and _could_identify(table, place) and _holds_many_alike(table, place):
+            reasons.setdefault(place, ID)
     for place in np.flatnonzero(np.fmax.reduce(table.values[:, :20], axis=1) >= EARLIEST_DATE_NUMBER).tolist():
         if place not in table.categories and are_date_numbers(table.names[place], table.values[place]):
             reasons[place] = DATE
@@ -55,7 +58,7 @@ def find_unusable(table: Table) -> dict[int, str]:
 
 def names_a_subject(name: str) -> bool:
     """Whether an ID's name speaks of a person or a specimen, and not of a category such as a store."""
-    return _SUBJECT.search(name) is not None
+    return any(word in name.lower() for word in _SUBJECTS)
 
 
 def _row_counters(table: Table) -> list[int]:
@@ -86,6 +89,12 @@ def _could_identify(table: Table, place: int) -> bool:
     distinct, filled = table.distinct[place], table.row_count - table.blanks[place]
     enough = _FEWEST_SUBJECTS if names_a_subject(table.names[place]) else _FEW_VALUES + 1
     return bool((distinct >= enough or distinct == filled) and not np.any(table.values[place] % 1 > 0))
+
+
+def _holds_many_alike(table: Table, place: int) -> bool:
+    """Unlike a school subject, which has few values, or the count of a word, which has one common one."""
+    counts = np.unique(table.values[place], return_counts=True, equal_nan=False)[1]
+    return bool(table.distinct[place] > _FEW_SUBJECTS and counts.max() <= table.row_count / 5)
 
 
 def _judge_text(categories: tuple[str, ...], filled: int) -> str | None:

@@ -107,6 +107,8 @@ class Dataset:
         grouping = self._group_rows(unusable, columns, rows)
         #: The column whose values keep rows in one fold, if any.
         self.group = grouping.column
+        #: See `Grouping.records`.
+        self.records = grouping.records
         self.findings += grouping.findings
         self.notices = [finding.text for finding in self.findings]
         self.sample = Sample(table.values, table.levels, columns, rows, labels, grouping.groups, len(self.classes) or 1)
@@ -172,7 +174,7 @@ class Dataset:
 
     def _group_rows(self, unusable: Mapping[int, str], columns: Ints, rows: Ints) -> Grouping:
         if group := self._only(Role.GROUP):
-            return group_by_column(self.table, self.table.find(group), rows)
+            return group_by_column(self.table, self.table.find(group), columns, rows, self.options.split_repeats)
         # An ID still ties its rows together when it is excluded, but not once the user has made it an input.
         ids = [place for place, reason in unusable.items() if reason == checks.ID and place not in columns]
         return find_groups(self.table, ids, columns, rows, self.options.split_repeats)

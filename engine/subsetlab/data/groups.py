@@ -25,13 +25,16 @@ class Grouping:
     #: The column that mainly decides them, if any.
     column: str | None
     findings: list[Finding]
+    #: A number for each distinct record, where rows repeat. No fold may learn from a copy of a row that tests it.
+    records: Ints | None = None
 
 
-def group_by_column(table: Table, place: int, rows: Ints) -> Grouping:
+def group_by_column(table: Table, place: int, inputs: Ints, rows: Ints, split_repeats: bool) -> Grouping:
     name, groups = table.names[place], _number(table.values[place, rows])
     if groups.max() == 0:
         raise InputError(f"The group column '{name}' has only one value, so no group can be held out.")
-    return Grouping(groups, name, [_held_out_together(name)])
+    records, findings = find_repeats(table, inputs, rows, split_repeats)
+    return Grouping(groups, name, [_held_out_together(name), *findings], records)
 
 
 def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_repeats: bool) -> Grouping:
@@ -42,30 +45,35 @@ def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_re
         for place in ids
         if table.distinct[place] < table.row_count - table.blanks[place]
     ]
-    if (records := _repeated_records(table, inputs, rows)) is not None:
-        ties.append((None, records))
-
+    records, about_repeats = find_repeats(table, inputs, rows, split_repeats)
     groups, column, findings = None, None, []
-    for name, tie in ties:
-        repeats = len(rows) - int(tie.max()) - 1
-        if repeats == 0:
-            continue
-        repeated = f"{counted(repeats, 'row repeats', 'rows repeat')} another row"
-        if name is None and split_repeats:
-            text = f"{repeated} and may be held out without it, which can flatter the score."
-            findings.append(Finding(text, (Change("Keep together", options={"split_repeats": False}),), urgent=True))
+    for name, tie in ties if records is None else [*ties, (None, records)]:
+        if tie.max() == len(rows) - 1:
             continue
         joined = tie if groups is None else _join(groups, tie)
-        if np.bincount(joined).max() > _LARGEST_SHARE * len(rows):
-            what = f"the same '{name}'" if name else "identical inputs"
-            text = f"Rows with {what} cannot be held out together: over half the table would be one group."
+        if np.bincount(joined).max() <= _LARGEST_SHARE * len(rows):
+            groups, column = joined, column or name
+            findings += [_held_out_together(name)] if name else []
+        elif name:
+            text = f"Rows with the same '{name}' cannot be held out together: over half the table would be one group."
             findings.append(Finding(text))
-            continue
-        groups, column = joined, column or name
-        undo = Change("Split them", options={"split_repeats": True})
-        together = Finding(f"{repeated}; such rows are held out together.", (undo,))
-        findings.append(_held_out_together(name) if name else together)
-    return Grouping(groups, column, findings)
+    return Grouping(groups, column, findings + about_repeats, records)
+
+
+def find_repeats(table: Table, inputs: Ints, rows: Ints, split_repeats: bool) -> tuple[Ints | None, list[Finding]]:
+    """A number for each distinct record, if copies must not vouch for each other, and what the user should hear."""
+    records = _repeated_records(table, inputs, rows)
+    if records is None or not (repeats := len(rows) - int(records.max()) - 1):
+        return None, []
+    repeated = f"{counted(repeats, 'row repeats', 'rows repeat')} another row"
+    if split_repeats:
+        text = f"{repeated} and may be held out without it, which can flatter the score."
+        return None, [Finding(text, (Change("Keep together", options={"split_repeats": False}),), urgent=True)]
+    if np.bincount(records).max() > _LARGEST_SHARE * len(rows):
+        text = "Rows with identical inputs cannot be held out together: over half the table would be one group."
+        return None, [Finding(text)]
+    undo = Change("Split them", options={"split_repeats": True})
+    return records, [Finding(f"{repeated}; such rows are held out together.", (undo,))]
 
 
 def _held_out_together(name: str) -> Finding:

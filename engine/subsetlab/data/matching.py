@@ -19,13 +19,15 @@ from subsetlab.data.table import UNTICKED, Table
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, quoted_list, suggestion
 
+_TRUTHS = {"false": "0", "true": "1"}
+
 
 def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> Table:
     """Exactly the wanted columns, found by name: as numbers (None), or coded by the given categories.
 
     What cannot be read so becomes a blank, and a notice says so.
     """
-    places = _find_all(table, list(wanted))
+    places = find_columns(table, list(wanted))
     kinds = {table.names[place]: _kind(table, place, each) for place, each in zip(places, wanted.values(), strict=True)}
     table = table.retyped({name: kind for name, kind in kinds.items() if kind})
     values, notices = np.empty((len(wanted), table.row_count)), list(table.notices)
@@ -52,7 +54,7 @@ def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> T
     return Table(table.name, tuple(wanted), values, nominal, tuple(notices), table.source)
 
 
-def _find_all(table: Table, names: Sequence[str]) -> list[int]:
+def find_columns(table: Table, names: Sequence[str]) -> list[int]:
     """Case, spaces and underscores are forgiven where that leaves no doubt."""
     known, exact = {name: place for place, name in enumerate(table.names)}, set(names)
     spare = [name for name in table.names if name not in exact]
@@ -104,6 +106,7 @@ def _as_codes(spellings: Sequence[str], categories: Sequence[str]) -> list[float
 
 
 def _loosely(cell: str) -> str | float:
+    cell = _TRUTHS.get(cell.lower(), cell)
     number = cells.parse_number(cell, cells.decimal_mark([cell]) or ".")
     if number is not None and abs(number) < cells.LONGEST_WHOLE:
         return number

@@ -41,6 +41,8 @@ class Table:
     originals: Mapping[int, Original] = field(default_factory=dict)
     #: On request, these rows and columns as the file spells them, under its own names. Some formats have no text.
     cells: pd.DataFrame | None = None
+    #: The file's own spelling of each name whose spaces were tidied.
+    headers: Mapping[str, str] = field(default_factory=dict)
     #: The types that the user chose.
     kinds: Mapping[str, Kind] = field(default_factory=dict)
 
@@ -67,7 +69,8 @@ class Table:
         originals = {place: original for place, _, original in columns if original}
         notices += [original.notice for original in originals.values() if original.notice]
         _blank_infinities(values, names, notices)
-        return cls(name, names, values, categories, tuple(notices), None, grid.origin, originals, grid.cells)
+        headers = {now: was for now, was in zip(names, grid.names, strict=True) if now != was and now == tidy(was)}
+        return cls(name, names, values, categories, tuple(notices), None, grid.origin, originals, grid.cells, headers)
 
     def retyped(self, kinds: Mapping[str, Kind]) -> "Table":
         """This table with these columns read again, from their text, as the given types."""

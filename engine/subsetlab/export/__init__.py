@@ -31,7 +31,7 @@ class Export:
         return not self.needs_rules or run.answer.rules is not None
 
     def write(self, run: Run, path: Path) -> None:
-        protect_source(run.dataset.table.source, path)
+        protect_sources(run, path)
         content = self.render(run)
         if isinstance(content, str):
             content = csv_bytes(content) if self.file_name.endswith(".csv") else content.encode()
@@ -74,10 +74,15 @@ def protect_source(source: Path | None, path: Path) -> None:
         raise InputError(f"Writing {path} would overwrite the table itself. Choose another place.")
 
 
+def protect_sources(run: Run, path: Path) -> None:
+    for table in filter(None, (run.dataset.table, run.test)):
+        protect_source(table.source, path)
+
+
 def export_all(run: Run, folder: Path) -> None:
     make_folder(folder)
     exports = [export for export in EXPORTS if export.suits(run)]
     for export in exports:
-        protect_source(run.dataset.table.source, folder / export.file_name)
+        protect_sources(run, folder / export.file_name)
     for export in exports:
         export.write(run, folder / export.file_name)

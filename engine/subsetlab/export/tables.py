@@ -4,7 +4,8 @@ import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
 
-from subsetlab.data.cells import FORMULA_START
+from subsetlab.data.cells import FORMULA_START, is_number
+from subsetlab.data.checks import ID
 from subsetlab.data.table import Table
 from subsetlab.runs.run import Run
 
@@ -39,18 +40,31 @@ def subset_csv(run: Run) -> str:
 
 
 def reduced_csv(run: Run) -> str:
-    """The chosen columns and the target, for every row of the table, labelled or not."""
-    names, table = (*run.answer.selected, *filter(None, [run.dataset.target])), run.dataset.table
+    """The IDs, the chosen columns and the target, for every row of the table, labelled or not."""
+    dataset, table = run.dataset, run.dataset.table
+    ids = [
+        name
+        for name, reason in dataset.set_aside.items()
+        if reason.startswith(ID) or name in (dataset.group, dataset.order)
+    ]
+    names = [*ids, *run.answer.selected, *filter(None, [dataset.target])]
     return csv_text([as_text(name) for name in names], spelled_rows(table, [table.find(name) for name in names]))
 
 
 def spelled_rows(table: Table, places: list[int]) -> Iterator[tuple[str, ...]]:
+    """Cells as the file had them, where reading changed more than the spelling of a plain number."""
     spellings = {place: [*map(as_text, table.categories[place]), ""] for place in places if place in table.categories}
+    originals = {place: table.originals[place].text for place in places if place in table.originals}
+    spellings |= {
+        place: [*(cell if is_number(cell) else as_text(cell) for cell in text.cells), ""]
+        for place, text in originals.items()
+    }
     for start in range(0, table.row_count, _ROWS_A_BLOCK):
         columns, block = [], slice(start, start + _ROWS_A_BLOCK)
         for place in places:
             if place in spellings:
-                columns.append([spellings[place][code] for code in table.codes(place, block).tolist()])
+                codes = originals[place].codes[block] if place in originals else table.codes(place, block)
+                columns.append([spellings[place][code] for code in codes.tolist()])
             else:
                 values = table.values[place, block].tolist()
                 columns.append([repr(value).removesuffix(".0") if value == value else "" for value in values])

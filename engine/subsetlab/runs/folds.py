@@ -33,7 +33,13 @@ class Fold:
 
     @classmethod
     def of(cls, dataset: Dataset, plan: Plan, number: int, held_out: Bools, training: Bools | None = None) -> "Fold":
-        search = Search(dataset, plan, dataset.sample.take(~held_out if training is None else training), number)
+        training = _without_copies(dataset, held_out, ~held_out if training is None else training)
+        if not training.any():
+            raise InputError(
+                "No held-out score can be taken: every row that a fold would learn from repeats one of its test rows. "
+                "Remove the repeated rows, or let them be split if they are separate cases."
+            )
+        search = Search(dataset, plan, dataset.sample.take(training), number)
         return cls(plan, number, search, dataset.sample.take(held_out), dataset.table)
 
     @cached_property
@@ -53,6 +59,12 @@ class Fold:
         return Trial(scaling.apply(training), scaling.apply(test), balanced, generator, crew)
 
 
+def _without_copies(dataset: Dataset, held_out: Bools, training: Bools) -> Bools:
+    """Copies of a row usually share its fold, but time or a group column can part them."""
+    records = dataset.records
+    return training if records is None else training & ~np.isin(records, records[held_out])
+
+
 def make_folds(dataset: Dataset, plan: Plan) -> list[Fold]:
     if dataset.times is not None:
         return [Fold.of(dataset, plan, number, *split) for number, split in enumerate(_by_time(dataset, plan))]
@@ -67,7 +79,7 @@ def _by_time(dataset: Dataset, plan: Plan) -> list[tuple[Bools, Bools]]:
     times, groups, ordered = dataset.times, dataset.sample.groups, np.sort(dataset.times)
     starts = ordered[np.linspace(len(times) // 2, len(times), plan.settings["folds"], endpoint=False).astype(int)]
     starts = np.unique(np.maximum(starts, ordered[ordered > ordered[0]][0]))
-    splits = []
+    splits, labels = [], dataset.sample.labels
     for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
         block, earlier = (start <= times) & (times < end), times < start
         if groups is not None:
@@ -75,12 +87,17 @@ def _by_time(dataset: Dataset, plan: Plan) -> list[tuple[Bools, Bools]]:
             # An ID that runs through the whole period, as in a panel of customers, is what later rows will have too.
             if Role.GROUP in dataset.roles.values() or strangers.sum() >= earlier.sum() / 2:
                 earlier = strangers
-        if len(np.unique(dataset.sample.labels[earlier])) > 1:
+        if len(np.unique(labels[_without_copies(dataset, block, earlier)])) > 1:
             splits.append((block, earlier))
     if not splits:
         apart = f", with another '{dataset.group}'," if Role.GROUP in dataset.roles.values() else ""
+        apart += " and are not copies of them" * (dataset.records is not None)
         raise InputError(
             f"Later rows cannot be tested: by '{dataset.order}', the rows that come before them{apart} do not hold "
             f"two classes of '{dataset.target}'."
+        )
+    if len(np.unique(labels[np.any([block for block, _ in splits], axis=0)])) < 2:
+        raise InputError(
+            f"Later rows cannot be tested: by '{dataset.order}', they all have the same '{dataset.target}'."
         )
     return splits

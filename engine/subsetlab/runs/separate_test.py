@@ -8,10 +8,11 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.bins import bin_places
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.groups import find_groups
-from subsetlab.data.matching import match_columns
+from subsetlab.data.groups import find_repeats
+from subsetlab.data.matching import find_columns, match_columns
 from subsetlab.data.origin import ReadOptions
 from subsetlab.data.readers import open_table
+from subsetlab.data.roles import Role
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
@@ -51,14 +52,19 @@ class SeparateTest:
                 if not usable.any():
                     raise InputError(f"{given.name} has no row left to test on: {counted(count, 'has', 'have')} {why}.")
                 notices.append(f"{given.name}: left out {counted(count, 'row')} with {why}.")
+        if len(present := np.unique(labels[usable])) < 2:
+            raise InputError(f"Every usable row of {given.name} is '{classes[present[0]]}'. A test needs two classes.")
         columns, rows = np.arange(len(table.names)), np.arange(given.row_count)
         sample = Sample(table.values, table.levels, columns, rows, labels, groups, len(dataset.classes))
         return cls(table, sample.take(usable), classes, tuple(notices))
 
 
 def open_test_file(path: str | PathLike[str], training: Table) -> Table:
-    """Its layout is guessed afresh, but the markers and types that the user gave for the training table hold."""
-    table = open_table(path, ReadOptions(missing=training.origin.asked.missing))
+    """Its layout is guessed afresh, but the training table lends its markers, its types and its decimal mark."""
+    options, decimal = ReadOptions(missing=training.origin.asked.missing), training.origin.options.decimal
+    table = open_table(path, options)
+    if table.origin.doubts and decimal not in (None, table.origin.options.decimal):
+        table = open_table(path, replace(options, decimal=decimal))
     return table.retyped({name: kind for name, kind in training.kinds.items() if name in table.names})
 
 
@@ -73,7 +79,7 @@ def _labels(dataset: Dataset, given: Table) -> tuple[Ints, tuple[str, ...]]:
         return np.where(np.isnan(values), -1, bin_places(values, dataset.cuts)), dataset.classes
     labels, place = (
         match_columns(given, {dataset.target: dataset.classes}).codes(0, slice(None)),
-        given.find(dataset.target),
+        find_columns(given, [dataset.target])[0],
     )
     new = (labels < 0) & ~np.isnan(given.values[place])
     values, codes = np.unique(given.values[place, new], return_inverse=True)
@@ -87,10 +93,15 @@ def _labels(dataset: Dataset, given: Table) -> tuple[Ints, tuple[str, ...]]:
 
 def _groups(dataset: Dataset, given: Table) -> tuple[Ints | None, Bools]:
     """The rows' groups, if the table names them, and whether each is a group that the training rows have too."""
-    if dataset.group not in given.names:
+    try:
+        (place,) = find_columns(given, [dataset.group or ""])
+    except InputError as error:
+        if Role.GROUP in dataset.roles.values():
+            raise InputError(f"{error} Without it, rows of a group that was learned from cannot be told.") from error
         return None, np.zeros(given.row_count, bool)
+    assert dataset.group is not None
     known: Doubles = dataset.table.values[dataset.table.find(dataset.group)]
-    groups = np.unique(given.values[given.find(dataset.group)], return_inverse=True, equal_nan=False)[1]
+    groups = np.unique(given.values[place], return_inverse=True, equal_nan=False)[1]
     return groups if groups.max() else None, np.isin(_matched(dataset, given, (dataset.group,)).values[0], known)
 
 
@@ -98,9 +109,8 @@ def _repeats(dataset: Dataset, table: Table) -> Bools:
     """Which rows repeat a training row, by the rule that keeps repeated records in one fold."""
     sample = dataset.sample
     both = replace(table, values=np.hstack([sample.values[np.ix_(sample.columns, sample.rows)], table.values]))
-    groups = find_groups(
-        both, [], np.arange(len(both.names)), np.arange(both.row_count), dataset.options.split_repeats
-    ).groups
-    if groups is None:
+    everything = np.arange(len(both.names)), np.arange(both.row_count)
+    records, _ = find_repeats(both, *everything, dataset.options.split_repeats)
+    if records is None:
         return np.zeros(table.row_count, bool)
-    return np.isin(groups[len(sample.rows) :], groups[: len(sample.rows)])
+    return np.isin(records[len(sample.rows) :], records[: len(sample.rows)])

@@ -10,6 +10,7 @@ from subsetlab.data.grid import Grid
 from subsetlab.data.origin import Origin
 from subsetlab.data.readers.body import read_body, read_verbatim
 from subsetlab.data.readers.layout import Layout, find_layout, find_turned_layout, has_features_in_rows, split_lines
+from subsetlab.data.readers.ragged import refuse_swallowed_lines
 from subsetlab.data.readers.source import Source
 from subsetlab.data.readers.trimming import trim
 
@@ -38,6 +39,7 @@ def read_delimited(source: Source) -> Grid:
 
 def _read_upright(source: Source, layout: Layout) -> Grid:
     grid = read_body(source, layout)
+    refuse_swallowed_lines(source, layout, grid.values.shape[1])
     if source.request.keep_cells:
         grid.cells = read_verbatim(source, layout)
     trim(grid)

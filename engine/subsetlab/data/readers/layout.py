@@ -205,7 +205,8 @@ def _supersedes(second: Record, first: Record, below: list[Record], fullest: int
         return second.filled > first.filled
     # A row of units under a real header has gaps or repeats.
     names = {cell for cell in second.cells if not is_blank(cell) and cell[0] not in "(["}
-    return len(names) >= fullest and any(map(_is_numeric, columns_of(below)))
+    seen_below = any(cell in column for cell, column in zip(second.cells, columns_of(below), strict=False))
+    return len(names) >= fullest and not seen_below and any(map(_is_numeric, columns_of(below)))
 
 
 def _is_numeric(column: Sequence[str]) -> bool:

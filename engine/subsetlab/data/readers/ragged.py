@@ -22,6 +22,24 @@ def unclosed_quote(source: Source, layout: Layout) -> InputError:
     return InputError(f"a quote opened in line {ends[-2:][0] + 1} is never closed. Is the file cut off?")
 
 
+def refuse_swallowed_lines(source: Source, layout: Layout, rows: int) -> None:
+    """Two stray quotes make one cell of all the rows between them. A real cell of several lines looks unlike rows."""
+    content, separator, width = source.content, layout.separator, len(layout.names)
+    if source.request.most_rows or b'"' not in content:
+        return
+    if content.count(b"\n") + (not content.endswith(b"\n")) <= layout.body_line + rows:
+        return
+    previous = layout.body_line
+    for cells, line in _rows(source, layout):
+        lines = separator.join(cells).split("\n") if line > previous + 1 else []
+        if len(lines) + width > 4 and lines and all(each.count(separator) == width - 1 for each in lines):
+            raise InputError(
+                f"a quote opened in line {previous + 1} is not closed until line {line}, which would make one row of "
+                f"{len(lines)}. Remove the stray quotes."
+            )
+        previous = line
+
+
 def refuse_long_line(source: Source, layout: Layout) -> int:
     """If the extra cells of every line are empty, gives the most cells that a line has."""
     most = 0

@@ -57,7 +57,7 @@ class Colonies:
 
     def _change_rates(self) -> Doubles:
         select, skip = self.pheromone[self._rings].T
-        return np.add.reduceat(np.abs(select - skip) / (select + skip), self._starts[:-1]) / self._sizes
+        return np.add.reduceat(np.abs(select - skip) / (select + skip + 1e-300), self._starts[:-1]) / self._sizes
 
     def _mutate(self, number: int) -> bool:
         ring, kind = self._rings[self._starts[number] : self._starts[number + 1]], self._problem.settings["mutation"]
