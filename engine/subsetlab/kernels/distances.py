@@ -31,8 +31,8 @@ def as_tiles(values: Singles) -> Singles:
 
 
 @helper
-def room_to_pack(tiles: Singles) -> Singles:
-    spare = np.empty(tiles.size + LANES, np.float32)
+def room_for(size: int) -> Singles:
+    spare = np.empty(size + LANES, np.float32)
     return spare[(-spare.ctypes.data // 4) % LANES :]  # aligned, so that no vector straddles two cache lines
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.distances import STRIDE, measure, pack, room_to_pack
+from subsetlab.kernels.distances import STRIDE, measure, pack, room_for
 from subsetlab.kernels.vectors import (
     LANES,
     bits_less,
@@ -14,6 +14,7 @@ from subsetlab.kernels.vectors import (
     load_one,
     spread,
     store,
+    transpose,
     where_equal,
     where_less,
 )
@@ -38,17 +39,22 @@ def _sift(distance: Any, moving: Any, held: Any) -> Any:
 
 
 @helper
-def insert_nearest(distances: Any, labels: Singles, first: int, nearest: Singles, votes: Singles) -> None:
-    """Put eight candidates into each lane's sorted list. Branches would be mispredicted, so there is only one."""
+def insert_nearest(
+    distances: Any, labels: Singles, first: int, nearest: Singles, votes: Singles, begin: int, end: int
+) -> None:
+    """Put eight candidates into each lane's sorted list, which lies from `begin` to `end`.
+
+    Branches would be mispredicted, so there is only one.
+    """
     a, b, c, d, e, f, g, h = distances
     closest = smaller(smaller(smaller(a, b), smaller(c, d)), smaller(smaller(e, f), smaller(g, h)))
-    if not bits_less(closest, load(nearest, nearest.size - LANES)):
+    if not bits_less(closest, load(nearest, end - LANES)):
         return
     s, t = (a, load_one(labels, first)), (b, load_one(labels, first + 1))
     u, v = (c, load_one(labels, first + 2)), (d, load_one(labels, first + 3))
     w, x = (e, load_one(labels, first + 4)), (f, load_one(labels, first + 5))
     y, z = (g, load_one(labels, first + 6)), (h, load_one(labels, first + 7))
-    for at in range(0, nearest.size, LANES):
+    for at in range(begin, end, LANES):
         held = load(nearest, at), load(votes, at)
         s, held = _sift(a, s, held)
         t, held = _sift(b, t, held)
@@ -60,6 +66,22 @@ def insert_nearest(distances: Any, labels: Singles, first: int, nearest: Singles
         z, held = _sift(h, z, held)
         store(nearest, at, held[0])
         store(votes, at, held[1])
+
+
+@helper
+def _store_eight(square: Singles, row: int, vectors: Any) -> None:
+    for place in range(STRIDE):
+        store(square, (row + place) * LANES, vectors[place])
+
+
+@helper
+def _load_eight(square: Singles, row: int) -> Any:
+    at = row * LANES
+    return (
+        load(square, at), load(square, at + LANES), load(square, at + 2 * LANES), load(square, at + 3 * LANES),
+        load(square, at + 4 * LANES), load(square, at + 5 * LANES), load(square, at + 6 * LANES),
+        load(square, at + 7 * LANES),
+    )  # fmt: skip
 
 
 @helper
@@ -97,28 +119,33 @@ def count_hits(
     Brier score of each [subset, row].
     """
     rows = len(credits)
-    packed = room_to_pack(tiles)
-    nearest = np.empty(neighbours * LANES, np.float32)
-    votes = np.empty(neighbours * LANES, np.float32)
+    packed, square = room_for(tiles.size), room_for(LANES * LANES)
+    nearest, votes = room_for(len(folds) * neighbours), room_for(len(folds) * neighbours)
     winners = np.empty(LANES, np.float32)
     for subset in range(masks.shape[0]):
         numeric, size = pack(tiles, masks, subset, nominal, packed)
         hits[subset] = 0
+        for at in range(0, len(folds) * neighbours, LANES):
+            store(nearest, at, spread(np.inf))
+            store(votes, at, spread(np.nan))
+        # Each pair of tiles is measured once, and serves both. Every row still meets its candidates in their order.
         for start in range(0, rows, LANES):
-            for at in range(0, nearest.size, LANES):
-                store(nearest, at, spread(np.inf))
-                store(votes, at, spread(np.nan))
-            for first in range(0, rows, STRIDE):
-                if folds[min(start, first)] != folds[min(max(start + LANES, first + STRIDE), rows) - 1]:
-                    insert_nearest(
-                        measure(packed, folds, load(folds, start), start, first, numeric, size),
-                        labels,
-                        first,
-                        nearest,
-                        votes,
-                    )
-            _elect(votes, winners)
+            for other in range(start, rows, LANES):
+                if folds[start] == folds[min(other + LANES, rows) - 1]:
+                    continue
+                for row in range(0, LANES, STRIDE):
+                    distances = measure(packed, folds, load(folds, start), start, other + row, numeric, size)
+                    _store_eight(square, row, distances)
+                    begin, end = start * neighbours, (start + LANES) * neighbours
+                    insert_nearest(distances, labels, other + row, nearest, votes, begin, end)
+                if other > start:
+                    transpose(square)
+                    begin, end = other * neighbours, (other + LANES) * neighbours
+                    for row in range(0, LANES, STRIDE):
+                        insert_nearest(_load_eight(square, row), labels, start + row, nearest, votes, begin, end)
+            ballots = votes[start * neighbours : (start + LANES) * neighbours]
+            _elect(ballots, winners)
             for row in range(start, min(start + LANES, rows)):
                 hits[subset] += credits[row] * (winners[row - start] == labels[row])
                 if closeness.size:
-                    closeness[subset, row] = _closeness(votes, row - start, labels[row])
+                    closeness[subset, row] = _closeness(ballots, row - start, labels[row])

@@ -118,7 +118,7 @@ def add_relief(
                 store(nearest, at, spread(np.inf))
             for first in range(starts[other], starts[other] + sizes[other], 8):
                 distances = _measure(points, queries, load(numbers, tile), numbers, halves, first, numeric, width)
-                insert_nearest(distances, numbers, first, nearest, found)
+                insert_nearest(distances, numbers, first, nearest, found, 0, nearest.size)
             share = (-1.0 if other == label else sizes[other] / (rows - sizes[label])) / (count * rows)
             for lane in range(min(LANES, starts[label] + sizes[label] - tile)):
                 _add_differences(points, tile + lane, found, lane, count, sums)

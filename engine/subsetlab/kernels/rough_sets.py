@@ -7,7 +7,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.bits import lowest_bit
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.distances import STRIDE, measure, pack, room_to_pack
+from subsetlab.kernels.distances import STRIDE, measure, pack, room_for
 from subsetlab.kernels.vectors import LANES, bits_less, load, spread, store, where_less
 
 # Far below one row, and far above the rounding of a share times a count.
@@ -43,7 +43,7 @@ def measure_roughness(
     Class t has the rows from starts[t], padded to whole strides with the label NaN. `logs` holds log2 of each count.
     `counts` is left with the last subset's [class, row] numbers of neighbours.
     """
-    packed, totals = room_to_pack(tiles), np.empty(len(labels), np.float32)
+    packed, totals = room_for(tiles.size), np.empty(len(labels), np.float32)
     for subset in range(masks.shape[0]):
         numeric, size = pack(tiles, masks, subset, nominal, packed)
         _count(packed, labels, starts, spread(reach), numeric, size, counts)

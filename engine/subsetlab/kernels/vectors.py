@@ -113,6 +113,28 @@ def bits_less(typing: Any, left: Any, right: Any) -> Any:
     return types.int64(_vector, _vector), emit
 
 
+@intrinsic
+def transpose(typing: Any, array: Any) -> Any:
+    """Turn the square of LANES vectors at the start of an array, in place."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.bitcast(context.make_array(array)(context, builder, args[0]).data, _LLVM_VECTOR.as_pointer())
+        places, half = [builder.gep(first, [_INT32(row)]) for row in range(LANES)], LANES // 2
+        rows = [builder.load(place, align=4) for place in places]
+        weaves = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
+        for _ in range(half.bit_length()):  # each round of interleaving moves one bit from row number to lane number
+            rows = [
+                builder.shuffle_vector(rows[row], rows[row + half], ir.Constant(ir.VectorType(_INT32, LANES), weave))
+                for row in range(half)
+                for weave in weaves
+            ]
+        for row, place in zip(rows, places, strict=True):
+            builder.store(row, place, align=4)
+        return context.get_dummy_value()
+
+    return (types.void(array), emit) if _is_flat_singles(array) else None
+
+
 def _chooser(comparison: str) -> Any:
     def choose(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
         def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
