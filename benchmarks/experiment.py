@@ -8,7 +8,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from common import load, parser, print_header, print_row
-from speed import bayes_training_accuracy, run_peer
+from searches import bayes_training_accuracy, run_peer
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import Entrant, Experiment, Source
 from subsetlab.experiments.papers import PAPERS

@@ -2,19 +2,15 @@
 
 import time
 from pathlib import Path
-from statistics import geometric_mean
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 
-from common import load, parser, print_header, print_row
+from common import LARGE, SMALL, Standing, load, print_header, print_row, report, standings
 from subsetlab.control import Crew
 from subsetlab.data.sample import Sample, Scaling
 from subsetlab.scoring.forest import forest_votes
-
-SMALL = ("sonar", "ionosphere", "vehicle", "musk")
-LARGE = ("spambase", "madelon", "letter")
 
 
 def our_labels(training: Sample, test: Sample) -> np.ndarray:
@@ -45,14 +41,11 @@ def compare(folder: Path, name: str, repeats: int) -> float:
     return ratio
 
 
-def main() -> None:
-    folder = parser(__doc__).parse_args().folder
+def measure(folder: Path) -> list[Standing]:
     print_header("set", "peer, ms", "SubsetLab, ms", "ratio", "peer's accuracy", "SubsetLab's accuracy")
-    small = geometric_mean([compare(folder, name, repeats=3) for name in SMALL])
-    print_row(["**geometric mean**", "", "", f"**{small:.1f}×**", "", ""])
-    for name in LARGE:
-        compare(folder, name, repeats=2)
+    ratios = {name: compare(folder, name, repeats=3 if name in SMALL else 1) for name in (*SMALL, *LARGE)}
+    return standings("forest", ratios, small=10, large=3)
 
 
 if __name__ == "__main__":
-    main()
+    report(__doc__, measure)

@@ -5,13 +5,11 @@ Class counts are taken on ten random halves of the columns. Both sides get the r
 
 from functools import partial
 from pathlib import Path
-from statistics import geometric_mean
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from threadpoolctl import threadpool_limits
 
-from common import LARGE, SMALL, load, parser, print_header, print_row, seconds
+from common import LARGE, SMALL, Standing, load, print_header, print_row, report, seconds, standings
 from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared, Scaling
 from subsetlab.data.splits import sample_rows
@@ -54,7 +52,7 @@ def sampled(folder: Path, name: str, rows: int) -> Prepared:
     return Scaling(sample).apply(sample)
 
 
-def compare(folder: Path, title: str) -> None:
+def compare(folder: Path, title: str, target: int) -> list[Standing]:
     ratios = {}
     for name in (*SMALL, *LARGE):
         if title == "class counts":
@@ -65,19 +63,16 @@ def compare(folder: Path, title: str) -> None:
             data = sampled(folder, name, 2000)
             ours, peer = partial(our_shared_pairs, data), partial(peer_shared_pairs, data)
         np.testing.assert_allclose(ours(), peer(), rtol=1e-4, atol=1)
-        our_time, peer_time = seconds(ours), seconds(peer)
+        our_time, peer_time = seconds(ours, peer)
         ratios[name] = peer_time / our_time
         print_row([title, name, f"{peer_time:.4f}", f"{our_time:.5f}", f"{ratios[name]:.1f}×"])
-    print_row([title, "**small sets**", "", "", f"**{geometric_mean(ratios[name] for name in SMALL):.1f}×**"])
+    return standings(title, ratios, target)
 
 
-def main() -> None:
-    folder = parser(__doc__).parse_args().folder
+def measure(folder: Path) -> list[Standing]:
     print_header("work", "set", "peer, s", "SubsetLab, s", "ratio")
-    with threadpool_limits(1):
-        compare(folder, "class counts")
-        compare(folder, "discrimination index of all pairs")
+    return compare(folder, "class counts", 10) + compare(folder, "discrimination index of all pairs", 20)
 
 
 if __name__ == "__main__":
-    main()
+    report(__doc__, measure)

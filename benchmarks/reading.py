@@ -9,58 +9,26 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QApplication
 
 from common import parser, print_header, print_row
+from generated import TALL, WIDE, customers, numbers, words, write
 from subsetlab import read_table
 from subsetlab_gui.application import configure
 from subsetlab_gui.window import MainWindow
 from window import watch
 
-_ROWS_A_BLOCK = 10_000
-_RANDOM = np.random.default_rng(0)
-
-
-def numbers(rows: int, columns: int) -> np.ndarray:
-    spelled = np.array([f"{value:.3f}" for value in _RANDOM.normal(size=20_000)], object)
-    return _RANDOM.choice(spelled, (rows, columns))
-
-
-def words(rows: int, columns: int) -> np.ndarray:
-    return _RANDOM.choice(np.array(["north", "south", "east", "west", "None"], object), (rows, columns))
-
-
-def customers(rows: int, columns: int) -> np.ndarray:
-    """An ID, a date, a price with its sign, words, and numbers of which some are missing."""
-    cells = np.where(_RANDOM.random((rows, columns)) < 0.02, "NA", numbers(rows, columns))
-    cells[:, 0] = [f"C{number}" for number in _RANDOM.integers(0, 10**12, rows)]
-    cells[:, 1] = (np.datetime64("2020-01-01") + _RANDOM.integers(0, 1500, rows).astype("m8[D]")).astype(str)
-    cells[:, 2] = [f"${cents / 100:.2f}" for cents in _RANDOM.integers(0, 50_000, rows)]
-    cells[:, 3:7] = words(rows, 4)
-    return cells
-
-
 TABLES = {
     "numbers, 100 MB": (numbers, 320_000, 49),
     "customers, 100 MB": (customers, 700_000, 19),
     "words, 100 MB": (words, 620_000, 29),
-    "numbers, 1,000,000 × 50": (numbers, 1_000_000, 49),
-    "numbers, 200 × 50,000": (numbers, 200, 49_999),
+    "numbers, 1,000,000 × 50": (numbers, *TALL),
+    "numbers, 200 × 50,000": (numbers, *WIDE),
 }
 
 
-def write(path: Path, make: Callable[[int, int], np.ndarray], rows: int, columns: int) -> None:
-    with path.open("w") as file:
-        print(*(f"x{place}" for place in range(columns)), "class", sep=",", file=file)
-        for start in range(0, rows, _ROWS_A_BLOCK):
-            block = make(min(_ROWS_A_BLOCK, rows - start), columns).tolist()
-            labels = _RANDOM.choice(["yes", "no"], len(block))
-            file.writelines(f"{','.join(cells)},{label}\n" for cells, label in zip(block, labels, strict=True))
-
-
-def seconds(task: Callable[[], object]) -> float:
+def quickest(task: Callable[[], object]) -> float:
     """The quickest of three tries, by the clock: both readers use every core."""
     times = []
     for _ in range(3):
@@ -101,8 +69,8 @@ def main() -> None:
         paths = {title: Path(folder, f"{place}.csv") for place, title in enumerate(TABLES)}
         for title, path in paths.items():
             write(path, *TABLES[title])
-            peer = seconds(partial(pd.read_csv, path, low_memory=TABLES[title][2] < 1000))  # its quicker setting
-            ours = seconds(partial(read_table, path))
+            peer = quickest(partial(pd.read_csv, path, low_memory=TABLES[title][2] < 1000))  # its quicker setting
+            ours = quickest(partial(read_table, path))
             print_row([title, path.stat().st_size // 10**6, f"{peer:.2f}", f"{ours:.2f}", f"{ours / peer:.2f}"])
         time_window(paths)
 

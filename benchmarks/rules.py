@@ -13,7 +13,7 @@ from ex_fuzzy import FuzzyRulesClassifier
 from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
-from common import load, parser, print_header, print_row
+from common import Standing, load, parser, print_header, print_row
 from subsetlab import FuzzyRuleClassifier
 
 GROUPS = {
@@ -35,7 +35,7 @@ def as_codes(frame: pd.DataFrame) -> np.ndarray:
     return np.column_stack(columns).astype(float)
 
 
-def measure(make: Callable[[], Any], X: Any, y: np.ndarray, seed: int) -> tuple[float, float, float]:
+def cross_validate(make: Callable[[], Any], X: Any, y: np.ndarray, seed: int) -> tuple[float, float, float]:
     """The mean accuracy in percent, number of rules, and seconds to fit."""
     folds = []
     for training, test in StratifiedKFold(5, shuffle=True, random_state=seed).split(X, y):
@@ -51,28 +51,35 @@ def measure(make: Callable[[], Any], X: Any, y: np.ndarray, seed: int) -> tuple[
 def compare(folder: Path, name: str, seed: int) -> list[float]:
     dataset = load(folder, name)
     y = dataset.sample.labels
-    ours = measure(FuzzyRuleClassifier, dataset.X, y, seed)
-    peer = measure(lambda: FuzzyRulesClassifier(random_state=0), as_codes(dataset.X), y, seed)
+    ours = cross_validate(FuzzyRuleClassifier, dataset.X, y, seed)
+    peer = cross_validate(lambda: FuzzyRulesClassifier(random_state=0), as_codes(dataset.X), y, seed)
     return [ours[0], peer[0], ours[1], peer[1], 1000 * ours[2], peer[2] / ours[2]]
+
+
+def measure(folder: Path, groups: tuple[str, ...] = ("the twelve",), seed: int = 0) -> list[Standing]:
+    found = []
+    with warnings.catch_warnings(action="ignore"):
+        compare(folder, "wine", seed)  # compiles both
+        print_header("set", "accuracy %", "ex-fuzzy", "rules", "ex-fuzzy", "ms a fit", "times as fast")
+        for group in groups:
+            results = []
+            for name in GROUPS[group]:
+                results.append(compare(folder, name, seed))
+                print_row([name, *(f"{value:.1f}" for value in results[-1])])
+            columns = list(zip(*results, strict=True))
+            means = [*map(fmean, columns[:2]), *map(geometric_mean, columns[2:])]
+            print_row([f"**{group}**", *(f"**{value:.1f}**" for value in means)])
+            found.append(Standing("rule learning", group, 30, means[-1]))
+    return found
 
 
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("--seed", type=int, default=0, help="of the folds")
     options = arguments.parse_args()
-    warnings.simplefilter("ignore")
-    compare(options.folder, "wine", options.seed)  # compiles both
-    print_header("set", "accuracy %", "ex-fuzzy", "rules", "ex-fuzzy", "ms a fit", "times as fast")
-    for group, names in GROUPS.items():
-        results = []
-        for name in names:
-            results.append(compare(options.folder, name, options.seed))
-            print_row([name, *(f"{value:.1f}" for value in results[-1])])
-        columns = list(zip(*results, strict=True))
-        means = [*map(fmean, columns[:2]), *map(geometric_mean, columns[2:])]
-        print_row([f"**{group}**", *(f"**{value:.1f}**" for value in means)])
+    with threadpool_limits(1):
+        measure(options.folder, tuple(GROUPS), options.seed)
 
 
 if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+    main()
