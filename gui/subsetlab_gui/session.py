@@ -15,8 +15,9 @@ from subsetlab.data.recipe import Recipe
 from subsetlab.data.roles import SINGLE_ROLES, Kind, Role
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
+from subsetlab.methods import DEFAULT_METHOD
 from subsetlab.runs.run import Run
-from subsetlab.runs.warm_up import covering_plans, rehearse
+from subsetlab.runs.warm_up import covering_plans, rehearse, without_evidence
 from subsetlab_gui.opening import Opening
 from subsetlab_gui.workers import Workers
 
@@ -61,6 +62,7 @@ class Session(QObject):
         self._new_kinds: dict[str, Kind] = {}
         self._applying_roles = False
         self._unrehearsed = covering_plans()
+        self._warm_up_rests = False
         self._waiting: Run | None = None
         # The window looks at the run on its own beat, so a fast search can never flood it with updates.
         self._frames = QTimer(self, interval=_FRAME_MILLISECONDS)
@@ -121,7 +123,8 @@ class Session(QObject):
         self.runs.append(run)
         if self._unrehearsed:
             # A rehearsal that fails is no loss: the run will meet the same error, and report it.
-            self.workers.start(partial(rehearse, run.plan), lambda _: self._execute(run), lambda _: self._execute(run))
+            rehearsal = partial(rehearse, without_evidence(run.plan))
+            self.workers.start(rehearsal, lambda _: self._execute(run), lambda _: self._execute(run))
         else:
             self._execute(run)
         self._frames.start()
@@ -161,14 +164,19 @@ class Session(QObject):
             self.active.control.stop()
 
     def warm_up(self) -> None:
-        """Compile or load the kernels, a plan at a time, while the user picks a file."""
+        """Compile or load the kernels, a plan at a time, while the user picks a file.
+
+        Compiling holds Python's lock, so other methods' plans wait for a run to end.
+        """
 
         def next_plan(_: object) -> None:
             del self._unrehearsed[0]
             self.warm_up()
 
-        if self._unrehearsed:
-            self.workers.start(partial(rehearse, self._unrehearsed[0]), next_plan, next_plan)
+        plan = next(iter(self._unrehearsed), None)
+        self._warm_up_rests = self.active is not None and plan is not None and plan.method.id != DEFAULT_METHOD
+        if plan and not self._warm_up_rests:
+            self.workers.start(partial(rehearse, plan), next_plan, next_plan)
         self._announce()
 
     def _announce(self) -> None:
@@ -240,6 +248,8 @@ class Session(QObject):
         if isinstance(outcome, BaseException):
             self.failed.emit(outcome)
         self.run_changed.emit(run)
+        if self._warm_up_rests:
+            self.warm_up()
 
     def _show_frame(self) -> None:
         if self.active is not None:

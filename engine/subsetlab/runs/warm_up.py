@@ -25,13 +25,16 @@ def rehearse(plan: Plan) -> None:
     """Reach every kernel that this plan will."""
     clustered = plan.settings["clusters"] > 1 or plan.settings["class_clusters"]
     brief = {"iterations": 2, "population": 2, "folds": 2, "clusters": 2 if clustered else 1, "class_clusters": ""}
-    Run(tiny_dataset(), replace(plan, settings={**plan.settings, **brief, "evidence": False}), threads=1).execute()
+    Run(tiny_dataset(), replace(plan, settings={**plan.settings, **brief}), threads=1).execute()
+
+
+def without_evidence(plan: Plan) -> Plan:
+    """The further evidence comes last and imports scikit-learn, so nothing else should wait for it."""
+    return replace(plan, settings={**plan.settings, "evidence": False})
 
 
 def covering_plans() -> list[Plan]:
-    """Plans that between them reach every kernel, the default first."""
-    return [
-        make_plan(),
-        *(make_plan(method) for method in METHODS if method != DEFAULT_METHOD),
-        make_plan("memory-search", "published", {"clusters": 2}),
-    ]
+    """Plans that between them reach every kernel and slow import, the default method's first."""
+    others = [make_plan(method) for method in METHODS if method != DEFAULT_METHOD]
+    others.append(make_plan("memory-search", "published", {"clusters": 2}))
+    return [without_evidence(make_plan()), make_plan(), *map(without_evidence, others)]
