@@ -66,6 +66,8 @@ def _row_counters(table: Table) -> list[int]:
     if table.row_count < _FEWEST_ROWS_TO_JUDGE:
         return []
     suspects = np.flatnonzero((table.distinct == table.row_count) & (table.levels == 0))
+    if len(suspects) == 0:
+        return []
     start = table.values[suspects, :_FEWEST_ROWS_TO_JUDGE]
     whole = (start % 1 == 0).all(axis=1)
     rising = suspects[whole & (np.diff(start, axis=1) > 0).all(axis=1)].tolist()

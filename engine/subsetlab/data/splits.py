@@ -18,19 +18,19 @@ def assign_folds(labels: Ints, groups: Ints | None, count: int, generator: np.ra
     _, groups = np.unique(groups, return_inverse=True)
     classes = int(labels.max()) + 1
     members = np.bincount(groups * classes + labels, minlength=(groups.max() + 1) * classes).reshape(-1, classes)
-    shares = members / np.maximum(members.sum(axis=0), 1)
-    shuffled = generator.permutation(len(members))
-    by_weight = shuffled[np.argsort(-shares[shuffled].max(axis=1), kind="stable")]
+    shares = members / np.maximum(np.bincount(labels), 1)
+    shuffled, leading = generator.permutation(len(members)), shares.argmax(axis=1)
+    by_weight = shuffled[np.argsort(-shares[shuffled, leading[shuffled]], kind="stable")]
 
     # The weightiest groups go one by one to the fold that lacks their classes most. The rest level each class out.
-    several = members.sum(axis=1)[by_weight] > 1
+    several = np.bincount(groups)[by_weight] > 1
     large = several & (several.cumsum() <= _LARGE_GROUPS)
     folds, filled = np.empty(len(members), np.int64), np.zeros((count, classes))
     for group in by_weight[large]:
         folds[group] = np.argmin(filled @ shares[group] + 1e-9 * filled.sum(axis=1))
         filled[folds[group]] += shares[group]
     light = by_weight[~large]
-    main_classes = shares[light].argmax(axis=1)
+    main_classes = leading[light]
     for label in np.flatnonzero(np.bincount(main_classes)):
         own = light[main_classes == label]
         step = shares[own, label].mean()
@@ -48,7 +48,8 @@ def _deal(labels: Ints, count: int, generator: np.random.Generator) -> Ints:
 
 def _shuffle_within_classes(labels: Ints, generator: np.random.Generator) -> Ints:
     shuffled = generator.permutation(len(labels))
-    return shuffled[np.argsort(labels[shuffled].astype(np.int16), kind="stable")]
+    narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # NumPy sorts these a byte at a time
+    return shuffled[np.argsort(narrow[shuffled], kind="stable")]
 
 
 def sample_rows(labels: Ints, limit: int, generator: np.random.Generator, protect_rare: bool = False) -> Ints:
@@ -63,8 +64,8 @@ def sample_rows(labels: Ints, limit: int, generator: np.random.Generator, protec
     spare = counts - floor
     # Rounding the running total, not each class, makes the quotas add up to the limit.
     quotas = floor + np.diff(np.cumsum(spare) * max(limit - floor.sum(), 0) // max(spare.sum(), 1), prepend=0)
-    rank_in_class = np.arange(len(labels)) - np.repeat(np.cumsum(counts) - counts, counts)
-    return np.sort(_shuffle_within_classes(labels, generator)[rank_in_class < np.repeat(quotas, counts)])
+    places = np.arange(quotas.sum()) + np.repeat(np.cumsum(counts - quotas) - (counts - quotas), quotas)
+    return np.sort(_shuffle_within_classes(labels, generator)[places])
 
 
 def is_uneven(labels: Ints) -> bool:

@@ -20,7 +20,7 @@ from subsetlab.data.roles import Kind
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, suggestion
 
-__all__ = ["UNTICKED", "Table"]
+__all__ = ["UNTICKED", "Table", "number_in_order"]
 
 _CELLS_A_SORT = 200_000
 
@@ -107,7 +107,7 @@ class Table:
 
     def with_labels(self, name: str, labels: np.ndarray) -> "Table":
         """This table with one more nominal column, whose values are taken exactly as they are."""
-        codes, uniques = pd.factorize(labels, sort=True)
+        uniques, codes = number_in_order(labels)
         names = unique_names([*self.names, name], [])
         return replace(
             self,
@@ -181,6 +181,17 @@ class Table:
 
     def spell(self, place: int, value: float) -> str:
         return self.categories[place][int(value)] if place in self.categories else f"{value:.15g}"
+
+
+def number_in_order(values: np.ndarray) -> tuple[np.ndarray, Ints]:
+    """The different values, sorted, and each one's place among them; -1 for a blank."""
+    if values.dtype.kind in "if" and len(values) and values.min() >= 0 and values.max() < len(values):
+        whole = values.astype(np.int64)
+        if (whole == values).all():  # as classes mostly are: counting them is many times quicker than hashing
+            used = np.bincount(whole) > 0
+            return np.flatnonzero(used).astype(values.dtype), (used.cumsum() - 1)[whole]
+    codes, distinct = pd.factorize(values, sort=True)
+    return distinct, codes
 
 
 def _count_in_rows(marks: Bools) -> Ints:

@@ -9,7 +9,7 @@ import numpy as np
 from subsetlab.arrays import Ints
 from subsetlab.data.bins import bin_names, bin_places, even_cuts
 from subsetlab.data.findings import Change, Finding, Mendable
-from subsetlab.data.table import UNTICKED, Table
+from subsetlab.data.table import UNTICKED, Table, number_in_order
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, quoted_list
 
@@ -55,8 +55,8 @@ def read_classes(table: Table, place: int, bins: int, cuts: tuple[float, ...]) -
     elif problem := why_not_classes(table, place):
         raise Mendable(f"The target '{name}' {problem}.", *(_BINNINGS if _is_measurement(table, place) else ()))
     else:
-        distinct = np.unique(values)
-        classes, labels = tuple(table.spell(place, value) for value in distinct), np.searchsorted(distinct, values)
+        distinct, labels = number_in_order(values)
+        classes = tuple(table.spell(place, value) for value in distinct)
         if place not in table.categories and len(classes) > _FEW_VALUES:
             text = f"Each of the {len(classes)} numbers in '{name}' is a class. If it is a quantity, cut it into bins."
             findings.append(Finding(text, _BINNINGS[:2]))

@@ -16,7 +16,7 @@ from subsetlab.data.dataset import NO_TARGET, Dataset
 from subsetlab.data.roles import Role, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
-from subsetlab.estimators.inputs import checked_frame, labelled_table, seed_of
+from subsetlab.estimators.inputs import fitted_table, labelled_table, seed_of
 from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.runs.plan import Plan, make_plan, parameters_of
 from subsetlab.runs.run import thread_pool
@@ -104,7 +104,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         elif find_method(self.method).needs_target:
             raise InputError(f"The method '{self.method}' requires y to be passed, but the target y is None.")
         else:
-            table = Table.from_frame(checked_frame(self, X, fitting=True), "X")
+            table = fitted_table(self, X)
         target = NO_TARGET if y is None else table.names[-1]
         if groups is not None:
             check_consistent_length(table.values.T, groups)

@@ -18,18 +18,18 @@ def measure(
     Column k owns counts[offsets[k]:offsets[k + 1]], which is empty if it is numeric. A constant gets deviation 1.
     """
     for place in range(len(columns)):
-        column = columns[place]
+        column, nominal = np.uint64(columns[place]), offsets[place + 1] > offsets[place]
         means[place], deviations[place] = 0.0, 1.0
         present, total, low, high = 0, 0.0, np.inf, -np.inf
         for row in rows:
-            value = values[column, row]
+            value = values[column, np.uint64(row)]  # unsigned indices skip the check for negative ones
             if not np.isnan(value):
                 present += 1
                 total += value / len(rows)
                 low, high = min(low, value), max(high, value)
-                if offsets[place + 1] > offsets[place]:
+                if nominal:
                     counts[offsets[place] + int(value)] += 1
-        if present == 0 or offsets[place + 1] > offsets[place]:
+        if present == 0 or nominal:
             continue
         if low == high:
             means[place] = low
@@ -38,8 +38,9 @@ def measure(
         unit = max(high - mean, mean - low)  # squares in this unit neither overflow nor vanish
         squares = 0.0
         for row in rows:
-            if not np.isnan(values[column, row]):
-                squares += ((values[column, row] - mean) / unit) ** 2
+            value = values[column, np.uint64(row)]
+            if not np.isnan(value):
+                squares += ((value - mean) / unit) ** 2
         means[place], deviations[place] = mean, unit * np.sqrt(squares / present)
 
 
@@ -49,16 +50,18 @@ def standardise(
     out: Singles,
 ) -> None:  # fmt: skip
     """Z-scores for numbers; for categories, the entry of `codes`."""
+    taken = np.empty(len(rows), np.float64)
     for place in range(len(columns)):
-        nominal = offsets[place + 1] > offsets[place]
         for index in range(len(rows)):
-            value = values[columns[place], rows[index]]
-            if np.isnan(value):
-                out[place, index] = np.nan
-            elif nominal:
-                out[place, index] = codes[offsets[place] + int(value)]
-            else:
-                out[place, index] = min(max((value - means[place]) / deviations[place], -FARTHEST), FARTHEST)
+            taken[index] = values[np.uint64(columns[place]), np.uint64(rows[index])]
+        if offsets[place + 1] > offsets[place]:
+            for index in range(len(rows)):
+                out[place, index] = np.nan if np.isnan(taken[index]) else codes[offsets[place] + int(taken[index])]
+        else:  # a loop of its own, which can be vectorised. A blank fails both comparisons, and stays.
+            mean, deviation = means[place], deviations[place]
+            for index in range(len(rows)):
+                score = (taken[index] - mean) / deviation
+                out[place, index] = FARTHEST if score > FARTHEST else -FARTHEST if score < -FARTHEST else score
 
 
 @kernel
