@@ -33,7 +33,8 @@ def as_tiles(values: Singles) -> Singles:
 @helper
 def room_for(size: int) -> Singles:
     spare = np.empty(size + LANES, np.float32)
-    return spare[(-spare.ctypes.data // 4) % LANES :]  # aligned, so that no vector straddles two cache lines
+    start = (-spare.ctypes.data // 4) % LANES  # aligned, so that no vector straddles two cache lines
+    return spare[start : start + size]
 
 
 @helper

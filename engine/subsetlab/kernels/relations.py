@@ -11,8 +11,8 @@ from subsetlab.kernels.compiler import helper, kernel
 from subsetlab.kernels.vectors import LANES, add_square, bits_less, load, load_one, spread
 
 WORD = 64
-# Words of each relation that are worked on at once: a few dozen such pieces fit in the nearest cache.
-_PIECE = 512
+# Words of each relation that are worked on at once, and the relations whose pieces stay in the cache meanwhile.
+_PIECE, _BLOCK = 512, 32
 
 
 def words_for(rows: int) -> int:
@@ -53,12 +53,13 @@ def count_shared(relations: Ints, first: int, end: int, counts: NDArray[np.int32
     """Add to counts[a, b] the pairs that two relations share, for a from `first` to `end`, and at least each b ≥ a."""
     for start in range(0, relations.shape[1], _PIECE):
         stop = min(start + _PIECE, relations.shape[1])
-        for a in range(first, end, 4):
-            b, c, d = min(a + 1, end - 1), min(a + 2, end - 1), min(a + 3, end - 1)
-            for other in range(a, relations.shape[0]):
-                shared = _shared_by_four(relations, a, b, c, d, other, start, stop)
-                for place in range(min(4, end - a)):
-                    counts[a + place, other] += shared[place]
+        for block in range(first, len(relations), _BLOCK):
+            for a in range(first, min(end, block + _BLOCK), 4):
+                b, c, d = min(a + 1, end - 1), min(a + 2, end - 1), min(a + 3, end - 1)
+                for other in range(max(a, block), min(block + _BLOCK, len(relations))):
+                    shared = _shared_by_four(relations, a, b, c, d, other, start, stop)
+                    for place in range(min(4, end - a)):
+                        counts[a + place, other] += shared[place]
 
 
 @kernel

@@ -10,6 +10,7 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.distances import room_for
 from subsetlab.kernels.neighbours import insert_nearest, smaller
 from subsetlab.kernels.vectors import LANES, load, load_one, spread, store, where_equal, where_less
 
@@ -101,8 +102,8 @@ def add_relief(
     width, rows = len(weights), 0
     for size in sizes:
         rows += size
-    queries, sums = np.empty(width * LANES, np.float32), np.empty(points.shape[1], np.float32)
-    nearest, found = np.empty(neighbours * LANES, np.float32), np.empty(neighbours * LANES, np.float32)
+    queries, sums = room_for(width * LANES), room_for(points.shape[1])
+    nearest, found = room_for(neighbours * LANES), room_for(neighbours * LANES)
     for tile in tiles:
         label = 0
         while starts[label + 1] <= tile:

@@ -8,7 +8,7 @@ from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.errors import InputError
 from subsetlab.kernels.relations import WORD, count_shared, count_within, relate, words_for
-from subsetlab.kernels.vectors import padded
+from subsetlab.kernels.vectors import aligned_zeros, padded
 from subsetlab.scoring.rough_set import RADIUS_SLACK
 
 _MOST_BYTES = 750_000_000
@@ -66,7 +66,7 @@ class Discrimination:
         return 2.0 * pairs + self._rows
 
     def _relate(self, values: Singles, radius: float, words: int) -> Ints:
-        values, relations = padded(values, WORD), np.zeros((len(values), words), np.int64)
+        values, relations = padded(values, WORD), aligned_zeros((len(values), 2 * words)).view(np.int64)
         step, reach = max(1, _TASK_WORDS // (10 * words)), (radius + RADIUS_SLACK) ** 2
         self._crew.map(
             lambda first: relate(values[first : first + step], self._rows, reach, relations[first : first + step]),

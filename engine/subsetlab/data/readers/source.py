@@ -83,8 +83,10 @@ class Source:
             return given
         # ASCII says nothing about the encoding, so the sample starts where that ends.
         pieces = (self.content[start : start + _PIECE] for start in range(0, len(self.content), _PIECE))
-        start = next((place * _PIECE for place, piece in enumerate(pieces) if not piece.isascii()), 0)
-        sample = self.content[start : start + 2 * _PIECE]
+        start = next((place * _PIECE for place, piece in enumerate(pieces) if not piece.isascii()), None)
+        sample = self.content[start : (start or 0) + 2 * _PIECE]
+        if start is None and b"\0" not in sample:  # UTF-16 has NULs between such bytes
+            return "utf-8"
         encoding = chardet.detect(sample, max_bytes=len(sample) + 1, include_encodings=_ENCODINGS)["encoding"]
         if encoding is None:
             raise InputError("this is not a text table. Save it as CSV (UTF-8) and open that.")
