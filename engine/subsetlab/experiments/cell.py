@@ -3,15 +3,16 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.control import Crew
+from subsetlab.control import Control, Crew
 from subsetlab.data.dataset import Dataset
 from subsetlab.experiments.design import HELD_OUT, TRAINING
 from subsetlab.experiments.variants import BASELINE, ENTRANTS
@@ -27,6 +28,9 @@ from subsetlab.scoring.judges import JUDGES
 #: Under the training protocol this stands in for the judges.
 OWN_SCORE = "search"
 
+# Searches that are mostly Python take turns: side by side, passing Python's lock to and fro makes both slower.
+# Each experiment has its own turn, so that pausing one cannot hold up another.
+_turns: WeakKeyDictionary[Control, threading.Lock] = WeakKeyDictionary()
 _rehearsing = threading.Lock()
 _rehearsed: set[tuple[object, ...]] = set()
 
@@ -149,8 +153,11 @@ class _Cell:
     def _followed(self, problem: Problem) -> Iterator[Step]:
         """The method's own steps. A fold keeps only its latest, so the curve is noted as they pass."""
         spent, scores = self._trails.setdefault(id(problem.report), ([], []))
-        for step in self._method.search(problem):
-            if not scores or step.best.score != scores[-1]:
-                spent.append(problem.objective.evaluations)
-                scores.append(step.best.score)
-            yield step
+        population, timed = problem.settings.get("population"), problem.settings["max_seconds"]
+        waits = population and problem.objective.is_quick(population) and not timed  # waiting would spend its seconds
+        with _turns.setdefault(self._crew.control, threading.Lock()) if waits else nullcontext():
+            for step in self._method.search(problem):
+                if not scores or step.best.score != scores[-1]:
+                    spent.append(problem.objective.evaluations)
+                    scores.append(step.best.score)
+                yield step

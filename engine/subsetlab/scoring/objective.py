@@ -63,6 +63,10 @@ class Objective:
             self.best = Candidate(masks[leader].copy(), float(scores[leader]), float(top), int(sizes[leader]))
         return Rating(fitness, leader, mean)
 
+    def is_quick(self, count: int) -> bool:
+        """Whether rating this many subsets takes about as little time as the Python around it."""
+        return count * self._scorer.cost < _TASK_COST // 10
+
     def steered_by(self, scorer: Scorer) -> "Objective":
         """The same constraints on another scorer, with no cost per column."""
         return Objective(scorer, self.required, self.limit, 0.0, self._state, self._crew, self._memory is not None)
