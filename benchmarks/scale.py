@@ -21,8 +21,8 @@ from subsetlab.runs.run import Run
 from subsetlab.runs.search import Search
 from subsetlab.runs.warm_up import rehearse
 
-#: Small enough that no method samples rows or screens columns, even at ten times the size.
-ROWS, COLUMNS = 100, 10
+#: The table that grows. Sampling and screening are off there, since they would hide the growth.
+ROWS, COLUMNS = 200, 20
 
 
 class Stopwatch(Control):
@@ -55,13 +55,13 @@ def timed_run(dataset: Dataset, method: str) -> tuple[str, float]:
 
 def search_seconds(dataset: Dataset, method: str) -> float:
     start = time.process_time()
-    Search(dataset, make_plan(method)).run(Crew())
+    Search(dataset, make_plan(method, overrides={"screen": 0, "search_rows": 0})).run(Crew())
     return time.process_time() - start
 
 
 def growth(small: Dataset, large: Dataset, method: str) -> str:
     try:
-        before, after = (min(search_seconds(each, method) for _ in range(2)) for each in (small, large))
+        before, after = min(search_seconds(small, method) for _ in range(3)), search_seconds(large, method)
     except InputError:
         return "refuses"
     return f"{after / before:.1f}×"
@@ -76,9 +76,9 @@ def main() -> None:
     print_header("method", "1,000,000 × 50, s", "200 × 50,000, s", "Stop, s", "rows × 10", "columns × 10")
     for method in methods:
         rehearse(make_plan(method))
-        times, stops = zip(timed_run(tall, method), timed_run(wide, method), strict=True)
+        runs = timed_run(tall, method), timed_run(wide, method)
         factors = growth(small, taller, method), growth(small, wider, method)
-        print_row([f"`{method}`", *times, f"{max(stops):.2f}", *factors])
+        print_row([f"`{method}`", *(text for text, _ in runs), f"{max(stop for _, stop in runs):.2f}", *factors])
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from statistics import median
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -95,7 +95,7 @@ def run_to_the_end(title: str, workspace: "Workspace") -> float:
 def launch(window: MainWindow, title: str) -> None:
     """The first example is run as soon as the window allows."""
     watch(f"{title}: import", nothing, lambda: window.workspace)
-    assert (workspace := window.workspace) is not None
+    workspace = cast("Workspace", window.workspace)
     watch(f"{title}: open the example", partial(window.open_example, EXAMPLES[0]), lambda: workspace.session.can_run)
     run_to_the_end(title, workspace)
     watch(f"{title}: prepare the other methods", nothing, lambda: window.workers.idle)
@@ -103,7 +103,7 @@ def launch(window: MainWindow, title: str) -> None:
 
 def exercise(window: MainWindow, path: Path) -> None:
     wait(nothing, lambda: window.workers.idle)
-    assert (workspace := window.workspace) is not None
+    workspace = cast("Workspace", window.workspace)
     watch(f"{path.name}: open", partial(window.open_file, path), lambda: window.workers.idle)
     seconds, tabs = run_to_the_end(path.name, workspace), workspace.results_panel.tab_actions
     watch(f"{path.name}: autosave", nothing, lambda: window.workers.idle)
@@ -123,7 +123,7 @@ def exercise(window: MainWindow, path: Path) -> None:
 
 def run_and_delete(window: MainWindow) -> None:
     wait(partial(window.open_example, EXAMPLES[0]), lambda: window.workers.idle)
-    assert (workspace := window.workspace) is not None
+    workspace = cast("Workspace", window.workspace)
     for count in range(1, 111):
         wait(workspace.algorithm_panel.run_button.click, lambda: workspace.session.active is None)
         workspace.results_panel.remove_action.trigger()
@@ -159,7 +159,7 @@ def play_all(files: list[Path]) -> None:
         first_paints()
         shapes = {"tall.csv": generated.TALL, "wide.csv": generated.WIDE}
         large = [generated.write(Path(folder, name), generated.numbers, *shape) for name, shape in shapes.items()]
-        for part in ("first launch", "later launch", *files, *large, "memory"):
+        for part in ("first launch", "later launch", *map(str, files + large), "memory"):
             subprocess.run([sys.executable, __file__, "--part", part], check=True)
 
 
