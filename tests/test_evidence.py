@@ -76,7 +76,9 @@ def test_the_evidence_points_at_the_drivers(examined):
     assert curve[1].high < curve[3].low < curve[3].score < curve[3].high
     assert curve[3].score == pytest.approx(result.held_out.accuracy, abs=0.03)
     assert set(result.evidence.ranking[:3]) == set(result.selected)
-    assert all(result.evidence.losses[name] > 0.05 for name in ("weight", "colour"))
+    assert all(
+        result.evidence.losses[name] > result.evidence.loss_margins[name] > 0.01 for name in ("weight", "colour")
+    )
     assert [each.judge for each in result.evidence.judges] == list(JUDGES)
     assert all(each.accuracy > 0.8 for each in result.evidence.judges)
     assert sum(map(sum, result.held_out.confusion.counts)) == 400

@@ -33,6 +33,7 @@ def shape_of(value):
         "set_aside",
         "roles",
         "losses",
+        "loss_margins",
         "stand_ins",
         "distributions",
     )

@@ -1,15 +1,18 @@
 """Saving, opening and autosaving the project, and asking before work is lost."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QMessageBox, QWidget
 
+from subsetlab.data.recipe import Recipe
 from subsetlab.errors import InputError
 from subsetlab.export import protect_source
 from subsetlab.runs.plan import make_plan
+from subsetlab.runs.run import Run, State
 from subsetlab.storage.archive import open_project, save_project
 from subsetlab.storage.project import Project
 from subsetlab_gui.panels.algorithm import AlgorithmPanel
@@ -36,6 +39,9 @@ class Keeper(QObject):
         self.path: Path | None = None
         self._saved: Mark = ()
         self._autosaved: Mark = ()
+        #: The run that was still going at the last save.
+        self._saved_so_far: Run | None = None
+        self._source: object = None
         self._autosaving = self._warned = False
         #: A recovered file is kept until its work has been saved again.
         self._recovered: Autosave | None = None
@@ -43,11 +49,15 @@ class Keeper(QObject):
         self._beat = QTimer(self, interval=_LOOK_MILLISECONDS)
         self._beat.timeout.connect(self._look)
         self._beat.start()
+        session.opened.connect(self._follow_table)
         session.run_changed.connect(lambda run: self._look() if session.active is None else None)
 
     @property
     def unsaved(self) -> bool:
-        return self._mark() != self._saved
+        active = self._session.active
+        return self._mark() != self._saved or (
+            active is not None and active.result is not None and active is not self._saved_so_far
+        )
 
     def save(self, then: Callable[[], object] = lambda: None, ask: bool = False) -> None:
         """`then` is called only once the file is safely written."""
@@ -58,14 +68,18 @@ class Keeper(QObject):
         path = self.path if self.path and not ask else self._saver.ask_file("Save the project", name, [SUFFIX[1:]])
         if path is None:
             return
-        project, mark = self._project(), self._mark()
+        project, mark, active = self._project(), self._mark(), session.active
+        if active is not None and active.result is not None and not active.state.ended:
+            so_far = Run(active.dataset, active.plan, test=active.test)
+            so_far.restore(State.STOPPED, active.seconds, active.result, None)
+            project = replace(project, runs=(*project.runs, so_far))
 
         def write() -> None:
             protect_source(table.source if table else None, path)
             save_project(project, path)
 
         def saved(_: object) -> None:
-            self.path, self._saved = path, mark
+            self.path, self._saved, self._saved_so_far = path, mark, active
             session.activity.emit(f"Saved {path}")
             self.used.emit(path)
             self._look()
@@ -83,7 +97,6 @@ class Keeper(QObject):
             self._algorithm.restore(project.plan, project.test)
             self.path, self._recovered = None if recovered else path, recovered
             self._saved = () if recovered else self._mark()
-            self._session.activity.emit("")
             self.recovered.emit() if recovered else self.used.emit(path)
             self._look()
 
@@ -105,6 +118,12 @@ class Keeper(QObject):
         elif answer == buttons.Discard:
             then()
 
+    def leave_table(self, then: Callable[[], object]) -> None:
+        """Runs outlive their table, so only choices about it that no run holds can be lost."""
+        recipe = self._session.recipe
+        held = recipe is None or any(Recipe.of(run.dataset) == recipe for run in self._session.runs)
+        self.leave(then) if not held and self._has_choices() else then()
+
     def close(self) -> None:
         """After the workers have ended. The user has saved the work, or given it up."""
         self._beat.stop()
@@ -118,25 +137,39 @@ class Keeper(QObject):
         runs = (run for run in self._session.runs if run.state.ended and run.result is not None)
         return Project(self._session.recipe, plan, self._algorithm.held_out.test, tuple(runs))
 
+    def _follow_table(self) -> None:
+        """Another table starts another project, or Save would put it in the place of the saved one."""
+        opening = self._session.last_opened
+        if opening is not None and opening.source != self._source:
+            self.path, self._saved = None, self._saved if self._session.runs else ()
+        self._source = opening and opening.source
+
+    def _has_choices(self) -> bool:
+        recipe = self._session.recipe
+        return recipe is not None and bool(recipe.roles or recipe.table.kinds or recipe.table.source is None)
+
     def _mark(self) -> Mark:
         project = self._project()
-        recipe = project.recipe
-        chosen = recipe is not None and bool(recipe.roles or recipe.table.kinds or recipe.table.source is None)
-        if not (project.runs or chosen or self.path):
+        if not (project.runs or self._has_choices() or self.path):
             return ()
-        return recipe, project.plan, project.test, *((run, run.result) for run in project.runs)
+        return project.recipe, project.plan, project.test, *((run, run.result) for run in project.runs)
 
     def _work(self, activity: str, task: Callable[[], object], done: Callable[..., None]) -> None:
+        def ended(outcome: object) -> None:
+            self._session.activity.emit("")
+            done(outcome)
+
         def failed(error: BaseException) -> None:
             self._session.activity.emit("")
             self._session.failed.emit(error)
 
         self._session.activity.emit(activity)
-        self._session.workers.start(task, done, failed)
+        self._session.workers.start(task, ended, failed)
 
     def _look(self) -> None:
         self.changed.emit()
-        mark = self._mark() if self.unsaved else ()
+        mark = self._mark()
+        mark = () if mark == self._saved else mark
         if self._autosaving or mark == self._autosaved:
             return
         self._autosaved = mark

@@ -1,7 +1,16 @@
 """The manual, read from the application's own files."""
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextBlockFormat, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QImage,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextFrameFormat,
+    QTextTable,
+)
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from subsetlab_gui import theme
@@ -33,7 +42,11 @@ class Page(QTextBrowser):
             if isinstance(frame, QTextTable):
                 look = frame.format()
                 look.setCellPadding(5)
-                look.setBorderBrush(self.palette().mid())
+                look.setBorderBrush(QColor(theme.colours().border))
+                look.setBorderCollapse(False)
+                look.setCellSpacing(0)
+                look.setBorder(0.5)
+                look.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
                 frame.setFormat(look)
         block = document.begin()
         while block.isValid():
@@ -52,7 +65,7 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("SubsetLab manual")
-        self.setStyleSheet(f"QDialog {{ background: {theme.colours().card}; }} QListWidget::item {{ border: none; }}")
+        self.setStyleSheet(f"QDialog {{ background: {theme.colours().card}; }} QListWidget::item {{ border: none; padding: 0 6px; height: 24px; }}")
         self.resize(1060, min(parent.height(), 760))
         self._texts = [(MANUAL / f"{name}.md").read_text(encoding="utf-8") for name in PAGES]
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)

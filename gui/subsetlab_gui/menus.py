@@ -60,6 +60,7 @@ class Menus:
         self._run.addActions([*workspace.algorithm_panel.run_actions, results.again_action, results.remove_action])
         self._run.insertSeparator(results.again_action)
         self._run.setEnabled(True)
+        results.comparing.connect(self._run.menuAction().setDisabled)  # that tab has its own buttons on these keys
         self._view.addSeparator()
         self._view.addActions(results.tab_actions)
 

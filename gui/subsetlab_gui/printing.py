@@ -9,7 +9,10 @@ from PySide6.QtGui import (
     QPainter,
     QPalette,
     QPdfWriter,
+    QTextBlockFormat,
+    QTextCursor,
     QTextDocument,
+    QTextFormat,
 )
 
 from subsetlab.export.report import PAGE_WIDTH
@@ -17,6 +20,21 @@ from subsetlab_gui.theme import LIGHT
 
 _MARGIN_MILLIMETRES = 17
 _FOOTER = 26
+
+
+def _keep_tables_whole(document: QTextDocument, page_height: float) -> None:
+    """A short table that would straddle two pages starts the second, with its caption."""
+    layout = document.documentLayout()
+    for frame in document.rootFrame().childFrames():
+        caption = document.findBlock(frame.firstPosition() - 1)
+        top, bottom = (
+            layout.blockBoundingRect(caption).top(),
+            layout.blockBoundingRect(document.findBlock(frame.lastPosition())).bottom(),
+        )
+        if top // page_height != bottom // page_height and bottom - top < page_height / 2:
+            breaking = QTextBlockFormat()
+            breaking.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+            QTextCursor(caption).mergeBlockFormat(breaking)
 
 
 def as_pdf(html: str, title: str) -> bytes:
@@ -36,6 +54,7 @@ def as_pdf(html: str, title: str) -> bytes:
     document.setDocumentMargin(0)
     document.setHtml(html)
     document.setPageSize(QSizeF(PAGE_WIDTH, height))
+    _keep_tables_whole(document, height)
     context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT.text))
     with QPainter(writer) as painter:
         painter.scale(scale, scale)

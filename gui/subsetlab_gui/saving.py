@@ -5,13 +5,23 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from subsetlab_gui.preferences import Preferences
 from subsetlab_gui.session import Session
 
 
 class Saver:
     def __init__(self, owner: QWidget, session: Session) -> None:
         self._owner, self._session = owner, session
-        self.folder = Path.home()
+        self._folder: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        """Where the user last saved, or else last opened a file."""
+        return self._folder or Path(Preferences().text("folder", str(Path.home())))
+
+    @folder.setter
+    def folder(self, folder: Path) -> None:
+        self._folder = folder
 
     def ask_file(self, title: str, file_name: str, kinds: Sequence[str]) -> Path | None:
         """A path that ends in one of the kinds."""

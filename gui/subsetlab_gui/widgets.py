@@ -87,6 +87,7 @@ class Frame(QFrame):
 def scrolling(content: QWidget) -> QScrollArea:
     area = QScrollArea(widgetResizable=True)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
     area.setWidget(content)
     return area
 

@@ -90,11 +90,12 @@ class MainWindow(QMainWindow):
         if path.suffix.lower() == ".toml":
             self.show_compare(path)
             return
-        self.statusBar().showMessage(f"Opening {path.name}…")
+        if self.workspace is None:
+            self.statusBar().showMessage(f"Opening {path.name}…")
         if path.suffix.lower() == SUFFIX:
             self._when_ready(lambda workspace: workspace.keeper.open(path))
             return
-        self._when_ready(lambda workspace: workspace.session.open(path, target))
+        self._when_ready(lambda workspace: workspace.open(path, target))
 
     def show_compare(self, experiment: Path | None = None) -> None:
         def show(workspace: "Workspace") -> None:
@@ -152,7 +153,7 @@ class MainWindow(QMainWindow):
         self.hide()  # at once: an import or a compile cannot be cut short
         if workspace is not None:
             self.preferences.remember("panels", workspace.saveState())
-            workspace.session.close()
+            workspace.stop_all()
         self.workers.close()
         if workspace is not None:
             workspace.keeper.close()

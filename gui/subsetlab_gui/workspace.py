@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QSplitter
 
+from subsetlab.data.origin import ReadOptions
 from subsetlab.data.readers import Pasted
 from subsetlab_gui.import_dialog import ImportDialog
 from subsetlab_gui.keeping import Keeper
@@ -41,14 +42,23 @@ class Workspace(QSplitter):
         self.results_panel.comparing.connect(side.setHidden)  # that tab has its own tables and Run button
         self.dataset_panel.options_requested.connect(self._preview_open_table)
 
+    def open(self, source: Path | Pasted, target: str | None = None, options: ReadOptions | None = None) -> None:
+        self.keeper.leave_table(partial(self.session.open, source, target, options))
+
     def paste(self, text: str) -> None:
-        self.session.open(Pasted(text))
+        self.open(Pasted(text))
+
+    def stop_all(self) -> None:
+        """A closing window waits for its workers, so they must be told first."""
+        self.session.close()
+        if (page := self.results_panel.compare.page) is not None:
+            page.bench.stop()
 
     def preview(self, opening: Opening) -> None:
         """Show how a file is read, and open it once the user agrees."""
         session, self.import_dialog = self.session, ImportDialog(self, self.session.workers, opening)
         is_open = opening is session.last_opened
-        self.import_dialog.confirmed.connect(session.reopen if is_open else partial(session.open, opening.source, None))
+        self.import_dialog.confirmed.connect(session.reopen if is_open else partial(self.open, opening.source, None))
         self.import_dialog.open()
 
     def preview_file(self, path: Path) -> None:

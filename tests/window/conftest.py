@@ -3,6 +3,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QMessageBox
 
 from driver import Driver
 from subsetlab_gui.application import configure
@@ -20,6 +21,11 @@ def _configured(qapp):
 def _fresh_home(tmp_path_factory, monkeypatch):
     for variable in ("XDG_DATA_HOME", "XDG_CONFIG_HOME"):
         monkeypatch.setenv(variable, str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_an_answer(monkeypatch):
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
 
 
 @pytest.fixture

@@ -12,6 +12,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from driver import Driver
 from subsetlab.data.roles import Role
 from subsetlab.export.records import result_record
+from subsetlab.runs.run import Run
+from subsetlab.storage.archive import open_project
 from subsetlab_gui import theme
 from subsetlab_gui.manual import PAGES
 from subsetlab_resources import MANUAL
@@ -83,6 +85,34 @@ def test_closing_asks_and_waits_for_a_safe_save(worked, tmp_path, monkeypatch):
     worked.window.close()
     worked.wait(worked.window.isHidden)
     assert (tmp_path / "work.subsetlab").exists()
+
+
+def test_another_table_never_takes_the_place_of_saved_or_unsaved_choices(app, csv_file, tmp_path, monkeypatch):
+    keeper, other = app.window.workspace.keeper, tmp_path / "other.csv"
+    other.write_bytes(csv_file.read_bytes())
+    app.open(csv_file)
+    app.session.set_role(["shop"], Role.IGNORE)
+    app.settle()
+    answer(monkeypatch, BUTTONS.Cancel)
+    app.open(other)
+    assert app.session.table.name == "planted.csv"
+    answer(monkeypatch, BUTTONS.Save)
+    save_to(monkeypatch, tmp_path / "roles.subsetlab")
+    app.open(other)
+    assert (app.session.table.name, keeper.path, keeper.unsaved) == ("other.csv", None, False)
+    assert open_project(tmp_path / "roles.subsetlab").recipe.roles == {"shop": Role.IGNORE}
+
+
+def test_quitting_during_a_run_offers_to_keep_what_it_has_found(app, csv_file, tmp_path, monkeypatch):
+    monkeypatch.setattr(Run, "_add", lambda run, **_: run.control.pause())
+    app.open(csv_file)
+    run = app.start()
+    app.wait(lambda: run.control.paused)
+    answer(monkeypatch, BUTTONS.Save)
+    save_to(monkeypatch, tmp_path / "half.subsetlab")
+    app.window.close()
+    app.wait(app.window.isHidden)
+    assert open_project(tmp_path / "half.subsetlab").runs[0].answer.selected == run.answer.selected
 
 
 def test_a_damaged_project_costs_nothing(worked, tmp_path, monkeypatch):

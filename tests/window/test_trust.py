@@ -23,7 +23,7 @@ def cells(model, row):
 def test_each_column_shows_its_evidence(app, features):
     assert set(features.model.names[:3]) == features.model.ticks == DRIVERS
     assert cells(features.model, 0)[1] == "5 of 5"
-    assert cells(features.model, 0)[2].endswith("points")
+    assert " ± " in cells(features.model, 0)[2]
     assert features.caption.text().startswith("Stability")
     features.table.selectRow(features.model.names.index("colour"))
     assert features.figure.column.describe(2, 0)[0] == "colour: red"

@@ -45,7 +45,9 @@ def _columns(run: Run) -> Section:
     paragraphs = summary.agreement(run.dataset, result.held_out) if result.held_out else []
     if result.evidence is None:
         return Section("Columns", paragraphs, [sheets.column_sheet(result)], ["distributions"])
-    paragraphs.append("A column's loss is how far the held-out score falls without it. Under about a point is noise.")
+    paragraphs.append(
+        "A column's loss is how many points the held-out score falls without it, ± what chance alone could add."
+    )
     tables = [sheets.column_sheet(result), sheets.size_sheet(result.evidence)]
     return Section("Columns", paragraphs, tables, ["sizes", "distributions"])
 

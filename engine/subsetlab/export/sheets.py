@@ -16,10 +16,18 @@ class Share(float):
 
 
 class Points(float):
-    """A difference of two fractions."""
+    """A difference of two fractions, which reads in percentage points with its margin."""
+
+    margin: float
+
+    def __new__(cls, value: float, margin: float) -> "Points":
+        made = super().__new__(cls, value)
+        made.margin = margin
+        return made
 
     def __str__(self) -> str:
-        return f"{round(100 * self, 1) + 0.0:.1f} points".replace("-", "−")
+        digits = int(self.margin < 0.1)
+        return f"{round(100 * self, digits) + 0.0:.{digits}f} ± {100 * self.margin:.{digits}f}".replace("-", "−")
 
 
 Cell = str | int | float | None
@@ -53,12 +61,12 @@ COLUMN_HEADINGS = ("Column", "Folds", "Loss if dropped", "Notes")
 
 
 def column_row(result: Result, name: str) -> tuple[Cell, ...]:
-    held_out, loss = result.held_out, result.evidence.losses.get(name) if result.evidence else None
+    held_out, evidence = result.held_out, result.evidence
     others = ", ".join(other.column for other in result.stand_ins.get(name, ()))
     return (
         name,
         f"{held_out.votes[name]} of {len(held_out.subsets)}" if held_out else None,
-        None if loss is None else Points(loss),
+        Points(evidence.losses[name], evidence.loss_margins[name]) if evidence and name in evidence.losses else None,
         "; ".join(filter(None, [result.remarks.get(name), others and f"{others} can stand in"])),
     )
 

@@ -17,6 +17,8 @@ class Sweep:
     scores: tuple[float, ...]
     sizes: tuple[int, ...] = ()
     chosen: float | None = None
+    #: What the scores are.
+    measure: str = "score"
 
 
 @dataclass(frozen=True)

@@ -16,12 +16,14 @@ from subsetlab.runs.result import Evidence, HeldOut, JudgeScore, SizeScore
 from subsetlab.runs.search import Search
 from subsetlab.runs.validation import pool
 from subsetlab.runs.verdict import Predictions
+from subsetlab.scoring.forest import TREES as FULL_FOREST
 from subsetlab.scoring.forest import Forest, forest_importance
 from subsetlab.scoring.judges import JUDGES, Trial
 from subsetlab.scoring.screening import screen
 
-# Dozens of models are fitted in each fold, so they get fewer rows and trees than the headline judge.
+# Dozens of models are fitted in each fold, so on larger tables they get fewer rows and trees than the headline judge.
 TRAINING_ROWS, TEST_ROWS, TREES = 2000, 1000, 40
+_FEW_ROWS = 200
 MOST_DROPPED = 30
 _SIZES = 9
 _OTHER_JUDGES = [judge for judge in JUDGES if judge != "forest"]
@@ -68,12 +70,13 @@ def examine_fold(fold: Fold, sizes: list[int], crew: Crew) -> FoldEvidence:
     ranked = trial.narrow(order)
     forest, seed = Forest.of(ranked.training, trial.balanced, crew, ranked.test.values), trial.generator.integers(2**63)
     known: dict[bytes, Ints] = {}
+    trees = FULL_FOREST if len(trial.training.labels) <= _FEW_ROWS else TREES
 
     def predict(places: Ints) -> Ints:
         if len(places) == 0:
             return np.full(len(trial.test.labels), np.bincount(trial.training.labels).argmax())
         if (key := places.tobytes()) not in known:  # one seed, so that two forests differ by their columns alone
-            known[key] = forest.narrow(places).pruned_votes(np.random.default_rng(seed), crew, TREES).argmax(axis=1)
+            known[key] = forest.narrow(places).pruned_votes(np.random.default_rng(seed), crew, trees).argmax(axis=1)
         return known[key]
 
     by_size, own = [predict(np.arange(size)) for size in sizes], np.arange(len(selected))
@@ -113,11 +116,11 @@ def gather_evidence(
     for each in examined:
         for column in each.without:
             droppers[column].append(each)
-    losses = {
-        dataset.features[column]: pooled([each.whole for each in sources], sources).score(balanced)
-        - pooled([each.without[column] for each in sources], sources).score(balanced)
-        for column, sources in sorted(droppers.items())
-    }
+    losses, margins = {}, {}
+    for column, sources in sorted(droppers.items()):
+        whole = pooled([each.whole for each in sources], sources)
+        without = pooled([each.without[column] for each in sources], sources)
+        losses[dataset.features[column]], margins[dataset.features[column]] = whole.lead_over(without, balanced)
 
     judges = []
     for judge in _OTHER_JUDGES:
@@ -133,6 +136,7 @@ def gather_evidence(
         ranking=tuple(dataset.features[place] for place in ranking),
         curve=tuple(curve),
         losses=losses,
+        loss_margins=margins,
         judges=(*judges, JudgeScore("forest", *scores)),
         sampled=any(len(fold.search.sample.rows) > TRAINING_ROWS or len(fold.test.rows) > TEST_ROWS for fold in folds),
     )

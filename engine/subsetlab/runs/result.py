@@ -162,6 +162,8 @@ class Evidence:
     curve: tuple[SizeScore, ...]
     #: How far the score falls without a column, in the folds that chose it.
     losses: Mapping[str, float]
+    #: Half the width of each loss's 95% interval.
+    loss_margins: Mapping[str, float]
     judges: tuple[JudgeScore, ...]
     #: Whether all but the forest's headline figures come from samples of the rows.
     sampled: bool

@@ -11,6 +11,7 @@ from subsetlab.runs.verdict import SIGNAL_LEVEL
 
 # Scores this close are reported as equal.
 _MARGIN = 0.01
+_TESTED_ON = {"folds": "", "later rows": " on later rows", "test file": " on the test file"}
 _ROWS_FROM = {"folds": "rows", "later rows": "later rows", "test file": "test file rows"}
 
 
@@ -170,7 +171,7 @@ def run_label(run: Run) -> list[str]:
         return [size, run.state.value]
     if not result.held_out.signal:
         return [size, "no signal"]
-    return [size, percent(result.scores.subset) + (" balanced" if result.balanced else "")]
+    return [size, percent(result.scores.subset) + " balanced" * result.balanced + _TESTED_ON[result.held_out.rows_from]]
 
 
 def set_aside_notice(dataset: Dataset) -> list[str]:

@@ -66,6 +66,14 @@ class Predictions:
         centre, reach = (share + pull / 2) / (1 + pull), np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
         return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
 
+    def lead_over(self, other: "Predictions", balanced: bool) -> tuple[float, float]:
+        """How much better these are than other predictions of the same rows, and the 95% margin of that."""
+        weights = self._class_weights if balanced else np.full(len(self.labels), 1 / len(self.labels))
+        gains = (self.hits - other.hits) * weights
+        units = gains if self.groups is None else np.bincount(self.groups, gains)
+        # One more disagreement is assumed, so that a few rows that happen to agree do not look certain.
+        return float(gains.sum()), float(ndtri(0.975) * np.sqrt(units.var() * len(units) + weights.max() ** 2))
+
     def chance_of_luck(self, generator: np.random.Generator) -> float:
         """The one-sided p-value of the balanced accuracy, against guesses made with the same frequencies.
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QObject, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QMenu, QProgressBar, QStackedWidget, QTabBar
 
 from subsetlab.errors import InputError
@@ -18,6 +18,7 @@ from subsetlab_gui.compare.bench import Bench
 from subsetlab_gui.compare.exporting import ExportMenu
 from subsetlab_gui.compare.setup import Setup
 from subsetlab_gui.compare.views import View, Views
+from subsetlab_gui.panels.algorithm import RUN_KEYS
 from subsetlab_gui.saving import Saver
 from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, row, tooltip
@@ -53,6 +54,8 @@ class ComparePage(Frame):
         self.pause_button.setMinimumWidth(84)
         self.progress, self.status = QProgressBar(textVisible=False, maximum=1000), ShortLabel(look="small")
         controls = self.run_button, self.pause_button, self.stop_button
+        for control, keys in zip(controls, RUN_KEYS, strict=True):
+            control.setShortcut(keys)
         footer = row(row(*controls), (column(self.progress, self.status, spacing=4), 1), self.export_button, spacing=16)
         layout = column(row(self.navigation, STRETCH, self.experiment_button), (self._pages, 1), footer, spacing=10)
         layout.setContentsMargins(2, 10, 2, 0)
@@ -85,12 +88,6 @@ class ComparePage(Frame):
     def show_view(self, view: View | None) -> None:
         """None is the set-up page."""
         self.navigation.setCurrentIndex(0 if view is None else 1 + list(View).index(view))
-
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """A closing window waits for its workers, so the experiment must be told first."""
-        if event.type() == QEvent.Type.Close:
-            self.bench.stop()
-        return False
 
     def _experiment_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -145,6 +142,7 @@ class ComparePage(Frame):
         for control in (self.pause_button, self.stop_button):
             control.setEnabled(active is not None and not active.control.stopped)
         self.pause_button.setText("Resume" if active is not None and active.control.paused else "Pause")
+        self.pause_button.setShortcut(RUN_KEYS[1])  # a new text clears it
         self.export_button.setEnabled(report is not None and report.results.ended > 0)
         share = active.progress if active else report.results.ended / len(report.results.keys) if report else 0
         self.progress.setValue(round(1000 * share))

@@ -15,7 +15,7 @@ from subsetlab.experiments.curves import Curve, convergence, sweep
 from subsetlab.experiments.measures import SIZE, Summary
 from subsetlab.experiments.variants import settings_of
 from subsetlab.phrases import counted
-from subsetlab_gui.plots.figure import Figure, Plot, shortened
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
 _MOST_NAMED = 20
 #: In points of accuracy. A narrower axis would make a cliff of a trifle.
@@ -39,10 +39,20 @@ class ComparisonFigure(Figure):
             title, "evaluations", curves, "Mean and standard deviation over folds and repeats", marks=False
         )
         for curve in curves:
-            self._draw(plot, curve.variant, np.array(curve.x), 100 * curve.means, 100 * curve.spreads, len(curve.x) < 2)
+            self._draw(
+                plot,
+                curve.variant,
+                np.log10(np.maximum(curve.x, 1)),
+                100 * curve.means,
+                100 * curve.spreads,
+                len(curve.x) < 2,
+            )
+        # Tenfold steps, since a filter takes a dozen evaluations and a search thousands.
+        marks = [lead * 10**power for power in range(9) for lead in (1, 3)]
+        plot.getAxis("bottom").setTicks([[(np.log10(mark), f"{mark:,}") for mark in marks]])
         plot.describe = lambda x, _: [
-            f"After {max(x, 0):,.0f} evaluations",
-            *(f"{each.title}: {100 * np.interp(x, each.x, each.means):.1f}%" for each in curves[:_MOST_NAMED]),
+            f"After {10**x:,.0f} evaluations",
+            *(f"{each.title}: {100 * np.interp(10**x, each.x, each.means):.1f}%" for each in curves[:_MOST_NAMED]),
         ]
         _fit(plot, "%")
 
@@ -121,7 +131,7 @@ class ComparisonFigure(Figure):
     def _draw(self, plot: Plot, variant: int, x: Doubles, y: Doubles, spreads: Doubles, marks: bool) -> None:
         colour, (line, mark, *_) = QColor(self.colours.of_class(variant)), self._style(variant)
         if len(x) > 1:
-            plot.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(colour, width=1.8, style=line), antialias=True))
+            plot.addItem(pg.PlotCurveItem(x, y, pen=line_pen(colour, 1.8, style=line), antialias=True))
         if marks:  # cached, they would be pixels in an SVG or a PDF
             plot.addItem(pg.ScatterPlotItem(x, y, symbol=mark, size=10, brush=colour, pen=None, useCache=False))
         if len(x) > 1 and spreads.any():

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QFontMetrics
 
 from subsetlab.arrays import Doubles
 from subsetlab.experiments.analysis import Analysis
-from subsetlab_gui.plots.figure import Figure, Plot, shortened
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
 NEMENYI, BONFERRONI_DUNN = "Nemenyi", "Bonferroni–Dunn"
 _MOST_SHOWN = 20
@@ -73,7 +73,7 @@ class RankFigure(Figure):
         self._text(f"critical difference {difference:.3f}{longer}", 1, -1.45, (0, 1), muted)
 
     def _line(self, x: list[float], y: list[float], colour: str, width: float = 1) -> None:
-        self._plot.addItem(pg.PlotCurveItem(np.array(x, float), np.array(y, float), pen=pg.mkPen(colour, width=width)))
+        self._plot.addItem(pg.PlotCurveItem(np.array(x, float), np.array(y, float), pen=line_pen(colour, width)))
 
     def _text(self, text: str, x: float, y: float, anchor: tuple[float, float], colour: str) -> None:
         item = pg.TextItem(text, QColor(colour), anchor=anchor)

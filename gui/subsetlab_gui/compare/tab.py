@@ -24,6 +24,5 @@ class CompareTab(QWidget):
             self.page = ComparePage(self._session)
             self.page.started.connect(self.started)
             self.setLayout(column(self.page))
-            self.window().installEventFilter(self.page)
             self.page.bench.restore()
         return self.page

@@ -17,6 +17,9 @@ from subsetlab_gui.panels.settings_form import SettingsForm
 from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
 
+#: Run, Pause and Stop.
+RUN_KEYS = ("Ctrl+R", "Ctrl+P", "Ctrl+.")
+
 
 class AlgorithmPanel(Frame):
     def __init__(self, session: Session) -> None:
@@ -36,9 +39,9 @@ class AlgorithmPanel(Frame):
         self._settings = Frame(layout=column(row((self.preset, 1), self._advanced, spacing=14), (self._form_area, 1)))
 
         self.run_actions: list[QAction] = []
-        self.run_button = self._control("Run", "Ctrl+R", self._run, "primary")
-        self.pause_button = self._control("Pause", "Ctrl+P", session.toggle_pause)
-        self.stop_button = self._control("Stop", "Ctrl+.", session.stop)
+        self.run_button = self._control("Run", RUN_KEYS[0], self._run, "primary")
+        self.pause_button = self._control("Pause", RUN_KEYS[1], session.toggle_pause)
+        self.stop_button = self._control("Stop", RUN_KEYS[2], session.stop)
         self.progress, self.status = QProgressBar(textVisible=False, maximum=1000), ShortLabel(look="small")
 
         self.setLayout(

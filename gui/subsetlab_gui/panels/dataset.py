@@ -19,7 +19,7 @@ from subsetlab_gui.panels.table_window import TableWindow
 from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling, tooltip
 
-NOTHING = "Nothing: find columns that represent the table"
+NOTHING = "Nothing (represent the table)"
 _NOTICE_HEIGHT = 48
 
 

@@ -16,7 +16,7 @@ _ROOT = QModelIndex()
 _MEANINGS = (
     "Tick or untick a column to use your own subset.",
     "How many repeats of the search chose the column.",
-    "How far the held-out score falls without the column, in the folds that chose it. Near zero, others cover for it.",
+    "How many points the held-out score falls without the column, in the folds that chose it, ± what chance could add.",
     "A stand-in is a column outside the subset that holds nearly the same information.",
 )
 

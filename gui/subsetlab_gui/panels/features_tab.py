@@ -17,6 +17,7 @@ from subsetlab_gui.session import Session
 from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, plain_table, row
 
 _ADVICE = "Tick columns, or click a point on the curve, to use your own subset."
+_ADVICE_WITHOUT_CURVE = "Tick columns to use your own subset."
 
 
 class FeaturesTab(Tab):
@@ -62,7 +63,7 @@ class FeaturesTab(Tab):
             sentences = [explanation(run.dataset, result)]
         else:
             sentences = agreement(run.dataset, result.held_out) if result.held_out else []
-            sentences += [_ADVICE] * (run.state.ended and not others)
+            sentences += [_ADVICE if result.evidence else _ADVICE_WITHOUT_CURVE] * (run.state.ended and not others)
         self.caption.setText(" ".join([*sentences, *overlap([result, *(other.answer for other in others)])]))
         self.model.show_run(run, others)
         header = self.table.horizontalHeader()

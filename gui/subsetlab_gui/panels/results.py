@@ -185,7 +185,7 @@ class ResultsPanel(Frame):
         run = self.current
         self._offer_tabs(run is not None)
         exportable = run is not None and run.result is not None and run is not self._session.active
-        self.export_menu.offer(run if exportable else None)
+        self.export_menu.offer(run if exportable and self.tabs.currentWidget() is not self.compare else None)
         self.export_button.setEnabled(exportable)
         self.again_action.setEnabled(run is not None and self._session.active is None)
         self.remove_action.setEnabled(run is not None and run is not self._session.active)

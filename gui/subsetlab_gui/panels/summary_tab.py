@@ -97,7 +97,16 @@ class SummaryTab(Tab):
             STRETCH,
             spacing=6,
         )
-        self._rules_part = Frame(layout=column(label("RULES", "section"), self._rules, STRETCH, spacing=6))
+        self._rules_part = Frame(
+            layout=column(
+                row(
+                    label("RULES", "section"), STRETCH, label("as they fit the rows that they were learned on", "small")
+                ),
+                self._rules,
+                STRETCH,
+                spacing=6,
+            )
+        )
         self._findings = Frame(layout=row((chosen, 2), (self._rules_part, 3), spacing=26))
         page = column(self.headline, self.explanation, self._tiles, self._findings, STRETCH, spacing=10)
         page.setContentsMargins(4, 10, 6, 0)
@@ -135,6 +144,9 @@ class SummaryTab(Tab):
             pending = not run.state.ended and run.validates
             for tile in (self.held_out, self._all, self._guess, self._rules_score):
                 tile.show_score(None, "on its way" if pending else "picked by hand" if run.found else "not measured")
+            if run.found is not None and (baselines := run.found.scores):  # these do not depend on the subset
+                self._all.show_score(baselines.all_features, measure)
+                self._guess.show_score(baselines.guess, measure)
             return
         low, high = scores.interval
         self.held_out.show_score(scores.subset, f"{measure}; likely {100 * low:.0f} to {high:.0%}")

@@ -10,7 +10,7 @@ from subsetlab.arrays import Bools
 from subsetlab.methods.report import Chart, Clustering, Sweep
 from subsetlab.phrases import counted, percent, quoted_list
 from subsetlab_gui import theme
-from subsetlab_gui.plots.figure import Plot, shortened, swatch
+from subsetlab_gui.plots.figure import Plot, line_pen, shortened, swatch
 
 _MOST_GROUPS = 12
 _MOST_DOTS = 30
@@ -38,7 +38,7 @@ class ChartPlot(Plot):
         ink, second_ink = self.colours.series[0], self.colours.series[2]
         values, scores = np.array(sweep.values, float), 100 * np.array(sweep.scores)
         low, high = scores.min() - 1, scores.max() + 1
-        keys = swatch("score, %", ink) + (f" {swatch('size', second_ink)}" if sweep.sizes else "")
+        keys = swatch(f"{sweep.measure}, %", ink) + (f" {swatch('size', second_ink)}" if sweep.sizes else "")
         self.set_title(sweep.title, f"&nbsp;{keys}")
         self.set_x_label(sweep.quantity)
         self.getAxis("left").setWidth(38)
@@ -49,7 +49,7 @@ class ChartPlot(Plot):
             self.addItem(
                 pg.BarGraphItem(x=values, y0=low, height=heights, width=0.6 * width, brush=fill, pen=pg.mkPen(None))
             )
-        self.addItem(pg.PlotCurveItem(values, scores, pen=pg.mkPen(ink, width=1.5), antialias=True))
+        self.addItem(pg.PlotCurveItem(values, scores, pen=line_pen(ink), antialias=True))
         if sweep.chosen is not None:
             self.addItem(pg.InfiniteLine(sweep.chosen, pen=pg.mkPen(self.colours.muted, style=Qt.PenStyle.DashLine)))
             self.add_dots([sweep.chosen], [scores[sweep.values.index(sweep.chosen)]], ink, 8)
@@ -59,7 +59,7 @@ class ChartPlot(Plot):
             place = int(np.abs(values - x).argmin())
             return [
                 f"{sweep.quantity.capitalize()}: {values[place]:g}{' (chosen)' * (values[place] == sweep.chosen)}",
-                f"Score {percent(sweep.scores[place])} (not held out)",
+                f"{sweep.measure.capitalize()} {percent(sweep.scores[place])} (not held out)",
                 *([counted(sweep.sizes[place], "column")] if sweep.sizes else []),
             ]
 
@@ -79,7 +79,7 @@ class ChartPlot(Plot):
             strokes[owners[first] is owners[second]] += corners
             tips[left] = (x1 + x2) / 2, strength
         for kept, points in strokes.items():
-            pen = pg.mkPen(colours.series[0] if kept else colours.faint, width=1)
+            pen = line_pen(colours.series[0] if kept else colours.faint, 1)
             self.addItem(pg.PlotCurveItem(*np.reshape(points, (-1, 2)).T, pen=pen, connect="pairs"))
         picked = np.flatnonzero(chosen[leaves])
         self.add_dots(picked, np.full(len(picked), floor), colours.series[1], 6)

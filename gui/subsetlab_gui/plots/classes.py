@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from subsetlab.phrases import counted, percent
 from subsetlab.runs.class_scores import Confusion, Roc
 from subsetlab.runs.result import HeldOut
-from subsetlab_gui.plots.figure import Figure, Plot, shortened
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
 _MOST_NUMBERED = 14
 _MOST_NAMED = 30
@@ -52,7 +52,7 @@ class ClassFigure(Figure):
         plot = Plot(colours, "false positive rate")
         plot.set_title(f"ROC for {shortened(roc.positive, 16)}", f"&nbsp;true positive rate; area {roc.area:.3f}")
         plot.addItem(pg.PlotCurveItem([0, 1], [0, 1], pen=pg.mkPen(colours.faint, style=Qt.PenStyle.DashLine)))
-        plot.addItem(pg.PlotCurveItem(false, true, pen=pg.mkPen(colours.series[0], width=1.5), antialias=True))
+        plot.addItem(pg.PlotCurveItem(false, true, pen=line_pen(colours.series[0]), antialias=True))
         plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
         plot.describe = lambda x, y: [
             f"Finding {percent(np.interp(x, false, true))} of {roc.positive}",

@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
 from subsetlab.arrays import Doubles
-from subsetlab.phrases import counted, percent
+from subsetlab.phrases import percent
 from subsetlab.runs.profiles import Distribution
 from subsetlab.runs.result import Result
 from subsetlab_gui import theme
-from subsetlab_gui.plots.figure import Figure, Plot, shortened, swatch
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
 
 _MOST_OVERLAID = 4
 _MOST_NAMED = 12
@@ -38,11 +38,14 @@ class SizePlot(Plot):
         self.addItem(pg.FillBetweenItem(pg.PlotCurveItem(sizes, lows), pg.PlotCurveItem(sizes, highs), band))
         self.add_rule(chosen, 90, dashed, f"recommended: {chosen}", position=0.08, before=chosen > 0.55 * sizes[-1])
         self.add_rule(everything, 0, pg.mkPen(colours.faint), "all columns", position=0.02, before=False)
-        heights, widest = [*lows, *highs, everything], sizes[-1]
+        headline = 100 * result.scores.subset
+        self.add_dots([chosen], [headline], colours.text, 9).setSymbol("d")
+        self.set_x_label("columns; ◆ is each fold's own subset")
+        heights, widest = [*lows, *highs, everything, headline], sizes[-1]
         for place, each in enumerate([result, *others]):
             if each.evidence is not None:
                 x, y, *_ = np.array(each.evidence.curve).T * [[1], [100], [100], [100]]
-                self.addItem(pg.PlotCurveItem(x, y, pen=pg.mkPen(colours.of_class(place), width=1.5), antialias=True))
+                self.addItem(pg.PlotCurveItem(x, y, pen=line_pen(colours.of_class(place)), antialias=True))
                 self.add_dots(x, y, colours.of_class(place), 4 if place else 7)
                 heights, widest = [*heights, *y], max(widest, x[-1])
         step = int(-(-widest // 6))
@@ -52,7 +55,12 @@ class SizePlot(Plot):
         def describe(x: float, y: float) -> list[str]:
             point = curve[np.abs(sizes - x).argmin()]
             likely = f"likely {percent(point.low)} to {percent(point.high)}"
-            return [f"{counted(point.size, 'column')}: {percent(point.score)}, {likely}", "Click to use this many."]
+            own = [f"With the subset that each fold chose, whatever its size: {headline:.1f}%"] * (point.size == chosen)
+            return [
+                f"With each fold's best {point.size:,}: {percent(point.score)}, {likely}",
+                *own,
+                "Click to use this many.",
+            ]
 
         self.describe = describe
 
@@ -95,7 +103,7 @@ class DistributionPlot(Plot):
                     pg.BarGraphItem(x0=lefts, height=heights, width=0.92 * width, brush=ink, pen=pg.mkPen(None))
                 )
             else:
-                outline = pg.mkPen(ink, width=1.5)
+                outline = line_pen(ink)
                 self.addItem(pg.PlotCurveItem(edges, heights, stepMode="center", pen=outline, fillLevel=0, brush=fill))
         keys = (swatch(shortened(name, 36 // len(shares)), self.colours.of_class(n)) for n, name in enumerate(classes))
         self.set_x_label("", " ".join(keys))

@@ -8,7 +8,18 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QCursor, QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QPen
+from PySide6.QtGui import (
+    QColor,
+    QCursor,
+    QGuiApplication,
+    QImage,
+    QPageSize,
+    QPaintDevice,
+    QPainter,
+    QPdfWriter,
+    QPen,
+    QShowEvent,
+)
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
 
@@ -70,6 +81,11 @@ class Plot(pg.PlotItem):
         self.layout.setRowFixedHeight(0, 22)
 
 
+def line_pen(ink: str | QColor, width: float = 1.5, **style: Any) -> QPen:
+    """pyqtgraph counts a width in the screen's own pixels, which are finer at 200%."""
+    return pg.mkPen(ink, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), **style)
+
+
 def shortened(name: str, letters: int) -> str:
     return name if len(name) <= letters else name[: letters - 1] + "…"
 
@@ -92,6 +108,8 @@ class Figure(pg.GraphicsLayoutWidget):
         self._layouts: list[pg.GraphicsLayout] = []
         self.ci.setContentsMargins(0, 0, 8, 0)
         self.ci.setSpacing(10)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAccessibleName("Plots")
         self.setBackground(None)
         self.setStyleSheet("QGraphicsView { background: transparent; }")
         self.scene().sigMouseMoved.connect(self._hover)
@@ -100,6 +118,10 @@ class Figure(pg.GraphicsLayoutWidget):
     @property
     def colours(self) -> theme.Colours:
         return self._fixed_colours or theme.colours()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.resizeEvent(None)  # plots that were arranged while it was hidden have no size yet
 
     def needs_plots(self) -> bool:
         """True, with the figure emptied, when it is first drawn and after a change of theme."""

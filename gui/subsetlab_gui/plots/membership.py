@@ -16,7 +16,7 @@ from subsetlab.rules.linguistic import LinguisticRules
 from subsetlab.rules.model import RuleSet
 from subsetlab.rules.variables import NumberVariable
 from subsetlab_gui import theme
-from subsetlab_gui.plots.figure import Figure, Plot, shortened, swatch
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
 
 _MOST_CATEGORIES = 6
 _MOST_LINES = 6
@@ -91,7 +91,7 @@ class TermPlot(Plot):
         for place, curve in enumerate(curves):
             degrees = curve.membership(grid)
             degrees[np.convolve(degrees, [1, 1, 1], "same") == 0] = np.nan  # no line along the axis
-            pen = pg.mkPen(curve.ink or self._term_ink(place), width=1.6)
+            pen = line_pen(curve.ink or self._term_ink(place), 1.6)
             self.addItem(pg.PlotCurveItem(grid, degrees, pen=pen, antialias=True, connect="finite"))
         if curves and curves[0].ink is None:
             self._name_terms(curves, grid)

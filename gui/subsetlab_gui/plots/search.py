@@ -15,7 +15,7 @@ from subsetlab.runs.run import Run
 from subsetlab.runs.summary import score_name
 from subsetlab_gui import theme
 from subsetlab_gui.plots.charts import ChartPlot
-from subsetlab_gui.plots.figure import Figure, Plot, swatch, thinned
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, swatch, thinned
 from subsetlab_gui.plots.heat_map import MOST_ROWS, HeatMap
 
 
@@ -24,7 +24,7 @@ class CurvePlot(Plot):
         super().__init__(colours, x_label)
         self._least_span = least_span
         self._pruning: pg.InfiniteLine | None = None
-        self.lines = [pg.PlotCurveItem(pen=pg.mkPen(pen, width=1.5), antialias=True, connect="finite") for pen in pens]
+        self.lines = [pg.PlotCurveItem(pen=line_pen(pen), antialias=True, connect="finite") for pen in pens]
         for curve in reversed(self.lines):
             self.addItem(curve)
         self.marks = self.add_dots([], [], colours.series[1], 7)
