@@ -64,7 +64,6 @@ def run_window(path: Path | None) -> int:
             raise
         reporter = ErrorReporter(window.banner, log)
         reporter.catch_uncaught()
-        window.banner.unexpected.connect(window.options_button.hide)
         signal.signal(signal.SIGINT, lambda *_: QTimer.singleShot(0, window.close))
         application.file_opened.connect(window.open_file)
         window.show()

@@ -61,6 +61,7 @@ class MainWindow(QMainWindow):
         )
         self.options_button = button("Import options…", self._preview_refused)
         cast(QBoxLayout, self.banner.layout()).insertWidget(1, self.options_button)
+        self.banner.unexpected.connect(self.options_button.hide)
         self.opening_bar = OpeningBar(lambda: self._when_ready(lambda workspace: workspace.session.cancel_opening()))
         self.statusBar().addPermanentWidget(self.opening_bar)
         self.opening_bar.hide()

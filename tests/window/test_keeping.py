@@ -104,8 +104,8 @@ def test_another_table_never_takes_the_place_of_saved_or_unsaved_choices(app, cs
 
 
 def test_quitting_during_a_run_offers_to_keep_what_it_has_found(app, csv_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(Run, "_add", lambda run, **_: run.control.pause())
     app.open(csv_file)
+    monkeypatch.setattr(Run, "_add", lambda run, **_: run.control.pause())
     run = app.start()
     app.wait(lambda: run.control.paused)
     answer(monkeypatch, BUTTONS.Save)
