@@ -1,6 +1,6 @@
 """The manual, read from the application's own files."""
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSize, Qt, QUrl
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
@@ -30,8 +30,11 @@ class Page(QTextBrowser):
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
-        picture = QImage(str(MANUAL / QUrl(name).path()))
-        picture.setDevicePixelRatio(max(picture.width() / _PICTURE_WIDTH, 1))
+        width = round(_PICTURE_WIDTH * self.devicePixelRatio())
+        picture = QImage(str(MANUAL / QUrl(name).path())).scaledToWidth(
+            width, Qt.TransformationMode.SmoothTransformation
+        )
+        picture.setDevicePixelRatio(self.devicePixelRatio())
         return picture
 
     def show_page(self, name: str, heading: str = "") -> None:
@@ -42,6 +45,8 @@ class Page(QTextBrowser):
             if isinstance(frame, QTextTable):
                 look = frame.format()
                 look.setCellPadding(5)
+                look.setTopMargin(8)
+                look.setBottomMargin(10)
                 look.setBorderBrush(QColor(theme.colours().border))
                 look.setBorderCollapse(False)
                 look.setCellSpacing(0)
@@ -65,12 +70,14 @@ class Manual(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("SubsetLab manual")
-        self.setStyleSheet(f"QDialog {{ background: {theme.colours().card}; }} QListWidget::item {{ border: none; padding: 0 6px; height: 24px; }}")
+        self.setStyleSheet(f"QDialog {{ background: {theme.colours().card}; }} QListWidget::item {{ border: none; }}")
         self.resize(1060, min(parent.height(), 760))
         self._texts = [(MANUAL / f"{name}.md").read_text(encoding="utf-8") for name in PAGES]
         self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
         self.contents, self.page = QListWidget(), Page(openLinks=False)
         self.contents.addItems([text.partition("\n")[0].removeprefix("# ") for text in self._texts])
+        for place in range(len(PAGES)):
+            self.contents.item(place).setSizeHint(QSize(0, 27))
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for widget, name in ((self.search, "Search the manual"), (self.contents, "Contents"), (self.page, "Page")):
             widget.setAccessibleName(name)

@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QPainter,
     QPalette,
     QPdfWriter,
+    QTextBlock,
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
@@ -20,21 +21,7 @@ from subsetlab_gui.theme import LIGHT
 
 _MARGIN_MILLIMETRES = 17
 _FOOTER = 26
-
-
-def _keep_tables_whole(document: QTextDocument, page_height: float) -> None:
-    """A short table that would straddle two pages starts the second, with its caption."""
-    layout = document.documentLayout()
-    for frame in document.rootFrame().childFrames():
-        caption = document.findBlock(frame.firstPosition() - 1)
-        top, bottom = (
-            layout.blockBoundingRect(caption).top(),
-            layout.blockBoundingRect(document.findBlock(frame.lastPosition())).bottom(),
-        )
-        if top // page_height != bottom // page_height and bottom - top < page_height / 2:
-            breaking = QTextBlockFormat()
-            breaking.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
-            QTextCursor(caption).mergeBlockFormat(breaking)
+_ROOM_UNDER_A_HEADING = 90
 
 
 def as_pdf(html: str, title: str) -> bytes:
@@ -51,10 +38,7 @@ def as_pdf(html: str, title: str) -> bytes:
 
     document, context = QTextDocument(), QAbstractTextDocumentLayout.PaintContext()
     document.documentLayout().setPaintDevice(writer)
-    document.setDocumentMargin(0)
-    document.setHtml(html)
-    document.setPageSize(QSizeF(PAGE_WIDTH, height))
-    _keep_tables_whole(document, height)
+    paginate(document, html, height)
     context.palette.setColor(QPalette.ColorRole.Text, QColor(LIGHT.text))
     with QPainter(writer) as painter:
         painter.scale(scale, scale)
@@ -74,3 +58,30 @@ def as_pdf(html: str, title: str) -> bytes:
             corner = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignBottom
             painter.drawText(QRectF(0, height, PAGE_WIDTH, _FOOTER), corner, f"{page + 1} of {document.pageCount()}")
     return bytes(buffer.data().data())
+
+
+def paginate(document: QTextDocument, html: str, height: float) -> None:
+    """No page ends in a heading, and a short table stays whole, with its caption."""
+    document.setDocumentMargin(0)
+    document.setHtml(html)
+    document.setPageSize(QSizeF(PAGE_WIDTH, height))
+    table_ends = {
+        document.findBlock(frame.firstPosition() - 1).blockNumber(): document.findBlock(frame.lastPosition())
+        for frame in document.rootFrame().childFrames()
+    }
+    place = document.documentLayout().blockBoundingRect
+    for block in map(document.findBlockByNumber, range(document.blockCount())):
+        end = table_ends.get(block.blockNumber())
+        if end is not None or block.blockFormat().headingLevel():
+            document.pageCount()  # completes the layout, which is otherwise lazy
+            top = place(block).top()
+            bottom = top + _ROOM_UNDER_A_HEADING if end is None else place(end).bottom()
+            if top // height != bottom // height and bottom - top < height / 2:
+                _break_before(block, document)
+
+
+def _break_before(block: QTextBlock, document: QTextDocument) -> None:
+    breaking = QTextBlockFormat()
+    breaking.setPageBreakPolicy(QTextFormat.PageBreakFlag.PageBreak_AlwaysBefore)
+    QTextCursor(block).mergeBlockFormat(breaking)
+    document.markContentsDirty(0, document.characterCount())  # or the text after it is never placed

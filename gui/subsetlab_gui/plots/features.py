@@ -40,7 +40,7 @@ class SizePlot(Plot):
         self.add_rule(everything, 0, pg.mkPen(colours.faint), "all columns", position=0.02, before=False)
         headline = 100 * result.scores.subset
         self.add_dots([chosen], [headline], colours.text, 9).setSymbol("d")
-        self.set_x_label("columns; ◆ is each fold's own subset")
+        self.set_x_label("columns (◆ headline score)")
         heights, widest = [*lows, *highs, everything, headline], sizes[-1]
         for place, each in enumerate([result, *others]):
             if each.evidence is not None:

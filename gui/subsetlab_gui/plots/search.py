@@ -90,8 +90,6 @@ class SearchFigure(Figure):
         self._extras, self.traces = None, {}
         if self._compact:
             self.arrange([self.accuracy, self.fitness, self.heat_map])
-        else:
-            self.heat_map.set_x_label("iteration (● marks the columns in the subset)")
 
     def _show_extras(self, history: History, count: int, span: int) -> None:
         """The method's own measures and charts. Their plots are made when they first appear."""
@@ -119,8 +117,9 @@ class SearchFigure(Figure):
             return
         shades = pg.colormap.get("viridis").map(np.linspace(0, 1, 8), mode="qcolor")
         scale = "".join(f'<span style="color:{shade.name()}">█</span>' for shade in shades)
-        cut = f"(top {MOST_ROWS} of {len(history.columns):,})" if len(history.columns) > MOST_ROWS else ""
-        self.heat_map.set_title(title, f"{cut} &nbsp; 0 {scale} 1")
+        cut = f"the top {MOST_ROWS} of {len(history.columns):,} columns; " if len(history.columns) > MOST_ROWS else ""
+        self.heat_map.set_title(title, f"&nbsp; 0 {scale} 1")
+        self.heat_map.set_x_label(f"iteration ({cut}● is in the subset)")
 
     def _describe(self, plot: Plot, history: History, count: int, x: float, y: float) -> list[str]:
         step = round(x) - 1
