@@ -23,6 +23,7 @@ from subsetlab.runs.warm_up import rehearse
 
 #: The table that grows. Sampling and screening are off there, since they would hide the growth.
 ROWS, COLUMNS = 200, 20
+_GROWING = {"screen": 0, "search_rows": 0, "max_evaluations": 10_000}  # the budget ends an exhaustive search
 
 
 class Stopwatch(Control):
@@ -55,7 +56,7 @@ def timed_run(dataset: Dataset, method: str) -> tuple[str, float]:
 
 def search_seconds(dataset: Dataset, method: str) -> float:
     start = time.process_time()
-    Search(dataset, make_plan(method, overrides={"screen": 0, "search_rows": 0})).run(Crew())
+    Search(dataset, make_plan(method, overrides=_GROWING)).run(Crew())
     return time.process_time() - start
 
 

@@ -17,6 +17,7 @@ from subsetlab.errors import InputError
 #: Four gigabytes of values. A small sparse or packed file can describe far more.
 MOST_CELLS = 500_000_000
 MOST_COLUMNS = 2_000_000
+_ROWS_A_BLOCK = 1000
 
 
 @dataclass(eq=False)
@@ -40,7 +41,7 @@ class Grid:
         whole = (kinds == "i") | (kinds == "u")
         numeric = whole | (kinds == "f")
         if numeric.all():
-            values = np.array(frame.to_numpy(float, na_value=np.nan).T, order="C")
+            values = by_column(frame.to_numpy(float, na_value=np.nan))
         else:
             values = np.empty(frame.shape[::-1])
             values[numeric] = frame.iloc[:, numeric].to_numpy(float, na_value=np.nan).T
@@ -76,6 +77,14 @@ class Grid:
     def text(self, place: int) -> Text:
         codes = np.where(np.isnan(self.values[place]), -1, self.values[place]).astype(np.int64)
         return Text.of(codes, self.texts[place], self.origin.options.missing)
+
+
+def by_column(rows: np.ndarray) -> Doubles:
+    """A [column, row] copy. Turning a tall array whole would read all of it from memory once for each column."""
+    values = np.empty(rows.shape[::-1])
+    for start in range(0, len(rows), _ROWS_A_BLOCK):
+        values[:, start : start + _ROWS_A_BLOCK] = rows[start : start + _ROWS_A_BLOCK].T
+    return values
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -10,7 +10,7 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from subsetlab.data.grid import Grid
+from subsetlab.data.grid import Grid, by_column
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 
@@ -33,7 +33,7 @@ def fitted_table(estimator: BaseEstimator, X: Any) -> Table:
     """An array of floats needs neither conversion nor a DataFrame, which take longer than a small fit."""
     if type(X) is np.ndarray and X.dtype.kind == "f" and X.ndim == 2 and min(X.shape) > 1:
         validate_data(estimator, X, skip_check_array=True)
-        return Table.from_grid(Grid(_numbered(X), np.array(X.T, float, order="C")), "X")
+        return Table.from_grid(Grid(_numbered(X), by_column(X)), "X")
     return Table.from_frame(checked_frame(estimator, X, fitting=True), "X")
 
 
