@@ -198,16 +198,15 @@ def test_damaged_cells_run_again(tmp_path):
 
 
 def test_a_full_disk_stops_the_experiment_and_loses_nothing(tmp_path, monkeypatch):
-    write = Path.write_bytes
+    finish = Path.replace
 
-    def write_until_full(path, content):
+    def write_until_full(draft, path):
         if len(list((tmp_path / "out").glob("cells/*.json"))) >= 3:
-            write(path, content[:10])
             raise OSError(errno.ENOSPC, "No space left on device")
-        return write(path, content)
+        return finish(draft, path)
 
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "write_bytes", write_until_full)
+        patch.setattr(Path, "replace", write_until_full)
         with pytest.raises(InputError, match=r"No space left.*are kept"):
             compared(tmp_path, 2)
     assert len(list((tmp_path / "out" / "cells").iterdir())) == 3
