@@ -17,6 +17,8 @@ from subsetlab_gui.error_log import ErrorLog
 from subsetlab_gui.window import MainWindow
 from subsetlab_resources import FOLDER, ICON
 
+_MOST_WATCHED_OBJECTS = 30_000
+
 
 class _Application(QApplication):
     #: macOS names a double-clicked file in an event, not in the arguments.
@@ -38,15 +40,17 @@ def configure(application: QApplication) -> None:
 
     # The collector runs on whichever thread happens to allocate, and a Qt object destroyed on a worker crashes.
     gc.disable()
-    collector = QTimer(application, interval=500)
+    collector = QTimer(application, interval=100)
     collector.timeout.connect(_collect_garbage)
     collector.start()
 
 
 def _collect_garbage() -> None:
-    counts, thresholds = gc.get_count(), gc.get_threshold()
-    if counts[0] > thresholds[0]:
-        gc.collect(0 if counts[1] <= thresholds[1] else 1 if counts[2] <= thresholds[2] else 2)
+    """Imports and compiled code leave half a million objects, and looking at them all would stall the window."""
+    if gc.get_count()[0] > gc.get_threshold()[0]:
+        gc.collect()
+        if len(gc.get_objects()) > _MOST_WATCHED_OBJECTS:
+            gc.freeze()  # they are still freed once nothing refers to them, unless they are in a cycle
 
 
 def run_window(path: Path | None) -> int:

@@ -1,5 +1,7 @@
 """The `subsetlab` command: a subcommand goes to the command line, and anything else opens the window."""
 
+import atexit
+import gc
 import sys
 from multiprocessing import freeze_support
 from pathlib import Path
@@ -14,6 +16,9 @@ def main() -> int:
         if len(arguments) == 1 and Path(arguments[0]).suffix:
             print(f"subsetlab: there is no file {arguments[0]}.", file=sys.stderr)
             return 2
+        # Collecting among the imports' objects, as they come and again at exit, takes a quarter of a small run.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
         return cli.main(arguments)
     from subsetlab_gui.application import run_window  # the command line works where Qt cannot load
 
