@@ -99,8 +99,14 @@ def _best_condition(words: Vocabulary, column: int, sums: Singles, total_spread:
         if gain > best:
             best, best_mask = gain, words.masks[entry]
     if words.nominal[column] and end > start:
-        end -= words.masks[end - 1] == BLANK
-        mask, slope, cross, curve = 0, 0.0, 0.0, 0.0
+        # A blank row meets every category a little, so on those rows the categories' curves do not just add up.
+        blank_row, blank_curve = 0, 0.0
+        if words.masks[end - 1] == BLANK:
+            end -= 1
+            blank_curve = sums[2, end]
+            while words.values[column, blank_row] >= 0:
+                blank_row += 1
+        mask, slope, cross, curve, blank_degree = 0, 0.0, 0.0, 0.0, 0.0
         for size in range(min(end - start - 1, _MOST_CATEGORIES)):
             keenest, keenness = start, -np.inf
             for entry in range(start, end):
@@ -108,6 +114,8 @@ def _best_condition(words: Vocabulary, column: int, sums: Singles, total_spread:
                     keenest, keenness = entry, sums[0, entry] / (sums[1, entry] + 0.1)
             mask |= words.masks[keenest]
             slope, cross, curve = slope + sums[0, keenest], cross + sums[1, keenest], curve + sums[2, keenest]
+            curve += 2 * blank_curve * blank_degree * words.degrees[blank_row, keenest]
+            blank_degree += words.degrees[blank_row, keenest]
             gain = _gain(slope, cross, curve, total_spread) * words.plainness[column, 0] - _CATEGORY_PRICE * size
             if gain > best:
                 best, best_mask = gain, mask
