@@ -21,8 +21,7 @@ GROUPS = {
         "wine", "heart", "cleveland", "vowel", "australian", "vehicle", "hepatitis", "bands", "ionosphere",
         "dermatology", "sonar", "wdbc",
     ),
-    # The learner's constants were not chosen on these.
-    "kept aside": ("zoo", "vote", "soybean-small", "mushroom", "spambase", "musk", "elephant", "arrhythmia", "colon"),
+    "nine more": ("zoo", "vote", "soybean-small", "mushroom", "spambase", "musk", "elephant", "arrhythmia", "colon"),
 }  # fmt: skip
 
 

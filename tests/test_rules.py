@@ -124,6 +124,27 @@ def test_noise_earns_few_rules():
     assert len(FuzzyRuleClassifier().fit(uniform(600, 0), np.arange(600) % 2).rules_) <= 2
 
 
+@pytest.mark.parametrize("signal", [0, 0.5, 1])
+def test_the_confidence_is_about_the_accuracy_on_new_rows(signal):
+    def draw(rows, seed):
+        random = np.random.default_rng(seed)
+        X = random.normal(size=(rows, 20))
+        return X, np.where(random.random(rows) < signal, X[:, 0] + X[:, 1] > 0, random.random(rows) < 0.5)
+
+    X, y = draw(2000, 99)
+    models = [FuzzyRuleClassifier().fit(*draw(300, seed)) for seed in range(8)]
+    assert abs(np.mean([model.predict_proba(X).max(axis=1).mean() - model.score(X, y) for model in models])) < 0.05
+
+
+def test_blanks_among_categories_do_not_outbid_the_column_that_decides():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"smell": random.choice(["foul", "none"], 4000)})
+    frame["class"] = (frame["smell"] == "foul") ^ (random.random(4000) < 0.1)
+    frame["root"] = np.where(frame["class"], random.choice(list("abcd"), 4000), random.choice(list("abcde"), 4000))
+    frame.loc[random.random(4000) < 0.5, "root"] = None
+    assert learn(frame, rule_count=1)[1].columns == ("smell",)
+
+
 def test_a_blank_can_be_the_news():
     frame = uniform(300, 0).assign(**{"class": np.arange(300) % 3 == 0})
     frame.loc[frame["class"], "a"] = np.nan

@@ -81,7 +81,8 @@ def explain(row):
         counts = fired > 0.5 - TIE or winner != max(BASES, key=BASES.get)
         if rule["then"] == winner and counts and rule["strength"] * fired > most + TIE:
             decider, most = number, rule["strength"] * fired
-    return _answer(winner, _share({label: points[label] + CORRECTIONS[label] for label in points}, winner), decider)
+    tempered = {label: TRUST * points[label] + CORRECTIONS[label] for label in points}
+    return _answer(winner, _share(tempered, winner), decider)
 '''
 
 _CLUSTERS = '''
@@ -136,6 +137,7 @@ def _linguistic_constants(rules: LinguisticRules) -> dict[str, Any]:
         "OTHERWISE": rule_text(rules.otherwise, rules),
         "BASES": dict(zip(rules.classes, rules.bases, strict=True)),
         "CORRECTIONS": dict(zip(rules.classes, rules.corrections, strict=True)),
+        "TRUST": rules.trust,
         "TIE": TIE,
     }
 

@@ -13,6 +13,7 @@ from subsetlab.export.rule_record import VERSIONS, Record
 from subsetlab.rules.cluster_model import CategoryTerm, ClusterRule, ClusterRules, NumberColumn, NumberTerm
 from subsetlab.rules.linguistic import LinguisticRules, Otherwise, Rule
 from subsetlab.rules.model import RuleSet
+from subsetlab.rules.tempering import MOST_TRUST
 from subsetlab.rules.variables import (
     CategoryVariable,
     Condition,
@@ -125,8 +126,17 @@ def _linguistic(record: Record, target: str, classes: tuple[str, ...]) -> Lingui
 
     bases, otherwise = by_class("bases"), Otherwise(**_verdict(record["otherwise"], classes))
     _check(otherwise.label == classes[bases.index(max(bases))], "otherwise")
+    trust = _number(record, "trust", _LEAST, MOST_TRUST) if "trust" in record else 1.0
     return LinguisticRules(
-        target, classes, rules, otherwise, tuple(variables.values()), bases, by_class("shares"), by_class("corrections")
+        target,
+        classes,
+        rules,
+        otherwise,
+        tuple(variables.values()),
+        bases,
+        by_class("shares"),
+        by_class("corrections"),
+        trust,
     )
 
 

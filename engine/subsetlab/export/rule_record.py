@@ -53,6 +53,7 @@ def _linguistic_body(rules: LinguisticRules) -> Record:
     return {
         "bases": list(rules.bases),
         "corrections": list(rules.corrections),
+        **({"trust": rules.trust} if rules.trust != 1 else {}),
         "shares": list(rules.shares),
         "columns": list(map(_variable_record, rules.variables)),
         "rules": [

@@ -148,8 +148,9 @@ class _Query:
         rules, winner = self._rules, f"{self._prefix}winner"
         linguistic = isinstance(rules, LinguisticRules)
         corrections = rules.corrections if isinstance(rules, LinguisticRules) else [0.0] * len(rules.classes)
+        factor = f"{rules.trust!r} * " if isinstance(rules, LinguisticRules) else ""
         corrected = {
-            label: f"{self._points[label]} + ({correction!r})" if correction else self._points[label]
+            label: factor + self._points[label] + (f" + ({correction!r})" if correction else "")
             for label, correction in zip(rules.classes, corrections, strict=True)
             if label in self._points
         }

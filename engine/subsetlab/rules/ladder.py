@@ -10,15 +10,18 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample
 from subsetlab.rules.growth import Growth
 from subsetlab.rules.linguistic import LinguisticRules
+from subsetlab.rules.tempering import trust
 from subsetlab.rules.vocabulary import Draft, Translator
 
 #: The sizes that a ladder offers, besides the one that learning settled on.
 _RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
 #: However many classes there are, learning stops here unless one of them still has no rule.
 _MOST_AUTOMATIC = 120
-_PATIENCE = 2
+_PATIENCE = 3
 #: Where classes are easy to tell apart, a rule could lower the loss just by making sure rows surer.
 _LEAST_DOUBT = 0.6
+#: The share of the first doubt that makes a rule worth a reader's time, where there are two classes.
+_DOUBT_SHARE = 0.022
 _FEWEST_ROWS_TO_WEIGH = 10
 
 
@@ -30,12 +33,13 @@ def learn_linguistic(
     counts = np.bincount(training.labels, minlength=training.class_count)
     class_weights = _class_weights(counts) if balanced else np.ones(len(counts))
     growth = Growth(translator.words, training.labels, class_weights, control)
-    drafts = {0: growth.draft}
+    drafts, first_loss = {0: growth.draft}, max(growth.draft.loss, 1e-9)
     chosen = _settle(growth, drafts, int(np.count_nonzero(counts))) if count is None else _reach(growth, drafts, count)
 
     def rule_set(draft: Draft) -> LinguisticRules:
         control.checkpoint()
-        return translator.rule_set(draft, corrections=np.log(class_weights.min() / class_weights))
+        rules = translator.rule_set(draft, corrections=np.log(class_weights.min() / class_weights))
+        return replace(rules, trust=trust(rules, dataset, training, draft.loss / first_loss))
 
     rules = rule_set(drafts[chosen])
     if not ladder:
@@ -73,17 +77,12 @@ def _settle(growth: Growth, drafts: dict[int, Draft], classes: int) -> int:
     while growth.unheard and _step(growth, drafts):
         pass
     chosen, misses = growth.count, 0
+    least_doubt = max(_LEAST_DOUBT, _DOUBT_SHARE * drafts[0].doubt / max(classes - 1, 1) ** 2)
     while misses < _PATIENCE and chosen < _MOST_AUTOMATIC and _step(growth, drafts):
         added, loss = growth.count - chosen, drafts[chosen].loss
         if added > 0:
-            pays = loss - growth.draft.loss > added * _price(drafts[0].loss, loss, classes)
-            pays &= drafts[chosen].doubt - growth.draft.doubt > added * _LEAST_DOUBT
+            luck = 1.3 + 2 * loss / drafts[0].loss  # about what the search finds by chance
+            pays = loss - growth.draft.loss > added * luck
+            pays &= drafts[chosen].doubt - growth.draft.doubt > added * least_doubt
             chosen, misses = (growth.count, 0) if pays else (chosen, misses + 1)
     return chosen
-
-
-def _price(first_loss: float, loss: float, classes: int) -> float:
-    """What a rule must gain: more than the search finds by chance, and enough to be worth a reader's time."""
-    unexplained = loss / first_loss
-    luck = 1.3 + 2 * unexplained
-    return max(luck, 0.027 * first_loss * unexplained**0.5 / max(classes - 1, 1) ** 1.5)

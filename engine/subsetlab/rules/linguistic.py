@@ -52,6 +52,8 @@ class LinguisticRules(RuleSet):
     shares: tuple[float, ...]
     #: Added to the points for the confidence alone. They undo the extra weight that rare classes had in learning.
     corrections: tuple[float, ...]
+    #: A factor on the points before they become chances. It changes no winner.
+    trust: float = 1.0
     #: The rule sets that were learned alongside, this one included, by rising size. They have no ladders themselves.
     ladder: tuple["LinguisticRules", ...] = ()
     #: The size that learning settled on, if there is a ladder.
@@ -93,7 +95,7 @@ class LinguisticRules(RuleSet):
     def _chances(self, table: Table, rows: Ints) -> Doubles:
         points = self.points(self.firing(table, rows))
         top = points.max(axis=0)
-        return softmax(np.where(points >= top - TIE, top, points))
+        return softmax(self.trust * np.where(points >= top - TIE, top, points))
 
     def _predict(self, table: Table, rows: Ints) -> Decisions:
         firing = self.firing(table, rows)
@@ -105,7 +107,7 @@ class LinguisticRules(RuleSet):
             if rule.label == self.otherwise.label:  # that class needs no rule, so a faint one gets no credit
                 leads &= fired > 0.5 - TIE
             deciders[leads], most[leads] = number, rule.strength * fired[leads]
-        confidence = softmax(points + np.array(self.corrections)[:, None])[winners, np.arange(len(rows))]
+        confidence = softmax(self.trust * points + np.array(self.corrections)[:, None])[winners, np.arange(len(rows))]
         return Decisions(winners, deciders, confidence)
 
     def covered(self, table: Table, rows: Ints, number: int) -> Bools:
