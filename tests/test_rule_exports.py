@@ -22,8 +22,8 @@ from subsetlab.data.table import Table
 from subsetlab.export import as_json, export_all
 from subsetlab.export.rule_predictions import predict_table
 from subsetlab.export.rule_python import rules_python
-from subsetlab.export.rule_reading import open_rules, read_rules, read_scores
-from subsetlab.export.rule_record import rules_record, scores_record
+from subsetlab.export.rule_reading import open_rules, read_rules
+from subsetlab.export.rule_record import rules_record
 from subsetlab.export.rule_sql import rules_sql
 from subsetlab.rules.wording import rule_text
 from tables import awkward, finished, planted
@@ -122,11 +122,19 @@ def test_true_and_false_may_come_as_booleans():
     assert_agrees(run.rules, frame, run_sql(rules_sql(run.rules, run.dataset.table), frame))
 
 
+def test_untidy_headers_and_truths_as_digits_work_when_deployed():
+    frame = planted().assign(colour=lambda frame: frame["colour"] == "red").rename(columns={"height": "full\nheight "})
+    run, module = finished(frame.assign(colour=frame["colour"].map({True: "TRUE", False: "FALSE"})), folds=0), {}
+    exec(rules_python(run.rules), module)
+    assert {"colour", "full height"} <= set(run.rules.columns)
+    frame = frame.astype({"colour": int})
+    assert_agrees(run.rules, frame, pd.DataFrame(map(module["explain"], frame.to_dict("records"))))
+    assert_agrees(run.rules, frame, run_sql(rules_sql(run.rules, run.dataset.table), frame))
+
+
 def test_the_json_reloads_exactly(exported, cases):
     run, folder = exported
     assert read_rules(json.loads(as_json(rules_record(run.rules)))) == run.rules
-    scores = run.answer.held_out.rules
-    assert read_scores(json.loads(as_json(scores_record(scores)))) == scores
     reloaded, table = open_rules(folder / "rules.json"), Table.from_frame(cases)
     assert predict_table(reloaded, table) == predict_table(run.rules, table)
 

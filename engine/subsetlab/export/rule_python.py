@@ -27,6 +27,11 @@ def predict(row):
     return explain(row)["prediction"]
 
 
+def _values(row):
+    keys = {" ".join(str(key).split()): key for key in row.keys()} | {key: key for key in row.keys()}
+    return {name: _read(row[keys.get(name, name)], categories) for name, categories in COLUMNS.items()}
+
+
 def _read(value, categories):
     """A number or a known category; None for a blank."""
     if categories is None:
@@ -38,8 +43,12 @@ def _read(value, categories):
     if isinstance(value, float):
         value = None if math.isnan(value) else format(value, ".15g")
     text = "" if value is None else " ".join(str(value).split())
-    alike = [text] if text in categories else [each for each in categories if each.casefold() == text.casefold()]
+    alike = [text] if text in categories else [each for each in categories if _loosely(each) == _loosely(text)]
     return alike[0] if len(alike) == 1 else None
+
+
+def _loosely(text):
+    return {"false": "0", "true": "1"}.get(text.casefold(), text.casefold())
 
 
 def _answer(winner, confidence, decider):
@@ -69,7 +78,7 @@ def _degree(condition, value):
 
 def explain(row):
     """Each rule gives its class its strength times the product of its conditions. The most points win."""
-    values = {name: _read(row[name], categories) for name, categories in COLUMNS.items()}
+    values = _values(row)
     firing = [math.prod(_degree(each, values[each["column"]]) for each in rule["if"]) for rule in RULES]
     points = dict(BASES)
     for rule, fired in zip(RULES, firing):
@@ -96,7 +105,7 @@ def _log_factor(term, value):
 
 def explain(row):
     """A rule fires with the product of its terms, and a class scores the sum of its rules. This works in logs."""
-    values = {name: _read(row[name], categories) for name, categories in COLUMNS.items()}
+    values = _values(row)
     logs = [sum(_log_factor(term, values[term["column"]]) for term in rule["if"]) for rule in RULES]
     points, strongest = {}, {}
     for label in dict.fromkeys(rule["then"] for rule in RULES):

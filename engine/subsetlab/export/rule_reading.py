@@ -24,7 +24,6 @@ from subsetlab.rules.variables import (
     OneOf,
     Variable,
 )
-from subsetlab.runs.rule_learning import CountScore, RuleScores
 
 _FOREIGN = "is not a SubsetLab rule file. Use the rules.json of an export"
 _LEAST = math.ulp(0)
@@ -68,11 +67,6 @@ def read_rules(record: Any, name: str = "The rule record") -> RuleSet:
         raise InputError(f"{name} is damaged: a part of it has the wrong shape.") from error
     except ValueError as error:
         raise InputError(f"{name} is damaged: {error}.") from error
-
-
-def read_scores(record: Record) -> RuleScores:
-    by_count = tuple(CountScore(**score) for score in record["by_count"])
-    return RuleScores(record["accuracy"], record["balanced_accuracy"], by_count)
 
 
 def _clusters(record: Record, target: str, classes: tuple[str, ...]) -> ClusterRules:

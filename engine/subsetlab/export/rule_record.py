@@ -8,7 +8,6 @@ from subsetlab.rules.linguistic import LinguisticRules, Otherwise, Rule
 from subsetlab.rules.model import RuleSet
 from subsetlab.rules.variables import CategoryVariable, Condition, IsBlank, OneOf, Variable
 from subsetlab.rules.wording import rule_text
-from subsetlab.runs.rule_learning import RuleScores
 
 #: The version that brought each kind of model. A file takes its kind's, so that older programs read what they can.
 VERSIONS = {"fuzzy-clusters": 1, "linguistic": 2}
@@ -85,7 +84,3 @@ def _condition_record(condition: Condition) -> Record:
     if isinstance(condition, OneOf):
         return {**column, "type": "categories", "categories": [*condition.categories], "if_blank": condition.if_blank}
     return {**column, "type": "terms", "first": condition.first, "last": condition.last, "if_blank": condition.if_blank}
-
-
-def scores_record(scores: RuleScores) -> Record:
-    return asdict(scores) | {"by_count": [score._asdict() for score in scores.by_count]}

@@ -28,7 +28,7 @@ def rules_sql(rules: RuleSet, table: Table) -> str:
     else:
         assert isinstance(rules, ClusterRules)
         steps, decider = query.cluster_steps(rules), query.cluster_decider
-    steps = [step for step in (query.inputs(), *steps, *query.verdict(decider, table)) if step]
+    steps = [step for step in (query.inputs(table), *steps, *query.verdict(decider, table)) if step]
 
     name = table.name.partition(".")[0] or "data"
     sources = [f"{_name(name)} AS source", *(f"{prefix}step_{number}" for number in range(1, len(steps)))]
@@ -56,11 +56,12 @@ class _Query:
             if self._own[label] or isinstance(rules, LinguisticRules)
         }
 
-    def inputs(self) -> Step:
+    def inputs(self, table: Table) -> Step:
         """Numbers and known categories; NULL for anything else."""
         step = []
         for name, categories in self._rules.inputs.items():
-            cell = f"source.{_name(name)}"  # without its table, SQLite takes a missing column's name for a text
+            # Without its table, SQLite takes a missing column's name for a text.
+            cell = f"source.{_name(table.headers.get(name, name))}"
             text = f"TRIM(CAST({cell} AS VARCHAR))"
             if categories is None:
                 number = f"CAST({cell} AS DOUBLE PRECISION)"  # SQLite makes 0 of an empty text, or of a word
