@@ -88,6 +88,11 @@ def test_keeps_weak_drivers_beside_a_strong_one(random):
     assert chosen(X, X[:, :4] @ [4, 1, 0.8, 0.8] + random.logistic(size=3000) > 0) == {0, 1, 2, 3}
 
 
+def test_finds_a_faint_driver_in_a_tall_table(random):
+    X = random.normal(size=(20_000, 12))
+    assert chosen(X, X[:, :4] @ [1.5, 1.5, 1, 0.25] + random.logistic(size=20_000) > 0) == {0, 1, 2, 3}
+
+
 @seeded
 def test_keeps_one_of_each_group_of_near_copies(random):
     causes = random.normal(size=(600, 4))

@@ -1,10 +1,9 @@
-"""From a shortlist to a subset: drop columns by the smooth score, choose a size, and take back weak but sure ones."""
+"""From a shortlist to a subset: drop columns by the smooth score, and choose a size."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.auto.likeness import Likeness
@@ -14,10 +13,6 @@ LARGEST = 60
 #: What a column costs, and what multiplying the size by e costs, as shares of the best score.
 _COLUMN_COST = 0.001
 _GROWTH_COST = 0.035
-#: A weak column is tried at this weight, since at full weight it blurs the strong ones by more than it adds.
-_LIGHT = 0.1
-#: The chance that any column of noise then passes for one.
-_FALSE_ALARMS = 0.02
 
 
 class Stage(NamedTuple):
@@ -62,22 +57,3 @@ def choose(stages: list[Stage], cost: float | None) -> Stage:
     scores, sizes = np.array([(stage.score, len(stage.columns)) for stage in stages]).T
     costs = _COLUMN_COST * sizes + _GROWTH_COST * np.log(sizes) if cost is None else cost * sizes
     return stages[np.lexsort((sizes, costs * abs(scores.max()) - scores))[0]]
-
-
-def take_back(likeness: Likeness, kept: Ints, dropped: Ints, width: int, cost: float | None) -> Iterator[int]:
-    """The dropped columns that clearly add to those kept, best first.
-
-    `likeness` must hold the kept ones. They were all picked from `width` columns.
-    """
-    while len(dropped):
-        ladder = _ladder(likeness, len(kept))
-        terms = likeness.at(ladder)
-        best = terms.sum(axis=1).argmax()
-        gains = likeness.with_each(dropped, _LIGHT, ladder[best]) - terms[best]
-        totals = np.where(likeness.evidence(gains) > -ndtri(_FALSE_ALARMS / width), gains.sum(axis=1), 0)
-        if totals.max() <= (_COLUMN_COST if cost is None else cost) * abs(terms[best].sum()):
-            return
-        column = int(dropped[totals.argmax()])
-        likeness.add(column, _LIGHT)
-        dropped = dropped[dropped != column]
-        yield column

@@ -27,7 +27,7 @@ class Likeness:
     def __init__(self, data: Prepared, voters: Ints, class_weights: Doubles, crew: Crew) -> None:
         voters = voters[np.argsort(data.labels[voters], kind="stable")]
         self._labels, self._crew, self.voter_count = data.labels, crew, len(voters)
-        self._groups = np.arange(len(data.labels)) if data.groups is None else data.groups
+        groups = np.arange(len(data.labels)) if data.groups is None else data.groups
         # Doubled, any two codes are at least a mismatch apart.
         values = data.filled() * np.where(data.levels > 0, 2, 1).astype(np.float32)[:, None]
         self._reaches = np.where(data.levels > 0, MISMATCH, np.inf).astype(np.float32)
@@ -40,8 +40,8 @@ class Likeness:
         self._ballots = (self._prior * len(voters) / np.maximum(counts, 1)).astype(np.float32)
 
         self._distances = aligned_zeros((self._queries.shape[1] // LANES, len(voters), LANES))
-        tiled_groups = np.resize(self._groups, (len(self._distances), 1, LANES))
-        self._distances[tiled_groups == self._groups[voters, None]] = _NEVER
+        tiled_groups = np.resize(groups, (len(self._distances), 1, LANES))
+        self._distances[tiled_groups == groups[voters, None]] = _NEVER
         self._unaided = np.log(self._prior[data.labels])
 
     def add(self, column: int, weight: float = 1.0) -> None:
@@ -60,11 +60,6 @@ class Likeness:
     def as_share(self, score: float) -> float:
         """The geometric mean of the own class's share of the vote."""
         return float(np.exp(score + (self._unaided * self._row_weights).sum()))
-
-    def evidence(self, gains: Doubles) -> Doubles:
-        """By how many standard errors each list of differences between terms lies above nothing."""
-        by_group = np.array([np.bincount(self._groups, each) for each in gains])
-        return by_group.sum(axis=1) / np.maximum(np.linalg.norm(by_group, axis=1), 1e-12)
 
     def _terms(self, columns: Ints, weight: float, sharpness: Doubles) -> Doubles:
         tiles, step = len(self._distances), max(1, _TASK_PAIRS // (len(columns) * self.voter_count * LANES))

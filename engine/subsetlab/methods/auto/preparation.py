@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import chdtri
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import Prepared
 from subsetlab.scoring.similarity import Similarity
 
@@ -25,15 +25,29 @@ def class_weights(data: Prepared, balanced: bool) -> Doubles:
 
 
 def tamed(data: Prepared) -> Prepared:
-    """Numbers clipped. Where being blank says something about the class, blanks lie apart and not at the mean."""
+    """Numbers evened out. Where being blank says something about the class, blanks lie apart, not at the mean."""
     values, sizes = data.values.copy(), np.bincount(data.labels)
     for column in np.flatnonzero(data.levels == 0):
-        values[column], blank = np.clip(values[column], -_FARTHEST, _FARTHEST), np.isnan(values[column])
+        blank = np.isnan(values[column])
+        if not blank.all():
+            values[column, ~blank] = np.clip(_evened(values[column, ~blank]), -_FARTHEST, _FARTHEST)
         if 0 < (share := blank.mean()) < 1:
             excess = np.bincount(data.labels[blank], minlength=len(sizes)) - share * sizes
             if (excess**2 / np.maximum(sizes, 1)).sum() / (share * (1 - share)) > chdtri(len(sizes) - 1, 0.001):
                 values[column, blank] = -_FARTHEST
     return replace(data, values=values)
+
+
+def _evened(scores: Singles) -> Doubles:
+    """Sparse columns go halfway to their ranks. None against some then matters beside the long tail."""
+    _, places, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    if counts.max() <= len(scores) / 2:
+        return scores.astype(float)
+    return _standardised(_standardised((np.cumsum(counts) - counts / 2)[places]) + scores)
+
+
+def _standardised(values: Doubles) -> Doubles:
+    return (values - values.mean()) / (values.std() + 1e-9)
 
 
 def without_copies(data: Prepared, shortlist: Ints, required: int) -> Ints:

@@ -8,7 +8,8 @@ import numpy as np
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.data.splits import sample_rows
-from subsetlab.methods.auto.elimination import Stage, choose, eliminate, take_back
+from subsetlab.methods.auto.elimination import Stage, choose, eliminate
+from subsetlab.methods.auto.faint import take_back
 from subsetlab.methods.auto.likeness import Likeness
 from subsetlab.methods.auto.pairs import find_pairs, most_columns
 from subsetlab.methods.auto.preparation import class_weights, tamed, without_copies
@@ -34,11 +35,11 @@ def search(problem: Problem) -> Iterator[Step]:
     rows = sample_rows(problem.data.labels, _MOST_SCORED_ROWS, problem.generator, protect_rare=problem.balanced)
     if len(rows) < len(problem.data.labels):
         problem.report.note(f"The shortlisted columns were compared on a stratified sample of {len(rows):,} rows.")
-    data = tamed(problem.data.narrow(shortlist)).take(rows)
+    data = tamed(problem.data.narrow(shortlist))
     # More columns than the rows can tell apart would only give luck more chances.
     most = min(_MOST_SHORTLISTED, len(rows) * (data.class_count - 1))
-    distinct = without_copies(data, shortlist, len(required))[: len(required) + most]
-    yield from _narrow_down(problem, data.narrow(distinct), shortlist[distinct], merit)
+    distinct = without_copies(data.take(rows), shortlist, len(required))[: len(required) + most]
+    yield from _narrow_down(problem, data.narrow(distinct), rows, shortlist[distinct], merit)
 
 
 def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
@@ -61,11 +62,12 @@ def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
     return np.append(paired, ahead), as_weights(merit)
 
 
-def _narrow_down(problem: Problem, data: Prepared, shortlist: Ints, merit: Doubles) -> Iterator[Step]:
-    """`data` holds the columns of `shortlist`."""
+def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, merit: Doubles) -> Iterator[Step]:
+    """`data` holds the columns of `shortlist`. The vote is taken among `rows`."""
     objective, cost = problem.objective, problem.settings["size_penalty"]
-    voters = sample_rows(data.labels, _MOST_VOTERS, problem.generator, protect_rare=problem.balanced)
-    likeness = Likeness(data, voters, class_weights(data, problem.balanced), problem.crew)
+    voters = sample_rows(data.labels[rows], _MOST_VOTERS, problem.generator, protect_rare=problem.balanced)
+    scored = data.take(rows)
+    likeness = Likeness(scored, voters, class_weights(scored, problem.balanced), problem.crew)
 
     def step(phase: str, best: Ints, left: Ints, progress: float) -> Step:
         standing = 0.2 * merit  # dropped columns stay faintly in sight
@@ -82,10 +84,13 @@ def _narrow_down(problem: Problem, data: Prepared, shortlist: Ints, merit: Doubl
 
     kept = choose(stages, cost).columns
     sizes, shares = zip(*((len(each.columns), likeness.as_share(each.score)) for each in stages[::-1]), strict=True)
-    problem.report.show(Sweep("Choice of size", "columns", sizes, shares, chosen=len(kept)))
-    for place in np.setdiff1d(kept, stages[-1].columns).tolist():
-        likeness.add(place)
-    for place in take_back(likeness, kept, np.setdiff1d(np.arange(len(shortlist)), kept), objective.width, cost):
+    problem.report.show(
+        Sweep(
+            "Choice of size", "columns", tuple(map(float, sizes)), shares, chosen=len(kept), measure="share of the vote"
+        )
+    )
+    weights = class_weights(data, problem.balanced)
+    for place in take_back(data, kept, weights, objective.width, cost, problem.crew.control):
         if len(kept) == objective.limit:
             break
         kept = np.append(kept, place)
