@@ -5,6 +5,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from common import parser, print_header, print_row
@@ -29,7 +30,9 @@ def launch(*arguments: str | Path) -> tuple[str, str, str]:
 
 def time_commands(data: Path, scratch: Path) -> None:
     os.environ["SUBSETLAB_CACHE"], sonar = str(scratch), data / "sonar.csv.gz"
-    tall, wide = write(scratch / "tall.csv", numbers, *TALL), write(scratch / "wide.csv", numbers, *WIDE)
+    tall, wide = scratch / "tall.csv", scratch / "wide.csv"
+    with ProcessPoolExecutor(1) as writer:  # a command's most memory starts from that of the process that launches it
+        list(writer.map(write, (tall, wide), (numbers, numbers), *zip(TALL, WIDE, strict=True)))
     commands: dict[str, tuple[str | Path, ...]] = {
         "`select` sonar, first launch": ("select", sonar),
         "`inspect` sonar": ("inspect", sonar),
