@@ -11,12 +11,12 @@ import numpy as np
 
 from subsetlab.control import Control, Crew, Stopped, available_threads
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.roles import Role
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.evidence import gather_evidence
 from subsetlab.runs.folds import Fold, make_folds
+from subsetlab.runs.notices import search_notices
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.profiles import find_stand_ins
 from subsetlab.runs.result import History, Result
@@ -115,11 +115,9 @@ class Run:
     @property
     def seconds(self) -> float:
         """Time spent working, pauses aside."""
-        return (
-            0.0
-            if self._started is None
-            else (self.control.clock() if self._ended is None else self._ended) - self._started
-        )
+        if self._started is None:
+            return 0.0
+        return (self.control.clock() if self._ended is None else self._ended) - self._started
 
     @property
     def seconds_left(self) -> float | None:
@@ -207,33 +205,6 @@ class Run:
             evaluations=search.evaluations,
             history=self.history,
             rules=rules,
-            notices=tuple(self._notices()),
+            notices=tuple(search_notices(dataset, self.plan.settings, search)),
             remarks={dataset.features[search.candidates[place]]: word for place, word in search.report.remarks.items()},
         )
-
-    def _notices(self) -> list[str]:
-        search, settings, notices = self._search, self.plan.settings, list(self._search.report.notices)
-        rows, columns = len(self.dataset.sample.rows), len(self.dataset.features)
-        if len(search.candidates) < columns:
-            ranker = {"forest": "forest importance", "fisher": "Fisher score"}[settings["ranker"]]
-            ranker = ranker if self.dataset.target else "variance"
-            notices.append(f"Screening by {ranker} left {len(search.candidates):,} of {columns:,} columns to search.")
-        if search.rows_searched < rows:
-            notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
-        if search.rows_scored < search.rows_searched:
-            notices.append(f"Subsets were scored on a stratified sample of {search.rows_scored:,} rows.")
-        if self.dataset.order is not None and self.dataset.group and Role.GROUP not in self.dataset.roles.values():
-            notices.append(
-                f"Where most values of '{self.dataset.group}' recur, later rows may share them with earlier ones."
-            )
-        if search.cut_short:
-            notices.append("The search ended when its budget was spent.")
-        if settings["max_seconds"]:
-            notices.append("With a limit on time, the same seed may give another result.")
-        if self.dataset.target and 0 < settings["judge_rows"] < rows:
-            notices.append(
-                f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows."
-            )
-        if search.balanced and settings["metric"] == "auto":
-            notices.append("The classes are uneven, so the search and the judge count every class equally.")
-        return notices

@@ -9,8 +9,8 @@ from subsetlab.arrays import Doubles, Ints
 
 SIGNAL_LEVEL = 0.01
 #: Cross-validated predictions are not independent: each row helps to predict the rows that helped to predict it.
-#: That can double the variance of the score, a little less on noise. benchmarks/calibration.py checks both figures.
-_DEPENDENCE, _DEPENDENCE_ON_NOISE = 2.0, 1.7
+#: That can double the variance of the score. benchmarks/calibration.py checks this allowance.
+_DEPENDENCE = 2.0
 _SIMULATIONS = 20_000
 
 
@@ -86,7 +86,7 @@ class Predictions:
             axis=1
         )
 
-        dependence = 1 if len(self.fold_sizes) == 1 else _DEPENDENCE_ON_NOISE
+        dependence = 1 if len(self.fold_sizes) == 1 else _DEPENDENCE
         widening = np.sqrt(dependence * self._group_effect(self._balanced_residuals, 1 - SIGNAL_LEVEL))
         chance = 1 / len(present)
         as_good = lucky - chance >= (self.balanced_accuracy - chance) / widening - 1e-12

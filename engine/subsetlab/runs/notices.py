@@ -1,0 +1,30 @@
+"""What a result must say about how it was reached: screening, samples and budgets."""
+
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.roles import Role
+from subsetlab.parameters import Settings
+from subsetlab.runs.search import Search
+
+
+def search_notices(dataset: Dataset, settings: Settings, search: Search) -> list[str]:
+    notices = list(search.report.notices)
+    rows, columns = len(dataset.sample.rows), len(dataset.features)
+    if len(search.candidates) < columns:
+        ranker = {"forest": "forest importance", "fisher": "Fisher score"}[settings["ranker"]]
+        ranker = ranker if dataset.target else "variance"
+        notices.append(f"Screening by {ranker} left {len(search.candidates):,} of {columns:,} columns to search.")
+    if search.rows_searched < rows:
+        notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
+    if search.rows_scored < search.rows_searched:
+        notices.append(f"Subsets were scored on a stratified sample of {search.rows_scored:,} rows.")
+    if dataset.order is not None and dataset.group and Role.GROUP not in dataset.roles.values():
+        notices.append(f"Where most values of '{dataset.group}' recur, later rows may share them with earlier ones.")
+    if search.cut_short:
+        notices.append("The search ended when its budget was spent.")
+    if settings["max_seconds"]:
+        notices.append("With a limit on time, the same seed may give another result.")
+    if dataset.target and 0 < settings["judge_rows"] < rows:
+        notices.append(f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows.")
+    if search.balanced and settings["metric"] == "auto":
+        notices.append("The classes are uneven, so the search and the judge count every class equally.")
+    return notices
