@@ -30,12 +30,15 @@ def _pictures(run: Run) -> dict[str, bytes]:
     }
 
 
-def _write_report(run: Run, plots: dict[str, bytes], path: Path) -> None:
-    protect_sources(run, path)
+def _report(run: Run, plots: dict[str, bytes], kind: str) -> bytes:
+    """On the window's thread, like all that uses Qt."""
     html = report_html(run, plots)
-    write_file(
-        path, as_pdf(html, headline(run.dataset, run.answer)) if path.suffix.lower() == ".pdf" else html.encode()
-    )
+    return as_pdf(html, headline(run.dataset, run.answer)) if kind == "pdf" else html.encode()
+
+
+def _write(run: Run, path: Path, content: bytes) -> None:
+    protect_sources(run, path)
+    write_file(path, content)
 
 
 class ExportMenu(QMenu):
@@ -80,7 +83,7 @@ class ExportMenu(QMenu):
 
     def _save_report(self, kind: str, run: Run) -> None:
         if path := self._saver.ask_file("Report", f"{Path(run.dataset.table.name).stem} report.{kind}", [kind]):
-            self._saver.write(partial(_write_report, run, _pictures(run), path), f"Saved {path}")
+            self._saver.write(partial(_write, run, path, _report(run, _pictures(run), kind)), f"Saved {path}")
 
     def _save_everything(self, run: Run) -> None:
         names = [export.file_name for export in EXPORTS if export.suits(run)]
@@ -89,13 +92,13 @@ class ExportMenu(QMenu):
         if (folder := self._saver.ask_folder(names)) is None:
             return
         plots = _pictures(run)
+        drawn = {f"{name}.png": content for name, content in plots.items()}
+        drawn |= {f"report.{kind}": _report(run, plots, kind) for kind in _REPORT_KINDS}
 
         def write() -> None:
             export_all(run, folder)
-            for name, content in plots.items():
-                write_file(folder / f"{name}.png", content)
-            for kind in _REPORT_KINDS:
-                _write_report(run, plots, folder / f"report.{kind}")
+            for name, content in drawn.items():
+                _write(run, folder / name, content)
 
         self._saver.write(write, f"Exported {len(names)} files to {folder}")
 

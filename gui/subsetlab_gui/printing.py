@@ -25,7 +25,7 @@ _ROOM_UNDER_A_HEADING = 90
 
 
 def as_pdf(html: str, title: str) -> bytes:
-    """Any thread may call this. The document is laid out in the report's own pixels, and scaled to fit A4."""
+    """The document is laid out in the report's own pixels, and scaled to fit A4."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     writer = QPdfWriter(buffer)
