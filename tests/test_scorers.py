@@ -103,9 +103,10 @@ def test_a_population_scores_like_its_members(dataset, scorer_id):
 
 @pytest.mark.parametrize(("scorer_id", "model"), [("svm", SVC()), ("tree", DecisionTreeClassifier())])
 def test_refitted_scorers_equal_scikit_learn(scorer_id, model):
-    scorer, data, folds = build(Dataset(planted()[["height", "weight", "class"]], "class"), scorer=scorer_id)
+    """On one column, since a tree settles ties between columns by chance."""
+    scorer, data, folds = build(Dataset(planted()[["height", "class"]], "class"), scorer=scorer_id)
     expected = cross_val_score(model, data.values.T, data.labels, cv=PredefinedSplit(folds)).mean()
-    assert scorer(np.ones((1, 2), bool))[0] == pytest.approx(expected, abs=0.02 if scorer_id == "tree" else 1e-9)
+    assert scorer(np.ones((1, 1), bool))[0] == pytest.approx(expected)
 
 
 def test_thousands_of_columns_do_not_underflow():
