@@ -30,9 +30,8 @@ def _pictures(run: Run) -> dict[str, bytes]:
     }
 
 
-def _report(run: Run, plots: dict[str, bytes], kind: str) -> bytes:
+def _report(run: Run, html: str, kind: str) -> bytes:
     """On the window's thread, like all that uses Qt."""
-    html = report_html(run, plots)
     return as_pdf(html, headline(run.dataset, run.answer)) if kind == "pdf" else html.encode()
 
 
@@ -83,7 +82,8 @@ class ExportMenu(QMenu):
 
     def _save_report(self, kind: str, run: Run) -> None:
         if path := self._saver.ask_file("Report", f"{Path(run.dataset.table.name).stem} report.{kind}", [kind]):
-            self._saver.write(partial(_write, run, path, _report(run, _pictures(run), kind)), f"Saved {path}")
+            content = _report(run, report_html(run, _pictures(run)), kind)
+            self._saver.write(partial(_write, run, path, content), f"Saved {path}")
 
     def _save_everything(self, run: Run) -> None:
         names = [export.file_name for export in EXPORTS if export.suits(run)]
@@ -92,8 +92,9 @@ class ExportMenu(QMenu):
         if (folder := self._saver.ask_folder(names)) is None:
             return
         plots = _pictures(run)
+        html = report_html(run, plots)
         drawn = {f"{name}.png": content for name, content in plots.items()}
-        drawn |= {f"report.{kind}": _report(run, plots, kind) for kind in _REPORT_KINDS}
+        drawn |= {f"report.{kind}": _report(run, html, kind) for kind in _REPORT_KINDS}
 
         def write() -> None:
             export_all(run, folder)

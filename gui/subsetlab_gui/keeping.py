@@ -85,7 +85,7 @@ class Keeper(QObject):
             self._look()
             then()
 
-        self._work("Saving…", write, saved)
+        self._saver.work("Saving…", write, saved)
 
     def open(self, path: Path, recovered: Autosave | None = None) -> None:
         def read() -> tuple[Project, Assembly | None]:
@@ -101,7 +101,7 @@ class Keeper(QObject):
             self._look()
 
         # Read first, so that nobody gives up their work for a file that will not open.
-        self._work(f"Opening {path.name}…", read, lambda both: self.leave(partial(opened, *both)))
+        self._saver.work(f"Opening {path.name}…", read, lambda both: self.leave(partial(opened, *both)))
 
     def leave(self, then: Callable[[], object]) -> None:
         """Call `then` once the work is saved or given up, and never if the user would rather stay."""
@@ -153,18 +153,6 @@ class Keeper(QObject):
         if not (project.runs or self._has_choices() or self.path):
             return ()
         return project.recipe, project.plan, project.test, *((run, run.result) for run in project.runs)
-
-    def _work(self, activity: str, task: Callable[[], object], done: Callable[..., None]) -> None:
-        def ended(outcome: object) -> None:
-            self._session.activity.emit("")
-            done(outcome)
-
-        def failed(error: BaseException) -> None:
-            self._session.activity.emit("")
-            self._session.failed.emit(error)
-
-        self._session.activity.emit(activity)
-        self._session.workers.start(task, ended, failed)
 
     def _look(self) -> None:
         self.changed.emit()

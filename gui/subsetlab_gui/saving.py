@@ -1,6 +1,7 @@
 """Asking where to save, and saving off the window's thread."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
@@ -47,14 +48,18 @@ class Saver:
         return self.folder if not existing or self._may_replace(existing) else None
 
     def write(self, task: Callable[[], object], confirmation: str) -> None:
+        self.work("Saving…", task, lambda _: self._session.activity.emit(confirmation))
+
+    def work(self, activity: str, task: Callable[[], object], done: Callable[..., object]) -> None:
+        """Shows `activity` in the status bar until the task has ended, and reports its error if it fails."""
         session = self._session
-        session.activity.emit("Saving…")
 
-        def failed(error: BaseException) -> None:
+        def ended(then: Callable[..., object], outcome: object) -> None:
             session.activity.emit("")
-            session.failed.emit(error)
+            then(outcome)
 
-        session.workers.start(task, lambda _: session.activity.emit(confirmation), failed)
+        session.activity.emit(activity)
+        session.workers.start(task, partial(ended, done), partial(ended, session.failed.emit))
 
     def _may_replace(self, names: list[str]) -> bool:
         buttons = QMessageBox.StandardButton

@@ -93,13 +93,15 @@ def _labels(dataset: Dataset, given: Table) -> tuple[Ints, tuple[str, ...]]:
 
 def _groups(dataset: Dataset, given: Table) -> tuple[Ints | None, Bools]:
     """The rows' groups, if the table names them, and whether each is a group that the training rows have too."""
+    ungrouped = None, np.zeros(given.row_count, bool)
+    if dataset.group is None:
+        return ungrouped
     try:
-        (place,) = find_columns(given, [dataset.group or ""])
+        (place,) = find_columns(given, [dataset.group])
     except InputError as error:
         if Role.GROUP in dataset.roles.values():
             raise InputError(f"{error} Without it, rows of a group that was learned from cannot be told.") from error
-        return None, np.zeros(given.row_count, bool)
-    assert dataset.group is not None
+        return ungrouped
     known: Doubles = dataset.table.values[dataset.table.find(dataset.group)]
     groups = np.unique(given.values[place], return_inverse=True, equal_nan=False)[1]
     return groups if groups.max() else None, np.isin(_matched(dataset, given, (dataset.group,)).values[0], known)
