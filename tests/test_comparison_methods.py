@@ -7,6 +7,7 @@ from scipy.special import expit
 from scipy.stats import binomtest
 
 from subsetlab import Dataset, InputError
+from subsetlab.control import Control
 from subsetlab.data.roles import Role
 from subsetlab.kernels import moves
 from subsetlab.methods.filters import boruta, fast, lasso
@@ -173,6 +174,16 @@ def test_neither_the_scorer_nor_the_curve_steers_a_filter(dataset, method):
     watched, unwatched = answer(dataset, method, **size), answer(dataset, method, scorer="bayes", curve=False, **size)
     assert set(watched.selected) == set(unwatched.selected) >= DRIVERS
     assert len(watched.history) > len(unwatched.history)
+
+
+@pytest.mark.lowest
+def test_the_lasso_sets_a_weaker_copy_to_exactly_zero():
+    """A ridge would share the weight between the two."""
+    cause, noise, blur = np.random.default_rng(0).normal(size=(3, 400))
+    model = lasso.Regression(np.column_stack([cause, 0.8 * cause + 0.1 * blur]), cause + 0.5 * noise > 0, False)
+    model.fit(40, Control())
+    assert model.coefficients[0] > 0.5
+    assert model.coefficients[1] == 0
 
 
 def test_the_lasso_passes_over_copies_of_a_required_column():
