@@ -18,6 +18,8 @@ from subsetlab import InputError, read_table
 from subsetlab.data.readers import open_table
 from tables import planted
 
+pytestmark = pytest.mark.lowest
+
 FRAME = planted(40, noise=2)
 
 
@@ -261,6 +263,14 @@ def test_no_damaged_byte_of_a_matlab_file_ends_the_process(tmp_path, compressed)
             except InputError:
                 refusals += 1
     assert refusals > 100
+
+
+def test_a_sparse_matrix_that_declares_no_values_is_checked_too(tmp_path):
+    savemat(tmp_path / "t.mat", {"X": sparse.csc_array(np.eye(2))})
+    starts, damaged = np.array([0, 1, 2], np.int32).tobytes(), np.array([0, 2**30, 0], np.int32).tobytes()
+    (tmp_path / "t.mat").write_bytes((tmp_path / "t.mat").read_bytes().replace(starts, damaged))
+    with pytest.raises(InputError, match="damaged"):
+        open_table(tmp_path / "t.mat")
 
 
 def test_a_packed_file_of_any_format_opens(tmp_path):

@@ -52,13 +52,17 @@ def read_matlab(source: Source) -> Grid:
 
 def _load(source: Source) -> dict[str, Any]:
     from scipy.io import loadmat  # slow to import
+    from scipy.sparse import csc_array
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            variables = loadmat(io.BytesIO(sound_part(source.content)))
+            # Otherwise SciPy 1.15 converts each sparse matrix, by its indices, before they can be checked.
+            variables = loadmat(io.BytesIO(sound_part(source.content)), spmatrix=False)
         for variable in variables.values():
-            if hasattr(variable, "check_format"):  # a sparse matrix, whose indices must not be trusted either
+            if isinstance(variable, csc_array):  # version 4 files give coordinates, which SciPy checks as it reads
                 variable.check_format(full_check=True)
+                if (np.diff(variable.indptr) < 0).any():  # that check omits this one if the matrix declares no values
+                    raise ValueError("the columns of a sparse matrix are out of order")
         return {name: value for name, value in variables.items() if name[:2] != "__"}
     except InputError:
         raise
