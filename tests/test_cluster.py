@@ -55,6 +55,7 @@ def wait_for(condition, thread):
         time.sleep(0.005)
 
 
+@pytest.mark.lowest
 def test_a_cluster_gives_what_threads_do_with_each_data_set_sent_once(client, tmp_path, monkeypatch):
     planted(60, noise=40).to_csv(tmp_path / "b.csv", index=False)
     keys = {"methods": ["memory-search", "fisher", "exhaustive", "all-columns"], "judges": ["forest", "knn"]}

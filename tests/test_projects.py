@@ -75,6 +75,7 @@ def saved(project, tmp_path):
     return tmp_path / "work.subsetlab"
 
 
+@pytest.mark.lowest
 def test_everything_comes_back(project, saved):
     again = open_project(saved)
     assert plain((again.recipe, again.test)) == plain((project.recipe, project.test))
@@ -98,6 +99,7 @@ def test_a_saved_run_runs_again_to_the_same_result(saved):
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.lowest
 def test_every_released_version_opens_whole(version):
     project = open_project(FIXTURES / f"project-v{version}.subsetlab")
     methods = ["auto", "ndi-forest", "memory-search", "ant-colony", "boruta", "fisher"]

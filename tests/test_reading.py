@@ -78,6 +78,7 @@ def test_gzip(saved):
 @pytest.mark.parametrize(
     ("word", "encoding"), [("Raë Vürô", "utf-8"), ("👩‍🔧 ✅", "utf-8"), ("每月", "utf-8"), ("ежемесячно", "cp1251")]
 )
+@pytest.mark.lowest
 def test_any_script_survives(saved, word, encoding):
     text = FRAME.drop(columns="shop").to_csv(index=False).replace("green", word)
     assert word in set(read_table(saved(text.encode(encoding))).X["colour"])

@@ -86,6 +86,7 @@ class Page(HTMLParser):
         self.text += data
 
 
+@pytest.mark.lowest
 def test_the_report_is_whole_in_one_file_and_names_stay_text(run):
     page, held_out = Page(report_html(run, {"search": b"picture"})), run.answer.held_out
     for fact in (
@@ -106,6 +107,7 @@ def test_the_report_is_whole_in_one_file_and_names_stay_text(run):
     assert not {"script", "link", "a"} & {tag for tag, _ in page.tags}
 
 
+@pytest.mark.lowest
 def test_the_workbook_keeps_figures_as_numbers_and_names_as_text(run):
     book = openpyxl.load_workbook(io.BytesIO(workbook(sections(run))))
     cells = [cell for page in book for row in page.iter_rows() for cell in row if cell.value is not None]

@@ -14,6 +14,7 @@ from subsetlab.runs.run import Run
 from tables import DRIVERS, planted
 
 
+@pytest.mark.lowest
 def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
     app.click(app.window.welcome.example_buttons["loans"])
     app.wait(app.algorithm.run_button.isEnabled)
@@ -47,6 +48,7 @@ def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("figure", ["Search plots", "Membership curves"])
+@pytest.mark.lowest
 def test_plots_export_as_drawings(app, csv_file, tmp_path, monkeypatch, figure):
     app.open(csv_file)
     app.run()
