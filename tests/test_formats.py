@@ -273,6 +273,12 @@ def test_a_sparse_matrix_that_declares_no_values_is_checked_too(tmp_path):
         open_table(tmp_path / "t.mat")
 
 
+def test_every_digit_of_a_number_in_a_text_file_is_read(tmp_path):
+    frame = FRAME.assign(height=FRAME["height"] / 7)
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    assert read_table(tmp_path / "t.csv").X["height"].tolist() == frame["height"].tolist()
+
+
 def test_a_packed_file_of_any_format_opens(tmp_path):
     text = io.BytesIO()
     dump_svmlight_file(np.arange(1.0, 17).reshape(8, 2), [1, 2] * 4, text)
