@@ -46,6 +46,7 @@ def test_in_a_pipeline_under_grid_search():
     assert search.best_params_ == {"featureselector__max_features": 2}
 
 
+@pytest.mark.lowest
 def test_both_estimators_in_a_pipeline_on_text_columns():
     pipeline = make_pipeline(FeatureSelector(), FuzzyRuleClassifier())
     search = GridSearchCV(pipeline, {"fuzzyruleclassifier__max_rules": [1, 6]}, cv=3).fit(X, y)

@@ -6,11 +6,13 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from narwhals.stable.v2.typing import IntoDataFrame
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data import checks, copies
 from subsetlab.data.dates import are_dates
 from subsetlab.data.findings import Change, Finding, Mendable
+from subsetlab.data.frames import pandas_frame
 from subsetlab.data.groups import Grouping, find_groups, group_by_column
 from subsetlab.data.order import read_times
 from subsetlab.data.roles import Kind, Role
@@ -46,14 +48,14 @@ class Dataset:
 
     def __init__(
         self,
-        table: Table | pd.DataFrame,
+        table: Table | IntoDataFrame,
         target: str | None = None,
         roles: Mapping[str, Role] | None = None,
         options: Options | None = None,
         *,
         keep_target_copies: bool = False,
     ) -> None:
-        self.table = table = table if isinstance(table, Table) else Table.from_frame(table)
+        self.table = table = table if isinstance(table, Table) else Table.from_frame(pandas_frame(table))
         self.options = options or Options()
         #: The notices, each with the changes that undo it.
         self.findings = table_findings(table)

@@ -43,7 +43,7 @@ class WordedRule:
 
 
 class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
-    """Predicts with a few short rules in words. Takes arrays or DataFrames, with text columns and blanks.
+    """Predicts with a few short rules in words. Takes arrays or data frames, with text columns and blanks.
 
     Parameters
     ----------
@@ -84,7 +84,8 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
             "clusters": self.clusters,
         }
         plan = make_plan(overrides=settings)
-        table, labels = labelled_table(self, X, y, y.name if isinstance(getattr(y, "name", None), str) else "class")
+        name = getattr(y, "name", None)
+        table, labels = labelled_table(self, X, y, name if isinstance(name, str) and name else "class")
         dataset = Dataset(table, table.names[-1], keep_target_copies=True)
         self.classes_ = labels[dataset.sample.rows[np.unique(dataset.sample.labels, return_index=True)[1]]]
         self.rule_set_ = rules = answer_rules(dataset, plan, dataset.sample, self.balanced, Control(), ladder=False)

@@ -10,6 +10,7 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
+from subsetlab.data.frames import is_frame, pandas_frame, pandas_series
 from subsetlab.data.grid import Grid, by_column
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
@@ -17,9 +18,9 @@ from subsetlab.errors import InputError
 
 def checked_frame(estimator: BaseEstimator, X: Any, fitting: bool) -> pd.DataFrame:
     """A fit notes the columns of `X` on the estimator; later calls must bring the same."""
-    if isinstance(X, pd.DataFrame):
+    if is_frame(X):
         validate_data(estimator, X, reset=fitting, skip_check_array=True)
-        return X
+        return pandas_frame(X)
     fewest = 2 if fitting else 1
     X = validate_data(estimator, X, reset=fitting, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest)
     return pd.DataFrame(X, columns=pd.Index(_numbered(X), dtype="object"), copy=False)
@@ -39,7 +40,7 @@ def fitted_table(estimator: BaseEstimator, X: Any) -> Table:
 
 def labelled_table(estimator: BaseEstimator, X: Any, y: Any, target: str) -> tuple[Table, np.ndarray]:
     """`X` with the labels as its last column, and the labels as they were given."""
-    table = fitted_table(estimator, X)
+    table, y = fitted_table(estimator, X), pandas_series(y)
     labels = y if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind == "i" else column_or_1d(y, warn=True)
     if table.row_count != len(labels):
         check_consistent_length(table.values.T, labels)

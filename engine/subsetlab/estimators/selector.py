@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
+import narwhals.stable.v2 as nw
 import numpy as np
 import pandas as pd
+from sklearn import get_config
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_consistent_length, column_or_1d
@@ -13,6 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from subsetlab.arrays import Bools
 from subsetlab.control import Crew, available_threads
 from subsetlab.data.dataset import NO_TARGET, Dataset
+from subsetlab.data.frames import is_frame, pandas_frame, pandas_series
 from subsetlab.data.roles import Role, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
@@ -24,7 +27,7 @@ from subsetlab.runs.search import Search
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
-    """Selects the few columns that predict the classes. Takes arrays or DataFrames, with text columns and blanks.
+    """Selects the few columns that predict the classes. Takes arrays or data frames, with text columns and blanks.
 
     `fit` runs the search only. For a held-out score, cross-validate a Pipeline that holds this selector.
 
@@ -83,12 +86,17 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Any:
-        """The chosen columns; a DataFrame if `X` is one."""
-        if not isinstance(X, pd.DataFrame):
+        """The chosen columns; a data frame of the same library if `X` is one."""
+        if not is_frame(X):
             return super().transform(X)
         check_is_fitted(self)
         validate_data(self, X, reset=False, skip_check_array=True)
-        return X.iloc[:, self.support_]
+        if isinstance(X, pd.DataFrame):  # its names may be numbers, or repeated
+            return X.iloc[:, self.support_]
+        chosen = nw.from_native(X, eager_only=True)[:, np.flatnonzero(self.support_).tolist()].to_native()
+        # scikit-learn would convert it to pandas through one array, which loses the columns' types.
+        output = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
+        return pandas_frame(chosen) if output == "pandas" else chosen
 
     def _plan(self) -> Plan:
         overrides = {"seed": seed_of(self.random_state)}
@@ -108,7 +116,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         target = NO_TARGET if y is None else table.names[-1]
         if groups is not None:
             check_consistent_length(table.values.T, groups)
-            table = table.with_labels("groups", column_or_1d(groups))
+            table = table.with_labels("groups", column_or_1d(pandas_series(groups)))
         roles = assign_roles(
             keep=self._names(self.keep, table),
             exclude=self._names(self.exclude, table),
