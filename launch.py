@@ -2,6 +2,7 @@
 
 python launch.py [ARGUMENTS]   the window, or the `subsetlab` command with these arguments
 python launch.py test          the tests
+python launch.py test-lowest   a quick part of them, at the lowest version of each dependency
 python launch.py check         ruff, mypy and the import contracts
 python launch.py package       the frozen application, in dist/
 python launch.py test-package  drives that application: its command line and its window
@@ -18,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 TOOLS = ROOT / ".tools"
+LOWEST_PYTHON = "3.11"
 
 QT_PACKAGES = (
     "libegl1", "libgl1", "libglib2.0-0", "libdbus-1-3", "libfontconfig1", "libxkbcommon0", "fonts-dejavu-core",
@@ -68,11 +70,37 @@ def find_uv() -> str:
     return shutil.which("uv", path=folders) or sys.exit("uv could not be installed. Install it, and try again.")
 
 
+def test_lowest(uv: str, arguments: list[str]) -> None:
+    """Resolved without the lock file's other groups, whose own needs could lift a bound."""
+    home = TOOLS / "lowest"
+    python = str(home / ("Scripts" if sys.platform == "win32" else "bin") / "python")
+    install = [
+        "--resolution",
+        "lowest-direct",
+        "--no-compile-bytecode",
+        "--editable",
+        ".[cluster]",
+        "--group",
+        "lowest",
+    ]
+    # The kernels' cache is not keyed on NumPy's version, so this environment keeps its own.
+    variables = {**os.environ, "SUBSETLAB_CACHE": str(home / "cache"), "SUBSETLAB_TEST_LOWEST": "1"}
+    for command in (
+        [uv, "venv", "--clear", "--python", LOWEST_PYTHON, str(home)],
+        [uv, "pip", "install", "--python", python, *install],
+        [python, "-m", "pytest", "-m", "lowest", *arguments],
+    ):
+        subprocess.run(command, cwd=ROOT, env=variables, check=True)
+
+
 def main(arguments: list[str]) -> None:
     task = arguments[0] if arguments else ""
     install_system_packages(QT_PACKAGES + TASK_PACKAGES.get(task, ()))
-    uv_run = [find_uv(), "run", "--frozen", "--project", str(ROOT)]
-    if task in TASKS:
+    uv = find_uv()
+    uv_run = [uv, "run", "--frozen", "--project", str(ROOT)]
+    if task == "test-lowest":
+        test_lowest(uv, arguments[1:])
+    elif task in TASKS:
         for command in TASKS[task]:
             subprocess.run([*uv_run, *command, *arguments[1:]], cwd=ROOT, check=True)
     else:
