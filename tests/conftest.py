@@ -16,6 +16,13 @@ settings.load_profile("quick")
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 
+def pytest_addoption(parser):
+    group = parser.getgroup("long runs of the window's tests; give --timeout=0 too")
+    group.addoption("--monkey-steps", type=int, default=120, help="how many random actions the monkey test takes")
+    group.addoption("--monkey-seed", type=int, default=0, help="the seed of those actions")
+    group.addoption("--runs-in-a-row", type=int, default=3, help="how many default runs must succeed in one window")
+
+
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED_DATA.is_dir():

@@ -1,9 +1,9 @@
 """Setting up the process for a window that shares it with busy threads."""
 
-import gc
 import os
 import signal
 import sys
+import threading
 import traceback
 from pathlib import Path
 
@@ -12,12 +12,12 @@ from PySide6.QtGui import QFileOpenEvent, QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 
 from subsetlab_gui import theme
+from subsetlab_gui.collector import Collector
 from subsetlab_gui.error_dialog import ErrorDialog, ErrorReporter
 from subsetlab_gui.error_log import ErrorLog
 from subsetlab_gui.window import MainWindow
+from subsetlab_gui.workers import STACK_BYTES
 from subsetlab_resources import FOLDER, ICON
-
-_MOST_WATCHED_OBJECTS = 30_000
 
 
 class _Application(QApplication):
@@ -37,20 +37,8 @@ def configure(application: QApplication) -> None:
     application.setStyle("Fusion")
     theme.apply("System")
     sys.setswitchinterval(0.0005)  # at the usual 5 ms, a worker's Python loop makes painting crawl
-
-    # The collector runs on whichever thread happens to allocate, and a Qt object destroyed on a worker crashes.
-    gc.disable()
-    collector = QTimer(application, interval=100)
-    collector.timeout.connect(_collect_garbage)
-    collector.start()
-
-
-def _collect_garbage() -> None:
-    """Imports and compiled code leave half a million objects, and looking at them all would stall the window."""
-    if gc.get_count()[0] > gc.get_threshold()[0]:
-        gc.collect()
-        if len(gc.get_objects()) > _MOST_WATCHED_OBJECTS:
-            gc.freeze()  # they are still freed once nothing refers to them, unless they are in a cycle
+    threading.stack_size(STACK_BYTES)  # the engine's pools compile too
+    Collector(application).start()
 
 
 def run_window(path: Path | None) -> int:

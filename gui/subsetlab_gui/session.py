@@ -40,6 +40,8 @@ class Session(QObject):
     failed = Signal(object)
     #: A line for the status bar.
     activity = Signal(str)
+    #: Every kernel has been compiled or loaded.
+    warmed_up = Signal()
 
     def __init__(self, parent: QObject, workers: Workers) -> None:
         super().__init__(parent)
@@ -178,6 +180,8 @@ class Session(QObject):
         if plan and not self._warm_up_rests:
             self.workers.start(partial(rehearse, plan), next_plan, next_plan)
         self._announce()
+        if plan is None:
+            self.warmed_up.emit()
 
     def _announce(self) -> None:
         if self.opening is not None:

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QStackedWidg
 from subsetlab.data.origin import SUFFIXES
 from subsetlab.errors import InputError
 from subsetlab_gui import theme
+from subsetlab_gui.collector import freeze_once
 from subsetlab_gui.manual import Manual
 from subsetlab_gui.menus import Menus
 from subsetlab_gui.opening_bar import OpeningBar
@@ -172,6 +173,7 @@ class MainWindow(QMainWindow):
         session.activity.connect(self.statusBar().showMessage)
         session.opened.connect(self._show_workspace)
         session.run_started.connect(self.banner.hide)
+        session.warmed_up.connect(freeze_once)
         workspace.results_panel.compare.started.connect(self.banner.hide)
         workspace.results_panel.comparing.connect(self._follow_comparing)
         workspace.keeper.changed.connect(self._show_title)

@@ -5,6 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QThread, Slot
 
+#: numba's compiler recurses deeply, and on macOS a QThread has 512 KB unless it asks for more.
+STACK_BYTES = 16 * 2**20
+
 
 class _Worker(QThread):
     def __init__(
@@ -15,6 +18,7 @@ class _Worker(QThread):
         failed: Callable[[BaseException], None],
     ) -> None:
         super().__init__(parent)
+        self.setStackSize(STACK_BYTES)
         self.task, self.done, self.failed = task, done, failed
         self.outcome: Any = None
         self.error: BaseException | None = None
