@@ -1,10 +1,13 @@
 """Uses the window as a person would."""
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
 
 from subsetlab_gui.window import MainWindow
 
 PATIENCE = 120_000
+RUN_TABS = ["Summary", "Search", "Features", "Rules", "Validation"]
 
 
 class Driver:
@@ -22,6 +25,11 @@ class Driver:
     def error(self):
         return self.window.banner.message.text() if self.window.banner.isVisible() else None
 
+    @property
+    def tab_titles(self):
+        tabs = self.results.tabs
+        return [tabs.tabText(place) for place in range(tabs.count()) if tabs.isTabVisible(place)]
+
     def wait(self, condition):
         self.qtbot.waitUntil(condition, timeout=PATIENCE)
 
@@ -32,6 +40,24 @@ class Driver:
         assert button.isVisible()
         assert button.isEnabled()
         self.qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+    def click_at(self, widget, point=None):
+        """Through the window, so that the click goes to whatever is at that point, and moves the focus."""
+        place = widget.mapTo(self.window, widget.rect().center() if point is None else point)
+        QTest.mouseClick(self._active_window(), Qt.MouseButton.LeftButton, pos=place)
+
+    def click_tab(self, title):
+        bar = self.results.tabs.tabBar()
+        self.click_at(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(title)).center())
+
+    def press(self, keys):
+        QTest.keySequence(self._active_window(), QKeySequence(keys))
+
+    def _active_window(self):
+        if not self.window.isActiveWindow():
+            self.window.activateWindow()
+            self.wait(self.window.isActiveWindow)
+        return self.window.windowHandle()
 
     def open(self, path):
         self.window.open_file(path)

@@ -72,7 +72,7 @@ class DataList(Frame):
             self._session.failed.emit(error)
 
     def choose_target(self) -> None:
-        item = self.list.currentItem()
+        item = next(iter(self.list.selectedItems()), None)  # the focus alone makes the first item current
         if not isinstance(item, SourceItem):
             self._session.failed.emit(InputError("Click a data set first."))
             return

@@ -89,7 +89,7 @@ class ResultsPanel(Frame):
         self._footer = Frame(layout=row(label("RUNS", "section"), (self.runs, 1), self.export_button, spacing=12))
         self.setLayout(column((self.tabs, 1), self._footer, margin=12))
 
-        self.runs.currentRowChanged.connect(self._show_current)
+        self.runs.itemSelectionChanged.connect(self._show_current)
         self.tabs.currentChanged.connect(self._turn_page)
         session.opened.connect(self._greet_table)
         session.run_started.connect(self._add_run)
@@ -99,8 +99,8 @@ class ResultsPanel(Frame):
 
     @property
     def current(self) -> Run | None:
-        item = self.runs.currentItem()
-        return item.run if isinstance(item, RunItem) else None
+        """The selected run. The list's current item will not do: Qt sets it when the list merely gets the focus."""
+        return next((item.run for item in self.runs.selectedItems() if isinstance(item, RunItem)), None)
 
     def show_compare(self, path: Path | None = None) -> None:
         """With an experiment file, or the index of a folder of results, opened in it."""

@@ -150,6 +150,10 @@ class Figure(pg.GraphicsLayoutWidget):
                     for level, plot in enumerate(part):
                         stack.addItem(plot, level, 0)
         self.resizeEvent(None)
+        # Qt would get to each level of nesting in a later turn of its event loop, and paint flattened plots meanwhile.
+        for layout in (self.ci, *reversed(self._layouts)):
+            layout.layout.invalidate()
+            layout.layout.activate()
 
     def _nested(self, parent: pg.GraphicsLayout, row: int, column: int) -> pg.GraphicsLayout:
         layout = parent.addLayout(row, column)
