@@ -89,7 +89,6 @@ def test_names_stay_text_in_every_export(tmp_path):
         ({"settings": {"population": list(range(1, 999))}}, "998 variants"),
         ({"settings": {"population": list(range(1, 99))}, "repeats": 1000}, "at most 100,000"),
         ({"max_evaluations": 10**8}, "cannot spend"),
-        ({"max_seconds": 1, "settings": {"polish": True}}, "cannot polish"),
         ({"repeats": 0}, "'repeats' must be"),
         ({"repeat": 3}, "Did you mean 'repeats'?"),
         ({"judges": ["svn"]}, "There is no judge 'svn'"),

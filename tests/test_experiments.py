@@ -89,14 +89,14 @@ def test_population_searches_spend_the_same_budget(tmp_path):
     assert "The budget ended Sequential selection early" in " ".join(cautions(cut))
 
 
-def test_a_budget_leaves_room_for_polishing_that_was_asked_for():
+def test_a_budget_sets_the_iterations_and_polishes_only_if_asked():
     def settings(budget, **own):
         experiment = Experiment((), (Entrant("genetic", settings=own),), settings=budget)
         return plan_for(experiment, lay_out(experiment)[0], {}, 10).settings
 
     plain, polished = settings({"max_evaluations": 1000}), settings({"max_evaluations": 1000}, polish=True)
     assert (plain["iterations"], plain["polish"], plain["prune"]) == (50, False, False)
-    assert (polished["iterations"], polished["polish"], polished["prune"]) == (40, True, False)
+    assert (polished["iterations"], polished["polish"], polished["prune"]) == (50, True, False)
     assert settings({"max_seconds": 1})["iterations"] == 20_000
     assert settings({})["polish"]
 

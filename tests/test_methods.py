@@ -1,13 +1,15 @@
 """One contract for every method, and the memory search's own options."""
 
-from itertools import product
+from dataclasses import replace
+from functools import cache
+from itertools import count, islice, product
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from subsetlab import Dataset, InputError
-from subsetlab.control import Control
+from subsetlab.control import Control, Stopped
 from subsetlab.data.roles import Role
 from subsetlab.export.records import result_record
 from subsetlab.methods import METHODS
@@ -73,9 +75,83 @@ def test_stops_at_any_checkpoint(dataset, method, monkeypatch):
 
 
 @every_method
-def test_a_budget_ends_the_search(dataset, method):
-    result = finished(dataset, method, max_evaluations=1, folds=0).answer
-    assert len(result.history) <= 1 or result.evaluations <= 50
+def test_a_stop_returns_the_best_subset_so_far(method):
+    """Pruning, a reduct and a final choice replace the best subset by a test of their own. So does a new scorer."""
+    dataset, plan = Dataset(near_copies(200, noise=0), "class"), make_plan(method, overrides={"folds": 0})
+    whole = Run(dataset, plan, threads=1).execute().history
+    settling = np.isin(whole.phases, ["prune", "reduct", "choose"])
+    if method == "ndi-forest":
+        settling[whole.phases.index("shrink")] = True
+    for steps in np.unique(np.linspace(1, len(whole), 5).astype(int)):
+
+        def stopping(problem, steps=steps):
+            yield from islice(plan.method.search(problem), steps)
+            raise Stopped
+
+        result = Run(dataset, replace(plan, method=replace(plan.method, search=stopping)), threads=1).execute()
+        first = max(np.flatnonzero(settling[:steps]), default=0)
+        best = max(range(first, steps), key=lambda step: (whole.best_fitness[step], -whole.sizes[step]))
+        assert (result.selected, result.search_score) == (tuple(whole.subset(best)), whole.scores[best])
+        assert tuple(result.history.subset(-1)) == result.selected
+
+
+@cache
+def unlimited(dataset, method):
+    return finished(dataset, method, folds=0).answer
+
+
+def last_stage(history):
+    """Pruning and polishing leave no step where they find nothing to change."""
+    return [phase for phase in history.phases if phase not in ("polish", "prune")][-1]
+
+
+@every_method
+@pytest.mark.parametrize("budget", [1, 2, 10, 130])
+def test_a_budget_is_kept_and_the_last_stage_is_reached(dataset, method, budget):
+    whole, result = unlimited(dataset, method), finished(dataset, method, max_evaluations=budget, folds=0).answer
+    history = result.history
+    assert 1 <= result.evaluations <= budget
+    assert last_stage(history) == last_stage(whole.history)
+    assert (tuple(history.subset(-1)), history.scores[-1]) == (result.selected, result.search_score)
+    if not any("budget" in notice for notice in result.notices):
+        assert result.selected == whole.selected
+    # Pruning may go below the fittest subset, and the scorer only watches the methods that find their own size.
+    compared = np.isin(history.phases, ["search", "polish", "shrink" if method == "ndi-forest" else "grow"])
+    if compared.any() and "prune" not in history.phases and method not in ("auto", "cfs", "fcbf", "fast"):
+        assert history.best_fitness[-1] == history.best_fitness[compared].max()
+
+
+@every_method
+def test_a_spent_budget_of_time_still_reaches_the_last_stage(dataset, method, monkeypatch):
+    whole = unlimited(dataset, method)
+    ticks = count()
+    monkeypatch.setattr(Control, "clock", lambda _: next(ticks))
+    result = finished(dataset, method, max_seconds=0.5, folds=0).answer
+    assert last_stage(result.history) == last_stage(whole.history)
+    assert set(result.selected) & DRIVERS
+    assert len(result.history) <= 4
+
+
+@pytest.mark.parametrize("budget", [1, 2, 5, 12, 40])
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        ("sequential", {"direction": "backward", "floating": True}),
+        ("memory-search", {"start": "chaotic"}),
+        ("ndi-forest", {}),
+        ("fisher", {"size": 2}),
+    ],
+)
+def test_a_budget_is_kept_under_a_size_limit(dataset, method, settings, budget):
+    result = finished(dataset, method, max_evaluations=budget, max_features=2, folds=0, **settings).answer
+    assert result.evaluations <= budget
+    assert 1 <= len(result.selected) <= settings.get("size", 2)
+
+
+def test_a_search_under_a_budget_still_polishes_and_prunes():
+    result = finished(planted(noise=30), "random", max_evaluations=500, folds=0).answer
+    assert {"polish", "prune"} <= set(result.history.phases)
+    assert result.history.phases.count("search") == 20
 
 
 @every_method

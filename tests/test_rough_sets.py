@@ -118,9 +118,9 @@ def lowest(name, shift, adaptive):
     def cost(positions):
         return function(reach * (positions - shift * np.linspace(-1, 1, 10)))
 
-    settings, found = {"population": 30, "iterations": 200, "adaptive": adaptive}, []
+    settings, found = {"population": 30, "adaptive": adaptive}, []
     for random in map(np.random.default_rng, range(5)):
-        *_, (leader, _) = swim(lambda positions: -cost(positions), 10, settings, random)
+        *_, (leader, _) = swim(lambda positions: -cost(positions), 10, np.arange(1, 201) / 200, settings, random)
         found.append((cost(leader[None])[0], cost(random.uniform(-1, 1, (6000, 10))).min()))
     return np.median(found, axis=0)
 

@@ -158,6 +158,6 @@ class _Cell:
         with _turns.setdefault(self._crew.control, threading.Lock()) if waits else nullcontext():
             for step in self._method.search(problem):
                 if not scores or step.best.score != scores[-1]:
-                    spent.append(problem.objective.evaluations)
+                    spent.append(problem.budget.spent)
                     scores.append(step.best.score)
                 yield step

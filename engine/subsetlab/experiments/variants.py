@@ -15,14 +15,11 @@ from subsetlab.experiments.sources import distinct
 from subsetlab.methods import METHODS, find_method
 from subsetlab.methods.base import ITERATIONS, Family, Method, Problem, Step
 from subsetlab.methods.finish import UNFINISHED
-from subsetlab.methods.ranking import watch
 from subsetlab.parameters import Parameter, Settings
 from subsetlab.phrases import suggestion
 from subsetlab.runs.plan import Plan, make_plan, parameters_of, sections
 
 MOST_VARIANTS = 200
-#: Where polishing or pruning is asked for, the search leaves it the rest of the budget.
-_SEARCH_SHARE = 0.8
 #: Iterations times columns. A search refuses more, since it could not keep its history.
 _MOST_HISTORY = 10**8
 #: The baseline has no settings of its own, so it borrows those of a method that has none either.
@@ -31,7 +28,7 @@ _PLAINEST = "exhaustive"
 
 def _keep_all(problem: Problem) -> Iterator[Step]:
     width = problem.objective.width
-    yield watch(problem, "choose", np.ones(width, bool), np.ones(width), 1.0)
+    yield problem.settle("choose", np.ones(width, bool), np.ones(width))
 
 
 BASELINE = Method("all-columns", "All columns", Family.FILTER, "Keeps every column: the score to beat.", "", _keep_all)
@@ -93,9 +90,7 @@ def plan_for(experiment: Experiment, variant: Variant, for_dataset: Settings, wi
 
 def uses_up_budget(method_id: str) -> bool:
     """Population searches can go on for as long as they are let. Other methods end by themselves."""
-    if method_id in (BASELINE.id, "whale-rough-set"):  # its whales are only the start of its answer
-        return False
-    return {"population", "iterations", *UNFINISHED} <= parameters_of(method_id).keys()
+    return method_id != BASELINE.id and {"population", "iterations", *UNFINISHED} <= parameters_of(method_id).keys()
 
 
 def _common_ground(experiment: Experiment) -> dict[str, Any]:
@@ -117,12 +112,9 @@ def _spend_budget(plan: Plan, given: Settings, width: int) -> dict[str, Any]:
     changes: dict[str, Any] = {key: off for key, off in UNFINISHED.items() if key in settings and key not in given}
     if "iterations" in given or not uses_up_budget(plan.method.id):
         return changes
-    finishing = any(settings[key] for key in UNFINISHED if key in given)
     if not evaluations:
-        if finishing:
-            raise InputError("A search that runs until its time is spent cannot polish or prune. Set 'iterations' too.")
         return changes | {"iterations": min(int(ITERATIONS.high), _MOST_HISTORY // width)}
-    iterations = ceil(evaluations * (_SEARCH_SHARE if finishing else 1) / settings["population"])
+    iterations = ceil(evaluations / settings["population"])
     if iterations > ITERATIONS.high:
         raise InputError(
             f"'{plan.method.id}' cannot spend {evaluations:,} evaluations in its {ITERATIONS.high:,} iterations. "

@@ -8,11 +8,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Doubles
+from subsetlab.arrays import Bools, Doubles
 from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.methods.report import Report
 from subsetlab.parameters import Number, Parameter, Settings
+from subsetlab.scoring.budget import Budget
 from subsetlab.scoring.objective import Candidate, Objective
 
 #: What the subset of a step is, in each phase of a search.
@@ -28,6 +29,7 @@ PHASES = {
     "reduct": "The reduct",
     "choose": "Chosen",
 }
+_NO_TRACES: Mapping[str, float] = MappingProxyType({})
 
 
 class Family(Enum):
@@ -43,6 +45,9 @@ class Step(NamedTuple):
     """The state of a search after one iteration. Its arrays are never changed afterwards."""
 
     phase: str
+    #: The subset that the method is looking at, which the plots show.
+    current: Candidate
+    #: What a stop here returns: the fittest subset seen, or since the method last settled on one by a test of its own.
     best: Candidate
     mean_fitness: float
     #: From 0 to 1 for each column: memory, pheromone or whatever the method steers by.
@@ -50,7 +55,7 @@ class Step(NamedTuple):
     #: The share of the search that is done.
     progress: float
     #: Measures of the method's own, by the name under which they are plotted.
-    traces: Mapping[str, float] = MappingProxyType({})
+    traces: Mapping[str, float] = _NO_TRACES
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,31 @@ class Problem:
     #: Long work goes through this, in tasks of a few milliseconds.
     crew: Crew
     report: Report
+
+    @property
+    def budget(self) -> Budget:
+        return self.objective.budget
+
+    def step(self, phase: str, mean_fitness: float, weights: Doubles, progress: float) -> Step:
+        """A step that shows the fittest subset so far."""
+        return Step(phase, self.objective.best, self.objective.best, mean_fitness, weights, progress)
+
+    def watch(
+        self, phase: str, mask: Bools, weights: Doubles, progress: float, traces: Mapping[str, float] = _NO_TRACES
+    ) -> Iterator[Step]:
+        """A step for the plots, on a subset that the method reached without the scorer. None if the budget is short."""
+        if self.budget.has_room:
+            yield self.rate(phase, mask, weights, progress)._replace(traces=traces)
+
+    def rate(self, phase: str, mask: Bools, weights: Doubles, progress: float) -> Step:
+        """A step on a subset whose score the method needs. The caller has made sure of one evaluation."""
+        current = self.objective.rate_one(mask)
+        return Step(phase, current, self.objective.best, current.fitness, weights, progress)
+
+    def settle(self, phase: str, mask: Bools, weights: Doubles) -> Step:
+        """As `rate`, but this subset becomes the answer even if a fitter one has been seen."""
+        self.objective.best = self.objective.rate_one(mask)
+        return self.step(phase, self.objective.best.fitness, weights, 1.0)
 
 
 @dataclass(frozen=True)

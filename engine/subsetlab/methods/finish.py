@@ -22,21 +22,36 @@ FINISH = (
 )  # fmt: skip
 UNFINISHED = {parameter.key: False for parameter in FINISH}
 
+#: The search's share of a budget, and then the polish's share of the rest.
+_SEARCH_SHARE = _POLISH_SHARE = 0.8
 _MOST_FLIPS = 256
 _MOST_CLIMBS = 100
 #: The standard errors by which a column must improve the Brier score.
 _LEAST_EVIDENCE = 1.0
 
 
+def begin_search(problem: Problem, held_back: int = 0) -> None:
+    """Begin the stage that `finish` follows, and leave it a part of the budget if it has work to do."""
+    finishing = any(problem.settings[key] for key in UNFINISHED)
+    problem.budget.begin_stage(_SEARCH_SHARE if finishing else 1.0, held_back)
+
+
 def finish(problem: Problem, weights: Doubles) -> Iterator[Step]:
     """`weights` is only passed on."""
-    objective = problem.objective
+    objective, budget, prunes = problem.objective, problem.budget, problem.settings["prune"]
     if problem.settings["polish"]:
+        budget.begin_stage(_POLISH_SHARE if prunes else 1.0, held_back=int(prunes))
         for mean_fitness in _polish(objective, problem.generator):
-            yield Step("polish", objective.best, mean_fitness, weights, 1.0)
-    if problem.settings["prune"]:
-        for fitness in _prune(objective):
-            yield Step("prune", objective.best, fitness, weights, 1.0)
+            yield problem.step("polish", mean_fitness, weights, 1.0)
+    budget.begin_stage()
+    if prunes and budget.allow(1):
+        unrated = None
+        for mask in budget.in_time(_prune(objective)):
+            unrated = mask if budget.left == 1 else None  # the last evaluation is kept for the last subset
+            if unrated is None:
+                yield problem.settle("prune", mask, weights)
+        if unrated is not None:
+            yield problem.settle("prune", unrated, weights)
 
 
 def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[float]:
@@ -44,6 +59,8 @@ def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[fl
     ones together, best first."""
     optional = np.flatnonzero(~objective.required)
     for _ in range(_MOST_CLIMBS if len(optional) else 0):
+        if objective.budget.exhausted():
+            return
         start = objective.best
         columns = generator.permutation(optional)[:_MOST_FLIPS]
         flips = _single_flips(columns, objective.width)
@@ -57,11 +74,12 @@ def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[fl
         yield rating.mean
 
 
-def _prune(objective: Objective) -> Iterator[float]:
+def _prune(objective: Objective) -> Iterator[Bools]:
     """Among thousands of subsets, some noise column always tips a few borderline rows. It rarely improves the
     probabilities too, which the search did not steer by."""
-    while objective.best.size > 1:
-        mask = objective.best.mask.copy()
+    mask = objective.best.mask
+    while mask.sum() > 1:
+        mask = mask.copy()
         columns = np.flatnonzero(mask & ~objective.required)
         if len(columns) == 0:
             return
@@ -72,8 +90,7 @@ def _prune(objective: Objective) -> Iterator[float]:
         if len(weakest) == 0:
             return
         mask[columns[weakest]] = False
-        objective.settle_on(mask)
-        yield objective.best.fitness
+        yield mask
 
 
 def _single_flips(columns: Ints, width: int) -> Bools:

@@ -8,8 +8,11 @@ from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.base import Problem, Step
 from subsetlab.methods.report import Sweep
 from subsetlab.parameters import Number
+from subsetlab.scoring.objective import Candidate
 
 _MOST_TRIED = 100
+#: The share of a budget that a ranking gets before its size is chosen.
+_RANKING_SHARE = 0.8
 
 SIZE = Number(
     "size", "Columns to keep", None,
@@ -45,25 +48,33 @@ def leading(order: Ints, size: int, required: Bools) -> Bools:
     return mask
 
 
-def watch(problem: Problem, phase: str, mask: Bools, weights: Doubles, progress: float) -> Step:
-    """A step whose subset the method chose for itself. The score only monitors it."""
-    problem.objective.settle_on(mask.copy())
-    return Step(phase, problem.objective.best, problem.objective.best.fitness, weights, progress)
+def begin_ranking(problem: Problem) -> None:
+    """Begin the stage that `keep_best` follows, and leave it the evaluations that it needs."""
+    chooses = problem.settings["size"] is None
+    problem.budget.begin_stage(_RANKING_SHARE if chooses else 1.0, held_back=1 + chooses * len(_sizes(problem)))
+
+
+def _sizes(problem: Problem) -> list[int]:
+    return size_ladder(max(int(problem.objective.required.sum()), 1), largest_size(problem))
 
 
 def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Iterator[Step]:
     """`order` lists columns best first, at least as far as `largest_size`. `done` is the progress so far."""
-    required = problem.objective.required
-    sizes = size_ladder(max(int(required.sum()), 1), largest_size(problem))
-    steps: list[Step] = []
-    for size in sizes:
-        progress = done + (1 - done) * (len(steps) + 1) / len(sizes)
-        steps.append(watch(problem, "grow", leading(order, size, required), weights, progress))
-        yield steps[-1]
-    if problem.settings["size"] is None:
-        best = max(steps, key=lambda step: step.best.fitness).best
-        scores = tuple(step.best.score for step in steps)
-        problem.report.show(
-            Sweep("Choice of size", "columns", tuple(map(float, sizes)), scores, chosen=float(best.size))
-        )
-        yield watch(problem, "choose", best.mask, weights, 1.0)
+    budget, sizes = problem.budget, _sizes(problem)
+    masks = [leading(order, size, problem.objective.required) for size in sizes]
+    subsets = [(mask, done + (1 - done) * count / len(sizes)) for count, mask in enumerate(masks, start=1)]
+    budget.begin_stage(held_back=1)
+    if problem.settings["size"] is not None:
+        for mask, progress in subsets[:-1]:
+            yield from problem.watch("grow", mask, weights, progress)
+        yield problem.settle("grow", masks[-1], weights)
+        return
+    tried: list[Candidate] = []
+    for mask, progress in budget.in_time(subsets[: budget.allow(len(subsets))]):
+        yield (step := problem.rate("grow", mask, weights, progress))
+        tried.append(step.current)
+    if tried:
+        best = max(tried, key=lambda each: each.fitness)
+        values, scores = tuple(map(float, sizes[: len(tried)])), tuple(each.score for each in tried)
+        problem.report.show(Sweep("Choice of size", "columns", values, scores, chosen=float(best.size)))
+    yield problem.settle("choose", best.mask if tried else masks[0], weights)

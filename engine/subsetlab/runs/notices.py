@@ -20,7 +20,7 @@ def search_notices(dataset: Dataset, settings: Settings, search: Search) -> list
     if dataset.order is not None and dataset.group and Role.GROUP not in dataset.roles.values():
         notices.append(f"Where most values of '{dataset.group}' recur, later rows may share them with earlier ones.")
     if search.cut_short:
-        notices.append("The search ended when its budget was spent.")
+        notices.append("The search was shortened to fit its budget.")
     if settings["max_seconds"]:
         notices.append("With a limit on time, the same seed may give another result.")
     if dataset.target and 0 < settings["judge_rows"] < rows:

@@ -23,13 +23,13 @@ _MAX_FEATURES = Number(
 _BUDGET = (
     Number(
         "max_evaluations", "Most evaluations", None,
-        "End the search after the iteration in which this many subsets have been rated.",
+        "Each search rates at most this many subsets. It shortens its stages, so that it still reaches the last.",
         1, 10**9, unset="none", advanced=True, step=100,
     ),
     Number(
         "max_seconds", "Most seconds", None,
-        "End each search after the iteration in which this much time has passed. The result then depends on the "
-        "computer's speed, and a seed does not repeat it.",
+        "Each search shortens its stages to fit this time, but does one round of each. The result then depends on "
+        "the computer's speed, and a seed does not repeat it.",
         0.001, 10**6, whole=False, unset="none", advanced=True,
     ),
 )  # fmt: skip

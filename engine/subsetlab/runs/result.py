@@ -46,11 +46,11 @@ class History:
         return History(
             columns=self.columns,
             phases=(*self.phases, *(step.phase for step in steps)),
-            scores=longer(self.scores, [step.best.score for step in steps]),
-            best_fitness=longer(self.best_fitness, [step.best.fitness for step in steps]),
+            scores=longer(self.scores, [step.current.score for step in steps]),
+            best_fitness=longer(self.best_fitness, [step.current.fitness for step in steps]),
             mean_fitness=longer(self.mean_fitness, [step.mean_fitness for step in steps]),
             weights=longer(self.weights, [step.weights for step in steps]),
-            masks=longer(self.masks, [step.best.mask for step in steps]),
+            masks=longer(self.masks, [step.current.mask for step in steps]),
             traces={
                 name: longer(
                     self.traces.get(name, np.full(len(self), np.nan)), [step.traces.get(name, np.nan) for step in steps]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.control import Crew
+from subsetlab.control import Crew, Stopped
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Prepared, Sample, Scaling
 from subsetlab.data.splits import is_uneven, sample_rows
@@ -17,6 +17,7 @@ from subsetlab.runs.plan import Plan, Stream, stream
 from subsetlab.runs.result import History
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
+from subsetlab.scoring.budget import Budget
 from subsetlab.scoring.objective import Objective
 from subsetlab.scoring.screening import screen, screen_size
 from subsetlab.scoring.similarity import CoverageScorer, unit_variances
@@ -67,7 +68,7 @@ class Search:
         self.report = Report()
         self._history: History | None = None
         self.rows_searched = self.rows_scored = len(sample.rows)
-        #: Whether the budget of evaluations or time ended the search.
+        #: Whether the budget of evaluations or time shortened the search.
         self.cut_short = False
         self.penalty = 0.0
         self.evaluations = 0
@@ -97,20 +98,24 @@ class Search:
         return history
 
     def run(self, crew: Crew) -> None:
-        """Raises `Stopped` after a stop; the steps so far remain."""
-        settings, started = self._plan.settings, crew.control.clock()
-        most_evaluations, most_seconds = settings["max_evaluations"] or np.inf, settings["max_seconds"]
+        """Raises `Stopped` after a stop. The steps so far remain, and the last of them shows the best subset."""
         problem = self._prepare(crew)
-        for step in self._plan.method.search(problem):
-            if self.fold is None or not self.steps:
-                self.steps.append(step)
-            else:
-                self.steps[0] = step
-            self.evaluations = problem.objective.evaluations
-            crew.control.checkpoint()
-            if self.evaluations >= most_evaluations or (most_seconds and crew.control.clock() - started > most_seconds):
-                self.cut_short = True
-                return
+        try:
+            for step in self._plan.method.search(problem):
+                self._record(step)
+                crew.control.checkpoint()
+        except Stopped:
+            if self.steps and not np.array_equal((last := self.steps[-1]).best.mask, last.current.mask):
+                self._record(Step("choose", last.best, last.best, last.best.fitness, last.weights, last.progress))
+            raise
+        finally:
+            self.evaluations, self.cut_short = problem.budget.spent, problem.budget.cut_short
+
+    def _record(self, step: Step) -> None:
+        if self.fold is None or not self.steps:
+            self.steps.append(step)
+        else:
+            self.steps[0] = step
 
     def score_of(self, places: Ints, crew: Crew) -> float:
         """The scorer's value for any subset, on the rows that this search would score."""
@@ -119,7 +124,10 @@ class Search:
 
     def _prepare(self, crew: Crew, candidates: Ints | None = None) -> Problem:
         settings, generator = self._plan.settings, stream(self._plan, Stream.SEARCH, self.fold)
-        kind = SCORERS[settings["scorer"]]
+        kind, budget = (
+            SCORERS[settings["scorer"]],
+            Budget(settings["max_evaluations"], settings["max_seconds"], crew.control),
+        )
         crew.control.checkpoint()
         most_rows = most_scored = settings["search_rows"]
         if most_rows is None:
@@ -143,7 +151,7 @@ class Search:
             scorer, penalty = CoverageScorer(scored), 0.5 / len(self.candidates)
         self.penalty = penalty if settings["size_penalty"] is None else settings["size_penalty"]
         required, state = self._required[self.candidates], new_state(generator)
-        objective = Objective(scorer, required, self._limit, self.penalty, state, crew, settings["remember"])
+        objective = Objective(scorer, required, self._limit, self.penalty, state, crew, settings["remember"], budget)
         return Problem(data, objective, settings, generator, self.balanced, crew, self.report)
 
     def _screen(self, data: Prepared, generator: np.random.Generator, crew: Crew) -> Ints:

@@ -9,6 +9,7 @@ from subsetlab.arrays import Bools, Doubles, RandomState
 from subsetlab.control import Crew
 from subsetlab.kernels.subsets import constrain, rate
 from subsetlab.scoring.base import Scorer
+from subsetlab.scoring.budget import Budget
 
 # About a millisecond of work: long beside the cost of handing it to a thread, short beside the wait for Stop.
 _TASK_COST = 50_000_000
@@ -43,25 +44,37 @@ class Objective:
         state: RandomState,
         crew: Crew,
         remember: bool,
+        budget: Budget,
     ) -> None:
         self.required, self.limit, self.width = required, limit, len(required)
         self.best = Candidate(required, 0.0, -np.inf, 0)
-        self.evaluations = 0
+        self.budget = budget
         self._scorer, self.penalty, self._state, self._crew = scorer, penalty, state, crew
         self._memory: dict[bytes, float] | None = {} if remember else None
         self._key_type = np.dtype((np.void, -(-self.width // 8)))
 
     def __call__(self, masks: Bools) -> Rating:
-        """Rate a [subset, column] population. Subsets that break a constraint are first repaired, in place."""
+        """Rate a [subset, column] population. Subsets that break a constraint are first repaired, in place.
+
+        Those that the budget cannot pay for get a fitness of -inf.
+        """
+        count = self.budget.allow(len(masks))
+        if count == len(masks):
+            return self._rate(masks)[0]
+        rating = self._rate(masks[:count])[0] if count else Rating(np.zeros(0), 0, self.best.fitness)
+        return rating._replace(fitness=np.append(rating.fitness, np.full(len(masks) - count, -np.inf)))
+
+    def _rate(self, masks: Bools) -> tuple[Rating, Doubles]:
+        """Also returns the scores."""
         sizes, keys = self.repair(masks)
         scores = self.scores(masks) if self._memory is None else self._recall(masks, keys, self._memory)
         fitness = np.empty(len(masks))
         leader, mean = rate(scores, sizes, self.penalty, fitness)
-        self.evaluations += len(masks)
+        self.budget.spent += len(masks)
         top = fitness[leader]
         if top >= self.best.fitness and (top > self.best.fitness or sizes[leader] < self.best.size):
             self.best = Candidate(masks[leader].copy(), float(scores[leader]), float(top), int(sizes[leader]))
-        return Rating(fitness, leader, mean)
+        return Rating(fitness, leader, mean), scores
 
     def is_quick(self, count: int) -> bool:
         """Whether rating this many subsets takes about as little time as the Python around it."""
@@ -69,12 +82,14 @@ class Objective:
 
     def steered_by(self, scorer: Scorer) -> "Objective":
         """The same constraints on another scorer, with no cost per column."""
-        return Objective(scorer, self.required, self.limit, 0.0, self._state, self._crew, self._memory is not None)
+        remember = self._memory is not None
+        return Objective(scorer, self.required, self.limit, 0.0, self._state, self._crew, remember, self.budget)
 
-    def settle_on(self, mask: Bools) -> None:
-        """Make this subset the answer, even if a fitter one has been seen."""
-        self.best = self.best._replace(fitness=-np.inf)
-        self(mask[None])
+    def rate_one(self, mask: Bools) -> Candidate:
+        """Spends an evaluation without asking the budget, so that a method can use one that it held back."""
+        masks = mask[None].copy()
+        rating, scores = self._rate(masks)
+        return Candidate(masks[0], float(scores[0]), float(rating.fitness[0]), int(masks.sum()))
 
     def evidence_for(self, mask: Bools, rivals: Bools) -> Doubles:
         """By how many standard errors a subset's predicted probabilities beat each rival's, row against row."""

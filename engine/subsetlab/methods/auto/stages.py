@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.data.splits import sample_rows
 from subsetlab.methods.auto.elimination import Stage, choose, eliminate
@@ -15,7 +15,7 @@ from subsetlab.methods.auto.pairs import find_pairs, most_columns
 from subsetlab.methods.auto.preparation import class_weights, tamed, without_copies
 from subsetlab.methods.auto.shortlist import ahead_of_shadows, contest, round_sizes, shadows_of
 from subsetlab.methods.base import Problem, Step
-from subsetlab.methods.ranking import as_weights, leading, watch
+from subsetlab.methods.ranking import as_weights, leading
 from subsetlab.methods.report import Sweep
 from subsetlab.scoring.forest import Forest
 
@@ -53,7 +53,10 @@ def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
         real = ranked[ranked < width]
         merit[real], order[: len(real)] = importance[ranked < width], real
         ahead = ahead_of_shadows(ranked, width, len(data.labels)) if len(real) else order[:1]
-        yield _step(problem, "rank", ahead[:_MOST_SHORTLISTED], as_weights(merit), _FIRST_PART * done / rounds)
+        mask = _mask(problem, ahead[:_MOST_SHORTLISTED])
+        yield from problem.watch("rank", mask, as_weights(merit), _FIRST_PART * done / rounds)
+        if problem.budget.out_of_time():
+            return ahead, as_weights(merit)
 
     tested = np.sort(order[: most_columns(data.labels)])
     if len(tested) < width:
@@ -69,18 +72,20 @@ def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, 
     scored = data.take(rows)
     likeness = Likeness(scored, voters, class_weights(scored, problem.balanced), problem.crew)
 
-    def step(phase: str, best: Ints, left: Ints, progress: float) -> Step:
+    def standing_of(left: Ints) -> Doubles:
         standing = 0.2 * merit  # dropped columns stay faintly in sight
         standing[shortlist[left]] = np.linspace(1, 0.4, len(left))
-        return _step(problem, phase, shortlist[best], standing, progress)
+        return standing
 
     stages: list[Stage] = []
     for stage in eliminate(likeness, objective.required[shortlist]):
         if stage.score > -np.inf and len(stage.columns) <= objective.limit:
             stages.append(stage)
-            # The elimination runs on past the best size, and Stop must not leave the user with its last column.
             progress = 1 - (1 - _FIRST_PART) * len(stage.columns) / len(shortlist)
-            yield step("shrink", choose(stages, cost).columns, stage.columns, progress)
+            mask = _mask(problem, shortlist[choose(stages, cost).columns])
+            yield from problem.watch("shrink", mask, standing_of(stage.columns), progress)
+            if problem.budget.out_of_time():
+                break
 
     kept = choose(stages, cost).columns
     sizes, shares = zip(*((len(each.columns), likeness.as_share(each.score)) for each in stages[::-1]), strict=True)
@@ -94,9 +99,9 @@ def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, 
         if len(kept) == objective.limit:
             break
         kept = np.append(kept, place)
-        yield step("grow", kept, kept, 1.0)
-    yield step("choose", kept, kept, 1.0)
+        yield from problem.watch("grow", _mask(problem, shortlist[kept]), standing_of(kept), 1.0)
+    yield problem.settle("choose", _mask(problem, shortlist[kept]), standing_of(kept))
 
 
-def _step(problem: Problem, phase: str, order: Ints, weights: Doubles, progress: float) -> Step:
-    return watch(problem, phase, leading(order, problem.objective.limit, problem.objective.required), weights, progress)
+def _mask(problem: Problem, order: Ints) -> Bools:
+    return leading(order, problem.objective.limit, problem.objective.required)

@@ -8,7 +8,6 @@ from scipy.special import bdtr
 from subsetlab.arrays import Bools, Ints
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.outcome import best_first, conclude, within_limits
-from subsetlab.methods.ranking import watch
 from subsetlab.parameters import Number, Switch
 from subsetlab.scoring.forest import Forest
 
@@ -29,7 +28,7 @@ def search(problem: Problem) -> Iterator[Step]:
     forest = Forest.of(problem.data, problem.balanced, problem.crew)
     hits, importance = np.zeros(len(required), np.int64), np.zeros(len(required))
     confirmed, tentative = np.zeros(len(required), bool), np.ones(len(required), bool)
-    for done in range(1, settings["rounds"] + 1):
+    for done in problem.budget.in_time(range(1, settings["rounds"] + 1)):
         playing = np.flatnonzero(confirmed | tentative | required)
         shadowed = np.resize(np.arange(len(playing)), max(len(playing), _FEWEST_SHADOWS))
         contest = forest.narrow(playing).with_shadows(shadowed, generator)
@@ -46,7 +45,7 @@ def search(problem: Problem) -> Iterator[Step]:
         if not tentative.any():
             break
         if (ahead := within_limits(problem, best_first(importance * (2 * hits > done)))).any():
-            yield watch(problem, "rank", ahead, hits / done, done / settings["rounds"])
+            yield from problem.watch("rank", ahead, hits / done, done / settings["rounds"])
 
     problem.report.note(
         f"Boruta confirmed {confirmed.sum():,} of the columns, left {tentative.sum():,} tentative and rejected "
@@ -55,6 +54,8 @@ def search(problem: Problem) -> Iterator[Step]:
     chosen = best_first(importance * confirmed)
     if settings["keep_tentative"]:
         chosen = np.append(chosen, best_first(importance * tentative))
+    elif problem.budget.cut_short:  # the first rounds can confirm nothing, however clear a column is
+        chosen = np.append(chosen, best_first(importance * tentative * (2 * hits > done)))
     yield conclude(problem, chosen, hits / done)
 
 

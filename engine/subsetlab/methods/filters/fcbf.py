@@ -9,7 +9,7 @@ from subsetlab.arrays import Bools, Ints
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import USUAL_ROWS, Information
 from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, conclude, within_limits
-from subsetlab.methods.ranking import as_weights, size_ladder, watch
+from subsetlab.methods.ranking import as_weights, size_ladder
 
 
 def predominant(information: Information, required: Bools, threshold: float | None) -> Iterator[tuple[int, float]]:
@@ -36,9 +36,10 @@ def search(problem: Problem) -> Iterator[Step]:
     watched = set(size_ladder(1, room) if problem.settings["curve"] else ())
     chosen: list[int] = []
     # One column more than there is room for shows that the limit left some out.
-    for column, done in islice(predominant(information, objective.required, problem.settings["threshold"]), room + 1):
+    found = islice(predominant(information, objective.required, problem.settings["threshold"]), room + 1)
+    for column, done in problem.budget.in_time(found):
         if len(chosen) in watched:
-            yield watch(problem, "grow", within_limits(problem, chosen), weights, done)
+            yield from problem.watch("grow", within_limits(problem, chosen), weights, done)
         chosen.append(column)
     yield conclude(problem, chosen, weights)
 

@@ -11,7 +11,7 @@ from subsetlab.control import Control
 from subsetlab.errors import InputError
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.outcome import CURVE, keep_ranked
-from subsetlab.methods.ranking import SIZE, as_weights, largest_size, leading, watch
+from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, largest_size, leading
 
 #: The penalties, as shares of the one at which the first column enters.
 _PATH = np.geomspace(0.95, 0.005, 24)
@@ -90,7 +90,8 @@ def search(problem: Problem) -> Iterator[Step]:
 
     highest = by_column([model.pulls for model in models]).max()
     order, entered, weights = np.zeros(0, np.int64), required.copy(), np.zeros(len(required))
-    for done, share in enumerate(_PATH if highest > 0 else (), start=1):
+    begin_ranking(problem)
+    for done, share in enumerate(problem.budget.in_time(_PATH if highest > 0 else ()), start=1):
         for model in models:
             model.fit(share * highest, problem.crew.control)
         weights = as_weights(by_column([model.coefficients for model in models]))
@@ -99,7 +100,7 @@ def search(problem: Problem) -> Iterator[Step]:
         if entered.sum() >= size:
             break
         if entered.any():
-            yield watch(problem, "rank", leading(order, size, required), weights, _FITTING * done / len(_PATH))
+            yield from problem.watch("rank", leading(order, size, required), weights, _FITTING * done / len(_PATH))
     rest = np.argsort(-by_column([model.pulls for model in models]), kind="stable")
     yield from keep_ranked(problem, np.append(order, rest[~entered[rest]]), weights, _FITTING)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.base import Problem, Step
-from subsetlab.methods.ranking import keep_best, largest_size, leading, size_ladder, watch
+from subsetlab.methods.ranking import keep_best, largest_size, leading, size_ladder
 from subsetlab.parameters import Number, Switch
 from subsetlab.scoring.screening import fisher_scores
 
@@ -32,7 +32,7 @@ def keep_ranked(problem: Problem, order: Ints, weights: Doubles, done: float = 0
     if problem.settings["curve"] or problem.settings["size"] is None:
         yield from keep_best(problem, order, weights, done)
     else:
-        yield watch(problem, "grow", leading(order, largest_size(problem), problem.objective.required), weights, 1.0)
+        yield problem.settle("grow", leading(order, largest_size(problem), problem.objective.required), weights)
 
 
 def within_limits(problem: Problem, chosen: Sequence[int] | Ints) -> Bools:
@@ -48,7 +48,7 @@ def conclude(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -
         problem.report.note("No column passed this method's test, so the one with the highest Fisher score is shown.")
     elif not mask[np.asarray(chosen, np.int64)].all():
         problem.report.note("The size limit left out the lowest-ranked of the columns that this method would keep.")
-    return watch(problem, "choose", mask, weights, 1.0)
+    return problem.settle("choose", mask, weights)
 
 
 def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -> Iterator[Step]:
@@ -56,5 +56,5 @@ def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) ->
     required, order = problem.objective.required, np.asarray(chosen, np.int64)
     sizes = size_ladder(max(int(required.sum()), 1), int(within_limits(problem, order).sum()))
     for done, size in enumerate(sizes[:-1] if problem.settings["curve"] else (), start=1):
-        yield watch(problem, "grow", leading(order, size, required), weights, done / len(sizes))
+        yield from problem.watch("grow", leading(order, size, required), weights, done / len(sizes))
     yield conclude(problem, order, weights)

@@ -11,7 +11,7 @@ from subsetlab.kernels.relief import add_relief, place_points
 from subsetlab.kernels.vectors import LANES, aligned_zeros
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.outcome import CURVE, keep_ranked
-from subsetlab.methods.ranking import SIZE, as_weights, largest_size, leading, watch
+from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, largest_size, leading
 from subsetlab.parameters import Number
 
 # Vector operations in a task of a few milliseconds, and the tasks between two steps.
@@ -50,11 +50,14 @@ def relief_weights(data: Prepared, neighbours: int, crew: Crew) -> Iterator[tupl
 
 
 def search(problem: Problem) -> Iterator[Step]:
+    begin_ranking(problem)
     for weights, done in relief_weights(problem.data, problem.settings["relief_neighbours"], problem.crew):
         order = np.argsort(-weights, kind="stable")
         if done < 1:
+            if problem.budget.out_of_time():
+                break
             mask = leading(order, largest_size(problem), problem.objective.required)
-            yield watch(problem, "rank", mask, as_weights(weights), _WEIGHING * done)
+            yield from problem.watch("rank", mask, as_weights(weights), _WEIGHING * done)
     yield from keep_ranked(problem, order, as_weights(weights), _WEIGHING)
 
 

@@ -9,7 +9,7 @@ from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.methods.base import ITERATIONS, PLAIN_ACCURACY, POPULATION, Family, Method, Problem, Step
 from subsetlab.methods.papers.colony import Colonies
 from subsetlab.methods.papers.communities import Graph, find_communities, soft
-from subsetlab.methods.ranking import SIZE, keep_best, largest_size, leading, watch
+from subsetlab.methods.ranking import SIZE, begin_ranking, keep_best, largest_size, leading
 from subsetlab.methods.report import MUTATIONS, Clustering
 from subsetlab.parameters import Choice, Number
 from subsetlab.scoring.screening import fisher_scores
@@ -33,11 +33,12 @@ def search(problem: Problem) -> Iterator[Step]:
     earlier = np.full((len(relevance), settings["rivals"]), -1, np.float32)
     earlier = _with_picks(earlier, similarity, np.flatnonzero(required))
     watched = min(largest_size(problem), _MOST_WATCHED)
-    for iteration, (change_rate, mutated) in enumerate(colonies.run(earlier), start=1):
+    begin_ranking(problem)
+    for iteration, (change_rate, mutated) in enumerate(problem.budget.in_time(colonies.run(earlier)), start=1):
         shares = colonies.pheromone[:, 0] / colonies.pheromone.sum(axis=1)
         mask, done = leading(colonies.ranked(everything), watched, required), iteration / settings["iterations"]
         traces = {"Pheromone change rate": change_rate, MUTATIONS: mutated}
-        yield watch(problem, "rank", mask, shares, _COLONY_SHARE * done)._replace(traces=traces)
+        yield from problem.watch("rank", mask, shares, _COLONY_SHARE * done, traces)
 
     queues = [colonies.ranked(members[~required[members]]) for members in communities]
     standing = normalised(colonies.pheromone[:, 0], owners)
@@ -67,7 +68,7 @@ def _compete(
         appeal = relevance[pool] * (1 - np.maximum(earlier[pool, 0], 0))
         colony = Colonies(problem, graph, relevance / max(appeal.max(), 1e-9), [pool])
         colony.pheromone[pool] = standing[pool, None]
-        for _ in colony.run(earlier):
+        for _ in problem.budget.in_time(colony.run(earlier)):
             pass
         winners = colony.ranked(pool)[:step]
         taken[winners], earlier = True, _with_picks(earlier, similarity, winners)

@@ -9,7 +9,7 @@ from subsetlab.arrays import Bools, Doubles, RandomState
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import redraw_bits
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
-from subsetlab.methods.finish import FINISH, UNFINISHED, finish
+from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
 
@@ -18,21 +18,21 @@ _MOST_REDRAWS = 20
 
 def search(problem: Problem) -> Iterator[Step]:
     objective, settings = problem.objective, problem.settings
-    iterations, cap = settings["iterations"], settings["memory_cap"]
-    state = new_state(problem.generator)
+    cap, state = settings["memory_cap"], new_state(problem.generator)
+    begin_search(problem)
     masks = _first_population(problem)
     memory, undecided = np.zeros(objective.width), np.full(objective.width, 0.5)
     visited = set(objective.repair(masks)[1])
 
-    for iteration in range(1, iterations + 1):
+    for iteration, done in enumerate(problem.budget.schedule(settings["iterations"], len(masks)), start=1):
         rating = objective(masks)
         memory += masks[rating.leader]
         shares = memory / iteration
-        yield Step("search", objective.best, rating.mean, shares, iteration / iterations)
+        yield problem.step("search", rating.mean, shares, done)
 
         chances = shares if iteration >= settings["memory_from"] else undecided
-        spread = settings["spread"] * (1 - settings["spread_fall"] * iteration / iterations)
-        slope = 1 - settings["slope_fall"] * iteration / iterations
+        spread = settings["spread"] * (1 - settings["spread_fall"] * done)
+        slope = 1 - settings["slope_fall"] * done
         redraw_bits(masks, chances, cap, spread, slope, state)
         if settings["avoid_repeats"]:
             _leave_visited(masks, visited, objective, chances, cap, settings["spread"], state)

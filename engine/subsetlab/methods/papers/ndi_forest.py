@@ -69,25 +69,36 @@ def search(problem: Problem) -> Iterator[Step]:
 
     columns, fewest = np.sort(filtered.kept), max(int(objective.required.sum()), 1)
     forests, places = FoldForests(problem, columns), np.arange(len(columns))
+    problem.budget.begin_stage()
+    sizes = problem.budget.evenly(_elimination_sizes(len(columns), fewest, settings["drop_share"]))
+    sizes[-1], importance = min(sizes[-1], objective.limit), filtered.relevance[columns]
     steps: list[Step] = []
-    while True:
-        score, importance = forests.judge(places, filtered.relevance[columns[places]])
-        objective.evaluations += 1
-        optional = np.flatnonzero(~objective.required[columns[places]])
-        if len(places) <= objective.limit:
-            weights, mask = np.zeros(objective.width), np.isin(np.arange(objective.width), columns[places])
-            weights[mask], fitness = as_weights(importance), score - objective.penalty * len(places)
-            progress = 1 - (1 - done) * np.log(len(places)) / np.log(len(columns) + 1)
-            steps.append(Step("shrink", Candidate(mask, score, fitness, len(places)), fitness, weights, progress))
-            best = max(reversed(steps), key=lambda step: step.best.fitness)
-            sizes, scores = zip(*((float(step.best.size), step.best.score) for step in reversed(steps)), strict=True)
-            problem.report.show(Sweep("Elimination curve", "columns", sizes, scores, chosen=float(best.best.size)))
-            yield steps[-1]
-        if len(places) == fewest:
+    for size in sizes:
+        if steps and problem.budget.out_of_time():
             break
-        dropped = min(max(1, int(settings["drop_share"] * len(places))), len(places) - fewest)
-        places = np.delete(places, optional[np.argsort(importance[optional], kind="stable")[:dropped]])
-    yield best._replace(phase="choose", progress=1.0)
+        optional = np.flatnonzero(~objective.required[columns[places]])
+        places = np.delete(places, optional[np.argsort(importance[optional], kind="stable")[: len(places) - size]])
+        score, importance = forests.judge(places, filtered.relevance[columns[places]])
+        problem.budget.spent += 1
+        if size <= objective.limit:
+            weights, mask = np.zeros(objective.width), np.isin(np.arange(objective.width), columns[places])
+            weights[mask] = as_weights(importance)
+            current = Candidate(mask, score, score - objective.penalty * size, size)
+            progress = 1 - (1 - done) * np.log(size) / np.log(len(columns) + 1)
+            # The forest's scores cannot be compared with the scorer's, so the radius sweep's subsets do not compete.
+            best = steps[-1].best if steps and steps[-1].best.fitness > current.fitness else current
+            steps.append(Step("shrink", current, best, current.fitness, weights, progress))
+            values, scores = zip(*((float(step.current.size), step.current.score) for step in steps[::-1]), strict=True)
+            problem.report.show(Sweep("Elimination curve", "columns", values, scores, chosen=float(best.size)))
+            yield steps[-1]
+    yield next(step for step in steps if step.current is best)._replace(phase="choose", progress=1.0)
+
+
+def _elimination_sizes(largest: int, fewest: int, drop_share: float) -> list[int]:
+    sizes = [largest]
+    while sizes[-1] > fewest:
+        sizes.append(max(sizes[-1] - max(1, int(drop_share * sizes[-1])), fewest))
+    return sizes
 
 
 METHOD = Method(

@@ -1,6 +1,6 @@
 """The whale optimiser, plain or adaptive, and the search that it makes with any scorer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +9,7 @@ from subsetlab.arrays import Doubles
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.whales import move_whales
 from subsetlab.methods.base import ITERATIONS, POPULATION, Family, Method, Problem, Step
-from subsetlab.methods.finish import FINISH, finish
+from subsetlab.methods.finish import FINISH, begin_search, finish
 from subsetlab.parameters import Settings, Switch
 from subsetlab.scoring.objective import Objective
 
@@ -31,37 +31,47 @@ def inertia(done: float, generator: np.random.Generator) -> float:
 
 
 def swim(
-    rate: Callable[[Doubles], Doubles], dimensions: int, settings: Settings, generator: np.random.Generator
-) -> Iterator[tuple[Doubles, float]]:
-    """Maximise over [-1, 1] in each dimension. Yields the best position and the mean fitness in each iteration."""
+    rate: Callable[[Doubles], Doubles], dimensions: int, schedule: Iterable[float], settings: Settings,
+    generator: np.random.Generator,
+) -> Iterator[tuple[Doubles, float]]:  # fmt: skip
+    """Maximise over [-1, 1] in each dimension. Each iteration yields the best position and its share in `schedule`."""
     positions, state = generator.uniform(-1, 1, (settings["population"], dimensions)), new_state(generator)
-    leader, highest = positions[0], -np.inf
-    for iteration in range(settings["iterations"]):
+    leader, highest, before = positions[0], -np.inf, 0.0
+    for done in schedule:
         fitness = rate(positions)
         if fitness.max() > highest:
             leader, highest = positions[fitness.argmax()].copy(), fitness.max()
-        yield leader, float(fitness.mean())
-        done = iteration / settings["iterations"]
-        move_whales(positions, leader, 2 * (1 - done), inertia(done, generator) if settings["adaptive"] else 1.0, state)
+        yield leader, done
+        weight = inertia(before, generator) if settings["adaptive"] else 1.0
+        move_whales(positions, leader, 2 * (1 - before), weight, state)
+        before = done
 
 
-def hunt(problem: Problem, objective: Objective) -> Iterator[tuple[Doubles, float]]:
-    """A whale holds the columns in which it is above zero. Yields the share that hold each, and the mean fitness."""
-    masks = np.empty((problem.settings["population"], objective.width), bool)
+def hunt(problem: Problem, objective: Objective, extra_cost: int = 0) -> Iterator[tuple[Doubles, float, float]]:
+    """A whale holds the columns in which it is above zero.
+
+    Yields the share that hold each column, the mean fitness and the progress. The caller spends `extra_cost`
+    evaluations of its own in each iteration.
+    """
+    settings = problem.settings
+    masks, mean_fitness = np.empty((settings["population"], objective.width), bool), 0.0
 
     def rate(positions: Doubles) -> Doubles:
+        nonlocal mean_fitness
         np.greater(positions, 0, out=masks)
-        fitness = objective(masks).fitness
+        fitness, _, mean_fitness = objective(masks)
         np.copysign(positions, masks - 0.5, out=positions)  # a whale learns how its subset was repaired
         return fitness
 
-    for _, mean_fitness in swim(rate, objective.width, problem.settings, problem.generator):
-        yield masks.mean(axis=0), mean_fitness
+    schedule = problem.budget.schedule(settings["iterations"], len(masks) + extra_cost)
+    for _, done in swim(rate, objective.width, schedule, settings, problem.generator):
+        yield masks.mean(axis=0), mean_fitness, done
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    for iteration, (shares, mean_fitness) in enumerate(hunt(problem, problem.objective), start=1):
-        yield Step("search", problem.objective.best, mean_fitness, shares, iteration / problem.settings["iterations"])
+    begin_search(problem)
+    for shares, mean_fitness, done in hunt(problem, problem.objective):
+        yield problem.step("search", mean_fitness, shares, done)
     yield from finish(problem, shares)
 
 

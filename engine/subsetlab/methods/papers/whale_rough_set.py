@@ -10,10 +10,9 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles
 from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step
-from subsetlab.methods.finish import FINISH, UNFINISHED, finish
+from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.methods.papers.radius import choose_radius
 from subsetlab.methods.papers.whale import POD, hunt
-from subsetlab.methods.ranking import watch
 from subsetlab.parameters import Number
 from subsetlab.scoring.rough_set import RoughSetScorer
 
@@ -62,16 +61,18 @@ def search(problem: Problem) -> Iterator[Step]:
     )
     reducer, done = reducer_at(radius), _SWEEP_SHARE * (problem.settings["radius"] is None)
 
-    def step(phase: str, mask: Bools, shares: Doubles, progress: float) -> Step:
+    def traces(mask: Bools) -> dict[str, float]:
         dependency, entropy = reducer.scorer.neighbourhoods.measures(mask[None])[0]
-        traces = {"Rough-set fitness": reducer.scorer(mask[None])[0], "Dependency": dependency, "Entropy": entropy}
-        return watch(problem, phase, mask, shares, done + (1 - done) * progress)._replace(traces=traces)
+        return {"Rough-set fitness": reducer.scorer(mask[None])[0], "Dependency": dependency, "Entropy": entropy}
 
     whales = problem.objective.steered_by(reducer.scorer)
-    for iteration, (shares, _) in enumerate(hunt(problem, whales), start=1):
-        problem.objective.evaluations += problem.settings["population"]
-        yield step("whales", whales.best.mask, shares, iteration / problem.settings["iterations"])
-    yield step("reduct", reducer.reduct(whales.best.mask), shares, 1.0)
+    begin_search(problem, held_back=1)
+    for shares, _, progress in hunt(problem, whales, extra_cost=1):
+        yield from problem.watch(
+            "whales", whales.best.mask, shares, done + (1 - done) * progress, traces(whales.best.mask)
+        )
+    reduct = reducer.reduct(whales.best.mask)
+    yield problem.settle("reduct", reduct, shares)._replace(traces=traces(reduct))
     yield from finish(problem, shares)
 
 

@@ -24,11 +24,14 @@ def search(problem: Problem) -> Iterator[Step]:
     sizes = np.bitwise_count(codes) + objective.required.sum()
     blocks = np.array_split(codes[(sizes > 0) & (sizes <= objective.limit)], _STEPS)
     blocks = [block for block in blocks if len(block)]
+    problem.budget.begin_stage()
     for done, block in enumerate(blocks, start=1):
+        if done > 1 and problem.budget.exhausted():
+            return
         masks = np.tile(objective.required, (len(block), 1))
         masks[:, optional] = block[:, None] >> np.arange(len(optional)) & 1
         rating = objective(masks)
-        yield Step("search", objective.best, rating.mean, objective.best.mask.astype(float), done / len(blocks))
+        yield problem.step("search", rating.mean, objective.best.mask.astype(float), done / len(blocks))
 
 
 METHOD = Method(

@@ -10,7 +10,7 @@ from subsetlab.arrays import Bools, Doubles, RandomState
 from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import count_shares
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
-from subsetlab.methods.finish import FINISH, UNFINISHED, finish
+from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.parameters import Parameter
 
 #: Turns the population into the next one, in place, given its fitness and the share of the search that is done.
@@ -20,15 +20,15 @@ Start = Callable[[Problem, Bools, RandomState], Move]
 
 
 def evolve(start: Start, problem: Problem) -> Iterator[Step]:
-    objective, iterations = problem.objective, problem.settings["iterations"]
-    state = new_state(problem.generator)
+    objective, state = problem.objective, new_state(problem.generator)
     masks = problem.generator.random((problem.settings["population"], objective.width)) < 0.5
     move = start(problem, masks, state)
-    for iteration in range(1, iterations + 1):
+    begin_search(problem)
+    for done in problem.budget.schedule(problem.settings["iterations"], len(masks)):
         rating, shares = objective(masks), np.empty(objective.width)
         count_shares(masks, shares)
-        yield Step("search", objective.best, rating.mean, shares, iteration / iterations)
-        move(rating.fitness, iteration / iterations)
+        yield problem.step("search", rating.mean, shares, done)
+        move(rating.fitness, done)
     yield from finish(problem, shares)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.errors import InputError
 from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
-from subsetlab.methods.finish import FINISH, UNFINISHED, finish
+from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.methods.ranking import leading
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
@@ -36,6 +36,10 @@ class Walk:
         columns = np.flatnonzero((self.mask != adding) & ~objective.required)
         if size == 0 or len(columns) == 0:
             return None
+        extra = int(size > objective.limit)  # the evaluation that rates the answer so far
+        if (paid := objective.budget.allow(len(columns) + extra) - extra) <= 0:
+            return None
+        columns = columns[:paid]
         blocks = np.split(columns, range(_BLOCK, len(columns), _BLOCK))
         fitness = np.concatenate([self._rate(block, size) for block in blocks])
         if only_for_record and fitness.max() <= self.records[size]:
@@ -44,16 +48,15 @@ class Walk:
         self.size, self.records[size] = size, max(self.records[size], fitness.max())
         mean = float(fitness.mean())
         if size > objective.limit:  # the answer so far is the columns that would be missed most
-            order = np.flatnonzero(self.mask) if adding else columns[np.argsort(fitness, kind="stable")]
+            order = np.flatnonzero(self.mask)
+            if not adding:
+                order = np.append(columns[np.argsort(fitness, kind="stable")], np.setdiff1d(order, columns))
             mean = objective(leading(order, objective.limit, objective.required)[None]).mean
-        return Step("search", objective.best, mean, self.mask.astype(float), 0.0)
+        return Step("search", objective.best, objective.best, mean, self.mask.astype(float), 0.0)
 
     def _rate(self, columns: Ints, size: int) -> Doubles:
         trials = self.mask ^ (columns[:, None] == np.arange(len(self.mask)))
-        if size <= self._objective.limit:
-            return self._objective(trials).fitness
-        self._objective.evaluations += len(trials)
-        return self._unlimited(trials).fitness
+        return (self._objective if size <= self._objective.limit else self._unlimited)(trials).fitness
 
 
 def search(problem: Problem) -> Iterator[Step]:
@@ -67,17 +70,23 @@ def search(problem: Problem) -> Iterator[Step]:
     walk = Walk(objective, objective.required.copy() if forward else np.ones(objective.width, bool))
     first, progress = walk.size, 0.0
     last = min(objective.limit, objective.width) if forward else max(int(objective.required.sum()), 1)
+    begin_search(problem)
     if 0 < first <= objective.limit:
         walk.records[first] = objective(walk.mask[None]).mean
-        yield Step("search", objective.best, walk.records[first], walk.mask.astype(float), float(first == last))
+        yield problem.step("search", walk.records[first], walk.mask.astype(float), float(first == last))
 
     while walk.size != last and not (forward and walk.size >= objective.best.size + settings["patience"]):
-        step = walk.flip_best(forward)
+        if (objective.best.size and problem.budget.out_of_time()) or not (step := walk.flip_best(forward)):
+            break
         progress = max(progress, (walk.size - first) / (last - first))
         while step:
             yield step._replace(progress=progress)
             floats = settings["floating"] and abs(walk.size - first) > 2
             step = walk.flip_best(not forward, only_for_record=True) if floats else None
+    if objective.best.size == 0:  # the budget could not pay for one move
+        yield problem.settle(
+            "search", leading(np.flatnonzero(walk.mask), objective.limit, objective.required), walk.mask.astype(float)
+        )
     yield from finish(problem, walk.mask.astype(float))
 
 
