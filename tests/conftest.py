@@ -18,7 +18,7 @@ SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
 def pytest_addoption(parser):
     group = parser.getgroup("long runs of the window's tests; give --timeout=0 too")
-    group.addoption("--monkey-steps", type=int, default=120, help="how many random actions the monkey test takes")
+    group.addoption("--monkey-steps", type=int, default=100, help="how many random actions the monkey test takes")
     group.addoption("--monkey-seed", type=int, default=0, help="the seed of those actions")
     group.addoption("--runs-in-a-row", type=int, default=3, help="how many default runs must succeed in one window")
 

@@ -66,3 +66,23 @@ def test_the_heat_map_has_its_height_from_the_first_frame_and_as_charts_arrive(a
     app.settle()
     assert len(shares) > 1
     assert min(shares) > 0.4
+
+
+def test_the_focus_may_return_to_the_features_tab_while_another_table_has_no_result(app, csv_file, tmp_path):
+    planted(60).add_prefix("other ").to_csv(tmp_path / "other.csv", index=False)
+    app.open(csv_file)
+    app.run()
+    app.click_tab("Features")
+    features = app.results.features
+    features.table.setFocus()
+    app.open(tmp_path / "other.csv")
+    app.algorithm.method.choose("memory-search")
+    run = app.start(iterations=20_000)
+    app.click(app.algorithm.pause_button)
+    features.table.selectionModel().reset()  # as after a run with other columns
+    app.click_tab("Search")
+    app.click_at(app.results.search.slider)
+    with app.qtbot.captureExceptions() as errors:
+        app.press("Ctrl+3")
+    assert (errors, run.result) == ([], None)
+    assert features.caption.text().startswith("The columns appear here")

@@ -29,7 +29,7 @@ class FeatureModel(QAbstractTableModel):
         super().__init__(parent)
         self.names: list[str] = []
         self.ticks: set[str] = set()
-        self._run: Run | None = None
+        self.run: Run | None = None
         self._others: list[tuple[str, set[str]]] = []
         self._fixed: set[str] = set()
 
@@ -47,7 +47,7 @@ class FeatureModel(QAbstractTableModel):
         reshaped = names != self.names or len(others) != len(self._others)
         if reshaped:
             self.beginResetModel()
-        self._run, self.names, self.ticks = run, names, set(run.answer.selected)
+        self.run, self.names, self.ticks = run, names, set(run.answer.selected)
         self._others = [(other.plan.method.name, set(other.answer.selected)) for other in others]
         self._fixed = {features[place] for place in run.dataset.required.nonzero()[0]}
         if reshaped:
@@ -71,7 +71,7 @@ class FeatureModel(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags, name = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable, self.names[index.row()]
-        free = self._run is not None and self._run.state.ended and name not in self._fixed and self.ticks != {name}
+        free = self.run is not None and self.run.state.ended and name not in self._fixed and self.ticks != {name}
         return flags | Qt.ItemFlag.ItemIsUserCheckable if free and index.column() == 0 else flags
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -81,12 +81,12 @@ class FeatureModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.ForegroundRole:
             own = theme.colours().text if name in self.ticks else theme.colours().muted
             return QColor(own if other < 0 else theme.colours().of_class(other + 1))
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole) or self._run is None:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole) or self.run is None:
             return None
         if other >= 0:
             return "●" if name in self._others[other][1] and role == Qt.ItemDataRole.DisplayRole else None
         # Folds and losses belong to the search; stand-ins belong to the subset that is ticked.
-        source = self._run.answer if index.column() == 3 else self._run.found or self._run.answer
+        source = self.run.answer if index.column() == 3 else self.run.found or self.run.answer
         text = shown(column_row(source, name)[index.column()])
         return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text) if text else None
 

@@ -107,8 +107,9 @@ class FeaturesTab(Tab):
             self.pick(self._run.found.selected)
 
     def _show_column(self) -> None:
-        if self._run is not None and self.model.names:
-            name, dataset = self.model.names[max(self.table.currentIndex().row(), 0)], self._run.dataset
+        """Of the list's own run: a move of the focus can call this while the tab is turning to another."""
+        if self.model.run is not None and self.model.names:
+            name, dataset = self.model.names[max(self.table.currentIndex().row(), 0)], self.model.run.dataset
             self.figure.column.show_column(name, distribution(dataset, name), dataset.classes)
 
     def _comparable(self, run: Run) -> list[Run]:

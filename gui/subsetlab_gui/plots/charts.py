@@ -58,7 +58,7 @@ class ChartPlot(Plot):
         def describe(x: float, y: float) -> list[str]:
             place = int(np.abs(values - x).argmin())
             return [
-                f"{sweep.quantity.capitalize()}: {values[place]:g}{' (chosen)' * (values[place] == sweep.chosen)}",
+                f"{sweep.quantity.capitalize()}: {values[place]:g}{' (chosen)' if values[place] == sweep.chosen else ''}",
                 f"{sweep.measure.capitalize()} {percent(sweep.scores[place])} (not held out)",
                 *([counted(sweep.sizes[place], "column")] if sweep.sizes else []),
             ]
