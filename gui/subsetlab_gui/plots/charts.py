@@ -57,8 +57,9 @@ class ChartPlot(Plot):
 
         def describe(x: float, y: float) -> list[str]:
             place = int(np.abs(values - x).argmin())
+            remark = " (chosen)" if values[place] == sweep.chosen else ""
             return [
-                f"{sweep.quantity.capitalize()}: {values[place]:g}{' (chosen)' if values[place] == sweep.chosen else ''}",
+                f"{sweep.quantity.capitalize()}: {values[place]:g}{remark}",
                 f"{sweep.measure.capitalize()} {percent(sweep.scores[place])} (not held out)",
                 *([counted(sweep.sizes[place], "column")] if sweep.sizes else []),
             ]
