@@ -143,9 +143,8 @@ class Session(QObject):
         self.opened.emit()
         self.runs_replaced.emit()
 
-    def add_runs(self, runs: Iterable[Run]) -> None:
-        """Runs that another window saved. They count as older than this one's, so an active run stays the newest."""
-        self.runs = [*runs, *self.runs]
+    def insert_runs(self, place: int, runs: Iterable[Run]) -> None:
+        self.runs[place:place] = runs
         self.runs_replaced.emit()
 
     def remove(self, run: Run) -> None:
