@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction, QGuiApplication
 from PySide6.QtWidgets import QMenu, QWidget
 
 from subsetlab.errors import InputError
-from subsetlab.export import EXPORTS, Export, export_all, protect_sources, write_file
+from subsetlab.export import EXPORTS, Export, export_all, protect_sources, survey_folder, write_file
 from subsetlab.export.report import PAGE_WIDTH, report_html
 from subsetlab.export.reproduce import as_command, as_python
 from subsetlab.runs.run import Run
@@ -86,22 +86,17 @@ class ExportMenu(QMenu):
             self._saver.write(partial(_write, run, path, content), f"Saved {path}")
 
     def _save_everything(self, run: Run) -> None:
-        names = [export.file_name for export in EXPORTS if export.suits(run)]
-        names += [f"{name}.png" for name, picture in PICTURES.items() if picture.suits(run)]
+        names = [f"{name}.png" for name, picture in PICTURES.items() if picture.suits(run)]
         names += [f"report.{kind}" for kind in _REPORT_KINDS]
-        if (folder := self._saver.ask_folder(names)) is None:
-            return
+        self._saver.ask_folder(partial(survey_folder, run, drawn=names), partial(self._export_into, run))
+
+    def _export_into(self, run: Run, folder: Path) -> None:
         plots = _pictures(run)
         html = report_html(run, plots)
         drawn = {f"{name}.png": content for name, content in plots.items()}
         drawn |= {f"report.{kind}": _report(run, html, kind) for kind in _REPORT_KINDS}
-
-        def write() -> None:
-            export_all(run, folder)
-            for name, content in drawn.items():
-                _write(run, folder / name, content)
-
-        self._saver.write(write, f"Exported {len(names)} files to {folder}")
+        count = len(drawn) + sum(export.suits(run) for export in EXPORTS)
+        self._saver.write(partial(export_all, run, folder, drawn), f"Exported {count} files to {folder}")
 
     def _save_text(self, export: Export, run: Run) -> None:
         if path := self._saver.ask_file(export.title, export.file_name, [Path(export.file_name).suffix[1:]]):

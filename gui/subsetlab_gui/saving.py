@@ -1,11 +1,12 @@
 """Asking where to save, and saving off the window's thread."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from subsetlab.export.folder import Survey
 from subsetlab_gui.preferences import Preferences
 from subsetlab_gui.session import Session
 
@@ -36,22 +37,29 @@ class Saver:
         if path.suffix[1:].lower() in kinds:
             return path
         path = path.with_name(f"{path.name}.{filters.get(picked, kinds[0])}")  # the dialog has not asked about this one
-        return path if not path.exists() or self._may_replace([path.name]) else None
+        return path if not path.exists() or self._may_replace(Survey([path.name], [], [])) else None
 
-    def ask_folder(self, file_names: Iterable[str]) -> Path | None:
-        """A folder into which these files may be written."""
+    def ask_folder(self, survey: Callable[[Path], Survey], then: Callable[[Path], object]) -> None:
+        """Calls `then` with a folder, once the user has agreed to what an export would replace and remove there."""
         chosen = QFileDialog.getExistingDirectory(self._owner, "Export into a folder", str(self.folder))
         if not chosen:
-            return None
-        self.folder = Path(chosen)
-        existing = [name for name in file_names if (self.folder / name).exists()]
-        return self.folder if not existing or self._may_replace(existing) else None
+            return
+        self.folder = folder = Path(chosen)
+
+        def surveyed(found: Survey) -> None:
+            if not (found.replaced or found.removed) or self._may_replace(found):
+                then(folder)
+
+        self.work("Checking the folder…", partial(survey, folder), surveyed)
 
     def write(self, task: Callable[[], object], confirmation: str) -> None:
         self.work("Saving…", task, lambda _: self._session.activity.emit(confirmation))
 
-    def work(self, activity: str, task: Callable[[], object], done: Callable[..., object]) -> None:
-        """Shows `activity` in the status bar until the task has ended, and reports its error if it fails."""
+    def work(
+        self, activity: str, task: Callable[[], object], done: Callable[..., object],
+        failed: Callable[[BaseException], object] | None = None,
+    ) -> None:  # fmt: skip
+        """Shows `activity` in the status bar until the task has ended. Without `failed`, its error is reported."""
         session = self._session
 
         def ended(then: Callable[..., object], outcome: object) -> None:
@@ -59,10 +67,20 @@ class Saver:
             then(outcome)
 
         session.activity.emit(activity)
-        session.workers.start(task, partial(ended, done), partial(ended, session.failed.emit))
+        session.workers.start(task, partial(ended, done), partial(ended, failed or session.failed.emit))
 
-    def _may_replace(self, names: list[str]) -> bool:
+    def _may_replace(self, survey: Survey) -> bool:
         buttons = QMessageBox.StandardButton
-        question = f"This folder already has {', '.join(names)}. Replace {'it' if len(names) == 1 else 'them'}?"
-        answer = QMessageBox.question(self._owner, "Replace?", question, buttons.Yes | buttons.No, buttons.No)
+        answer = QMessageBox.question(self._owner, "Replace?", _question(survey), buttons.Yes | buttons.No, buttons.No)
         return answer == buttons.Yes
+
+
+def _question(survey: Survey) -> str:
+    replaced, removed, changed = map(", ".join, survey)
+    parts = [
+        changed and f"Your own work may be lost: {changed} may have been edited, or come from another program.",
+        replaced and f"This replaces {replaced}.",
+        removed and f"It removes what is left of the earlier export: {removed}.",
+        "Go on?",
+    ]
+    return "\n\n".join(filter(None, parts))

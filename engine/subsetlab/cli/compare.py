@@ -6,13 +6,15 @@ from pathlib import Path
 
 from subsetlab.cli import INTERRUPTED
 from subsetlab.cli.output import add_json_flag, print_json, print_notices
+from subsetlab.cli.overwriting import Consent, add_overwrite_flag, keeps_earlier
 from subsetlab.cli.progress import watch
 from subsetlab.errors import InputError
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import PROTOCOL, Experiment
 from subsetlab.experiments.file import load_experiment
 from subsetlab.experiments.papers import PAPERS
-from subsetlab.experiments.report import FILES, Report, protect_sources
+from subsetlab.experiments.report import EXPERIMENT_LAYOUT, Report, survey_folder
+from subsetlab.export.folder import ExportFolder
 from subsetlab.phrases import counted
 
 
@@ -29,18 +31,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     place.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
     place.add_argument("--threads", type=int, metavar="N", help="default: every core")
     parser.add_argument("--fresh", action="store_true", help="run again the cells that are stored in DIR")
+    add_overwrite_flag(parser)
     add_json_flag(parser)
 
 
 def execute(options: Namespace) -> int:
     experiment = _experiment(options)
-    protect_sources(experiment, [options.out / file_name for file_name in FILES])
-    comparison = Comparison(experiment, options.out, options.scheduler, options.threads, options.fresh)
+    out, consent = options.out, Consent(options)
+    survey = survey_folder(experiment, out)
+    consent.require_for(out, survey)
+    # An earlier export keeps its index until the whole of it is replaced.
+    comparison = Comparison(
+        experiment, out, options.scheduler, options.threads, options.fresh, indexed=not survey.replaced
+    )
     watch(comparison.execute, comparison.control, lambda: f"{comparison.progress:4.0%} {comparison.status}")
     if comparison.results is None:
         return INTERRUPTED
     report = Report(comparison.results)
-    report.write_all(options.out)
+    if not keeps_earlier(ExportFolder(out, EXPERIMENT_LAYOUT), report.finished):
+        consent.require_for(out, survey_folder(experiment, out))
+        report.write_all(out)
     if comparison.results.failures and not comparison.results.outcomes:
         raise InputError(f"Every run failed. {next(iter(comparison.results.failures.values()))}")
     resumed = [f"{counted(comparison.recalled, 'run')} came from {options.out}."] if comparison.recalled else []

@@ -4,10 +4,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from subsetlab.cli.output import print_notices
-from subsetlab.cli.overwriting import add_overwrite_flag, confirm_overwriting, holds
+from subsetlab.cli.overwriting import Consent, add_overwrite_flag
 from subsetlab.cli.table_options import add_file_arguments, open_file
 from subsetlab.errors import InputError
 from subsetlab.export import protect_source, write_file
+from subsetlab.export.checksums import holds
 from subsetlab.export.rule_predictions import predict_table
 from subsetlab.export.rule_reading import open_rules
 
@@ -29,7 +30,7 @@ def execute(options: Namespace) -> int:
         raise InputError(f"--out writes CSV, so its name must end in .csv, unlike {out.name or out}.")
     rules = open_rules(options.rules)
     if not holds(out, b",rule_text"):
-        confirm_overwriting(options, [out])
+        Consent(options).require([out])
     options.missing = [*options.missing, *rules.missing]
     predicted = predict_table(rules, open_file(options, options.file, keep_cells=True))
     write_file(out, predicted.csv)

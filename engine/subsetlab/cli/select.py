@@ -5,14 +5,16 @@ from pathlib import Path
 
 from subsetlab.cli import INTERRUPTED
 from subsetlab.cli.output import add_json_flag, print_notices
-from subsetlab.cli.overwriting import add_overwrite_flag, confirm_overwriting, holds
+from subsetlab.cli.overwriting import Consent, add_overwrite_flag, keeps_earlier
 from subsetlab.cli.progress import watch
 from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
 from subsetlab.data.dataset import NO_TARGET
 from subsetlab.errors import InputError
-from subsetlab.export import EXPORTS, as_json, export_all, make_folder, protect_sources
+from subsetlab.export import RUN_LAYOUT, as_json, export_all, survey_folder
+from subsetlab.export.folder import ExportFolder
 from subsetlab.export.records import result_record
 from subsetlab.export.text import run_text
+from subsetlab.export.writing import make_folder
 from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run, State
@@ -41,20 +43,20 @@ def execute(options: Namespace) -> int:
     plan = _plan(options)
     dataset = read_dataset(options)
     run = Run(dataset, plan, options.threads, options.test and open_test_file(options.test, dataset.table))
-    if options.out:
-        make_folder(options.out)  # before the work, so that a bad path costs nothing
-        paths = [options.out / export.file_name for export in EXPORTS]
-        for path in paths:
-            protect_sources(run, path)
-        if not holds(options.out / "run.json", b'"search_score"'):
-            confirm_overwriting(options, paths)
+    out, consent = options.out, Consent(options)
+    if out:
+        make_folder(out)  # before the work, so that a bad path costs nothing
+        consent.require_for(out, survey_folder(run, out))
     watch(run.execute, run.control, lambda: f"{run.progress:4.0%} {status(run)}")
     if run.result is None:
         return INTERRUPTED
-    if options.out:
-        export_all(run, options.out)
-    print_notices([*set_aside_notice(run.dataset), *run.dataset.notices, *run.result.notices])
-    print(as_json(result_record(run)) if options.json else run_text(run), end="")
+    try:
+        if out and not keeps_earlier(ExportFolder(out, RUN_LAYOUT), run.state is State.FINISHED):
+            consent.require_for(out, survey_folder(run, out))
+            export_all(run, out)
+    finally:  # an export that fails must not cost the answer
+        print_notices([*set_aside_notice(run.dataset), *run.dataset.notices, *run.result.notices])
+        print(as_json(result_record(run)) if options.json else run_text(run), end="")
     return INTERRUPTED if run.state is State.STOPPED else 0
 
 

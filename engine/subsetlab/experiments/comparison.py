@@ -29,9 +29,9 @@ class Comparison:
 
     def __init__(
         self, experiment: Experiment, folder: Path, scheduler: str | None = None, threads: int | None = None,
-        fresh: bool = False,
+        fresh: bool = False, indexed: bool = True,
     ) -> None:  # fmt: skip
-        """`fresh` runs again the cells that are stored in the folder."""
+        """`fresh` runs again the cells that are stored in the folder. `indexed` keeps an index of them there."""
         self.control = Control()
         #: None until the data sets have been read.
         self.results: Results | None = None
@@ -40,6 +40,7 @@ class Comparison:
         self.running: tuple[Cell, ...] = ()
         self._experiment, self._folder, self._store = experiment, folder, Store(folder)
         self._scheduler, self._threads, self._fresh = scheduler, threads, fresh
+        self._indexed = indexed
         self._variants = lay_out(experiment)
         self._check_size(len(experiment.datasets))
         self._jobs: dict[tuple[int, int], Job] = {}
@@ -90,7 +91,7 @@ class Comparison:
                     self._work(executor, deque(waiting), results, datasets)
         except Stopped:
             pass
-        if self.results and self.results.failures:
+        if self._indexed and self.results and self.results.failures:
             save_index(self.results, self._folder)
         return self.results
 
@@ -117,7 +118,8 @@ class Comparison:
                 self._jobs[cell.dataset, cell.variant] = job
             results.keys[cell] = cell_key(shape.identity, self._job(cell))
         self._store.prepare()
-        save_index(results, self._folder)
+        if self._indexed:
+            save_index(results, self._folder)
         if not self._fresh:
             results.recall(self._store)
         self.results, self.recalled = results, len(results.outcomes)

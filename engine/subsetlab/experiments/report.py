@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,11 +14,14 @@ from subsetlab.errors import InputError
 from subsetlab.experiments.analysis import Analysis, cautions
 from subsetlab.experiments.design import Experiment
 from subsetlab.experiments.latex import latex_tables
-from subsetlab.experiments.results import Results, save_index
+from subsetlab.experiments.results import INDEX_NAME, Results, index_content
 from subsetlab.experiments.sheets import Sheet, all_sheets, analyses, measure_sheet, tests_sheet
 from subsetlab.experiments.store import Store
 from subsetlab.experiments.workbook import workbook
-from subsetlab.export import make_folder, protect_source, write_file
+from subsetlab.export import protect_source, write_file
+from subsetlab.export.checksums import file_checksum, holds
+from subsetlab.export.file_times import untouched_files
+from subsetlab.export.folder import ExportFolder, Layout, Manifest, Survey
 from subsetlab.export.tables import as_text
 from subsetlab.phrases import paragraph
 
@@ -28,6 +31,11 @@ _PROMISED = ("accuracy", "size", "seconds")
 @dataclass(frozen=True, eq=False)
 class Report:
     results: Results
+
+    @property
+    def finished(self) -> bool:
+        """Every cell has ended, and not all have failed."""
+        return self.results.ended == len(self.results.keys) and bool(self.results.outcomes)
 
     @cached_property
     def analyses(self) -> list[Analysis]:
@@ -99,18 +107,20 @@ class Report:
         protect_sources(self.results.experiment, [path])
         write_file(path, FILES[file_name].render(self))
 
-    def write_all(self, folder: Path) -> None:
-        make_folder(folder)
-        for file_name in FILES:
-            self.write(file_name, folder / file_name)
+    def write_all(self, folder: Path, drawn: Mapping[str, bytes] | None = None) -> None:
+        """In place of the folder's earlier export. `drawn` has the window's pictures."""
+        drawn = drawn or {}
+        survey_folder(self.results.experiment, folder, drawn)
+        files = {name: file.render(self) for name, file in FILES.items()}
+        files |= {INDEX_NAME: index_content(self.results, folder), **drawn}
+        ExportFolder(folder, EXPERIMENT_LAYOUT).write(files.items(), self.finished)
 
     def copy_cells(self, folder: Path) -> None:
-        """So that the folder can be opened and resumed, like one that the command line wrote."""
+        """With an index, the folder can then be opened and resumed, like one that the command line wrote."""
         store = Store(folder)
         store.prepare()
         for cell, outcome in self.results.outcomes.items():
             store.put(self.results.keys[cell], outcome)
-        save_index(self.results, folder)
 
 
 @dataclass(frozen=True)
@@ -126,6 +136,27 @@ FILES = {
     "tables.tex": File("LaTeX tables", lambda report: latex_tables(report.notes, report.sheets).encode()),
     "report.txt": File("Tables as text", lambda report: report.text().encode()),
 }
+#: What the window adds to them.
+DRAWN_NAMES = ("convergence.png", "against-size.png", "sweep.png", "critical-difference.png")
+
+
+def _infer_manifest(folder: Path) -> Manifest:
+    """An experiment that was killed leaves only its index and its cells."""
+    if not holds(folder / INDEX_NAME, b'"subsetlab_version"'):
+        return Manifest({}, finished=False)
+    files = dict.fromkeys(FILES) | untouched_files(folder, list(FILES), DRAWN_NAMES)
+    exported = any((folder / name).exists() for name in FILES)
+    return Manifest(files | {INDEX_NAME: file_checksum(folder / INDEX_NAME)}, finished=exported)
+
+
+EXPERIMENT_LAYOUT = Layout(".subsetlab-experiment.json", (*FILES, INDEX_NAME, *DRAWN_NAMES), _infer_manifest)
+
+
+def survey_folder(experiment: Experiment, folder: Path, drawn: Collection[str] = ()) -> Survey:
+    """What `Report.write_all` would replace and remove. Raises if it could not."""
+    names = [*FILES, INDEX_NAME, *drawn]
+    protect_sources(experiment, [folder / name for name in names])
+    return ExportFolder(folder, EXPERIMENT_LAYOUT).survey(names)
 
 
 def protect_sources(experiment: Experiment, paths: Iterable[Path]) -> None:

@@ -92,6 +92,10 @@ class Results:
 
 
 def save_index(results: Results, folder: Path) -> None:
+    write_file(folder / INDEX_NAME, index_content(results, folder))
+
+
+def index_content(results: Results, folder: Path) -> bytes:
     record = {
         "format_version": INDEX_VERSION,
         "subsetlab_version": __version__,
@@ -102,7 +106,7 @@ def save_index(results: Results, folder: Path) -> None:
         "cells": [results.keys[cell] for cell in results.cells()],
         "failures": [[*cell, reason] for cell, reason in results.failures.items()],
     }
-    write_file(folder / INDEX_NAME, json.dumps(record, ensure_ascii=False, indent=1).encode())
+    return json.dumps(record, ensure_ascii=False, indent=1).encode()
 
 
 def load_results(path: Path) -> Results:

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import Found, Job, Outcome
-from subsetlab.export import make_folder, write_file
+from subsetlab.export.drafts import remove_abandoned
+from subsetlab.export.writing import make_folder, write_file
 from subsetlab.version import __version__
 
 CELL_VERSION = 1
@@ -34,6 +35,7 @@ class Store:
 
     def prepare(self) -> None:
         make_folder(self._folder)
+        remove_abandoned(self._folder)  # once, since the folder can hold very many cells
 
     def get(self, key: str) -> Outcome | None:
         """None also for a file that was cut or garbled, since running the cell again repairs it."""
@@ -50,7 +52,7 @@ class Store:
         record = {"format_version": CELL_VERSION, "key": key, **vars(outcome)}
         record["searches"] = [search._asdict() for search in outcome.searches]
         try:
-            write_file(self._path(key), json.dumps(record, separators=(",", ":")).encode())
+            write_file(self._path(key), json.dumps(record, separators=(",", ":")).encode(), tidy=False)
         except InputError as error:
             raise InputError(
                 f"{error} The cells stored so far are kept, and the next run goes on from them."

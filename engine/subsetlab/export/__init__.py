@@ -1,13 +1,17 @@
 """What leaves the program. docs/exports.md describes each format."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from subsetlab.errors import InputError
+from subsetlab.export.checksums import holds
+from subsetlab.export.file_times import untouched_files
 from subsetlab.export.findings import sections
+from subsetlab.export.folder import ExportFolder, Layout, Manifest, Survey
 from subsetlab.export.records import run_record
 from subsetlab.export.rule_python import rules_python
 from subsetlab.export.rule_record import rules_record
@@ -16,8 +20,8 @@ from subsetlab.export.rule_text import rules_markdown, rules_text
 from subsetlab.export.rule_workbook import rules_workbook
 from subsetlab.export.tables import csv_bytes, reduced_csv, subset_csv
 from subsetlab.export.workbook import workbook
-from subsetlab.export.writing import replacing
-from subsetlab.runs.run import Run
+from subsetlab.export.writing import write_file
+from subsetlab.runs.run import Run, State
 
 
 @dataclass(frozen=True)
@@ -28,14 +32,18 @@ class Export:
     needs_rules: bool = False
 
     def suits(self, run: Run) -> bool:
-        return not self.needs_rules or run.answer.rules is not None
+        """Known before the run has a result, too."""
+        return not self.needs_rules or bool(run.dataset.target)
+
+    def content(self, run: Run) -> bytes:
+        content = self.render(run)
+        if isinstance(content, bytes):
+            return content
+        return csv_bytes(content) if self.file_name.endswith(".csv") else content.encode()
 
     def write(self, run: Run, path: Path) -> None:
         protect_sources(run, path)
-        content = self.render(run)
-        if isinstance(content, str):
-            content = csv_bytes(content) if self.file_name.endswith(".csv") else content.encode()
-        write_file(path, content)
+        write_file(path, self.content(run))
 
 
 def as_json(record: Any) -> str:
@@ -54,19 +62,21 @@ EXPORTS = (
     Export("rules.sql", "Rules as a SQL query", lambda run: rules_sql(run.rules, run.dataset.table), needs_rules=True),
     Export("run.json", "Run record", lambda run: as_json(run_record(run))),
 )
+#: What the window adds to them.
+DRAWN_NAMES = (
+    "search.png", "sizes.png", "distributions.png", "classes.png", "membership.png", "report.pdf", "report.html",
+)  # fmt: skip
+_NAMES = tuple(export.file_name for export in EXPORTS)
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """Whole or not at all: a failure leaves any earlier file as it was."""
-    with replacing(path) as out:
-        out.write(content)
+def _infer_manifest(folder: Path) -> Manifest:
+    if not holds(folder / "run.json", b'"search_score"'):
+        return Manifest({}, finished=False)
+    files = dict.fromkeys(_NAMES) | untouched_files(folder, _NAMES, DRAWN_NAMES)
+    return Manifest(files, finished=not holds(folder / "run.json", b'"state": "stopped"'))
 
 
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.") from error
+RUN_LAYOUT = Layout(".subsetlab-run.json", (*_NAMES, *DRAWN_NAMES), _infer_manifest)
 
 
 def protect_source(source: Path | None, path: Path) -> None:
@@ -79,10 +89,18 @@ def protect_sources(run: Run, path: Path) -> None:
         protect_source(table.source, path)
 
 
-def export_all(run: Run, folder: Path) -> None:
-    make_folder(folder)
-    exports = [export for export in EXPORTS if export.suits(run)]
-    for export in exports:
-        protect_sources(run, folder / export.file_name)
-    for export in exports:
-        export.write(run, folder / export.file_name)
+def survey_folder(run: Run, folder: Path, drawn: Collection[str] = ()) -> Survey:
+    """What `export_all` would replace and remove. Raises if it could not."""
+    names = [*(export.file_name for export in EXPORTS if export.suits(run)), *drawn]
+    survey = ExportFolder(folder, RUN_LAYOUT).survey(names)
+    for name in (*survey.replaced, *survey.removed):
+        protect_sources(run, folder / name)
+    return survey
+
+
+def export_all(run: Run, folder: Path, drawn: Mapping[str, bytes] | None = None) -> None:
+    """In place of the folder's earlier export. `drawn` has the window's pictures and reports."""
+    drawn = drawn or {}
+    survey_folder(run, folder, drawn)
+    files = ((export.file_name, export.content(run)) for export in EXPORTS if export.suits(run))
+    ExportFolder(folder, RUN_LAYOUT).write(chain(files, drawn.items()), finished=run.state is State.FINISHED)

@@ -13,7 +13,7 @@ from subsetlab.errors import InputError
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import Experiment, Source
 from subsetlab.experiments.report import Report
-from subsetlab.experiments.results import INDEX_NAME, Cell, Results, load_results
+from subsetlab.experiments.results import INDEX_NAME, Cell, Results, load_results, save_index
 from subsetlab.phrases import counted, duration
 from subsetlab.runs.run import Run
 from subsetlab_gui.session import Session
@@ -92,6 +92,7 @@ class Bench(QObject):
         def read() -> Results:
             results = load_results(index)
             Report(results).copy_cells(store_folder())
+            save_index(results, store_folder())
             return results
 
         self._in_background(read, self._adopt)

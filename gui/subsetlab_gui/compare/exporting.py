@@ -5,8 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
-from subsetlab.experiments.report import FILES, Report
-from subsetlab.experiments.results import INDEX_NAME
+from subsetlab.experiments.report import FILES, Report, survey_folder
 from subsetlab.export import write_file
 from subsetlab_gui.compare.bench import Bench
 from subsetlab_gui.compare.views import PLOT_FILES, View, Views
@@ -46,16 +45,16 @@ class ExportMenu(QMenu):
 
     def _save_everything(self) -> None:
         plots = {f"{name}.png": view for view, name in PLOT_FILES.items() if not self._views.why_empty(view)}
-        if folder := self._saver.ask_folder([*FILES, INDEX_NAME, *plots]):
-            report, pictures = self._report(), {name: self._views.picture(view, "png") for name, view in plots.items()}
+        report, pictures = self._report(), {name: self._views.picture(view, "png") for name, view in plots.items()}
 
-            def write() -> None:
-                report.write_all(folder)
-                report.copy_cells(folder)
-                for name, content in pictures.items():
-                    write_file(folder / name, content)
+        def write(folder: Path) -> None:
+            report.copy_cells(folder)  # first, since the index names them
+            report.write_all(folder, pictures)
 
-            self._saver.write(write, f"Exported the results to {folder}")
+        self._saver.ask_folder(
+            partial(survey_folder, report.results.experiment, drawn=pictures),
+            lambda folder: self._saver.write(partial(write, folder), f"Exported the results to {folder}"),
+        )
 
     def _save_file(self, file_name: str) -> None:
         if path := self._saver.ask_file(FILES[file_name].title, file_name, [Path(file_name).suffix[1:]]):
