@@ -1,6 +1,6 @@
 """Saving, opening and autosaving the project, and asking before work is lost."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -11,10 +11,13 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from subsetlab.data.recipe import Recipe
 from subsetlab.errors import InputError
 from subsetlab.export import protect_source
+from subsetlab.export.checksums import file_checksum
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run, State
-from subsetlab.storage.archive import open_project, save_project
-from subsetlab.storage.project import Project
+from subsetlab.storage.archive import ChangedOnDisk, open_project_file, save_project
+from subsetlab.storage.merging import fingerprints, new_runs
+from subsetlab.storage.project import Project, ProjectFile
+from subsetlab_gui.conflict import Choice, ask_about_conflict
 from subsetlab_gui.panels.algorithm import AlgorithmPanel
 from subsetlab_gui.recovery import SUFFIX, Autosave
 from subsetlab_gui.saving import Saver
@@ -36,7 +39,9 @@ class Keeper(QObject):
         super().__init__(owner)
         self._owner, self._session, self._algorithm = owner, session, algorithm
         self._saver, self.autosave = Saver(owner, session), Autosave()
-        self.path: Path | None = None
+        self._file: ProjectFile | None = None
+        #: The save that is under way, then those that wait for it.
+        self._saves: list[Callable[[], None]] = []
         self._saved: Mark = ()
         self._autosaved: Mark = ()
         #: The run that was still going at the last save.
@@ -53,6 +58,10 @@ class Keeper(QObject):
         session.run_changed.connect(lambda run: self._look() if session.active is None else None)
 
     @property
+    def path(self) -> Path | None:
+        return self._file.path if self._file else None
+
+    @property
     def unsaved(self) -> bool:
         active = self._session.active
         return self._mark() != self._saved or (
@@ -61,47 +70,32 @@ class Keeper(QObject):
 
     def save(self, then: Callable[[], object] = lambda: None, ask: bool = False) -> None:
         """`then` is called only once the file is safely written."""
-        session, table = self._session, self._session.table
+        table = self._session.table
         name = self.path.name if self.path else f"{Path(table.name).stem if table else 'project'}{SUFFIX}"
         if self.path is not None:
             self._saver.folder = self.path.parent
         path = self.path if self.path and not ask else self._saver.ask_file("Save the project", name, [SUFFIX[1:]])
-        if path is None:
-            return
-        project, mark, active = self._project(), self._mark(), session.active
-        if active is not None and active.result is not None and not active.state.ended:
-            so_far = Run(active.dataset, active.plan, test=active.test)
-            so_far.restore(State.STOPPED, active.seconds, active.result, None)
-            project = replace(project, runs=(*project.runs, so_far))
-
-        def write() -> None:
-            protect_source(table.source if table else None, path)
-            save_project(project, path)
-
-        def saved(_: object) -> None:
-            self.path, self._saved, self._saved_so_far = path, mark, active
-            session.activity.emit(f"Saved {path}")
-            self.used.emit(path)
-            self._look()
-            then()
-
-        self._saver.work("Saving…", write, saved)
+        if path is not None:
+            # One at a time, or a save would take the one before it for another window's.
+            self._saves.append(partial(self._write, path, then))
+            if len(self._saves) == 1:
+                self._saves[0]()
 
     def open(self, path: Path, recovered: Autosave | None = None) -> None:
-        def read() -> tuple[Project, Assembly | None]:
-            project = open_project(path)
-            return project, assemble(project.recipe) if project.recipe else None
+        def read() -> tuple[Project, ProjectFile, Assembly | None]:
+            project, file = open_project_file(path)
+            return project, file, assemble(project.recipe) if project.recipe else None
 
-        def opened(project: Project, assembly: Assembly | None) -> None:
+        def opened(project: Project, file: ProjectFile, assembly: Assembly | None) -> None:
             self._session.restore(assembly, project.runs)
             self._algorithm.restore(project.plan, project.test)
-            self.path, self._recovered = None if recovered else path, recovered
+            self._file, self._recovered = project.autosave_of if recovered else file, recovered
             self._saved = () if recovered else self._mark()
             self.recovered.emit() if recovered else self.used.emit(path)
             self._look()
 
         # Read first, so that nobody gives up their work for a file that will not open.
-        self._saver.work(f"Opening {path.name}…", read, lambda both: self.leave(partial(opened, *both)))
+        self._saver.work(f"Opening {path.name}…", read, lambda parts: self.leave(partial(opened, *parts)))
 
     def leave(self, then: Callable[[], object]) -> None:
         """Call `then` once the work is saved or given up, and never if the user would rather stay."""
@@ -129,6 +123,58 @@ class Keeper(QObject):
         self._beat.stop()
         self._drop_autosaves()
 
+    def _write(self, path: Path, then: Callable[[], object]) -> None:
+        session, table, known = self._session, self._session.table, self._file
+        project, mark, active = self._project(), self._mark(), session.active
+        if active is not None and active.result is not None and not active.state.ended:
+            so_far = Run(active.dataset, active.plan, test=active.test)
+            so_far.restore(State.STOPPED, active.seconds, active.result, None)
+            project = replace(project, runs=(*project.runs, so_far))
+
+        def write() -> ProjectFile:
+            protect_source(table.source if table else None, path)
+            return save_project(project, path, known)
+
+        def saved(file: ProjectFile) -> None:
+            self._file, self._saved, self._saved_so_far = file, mark, active
+            session.activity.emit(f"Saved {path}")
+            self.used.emit(path)
+            self._look()
+            del self._saves[0]
+            if self._saves:
+                self._saves[0]()
+            then()
+
+        def failed(error: BaseException) -> None:
+            self._saves.clear()
+            if known is not None and isinstance(error, ChangedOnDisk):
+                self._resolve_conflict(known, then)
+            else:
+                session.failed.emit(error)
+
+        self._saver.work("Saving…", write, saved, failed)
+
+    def _resolve_conflict(self, known: ProjectFile, then: Callable[[], object]) -> None:
+        def save_over(file: ProjectFile, stored: Sequence[Run] = ()) -> None:
+            if self._file is not known:  # other work has been opened meanwhile
+                return
+            own = fingerprints(self._project().runs)
+            # A run that was in the file before, and was removed or edited here, does not come back.
+            if added := new_runs(stored, (*known.runs, *own)):
+                self._session.insert_runs(sum(each in known.runs for each in own), added)
+            self._file = file
+            self.save(then)
+
+        choice = ask_about_conflict(self._owner, known.path)
+        if choice is Choice.KEEP_BOTH:
+            self._saver.work(
+                "Saving…", partial(open_project_file, known.path), lambda read: save_over(read[1], read[0].runs)
+            )
+        elif choice is Choice.REPLACE:
+            self._saver.work("Saving…", lambda: replace(known, checksum=file_checksum(known.path)), save_over)
+        elif choice is Choice.SAVE_AS:
+            self.save(then, ask=True)
+
     def _project(self) -> Project:
         try:
             plan = self._algorithm.plan()
@@ -141,7 +187,7 @@ class Keeper(QObject):
         """Another table starts another project, or Save would put it in the place of the saved one."""
         opening = self._session.last_opened
         if opening is not None and opening.source != self._source:
-            self.path, self._saved = None, self._saved if self._session.runs else ()
+            self._file, self._saved = None, self._saved if self._session.runs else ()
         self._source = opening and opening.source
 
     def _has_choices(self) -> bool:
@@ -170,14 +216,15 @@ class Keeper(QObject):
             if isinstance(outcome, BaseException) and not self._warned:
                 self._warned = True
                 self._session.failed.emit(InputError(f"Autosave failed, so save your work yourself. {outcome}"))
-            elif outcome is None and self._recovered is not None:
+            elif isinstance(outcome, ProjectFile) and self._recovered is not None:
                 self._recovered.discard()
                 self._recovered = None
             self._look()
 
         self._autosaving = True
         self.autosave.claim()
-        self._session.workers.start(partial(save_project, self._project(), self.autosave.path), ended, ended)
+        project = replace(self._project(), autosave_of=self._file)
+        self._session.workers.start(partial(save_project, project, self.autosave.path), ended, ended)
 
     def _drop_autosaves(self) -> None:
         for autosave in filter(None, (self.autosave, self._recovered)):

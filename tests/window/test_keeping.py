@@ -5,17 +5,21 @@ import subprocess
 import sys
 
 import pytest
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QTimer, QUrl
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from driver import Driver
 from subsetlab.data.roles import Role
+from subsetlab.experiments import report
+from subsetlab.export import DRAWN_NAMES
 from subsetlab.export.records import result_record
 from subsetlab.runs.run import Run
 from subsetlab.storage.archive import open_project
 from subsetlab_gui import theme
+from subsetlab_gui.compare.views import PLOT_FILES
 from subsetlab_gui.manual import PAGES
+from subsetlab_gui.pictures import PICTURES
 from subsetlab_resources import MANUAL
 
 BUTTONS = QMessageBox.StandardButton
@@ -120,6 +124,93 @@ def test_a_damaged_project_costs_nothing(worked, tmp_path, monkeypatch):
     (tmp_path / "cut.subsetlab").write_bytes(b"PK\x03\x04")
     worked.open(tmp_path / "cut.subsetlab")
     assert ("damaged" in worked.error, asked, len(worked.session.runs)) == (True, [], 1)
+
+
+def save(app, choice=None):
+    """Presses Save, and this button of the question that follows. Gives the questions that were asked."""
+    asked, timer = [], QTimer(interval=10)
+
+    def press():
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            asked.append(box.text())
+            next(each for each in box.buttons() if each.text().replace("&", "") == (choice or "Cancel")).click()
+
+    timer.timeout.connect(press)
+    timer.start()
+    app.window.save()
+    app.settle()
+    timer.stop()
+    return asked
+
+
+def seeds(runs):
+    return [run.plan.settings["seed"] for run in runs]
+
+
+@pytest.fixture
+def shared(worked, another, tmp_path, monkeypatch):
+    """Two windows on one project. Each has made a run of its own, and the first has saved."""
+    path = tmp_path / "work.subsetlab"
+    save_to(monkeypatch, path)
+    save(worked)
+    second = another()
+    second.open(path)
+    worked.run(seed=4)
+    second.run(seed=5)
+    assert save(worked) == []
+    return worked, second, path
+
+
+@pytest.mark.parametrize(
+    ("choice", "kept"), [("Keep both", [3, 4, 5]), ("Replace", [3, 5]), ("Save as…", [3, 4]), ("Cancel", [3, 4])]
+)
+def test_saving_over_another_windows_save_asks(shared, choice, kept, monkeypatch):
+    _, second, path = shared
+    save_to(monkeypatch, path.with_stem("copy"))
+    assert (len(save(second, choice)), seeds(open_project(path).runs)) == (1, kept)
+    assert (second.window.workspace.keeper.unsaved, seeds([second.results.current])) == (choice == "Cancel", [5])
+    assert path.with_stem("copy").exists() == (choice == "Save as…")
+
+
+def test_keeping_both_neither_doubles_runs_nor_brings_back_removed_ones(shared):
+    first, second, path = shared
+    save(second, "Keep both")
+    first.session.remove(first.session.runs[0])
+    save(first, "Keep both")
+    assert seeds(open_project(path).runs) == seeds(first.session.runs) == [4, 5]
+    first.window.save()
+    assert (save(first), first.error) == ([], None)
+
+
+def test_a_recovered_project_keeps_its_name_and_notices_later_saves(shared, another):
+    _, second, path = shared
+    autosave = second.window.workspace.keeper.autosave
+    second.wait(lambda: autosave.path.exists() and second.window.workers.idle)
+    autosave.release()  # as a crash does
+    app = another()
+    app.click(app.window.recovery_bar.recover_button)
+    app.settle()
+    assert app.window.windowTitle() == "work.subsetlab • – SubsetLab"
+    assert (len(save(app, "Keep both")), seeds(open_project(path).runs)) == (1, [3, 4, 5])
+
+
+def test_exporting_everything_names_edited_files_and_leaves_one_runs_files(worked, tmp_path, monkeypatch):
+    out, asked = tmp_path / "out", []
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(out))
+    worked.export("Everything")
+    (out / "rules.py").write_text("mine")
+    worked.run(folds=0)
+    for button in (BUTTONS.No, BUTTONS.Yes):
+        assert ((out / "rules.py").read_text(), (out / "classes.png").exists()) == ("mine", True)
+        monkeypatch.setattr(QMessageBox, "question", lambda *given, button=button: (asked.append(given[2]), button)[1])
+        worked.export("Everything")
+    assert asked[0].startswith("Your own work may be lost: rules.py may")
+    assert ((out / "rules.py").read_text() != "mine", (out / "classes.png").exists()) == (True, False)
+
+
+def test_export_folders_know_every_picture():
+    assert {f"{name}.png" for name in PICTURES} <= set(DRAWN_NAMES)
+    assert {f"{name}.png" for name in PLOT_FILES.values()} == set(report.DRAWN_NAMES)
 
 
 DIE_DURING_A_RUN = """

@@ -5,6 +5,7 @@ one without a default, needs a new `VERSION`, a step that upgrades the record, a
 """
 
 import json
+from os.path import realpath
 from pathlib import Path
 from typing import Any, get_args, get_origin
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -15,11 +16,13 @@ from cattrs import Converter
 from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
 
 from subsetlab.errors import InputError
+from subsetlab.export.checksums import file_checksum, has_changed
 from subsetlab.export.rule_reading import read_rules
 from subsetlab.export.rule_record import rules_record
-from subsetlab.export.writing import replacing
+from subsetlab.export.writing import Batch
 from subsetlab.rules.model import RuleSet
-from subsetlab.storage.project import Project, ProjectRecord, assemble, flatten
+from subsetlab.storage.merging import fingerprints
+from subsetlab.storage.project import Project, ProjectFile, ProjectRecord, assemble, flatten
 from subsetlab.storage.soundness import check
 from subsetlab.version import __version__
 
@@ -30,12 +33,32 @@ _RECORD = "project.json"
 _MOST_PACKED = 20_000_000
 
 
-def save_project(project: Project, path: Path) -> None:
-    record = flatten(project)
-    with replacing(path, durably=True) as out, ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        header = {"kind": _KIND, "format_version": VERSION, "subsetlab_version": __version__}
-        content = header | _converter(archive).unstructure(record)
-        archive.writestr(_RECORD, json.dumps(content, default=np.generic.item))
+class ChangedOnDisk(InputError):
+    """Saving would drop what something else has saved."""
+
+
+def save_project(project: Project, path: Path, known: ProjectFile | None = None) -> ProjectFile:
+    """If `known` is the file at this path, that file must not have changed since."""
+    record, runs = flatten(project), fingerprints(project.runs)
+    with Batch() as batch:
+        with batch.open(path, durably=True) as out:
+            with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+                header = {"kind": _KIND, "format_version": VERSION, "subsetlab_version": __version__}
+                content = header | _converter(archive).unstructure(record)
+                archive.writestr(_RECORD, json.dumps(content, default=np.generic.item))
+            out.flush()
+            written = file_checksum(Path(out.name))
+        # Last, since a large project takes seconds to write.
+        if known and realpath(known.path) == realpath(path) and has_changed(path, known.checksum):
+            raise ChangedOnDisk(f"{path.name} has changed since it was opened or saved here.")
+    return ProjectFile(path.absolute(), written, runs)
+
+
+def open_project_file(path: Path) -> tuple[Project, ProjectFile]:
+    """With what `save_project` needs to notice another save."""
+    before = file_checksum(path)  # first, so that a save during the reading counts as a change
+    project = open_project(path)
+    return project, ProjectFile(path.absolute(), before, fingerprints(project.runs))
 
 
 def open_project(path: Path) -> Project:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from subsetlab.data.dataset import Options
@@ -16,6 +17,16 @@ Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
+class ProjectFile:
+    """A project's file, as it was when it was last opened or saved."""
+
+    path: Path
+    checksum: str | None
+    #: The fingerprint of each run in it.
+    runs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Project:
     #: The open table with the user's choices, and what the Run button would do.
     recipe: Recipe | None
@@ -23,6 +34,8 @@ class Project:
     test: Table | None
     #: Oldest first. All have ended, and have a result.
     runs: tuple[Run, ...]
+    #: In an autosave, the file that the work belongs to.
+    autosave_of: ProjectFile | None = None
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,7 @@ class ProjectRecord:
     open_recipe: int | None
     plan: PlanRecord
     runs: list[RunRecord]
+    autosave_of: ProjectFile | None = None
 
 
 def flatten(project: Project) -> ProjectRecord:
@@ -86,7 +100,8 @@ def flatten(project: Project) -> ProjectRecord:
         )
         for run in project.runs
     ]
-    return ProjectRecord([replace(table, cells=None) for table in tables], recipes, open_recipe, plan, runs)
+    bare_tables = [replace(table, cells=None) for table in tables]
+    return ProjectRecord(bare_tables, recipes, open_recipe, plan, runs, project.autosave_of)
 
 
 def _number(known: list[Item], item: Item) -> int:
@@ -107,9 +122,8 @@ def assemble(record: ProjectRecord) -> Project:
     for stored in record.runs:
         runs.append(Run(datasets[stored.recipe], plan(stored.plan), test=_item(tables, stored.plan.test_table)))
         runs[-1].restore(stored.state, stored.seconds, stored.result, stored.found)
-    return Project(
-        _item(recipes, record.open_recipe), plan(record.plan), _item(tables, record.plan.test_table), tuple(runs)
-    )
+    recipe, test = _item(recipes, record.open_recipe), _item(tables, record.plan.test_table)
+    return Project(recipe, plan(record.plan), test, tuple(runs), record.autosave_of)
 
 
 def _item(items: Sequence[Item], number: int | None) -> Item | None:
