@@ -87,6 +87,9 @@ class Keeper(QObject):
             return project, file, assemble(project.recipe) if project.recipe else None
 
         def opened(project: Project, file: ProjectFile, assembly: Assembly | None) -> None:
+            if self._file is not before and self.path is not None and self.path.resolve() == path.resolve():
+                self.open(path)  # the work that is being left was saved into this very file
+                return
             self._session.restore(assembly, project.runs)
             self._algorithm.restore(project.plan, project.test)
             self._file, self._recovered = project.autosave_of if recovered else file, recovered
@@ -94,6 +97,7 @@ class Keeper(QObject):
             self.recovered.emit() if recovered else self.used.emit(path)
             self._look()
 
+        before = self._file
         # Read first, so that nobody gives up their work for a file that will not open.
         self._saver.work(f"Opening {path.name}…", read, lambda parts: self.leave(partial(opened, *parts)))
 

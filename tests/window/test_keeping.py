@@ -54,6 +54,18 @@ def save_to(monkeypatch, path):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
 
 
+def test_reopening_the_open_project_shows_what_was_saved_on_leaving(worked, tmp_path, monkeypatch):
+    keeper, path = worked.window.workspace.keeper, tmp_path / "work.subsetlab"
+    save_to(monkeypatch, path)
+    keeper.save()
+    worked.wait(lambda: not keeper.unsaved)
+    earlier = worked.run(seed=4)
+    answer(monkeypatch, BUTTONS.Save)
+    keeper.open(path)
+    worked.wait(lambda: earlier not in worked.session.runs)
+    assert [run.plan.settings["seed"] for run in worked.session.runs] == [3, 4]
+
+
 def test_a_saved_project_opens_without_its_file_and_runs_again(worked, another, csv_file, tmp_path, monkeypatch):
     record, keeper = result_record(worked.results.current), worked.window.workspace.keeper
     assert worked.window.windowTitle() == "planted.csv • – SubsetLab"
