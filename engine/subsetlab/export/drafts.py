@@ -9,7 +9,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-import psutil  # type: ignore[import-untyped]
+import psutil
 
 _COMPUTER = f"{zlib.crc32(platform.node().encode()):08x}"
 _NAME = re.compile(r"\..+\.(?:(?P<computer>[0-9a-f]{8})-(?P<process>\d{1,9})-)?[0-9a-f]{8}\.(?:part|old)")
