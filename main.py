@@ -2,7 +2,7 @@
 
 import sys
 
-from subsetlab_gui.entry import main
+from subsetlab_gui.app.entry import main
 
 if __name__ == "__main__":
     sys.exit(main())

@@ -11,13 +11,13 @@ import pandas as pd
 
 from common import load, print_header, print_row
 from subsetlab import Dataset
-from subsetlab.control import Crew
-from subsetlab.data.roles import Role
 from subsetlab.data.sample import Scaling
+from subsetlab.models.judges import JUDGES, TrainTestSplit
+from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run
-from subsetlab.scoring.judges import JUDGES, Trial
+from subsetlab.tasks import TaskRunner
 
 #: Rows, columns and the classes' shares.
 SHAPES = (
@@ -68,7 +68,9 @@ def coverage_error(number: int) -> int:
     sample = Dataset(frame[[*result.selected, "class"]], "class", dict.fromkeys(result.selected, Role.INPUT)).sample
     training, fresh = sample.take(sample.rows < rows), sample.take(sample.rows >= rows)
     scaling = Scaling(training)
-    votes = JUDGES["forest"](Trial(scaling.apply(training), scaling.apply(fresh), result.balanced, random, Crew()))
+    votes = JUDGES["forest"](
+        TrainTestSplit(scaling.apply(training), scaling.apply(fresh), result.balanced, random, TaskRunner())
+    )
     accuracy, (low, high) = (votes.argmax(axis=1) == fresh.labels).mean(), result.held_out.interval
     return int(accuracy < low) - int(accuracy > high)
 

@@ -12,7 +12,7 @@ from searches import bayes_training_accuracy, run_peer
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import Entrant, Experiment, Source
 from subsetlab.experiments.papers import PAPERS
-from subsetlab.experiments.report import Report
+from subsetlab.reporting.experiment.exports import Report
 
 #: Every second set of the paper, from the smallest on.
 PEER_SETS = ("wine", "cleveland", "australian", "hepatitis", "ionosphere")

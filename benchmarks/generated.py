@@ -23,8 +23,8 @@ def normal(rows: int, columns: int) -> np.ndarray:
 
 
 def numbers(rows: int, columns: int) -> np.ndarray:
-    places = _RANDOM.integers(len(_POOL), size=(rows, columns))
-    return np.column_stack([_SPELLED[places], classes_of(_POOL[places[:, :3]])])
+    indices = _RANDOM.integers(len(_POOL), size=(rows, columns))
+    return np.column_stack([_SPELLED[indices], classes_of(_POOL[indices[:, :3]])])
 
 
 def words(rows: int, columns: int) -> np.ndarray:
@@ -44,7 +44,7 @@ def customers(rows: int, columns: int) -> np.ndarray:
 
 def write(path: Path, make: Callable[[int, int], np.ndarray], rows: int, columns: int) -> Path:
     with path.open("w") as file:
-        print(*(f"x{place}" for place in range(columns)), "class", sep=",", file=file)
+        print(*(f"x{index}" for index in range(columns)), "class", sep=",", file=file)
         for start in range(0, rows, _ROWS_A_BLOCK):
             file.writelines(
                 ",".join(cells) + "\n" for cells in make(min(_ROWS_A_BLOCK, rows - start), columns).tolist()

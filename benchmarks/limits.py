@@ -8,18 +8,18 @@ import numpy as np
 
 from common import print_header, print_row, seconds
 from generated import normal
-from subsetlab.control import Control, Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.kernels.compiler import helper
 from subsetlab.kernels.vectors import LANES, add_square, aligned_zeros, load, spread, store
 from subsetlab.methods.filters.relieff import relief_weights
-from subsetlab.rules.learner import FuzzyLearner
+from subsetlab.models.trees import Forest
+from subsetlab.rules.clusters.learner import FuzzyLearner
 from subsetlab.runs.plan import make_plan
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
 from subsetlab.scoring.discrimination import Discrimination
-from subsetlab.scoring.forest import Forest
 from subsetlab.scoring.rough_set import Neighbourhoods
+from subsetlab.tasks import CancellationToken, TaskRunner
 
 ROWS, COLUMNS, SUBSETS, TREES, DEPTH = 2000, 144, 20, 20, 5
 _ROUNDS, _CELLS = 2000, 4096
@@ -67,7 +67,7 @@ def rate(work: float, call: Callable[[], object]) -> float:
 
 
 def main() -> None:
-    random, cells, crew = np.random.default_rng(0), aligned_zeros((_CELLS,)), Crew()
+    random, cells, runner = np.random.default_rng(0), aligned_zeros((_CELLS,)), TaskRunner()
     bins, histogram, done = random.integers(256, size=_CELLS, dtype=np.uint8), np.zeros(256), _ROUNDS * _CELLS
     limits = {
         "vector operations": rate(done, lambda: bare_arithmetic(cells)),
@@ -77,12 +77,12 @@ def main() -> None:
 
     values, labels = normal(COLUMNS, ROWS).astype(np.float32), random.integers(2, size=ROWS)
     data, settings = Prepared(values, np.zeros(COLUMNS, np.int64), labels, None, 2), make_plan().settings
-    task = Task(data, settings, False, FuzzyLearner.from_settings(settings, ("no", "yes")), random, Control())
+    task = Task(data, settings, False, FuzzyLearner.from_settings(settings, ("no", "yes")), random, CancellationToken())
     knn, fuzzy, masks = SCORERS["knn"].build(task), SCORERS["fuzzy"].build(task), np.ones((SUBSETS, COLUMNS), bool)
     rough, index, forest = (
         Neighbourhoods(data, 0.25, 0.8),
-        Discrimination(data, 0.25, crew),
-        Forest.of(data, False, crew),
+        Discrimination(data, 0.25, runner),
+        Forest.of(data, False, runner),
     )
     # Two operations for each column of each pair of rows. The nearest neighbours skip half, and their own fold.
     distances = 2 * ROWS**2 * COLUMNS / LANES
@@ -91,10 +91,10 @@ def main() -> None:
     kernels = {
         "nearest neighbours": ("vector operations", rate(0.4 * distances, lambda: knn(masks[:1]))),
         "class counts": ("vector operations", rate(distances, lambda: rough.measures(masks[:1]))),
-        "ReliefF": ("vector operations", rate(distances, lambda: list(relief_weights(data, 10, crew)))),
+        "ReliefF": ("vector operations", rate(distances, lambda: list(relief_weights(data, 10, runner)))),
         "discrimination index": ("vector operations", rate(shared, index.shared_pairs)),
         "fuzzy and Bayes scorers": ("bytes read", rate(4 * SUBSETS * ROWS * COLUMNS, lambda: fuzzy(masks))),
-        "forest": ("histogram updates", rate(split, lambda: forest.grow(random, crew, TREES, DEPTH))),
+        "forest": ("histogram updates", rate(split, lambda: forest.grow(random, runner, TREES, DEPTH))),
     }
     print_header("kernel", "work", "10⁹ a second", "bare loop", "share")
     for title, (work, reached) in kernels.items():

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from common import LARGE, SMALL, Standing, load, print_header, print_row, report, seconds, standings
-from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared, Scaling
-from subsetlab.data.splits import sample_rows
+from subsetlab.evaluation.splitters.k_fold import sample_rows
 from subsetlab.scoring.discrimination import Discrimination
 from subsetlab.scoring.rough_set import RADIUS_SLACK, Neighbourhoods
+from subsetlab.tasks import TaskRunner
 
 RADIUS = 0.25
 # The peer holds a float for every column and pair of rows, so it takes the pairs in blocks of about this many cells.
@@ -33,7 +33,7 @@ def peer_class_counts(data: Prepared, masks: np.ndarray) -> np.ndarray:
 
 
 def our_shared_pairs(data: Prepared) -> np.ndarray:
-    return np.triu(2 * Discrimination(data, RADIUS, Crew()).shared_pairs() + len(data.labels))
+    return np.triu(2 * Discrimination(data, RADIUS, TaskRunner()).shared_pairs() + len(data.labels))
 
 
 def peer_shared_pairs(data: Prepared) -> np.ndarray:

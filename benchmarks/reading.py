@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 from common import parser, print_header, print_row
 from generated import TALL, WIDE, customers, numbers, words, write
 from subsetlab import read_table
-from subsetlab_gui.application import configure
-from subsetlab_gui.window import MainWindow
+from subsetlab_gui.app.application import configure
+from subsetlab_gui.app.window import MainWindow
 from window import watch
 
 TABLES = {
@@ -54,9 +54,9 @@ def time_window(paths: dict[str, Path]) -> None:
     columns, pages = window.workspace.dataset_panel.columns, iter(range(0, 50_000, 250))
 
     def scrolled_to_the_end() -> bool:
-        columns.verticalScrollBar().setValue(place := next(pages, -1))
+        columns.verticalScrollBar().setValue(index := next(pages, -1))
         columns.viewport().repaint()
-        return place < 0
+        return index < 0
 
     watch("select 50,000 columns, and scroll to 200 places", columns.selectAll, scrolled_to_the_end)
     window.close_without_asking()
@@ -66,7 +66,7 @@ def main() -> None:
     parser(__doc__).parse_args()
     print_header("table", "MB", "pandas.read_csv, s", "read_table, s", "ratio")
     with tempfile.TemporaryDirectory() as folder:
-        paths = {title: Path(folder, f"{place}.csv") for place, title in enumerate(TABLES)}
+        paths = {title: Path(folder, f"{index}.csv") for index, title in enumerate(TABLES)}
         for title, path in paths.items():
             write(path, *TABLES[title])
             peer = quickest(partial(pd.read_csv, path, low_memory=TABLES[title][2] < 1000))  # its quicker setting

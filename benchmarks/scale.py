@@ -13,20 +13,20 @@ from threadpoolctl import threadpool_limits
 from common import print_header, print_row
 from generated import TALL, WIDE, classes_of, normal
 from subsetlab import Dataset
-from subsetlab.control import Control, Crew
 from subsetlab.errors import InputError
 from subsetlab.methods import METHODS
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab.runs.search import Search
-from subsetlab.runs.warm_up import rehearse
+from subsetlab.runs.warm_up import warm_up
+from subsetlab.tasks import CancellationToken, TaskRunner
 
 #: The table that grows. Sampling and screening are off there, since they would hide the growth.
 ROWS, COLUMNS = 200, 20
 _GROWING = {"screen": 0, "search_rows": 0, "max_evaluations": 10_000}  # the budget ends an exhaustive search
 
 
-class Stopwatch(Control):
+class Stopwatch(CancellationToken):
     def __init__(self) -> None:
         super().__init__()
         self.started = self.checked = time.process_time()
@@ -46,7 +46,7 @@ def timed_run(dataset: Dataset, method: str) -> tuple[str, float]:
     watch, outcome = Stopwatch(), "{:.1f}"
     try:
         run = Run(dataset, make_plan(method, overrides={"folds": 0}), threads=1)
-        run.control = watch
+        run.token = watch
         run.execute()
     except InputError:
         outcome = "refuses in {:.1f}"
@@ -56,7 +56,7 @@ def timed_run(dataset: Dataset, method: str) -> tuple[str, float]:
 
 def search_seconds(dataset: Dataset, method: str) -> float:
     start = time.process_time()
-    Search(dataset, make_plan(method, overrides=_GROWING)).run(Crew())
+    Search(dataset, make_plan(method, overrides=_GROWING)).run(TaskRunner())
     return time.process_time() - start
 
 
@@ -76,7 +76,7 @@ def main() -> None:
     small, taller, wider = dataset_of(ROWS, COLUMNS), dataset_of(10 * ROWS, COLUMNS), dataset_of(ROWS, 10 * COLUMNS)
     print_header("method", "1,000,000 × 50, s", "200 × 50,000, s", "Stop, s", "rows × 10", "columns × 10")
     for method in methods:
-        rehearse(make_plan(method))
+        warm_up(make_plan(method))
         runs = timed_run(tall, method), timed_run(wide, method)
         factors = growth(small, taller, method), growth(small, wider, method)
         print_row([f"`{method}`", *(text for text, _ in runs), f"{max(stop for _, stop in runs):.2f}", *factors])

@@ -18,12 +18,12 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
-from subsetlab_gui.application import configure
-from subsetlab_gui.window import MainWindow
+from subsetlab_gui.app.application import configure
+from subsetlab_gui.app.window import MainWindow
 from subsetlab_resources import EXAMPLES
 
 if TYPE_CHECKING:
-    from subsetlab_gui.workspace import Workspace
+    from subsetlab_gui.app.workspace import Workspace
 
 #: Runs its argument, and ends the process once a window has been painted.
 _UNTIL_PAINTED = """
@@ -35,7 +35,7 @@ exec(sys.argv[1])
 """
 _LAUNCHES = {
     "an empty Qt window": "application = QApplication([]); window = QMainWindow(); window.show(); application.exec()",
-    "SubsetLab": "from subsetlab_gui.application import run_window; run_window(None)",
+    "SubsetLab": "from subsetlab_gui.app.application import run_window; run_window(None)",
 }
 #: Stop is pressed at each of these shares of a run's time.
 _STOPS = (0.03, 0.3, 0.6, 0.85)

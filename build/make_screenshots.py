@@ -10,8 +10,8 @@ from pathlib import Path
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
-from subsetlab_gui.application import configure
-from subsetlab_gui.window import MainWindow
+from subsetlab_gui.app.application import configure
+from subsetlab_gui.app.window import MainWindow
 from subsetlab_resources import EXAMPLES
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"

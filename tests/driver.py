@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 
-from subsetlab_gui.window import MainWindow
+from subsetlab_gui.app.window import MainWindow
 
 PATIENCE = 120_000
 RUN_TABS = ["Summary", "Search", "Features", "Rules", "Validation"]
@@ -28,7 +28,7 @@ class Driver:
     @property
     def tab_titles(self):
         tabs = self.results.tabs
-        return [tabs.tabText(place) for place in range(tabs.count()) if tabs.isTabVisible(place)]
+        return [tabs.tabText(index) for index in range(tabs.count()) if tabs.isTabVisible(index)]
 
     def wait(self, condition):
         self.qtbot.waitUntil(condition, timeout=PATIENCE)
@@ -43,12 +43,12 @@ class Driver:
 
     def click_at(self, widget, point=None):
         """Through the window, so that the click goes to whatever is at that point, and moves the focus."""
-        place = widget.mapTo(self.window, widget.rect().center() if point is None else point)
-        QTest.mouseClick(self._active_window(), Qt.MouseButton.LeftButton, pos=place)
+        index = widget.mapTo(self.window, widget.rect().center() if point is None else point)
+        QTest.mouseClick(self._active_window(), Qt.MouseButton.LeftButton, pos=index)
 
     def click_tab(self, title):
         bar = self.results.tabs.tabBar()
-        self.click_at(bar, bar.tabRect([bar.tabText(place) for place in range(bar.count())].index(title)).center())
+        self.click_at(bar, bar.tabRect([bar.tabText(index) for index in range(bar.count())].index(title)).center())
 
     def press(self, keys):
         QTest.keySequence(self._active_window(), QKeySequence(keys))

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from subsetlab import Dataset
-from subsetlab.data.roles import Role
 from subsetlab.data.sample import Prepared, Scaling
+from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of
 from subsetlab.runs.run import Run
 

@@ -8,7 +8,7 @@ from subsetlab.version import __version__
 
 if TYPE_CHECKING:
     from subsetlab.data.dataset import Dataset
-    from subsetlab.data.readers import read_table
+    from subsetlab.data.opening import read_table
     from subsetlab.estimators.classifier import FuzzyRuleClassifier
     from subsetlab.estimators.selector import FeatureSelector
     from subsetlab.selecting import select
@@ -20,7 +20,7 @@ _HOMES = {
     "Dataset": "subsetlab.data.dataset",
     "FeatureSelector": "subsetlab.estimators.selector",
     "FuzzyRuleClassifier": "subsetlab.estimators.classifier",
-    "read_table": "subsetlab.data.readers",
+    "read_table": "subsetlab.data.opening",
     "select": "subsetlab.selecting",
 }
 

@@ -5,11 +5,11 @@ from os import PathLike
 from typing import Any
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.export.records import result_record
+from subsetlab.evaluation.splitters.separate_file import open_test_file
 from subsetlab.methods import DEFAULT_METHOD
+from subsetlab.reporting.run.records import result_record
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
-from subsetlab.runs.separate_test import open_test_file
 
 
 def select(

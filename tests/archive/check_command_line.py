@@ -4,16 +4,16 @@ import json
 
 import pandas as pd
 import pytest
+from test_formats import FORMATS, written
 
 from subsetlab import __version__
 from subsetlab.cli import main
-from subsetlab.experiments.report import FILES
-from subsetlab.export import EXPORTS
 from subsetlab.methods import METHODS
+from subsetlab.reporting.experiment.exports import FILES
+from subsetlab.reporting.run.exports import EXPORTS
 from subsetlab.scoring import SCORERS
 from subsetlab_resources import EXAMPLES
 from tables import planted
-from test_formats import FORMATS, written
 
 LOANS = EXAMPLES[0].path
 

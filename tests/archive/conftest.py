@@ -24,8 +24,8 @@ class Installed:
 
     @property
     def environment(self):
-        places = dict.fromkeys(("HOME", "USERPROFILE", "TEMP"), str(self.home))
-        return {**INHERITED, **places, "SUBSETLAB_CACHE": str(self.home / "cache")}
+        indices = dict.fromkeys(("HOME", "USERPROFILE", "TEMP"), str(self.home))
+        return {**INHERITED, **indices, "SUBSETLAB_CACHE": str(self.home / "cache")}
 
     def command(self, *arguments, cwd=None, code=0):
         program = [self.folder / "subsetlab-cli", *arguments]
@@ -45,24 +45,24 @@ def stamps(folder):
 def installed(tmp_path_factory):
     """In a read-only folder with an awkward name."""
     root = tmp_path_factory.mktemp("package")
-    place, home = root / "Мои программы é", root / "дом of Zoë"
-    place.mkdir()
+    index, home = root / "Мои программы é", root / "дом of Zoë"
+    index.mkdir()
     home.mkdir()
     if sys.platform == "linux":
         archive = DIST / f"SubsetLab-{__version__}-linux-{platform.machine()}.tar.gz"
-        subprocess.run(["tar", "-xf", archive, "-C", place], check=True)
-        folder = place / "SubsetLab"
+        subprocess.run(["tar", "-xf", archive, "-C", index], check=True)
+        folder = index / "SubsetLab"
     elif sys.platform == "darwin":
-        folder = shutil.copytree(DIST / "SubsetLab.app", place / "SubsetLab.app", symlinks=True) / "Contents" / "MacOS"
+        folder = shutil.copytree(DIST / "SubsetLab.app", index / "SubsetLab.app", symlinks=True) / "Contents" / "MacOS"
     else:
-        folder = shutil.copytree(DIST / "SubsetLab", place / "SubsetLab")
-    before = stamps(place)
+        folder = shutil.copytree(DIST / "SubsetLab", index / "SubsetLab")
+    before = stamps(index)
     folders = [path for path in before if path.is_dir()]
     for path in folders:
         path.chmod(0o555)
     yield Installed(folder, home)
-    after = stamps(place)
+    after = stamps(index)
     for path in folders:
         path.chmod(0o755)
-    shutil.rmtree(place)
+    shutil.rmtree(index)
     assert after == before, "it wrote into its own folder"  # an administrator's writes would have succeeded

@@ -13,9 +13,9 @@ from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import PROTOCOL, Experiment
 from subsetlab.experiments.file import load_experiment
 from subsetlab.experiments.papers import PAPERS
-from subsetlab.experiments.report import EXPERIMENT_LAYOUT, Report, survey_folder
-from subsetlab.export.folder import ExportFolder
+from subsetlab.io.writing.folder import ExportFolder
 from subsetlab.phrases import counted
+from subsetlab.reporting.experiment.exports import EXPERIMENT_LAYOUT, Report, survey_folder
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,9 +27,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--paper", choices=PAPERS, metavar="ID", help=f"a paper's comparison: {', '.join(PAPERS)}")
     parser.add_argument("--protocol", choices=PROTOCOL.options, help="in place of the experiment's own")
-    place = parser.add_mutually_exclusive_group()
-    place.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
-    place.add_argument("--threads", type=int, metavar="N", help="default: every core")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
+    where.add_argument("--threads", type=int, metavar="N", help="default: every core")
     parser.add_argument("--fresh", action="store_true", help="run again the cells that are stored in DIR")
     add_overwrite_flag(parser)
     add_json_flag(parser)
@@ -44,7 +44,7 @@ def execute(options: Namespace) -> int:
     comparison = Comparison(
         experiment, out, options.scheduler, options.threads, options.fresh, indexed=not survey.replaced
     )
-    watch(comparison.execute, comparison.control, lambda: f"{comparison.progress:4.0%} {comparison.status}")
+    watch(comparison.execute, comparison.token, lambda: f"{comparison.progress:4.0%} {comparison.status}")
     if comparison.results is None:
         return INTERRUPTED
     report = Report(comparison.results)
@@ -60,7 +60,7 @@ def execute(options: Namespace) -> int:
         print_json(report.record() | {"resumed": comparison.recalled})
     else:
         print(report.text(brief=True), end="")
-    return INTERRUPTED if comparison.control.stopped else 0
+    return INTERRUPTED if comparison.token.stopped else 0
 
 
 def _experiment(options: Namespace) -> Experiment:

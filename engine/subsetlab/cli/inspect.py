@@ -6,9 +6,9 @@ from dataclasses import asdict, replace
 from subsetlab.cli.output import add_json_flag, print_json, print_notices
 from subsetlab.cli.table_options import add_dataset_arguments, read_recipe
 from subsetlab.data.dataset import NO_TARGET
-from subsetlab.data.target import TargetNeeded
-from subsetlab.export.dataset_record import dataset_record
+from subsetlab.data.target_column import TargetNeeded
 from subsetlab.phrases import counted, quoted_list
+from subsetlab.reporting.run.dataset_record import dataset_record
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from subsetlab.errors import InputError
-from subsetlab.export.folder import ExportFolder, Survey
+from subsetlab.io.writing.folder import ExportFolder, Survey
 from subsetlab.phrases import quoted_list
 
 

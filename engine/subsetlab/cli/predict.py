@@ -7,10 +7,11 @@ from subsetlab.cli.output import print_notices
 from subsetlab.cli.overwriting import Consent, add_overwrite_flag
 from subsetlab.cli.table_options import add_file_arguments, open_file
 from subsetlab.errors import InputError
-from subsetlab.export import protect_source, write_file
-from subsetlab.export.checksums import holds
-from subsetlab.export.rule_predictions import predict_table
-from subsetlab.export.rule_reading import open_rules
+from subsetlab.io.writing.atomic import write_file
+from subsetlab.io.writing.checksums import holds
+from subsetlab.reporting.rules.predictions import predict_table
+from subsetlab.reporting.run.exports import protect_source
+from subsetlab.storage.rules.reading import open_rules
 
 
 def add_arguments(parser: ArgumentParser) -> None:

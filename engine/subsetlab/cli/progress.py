@@ -5,10 +5,10 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 
-from subsetlab.control import Control
+from subsetlab.tasks import CancellationToken
 
 
-def watch(work: Callable[[], object], control: Control, status: Callable[[], str]) -> None:
+def watch(work: Callable[[], object], token: CancellationToken, status: Callable[[], str]) -> None:
     """Work on another thread, so that this one can show progress and turn Ctrl+C into Stop."""
     live = sys.stderr.isatty()
     with ThreadPoolExecutor(1) as pool:
@@ -18,7 +18,7 @@ def watch(work: Callable[[], object], control: Control, status: Callable[[], str
                 if live:
                     print(f"\r{status():65}", end="", file=sys.stderr)
         if not running.done():
-            control.stop()
+            token.stop()
     if live:
         print(f"\r{'':65}\r", end="", file=sys.stderr)
     running.result()

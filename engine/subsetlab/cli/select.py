@@ -10,16 +10,16 @@ from subsetlab.cli.progress import watch
 from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
 from subsetlab.data.dataset import NO_TARGET
 from subsetlab.errors import InputError
-from subsetlab.export import RUN_LAYOUT, as_json, export_all, survey_folder
-from subsetlab.export.folder import ExportFolder
-from subsetlab.export.records import result_record
-from subsetlab.export.text import run_text
-from subsetlab.export.writing import make_folder
+from subsetlab.evaluation.splitters.separate_file import open_test_file
+from subsetlab.io.writing.atomic import make_folder
+from subsetlab.io.writing.folder import ExportFolder
 from subsetlab.methods import DEFAULT_METHOD, METHODS
+from subsetlab.reporting.run.exports import RUN_LAYOUT, as_json, export_all, survey_folder
+from subsetlab.reporting.run.records import result_record
+from subsetlab.reporting.run.summary import set_aside_notice, status
+from subsetlab.reporting.run.text import run_text
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run, State
-from subsetlab.runs.separate_test import open_test_file
-from subsetlab.runs.summary import set_aside_notice, status
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,7 +47,7 @@ def execute(options: Namespace) -> int:
     if out:
         make_folder(out)  # before the work, so that a bad path costs nothing
         consent.require_for(out, survey_folder(run, out))
-    watch(run.execute, run.control, lambda: f"{run.progress:4.0%} {status(run)}")
+    watch(run.execute, run.token, lambda: f"{run.progress:4.0%} {status(run)}")
     if run.result is None:
         return INTERRUPTED
     try:

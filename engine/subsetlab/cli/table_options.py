@@ -4,11 +4,11 @@ from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
 
 from subsetlab.data.dataset import NO_TARGET, Dataset, Options
-from subsetlab.data.origin import SEPARATORS, ReadOptions
-from subsetlab.data.readers import open_table
+from subsetlab.data.opening import open_table
 from subsetlab.data.recipe import Recipe
-from subsetlab.data.roles import assign_kinds, assign_roles
 from subsetlab.data.table import Table
+from subsetlab.io.origin import SEPARATORS, ReadOptions
+from subsetlab.roles import assign_kinds, assign_roles
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:

@@ -1,1 +1,1 @@
-"""From a file or a DataFrame to the rows and columns that a search sees."""
+"""From a typed table to the rows and columns that a search sees."""

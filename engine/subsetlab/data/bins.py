@@ -17,8 +17,8 @@ def even_cuts(values: Doubles, count: int) -> tuple[float, ...]:
         raise InputError(f"The number of bins must be from 2 to {MOST_BINS}, not {count}.")
     distinct, counts = np.unique(values, return_counts=True)
     below = np.cumsum(counts)[:-1]
-    places = {int(np.abs(below - len(values) * part / count).argmin()) for part in range(1, count)}
-    return tuple(_roundest(distinct[place], distinct[place + 1]) for place in sorted(places))
+    indices = {int(np.abs(below - len(values) * part / count).argmin()) for part in range(1, count)}
+    return tuple(_roundest(distinct[index], distinct[index + 1]) for index in sorted(indices))
 
 
 def _roundest(low: float, high: float) -> float:
@@ -33,6 +33,6 @@ def bin_names(cuts: Sequence[float]) -> tuple[str, ...]:
     return (f"under {spelled[0]}", *between, f"{spelled[-1]} or more")
 
 
-def bin_places(values: Doubles, cuts: Sequence[float]) -> Ints:
+def bin_indices(values: Doubles, cuts: Sequence[float]) -> Ints:
     """Each value's place in `bin_names`."""
     return np.searchsorted(cuts, values, side="right")

@@ -9,18 +9,19 @@ import pandas as pd
 from narwhals.stable.v2.typing import IntoDataFrame
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.data import checks, copies
-from subsetlab.data.dates import are_dates
-from subsetlab.data.findings import Change, Finding, Mendable
-from subsetlab.data.frames import pandas_frame
-from subsetlab.data.groups import Grouping, find_groups, group_by_column
+from subsetlab.data.checks import copies
+from subsetlab.data.checks import unusable as checks
+from subsetlab.data.checks.groups import Grouping, find_groups, group_by_column
 from subsetlab.data.order import read_times
-from subsetlab.data.roles import Kind, Role
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
-from subsetlab.data.target import guess_target, read_classes
+from subsetlab.data.target_column import guess_target, read_classes
 from subsetlab.errors import InputError
+from subsetlab.findings import Change, Finding, FixableInputError
+from subsetlab.io.dates import are_dates
+from subsetlab.io.frames import pandas_frame
 from subsetlab.phrases import quoted_list
+from subsetlab.roles import Kind, Role
 
 #: As a target, this asks for none. No column has an empty name.
 NO_TARGET = ""
@@ -60,7 +61,7 @@ class Dataset:
         #: The notices, each with the changes that undo it.
         self.findings = table_findings(table)
         self._roles = {table.find(name): role for name, role in (roles or {}).items()}
-        self.roles = {table.names[place]: role for place, role in self._roles.items()}
+        self.roles = {table.names[index]: role for index, role in self._roles.items()}
 
         unusable = checks.find_unusable(table)
         if target is None:
@@ -69,7 +70,7 @@ class Dataset:
             self.findings.append(Finding(f"The target was guessed to be '{target}'."))
         self.classes: tuple[str, ...] = ()
         self.class_counts: dict[str, int] = {}
-        #: Where a numeric target was cut into `classes`; see `bins.bin_places`.
+        #: Where a numeric target was cut into `classes`; see `bins.bin_indices`.
         self.cuts: tuple[float, ...] = ()
         if target == NO_TARGET:
             self.target, targets = NO_TARGET, []
@@ -80,27 +81,27 @@ class Dataset:
             rows, labels = self._read_classes(targets[0])
             unusable.pop(targets[0], None)
 
-        reasons = {place: reason for place, reason in unusable.items() if place not in self._roles}
-        reasons |= {place: _NOT_INPUTS[role] for place, role in self._roles.items() if role in _NOT_INPUTS}
+        reasons = {index: reason for index, reason in unusable.items() if index not in self._roles}
+        reasons |= {index: _NOT_INPUTS[role] for index, role in self._roles.items() if role in _NOT_INPUTS}
         compared = bool(targets) and not keep_target_copies
         if compared:
             found = copies.find_target_copies(table, self._inputs(targets, reasons), rows, labels, len(self.classes))
-            reasons |= {place: "a copy of the target" for place in found if place not in self._roles}
+            reasons |= {index: "a copy of the target" for index in found if index not in self._roles}
         #: The input that each column repeats which was set aside as a duplicate.
         self.duplicates: dict[str, str] = {}
-        for place, first in copies.find_duplicates(table, self._inputs(targets, reasons)).items():
-            if place not in self._roles:
-                self.duplicates[table.names[place]] = table.names[first]
-                reasons[place] = f"a duplicate of '{table.names[first]}'"
+        for index, first in copies.find_duplicates(table, self._inputs(targets, reasons)).items():
+            if index not in self._roles:
+                self.duplicates[table.names[index]] = table.names[first]
+                reasons[index] = f"a duplicate of '{table.names[first]}'"
         columns = self._inputs(targets, reasons)
         #: Why each column that is neither an input nor the target is left out.
-        self.set_aside = {table.names[place]: reasons[place] for place in sorted(reasons)}
+        self.set_aside = {table.names[index]: reasons[index] for index in sorted(reasons)}
         self._check_inputs(columns)
         #: Inputs that alone predict the target almost perfectly.
         self.near_copies = self._flag_near_copies(columns, rows, labels) if compared else ()
 
-        self.features = tuple([table.names[place] for place in columns.tolist()])
-        self.required: Bools = np.isin(columns, [place for place, role in self._roles.items() if role is Role.KEEP])
+        self.features = tuple([table.names[index] for index in columns.tolist()])
+        self.required: Bools = np.isin(columns, [index for index, role in self._roles.items() if role is Role.KEEP])
         #: The column that says which rows came later, if any, and a number from it for each row of `sample`.
         self.order = self._only(Role.ORDER)
         self.times: Doubles | None = None
@@ -130,12 +131,12 @@ class Dataset:
     @property
     def missing_cells(self) -> int:
         with_blanks = self.sample.columns[self.table.blanks[self.sample.columns] > 0]
-        return sum(int(np.isnan(self.table.values[place, self.sample.rows]).sum()) for place in with_blanks)
+        return sum(int(np.isnan(self.table.values[index, self.sample.rows]).sum()) for index in with_blanks)
 
-    def _read_classes(self, place: int) -> tuple[Ints, Ints]:
-        classes = read_classes(self.table, place, self.options.bins, self.options.cuts)
-        if place in self._roles:
-            raise InputError(f"'{self.target}' is the target, so it cannot have the role '{self._roles[place].value}'.")
+    def _read_classes(self, index: int) -> tuple[Ints, Ints]:
+        classes = read_classes(self.table, index, self.options.bins, self.options.cuts)
+        if index in self._roles:
+            raise InputError(f"'{self.target}' is the target, so it cannot have the role '{self._roles[index].value}'.")
         self.classes, self.class_counts, self.cuts = tuple(classes.counts), classes.counts, classes.cuts
         self.findings += classes.findings
         return classes.rows, classes.labels
@@ -150,7 +151,7 @@ class Dataset:
         widest = columns[np.argmax(self.table.levels[columns])]
         if self.table.levels[widest] > checks.MOST_CATEGORIES:
             name, dated = self.table.names[widest], are_dates(self.table.categories[widest])
-            raise Mendable(
+            raise FixableInputError(
                 f"'{name}' has {self.table.levels[widest]:,} categories, "
                 f"and an input may have at most {checks.MOST_CATEGORIES:,}.",
                 Change("Set it aside", roles={name: None}),
@@ -159,7 +160,7 @@ class Dataset:
 
     def _flag_near_copies(self, columns: Ints, rows: Ints, labels: Ints) -> tuple[str, ...]:
         found = copies.find_near_copies(self.table, columns, rows, labels, len(self.classes))
-        names = tuple(self.table.names[place] for place in found)
+        names = tuple(self.table.names[index] for index in found)
         if names:
             verb, pronoun = ("alone predicts", "it") if len(names) == 1 else ("each predict", "them")
             text = f"{quoted_list(names, 3)} {verb} '{self.target}' almost perfectly. "
@@ -178,15 +179,15 @@ class Dataset:
         if group := self._only(Role.GROUP):
             return group_by_column(self.table, self.table.find(group), columns, rows, self.options.split_repeats)
         # An ID still ties its rows together when it is excluded, but not once the user has made it an input.
-        ids = [place for place, reason in unusable.items() if reason == checks.ID and place not in columns]
+        ids = [index for index, reason in unusable.items() if reason == checks.ID and index not in columns]
         return find_groups(self.table, ids, columns, rows, self.options.split_repeats)
 
 
 def table_findings(table: Table) -> list[Finding]:
     """The notices from reading the table, with the change of type that undoes each."""
     undos = {
-        original.notice: (Change(_UNDOING[original.undo], kinds={table.names[place]: original.undo}),)
-        for place, original in table.originals.items()
+        original.notice: (Change(_UNDOING[original.undo], kinds={table.names[index]: original.undo}),)
+        for index, original in table.originals.items()
         if original.undo
     }
     return [Finding(notice, undos.get(notice, ())) for notice in table.notices]

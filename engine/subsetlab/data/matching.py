@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.arrays import Ints
-from subsetlab.data import cells
-from subsetlab.data.roles import Kind
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.errors import InputError
+from subsetlab.io import cells
 from subsetlab.phrases import counted, quoted_list, suggestion
+from subsetlab.roles import Kind
 
 _TRUTHS = {"false": "0", "true": "1"}
 
@@ -27,15 +27,17 @@ def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> T
 
     What cannot be read so becomes a blank, and a notice says so.
     """
-    places = find_columns(table, list(wanted))
-    kinds = {table.names[place]: _kind(table, place, each) for place, each in zip(places, wanted.values(), strict=True)}
+    indices = find_columns(table, list(wanted))
+    kinds = {
+        table.names[index]: _kind(table, index, each) for index, each in zip(indices, wanted.values(), strict=True)
+    }
     table = table.retyped({name: kind for name, kind in kinds.items() if kind})
     values, notices = np.empty((len(wanted), table.row_count)), list(table.notices)
-    for out, place, (name, categories) in zip(values, places, wanted.items(), strict=True):
-        if categories is None and place not in table.categories:
-            out[:] = table.values[place]
+    for out, index, (name, categories) in zip(values, indices, wanted.items(), strict=True):
+        if categories is None and index not in table.categories:
+            out[:] = table.values[index]
             continue
-        codes, spellings = _distinct_cells(table, place)
+        codes, spellings = _distinct_cells(table, index)
         read = _as_codes(spellings, categories or ())
         blank = categories.index(UNTICKED) if categories and UNTICKED in categories else math.nan
         out[:] = np.array([*(blank if value is None else value for value in read), blank])[codes]
@@ -50,13 +52,13 @@ def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> T
     empty = [name for name, column in zip(wanted, values, strict=True) if np.isnan(column).all()]
     if empty and table.row_count > 1:
         notices.append(f"No row has a usable value in {quoted_list(empty)}.")
-    nominal = {place: tuple(each) for place, each in enumerate(wanted.values()) if each is not None}
+    nominal = {index: tuple(each) for index, each in enumerate(wanted.values()) if each is not None}
     return Table(table.name, tuple(wanted), values, nominal, tuple(notices), table.source)
 
 
 def find_columns(table: Table, names: Sequence[str]) -> list[int]:
     """Case, spaces and underscores are forgiven where that leaves no doubt."""
-    known, exact = {name: place for place, name in enumerate(table.names)}, set(names)
+    known, exact = {name: index for index, name in enumerate(table.names)}, set(names)
     spare = [name for name in table.names if name not in exact]
     sought, alike = Counter(map(_bare, exact - known.keys())), defaultdict(list)
     for name in spare if sought else ():
@@ -76,20 +78,20 @@ def _bare(name: str) -> str:
     return cells.tidy(name).casefold().replace("_", "").replace(" ", "")
 
 
-def _kind(table: Table, place: int, categories: Sequence[str] | None) -> Kind | None:
+def _kind(table: Table, index: int, categories: Sequence[str] | None) -> Kind | None:
     """The type in which a column must be read again from its text, if its own will not do."""
     if categories is not None:
-        return Kind.EXACT if place in table.originals else None
-    numeric = any(character.isdigit() for cell in table.categories.get(place, ()) for character in cell)
+        return Kind.EXACT if index in table.originals else None
+    numeric = any(character.isdigit() for cell in table.categories.get(index, ()) for character in cell)
     return Kind.NUMBER if numeric else None
 
 
-def _distinct_cells(table: Table, place: int) -> tuple[Ints, Sequence[str]]:
+def _distinct_cells(table: Table, index: int) -> tuple[Ints, Sequence[str]]:
     """Each row's place among the column's different cells (-1 for a blank), and those cells as text."""
-    if place in table.categories:
-        return table.codes(place, slice(None)), table.categories[place]
-    codes, numbers = pd.factorize(table.values[place])
-    return codes, [table.spell(place, number) for number in numbers]
+    if index in table.categories:
+        return table.codes(index, slice(None)), table.categories[index]
+    codes, numbers = pd.factorize(table.values[index])
+    return codes, [table.spell(index, number) for number in numbers]
 
 
 def _as_codes(spellings: Sequence[str], categories: Sequence[str]) -> list[float | None]:

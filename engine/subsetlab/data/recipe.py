@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from subsetlab.data.dataset import NO_TARGET, Dataset, Options
-from subsetlab.data.findings import Change
-from subsetlab.data.roles import SINGLE_ROLES, Role
 from subsetlab.data.table import Table
+from subsetlab.findings import Change
+from subsetlab.roles import SINGLE_ROLES, Role
 
 
 @dataclass(frozen=True)

@@ -22,12 +22,12 @@ class Sample:
     groups: Ints | None
     class_count: int
 
-    def take(self, places: Ints | Bools) -> "Sample":
-        groups = None if self.groups is None else self.groups[places]
-        return replace(self, rows=self.rows[places], labels=self.labels[places], groups=groups)
+    def take(self, indices: Ints | Bools) -> "Sample":
+        groups = None if self.groups is None else self.groups[indices]
+        return replace(self, rows=self.rows[indices], labels=self.labels[indices], groups=groups)
 
-    def narrow(self, places: Ints | Bools) -> "Sample":
-        return replace(self, columns=self.columns[places])
+    def select_columns(self, indices: Ints | Bools) -> "Sample":
+        return replace(self, columns=self.columns[indices])
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,12 +61,12 @@ class Prepared:
             blocks.append((self.values[column] == np.arange(self.levels[column])[:, None]) * np.sqrt(0.5))
         return np.concatenate(blocks, dtype=float).T
 
-    def take(self, places: Ints) -> "Prepared":
-        groups = None if self.groups is None else self.groups[places]
-        return replace(self, values=self.values.take(places, axis=1), labels=self.labels[places], groups=groups)
+    def take(self, indices: Ints) -> "Prepared":
+        groups = None if self.groups is None else self.groups[indices]
+        return replace(self, values=self.values.take(indices, axis=1), labels=self.labels[indices], groups=groups)
 
-    def narrow(self, places: Ints) -> "Prepared":
-        return replace(self, values=self.values[places], levels=self.levels[places])
+    def select_columns(self, indices: Ints) -> "Prepared":
+        return replace(self, values=self.values[indices], levels=self.levels[indices])
 
 
 class Scaling:

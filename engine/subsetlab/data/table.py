@@ -10,15 +10,15 @@ import numpy as np
 import pandas as pd
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.data.cells import tidy
-from subsetlab.data.columns import UNTICKED, Original, Text, read_column, tidied
-from subsetlab.data.grid import Grid
-from subsetlab.data.names import unique_names
-from subsetlab.data.origin import Origin
-from subsetlab.data.parallel import spread
-from subsetlab.data.roles import Kind
 from subsetlab.errors import InputError
+from subsetlab.io.cells import tidy
+from subsetlab.io.columns import UNTICKED, Original, Text, read_column, tidied
+from subsetlab.io.grid import Grid
+from subsetlab.io.names import unique_names
+from subsetlab.io.origin import Origin
+from subsetlab.io.parallel import spread
 from subsetlab.phrases import counted, suggestion
+from subsetlab.roles import Kind
 
 __all__ = ["UNTICKED", "Table", "number_in_order"]
 
@@ -58,15 +58,15 @@ class Table:
             raise InputError("the table has no rows." if len(values) else "the table has no columns.")
         names = unique_names(tidied(grid.names), notices)
 
-        def read(place: int) -> tuple[int, tuple[str, ...], Original | None]:
+        def read(index: int) -> tuple[int, tuple[str, ...], Original | None]:
             checkpoint()
-            column = read_column(names[place], grid.text(place), grid.origin.options, grid.kinds.get(place))
-            values[place] = column.values
-            return place, column.categories, column.original
+            column = read_column(names[index], grid.text(index), grid.origin.options, grid.kinds.get(index))
+            values[index] = column.values
+            return index, column.categories, column.original
 
         columns = spread(read, sorted(grid.texts), 40 * values.shape[1])
-        categories = {place: found for place, found, _ in columns if found}
-        originals = {place: original for place, _, original in columns if original}
+        categories = {index: found for index, found, _ in columns if found}
+        originals = {index: original for index, _, original in columns if original}
         notices += [original.notice for original in originals.values() if original.notice]
         _blank_infinities(values, names, notices)
         headers = {now: was for now, was in zip(names, grid.names, strict=True) if now != was and now == tidy(was)}
@@ -78,30 +78,30 @@ class Table:
             return self
         values, categories, originals = self.values.copy(), dict(self.categories), dict(self.originals)
         for name, kind in kinds.items():
-            place = self.find(name)
-            if kind is Kind.NUMBER and place not in categories:
+            index = self.find(name)
+            if kind is Kind.NUMBER and index not in categories:
                 continue
-            column = read_column(self.names[place], self._text(place), self.origin.options, kind)
-            values[place], categories[place] = (
+            column = read_column(self.names[index], self._text(index), self.origin.options, kind)
+            values[index], categories[index] = (
                 np.where(np.isinf(column.values), np.nan, column.values),
                 column.categories,
             )
-            originals[place] = column.original or Original(self._text(place))
+            originals[index] = column.original or Original(self._text(index))
         outdated = {original.notice for original in self.originals.values()}
         notices = [notice for notice in self.notices if notice not in outdated]
         notices += [original.notice for original in originals.values() if original.notice]
-        categories = {place: categories[place] for place in sorted(categories) if categories[place]}
+        categories = {index: categories[index] for index in sorted(categories) if categories[index]}
         chosen = {**self.kinds, **{self.names[self.find(name)]: kind for name, kind in kinds.items()}}
         return replace(
             self, values=values, categories=categories, originals=originals, notices=tuple(notices), kinds=chosen
         )
 
-    def _text(self, place: int) -> Text:
-        if place in self.originals:
-            return self.originals[place].text
-        if place in self.categories:
-            return Text.of(self.codes(place, slice(None)), self.categories[place])
-        codes, numbers = pd.factorize(self.values[place])
+    def _text(self, index: int) -> Text:
+        if index in self.originals:
+            return self.originals[index].text
+        if index in self.categories:
+            return Text.of(self.codes(index, slice(None)), self.categories[index])
+        codes, numbers = pd.factorize(self.values[index])
         mark = self.origin.options.decimal or "."
         return Text(codes, [repr(number + 0.0).removesuffix(".0").replace(".", mark) for number in numbers.tolist()])
 
@@ -118,10 +118,10 @@ class Table:
 
     def to_frame(self, columns: Ints, rows: Ints) -> pd.DataFrame:
         """These cells as floats and text, indexed by their rows in the table."""
-        frame = pd.DataFrame(self.values[np.ix_(columns, rows)].T, rows, [self.names[place] for place in columns])
-        for place in self.categories.keys() & set(columns.tolist()):
-            codes = self.codes(place, rows)
-            frame[self.names[place]] = pd.array(np.array([*self.categories[place], None])[codes], dtype="str")
+        frame = pd.DataFrame(self.values[np.ix_(columns, rows)].T, rows, [self.names[index] for index in columns])
+        for index in self.categories.keys() & set(columns.tolist()):
+            codes = self.codes(index, rows)
+            frame[self.names[index]] = pd.array(np.array([*self.categories[index], None])[codes], dtype="str")
         return frame
 
     @property
@@ -132,8 +132,8 @@ class Table:
     def levels(self) -> Ints:
         """The number of categories in each column; 0 for a numeric one."""
         levels = np.zeros(len(self.names), np.int64)
-        for place, categories in self.categories.items():
-            levels[place] = len(categories)
+        for index, categories in self.categories.items():
+            levels[index] = len(categories)
         return levels
 
     @cached_property
@@ -159,28 +159,28 @@ class Table:
         return digest.hexdigest()
 
     @cached_property
-    def _places(self) -> dict[str, int]:
-        return {name: place for place, name in enumerate(self.names)}
+    def _indices(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
 
     def find(self, name: str) -> int:
         """A column's place. Letter case is forgiven where that leaves no doubt."""
-        if name in self._places:
-            return self._places[name]
+        if name in self._indices:
+            return self._indices[name]
         folded = tidy(str(name)).casefold()
-        matches = [place for place, known in enumerate(self.names) if known.casefold() == folded]
+        matches = [index for index, known in enumerate(self.names) if known.casefold() == folded]
         if len(matches) != 1:
             raise InputError(f"{self.name} has no column '{name}'. {suggestion(str(name), self.names)}")
         return matches[0]
 
-    def codes(self, place: int, rows: Ints | slice) -> Ints:
+    def codes(self, index: int, rows: Ints | slice) -> Ints:
         """A nominal column's places in `categories`. A blank is -1, so it picks whatever is listed after them."""
-        return np.nan_to_num(self.values[place, rows], nan=-1).astype(np.int64)
+        return np.nan_to_num(self.values[index, rows], nan=-1).astype(np.int64)
 
-    def kind(self, place: int) -> str:
-        return "category" if place in self.categories else "number"
+    def kind(self, index: int) -> str:
+        return "category" if index in self.categories else "number"
 
-    def spell(self, place: int, value: float) -> str:
-        return self.categories[place][int(value)] if place in self.categories else f"{value:.15g}"
+    def spell(self, index: int, value: float) -> str:
+        return self.categories[index][int(value)] if index in self.categories else f"{value:.15g}"
 
 
 def number_in_order(values: np.ndarray) -> tuple[np.ndarray, Ints]:

@@ -12,19 +12,20 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from subsetlab.arrays import Doubles, Ints
-from subsetlab.control import Control
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.matching import match_columns
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.estimators.inputs import checked_frame, labelled_table, seed_of
-from subsetlab.export import as_json, write_file
-from subsetlab.export.rule_record import rules_record
-from subsetlab.rules.learner import RULE_COUNT
+from subsetlab.io.writing.atomic import write_file
+from subsetlab.reporting.run.exports import as_json
+from subsetlab.rules.clusters.learner import RULE_COUNT
 from subsetlab.rules.phrase import Phrase
 from subsetlab.rules.wording import phrases, rule_text
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import answer_rules
+from subsetlab.storage.rules.writing import rules_record
+from subsetlab.tasks import CancellationToken
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,10 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
         table, labels = labelled_table(self, X, y, name if isinstance(name, str) and name else "class")
         dataset = Dataset(table, table.names[-1], keep_target_copies=True)
         self.classes_ = labels[dataset.sample.rows[np.unique(dataset.sample.labels, return_index=True)[1]]]
-        self.rule_set_ = rules = answer_rules(dataset, plan, dataset.sample, self.balanced, Control(), ladder=False)
-        self._places = [table.find(name) for name in rules.columns]
+        self.rule_set_ = rules = answer_rules(
+            dataset, plan, dataset.sample, self.balanced, CancellationToken(), ladder=False
+        )
+        self._indices = [table.find(name) for name in rules.columns]
         self.rules_ = [
             WordedRule(
                 rule_text(rule, rules),
@@ -120,7 +123,7 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
     def _matched(self, X: Any) -> tuple[Table, Ints]:
         check_is_fitted(self)
         frame, rules = checked_frame(self, X, fitting=False), self.rule_set_
-        used: pd.DataFrame = frame.iloc[:, self._places or [0]]  # a table needs a column, even if no rule does
+        used: pd.DataFrame = frame.iloc[:, self._indices or [0]]  # a table needs a column, even if no rule does
         table = Table.from_frame(used.set_axis(list(rules.columns) or ["unused"], axis=1), "X")
         return match_columns(table, rules.inputs), np.arange(len(frame))
 

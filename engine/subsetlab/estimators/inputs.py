@@ -10,10 +10,10 @@ from sklearn.utils import check_consistent_length, check_random_state, column_or
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from subsetlab.data.frames import is_frame, pandas_frame, pandas_series
-from subsetlab.data.grid import Grid, by_column
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
+from subsetlab.io.frames import is_frame, pandas_frame, pandas_series
+from subsetlab.io.grid import Grid, by_column
 
 
 def checked_frame(estimator: BaseEstimator, X: Any, fitting: bool) -> pd.DataFrame:
@@ -27,7 +27,7 @@ def checked_frame(estimator: BaseEstimator, X: Any, fitting: bool) -> pd.DataFra
 
 
 def _numbered(X: np.ndarray) -> list[str]:
-    return [f"x{place}" for place in range(X.shape[1])]
+    return [f"x{index}" for index in range(X.shape[1])]
 
 
 def fitted_table(estimator: BaseEstimator, X: Any) -> Table:

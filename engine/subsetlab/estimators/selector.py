@@ -13,17 +13,17 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from subsetlab.arrays import Bools
-from subsetlab.control import Crew, available_threads
 from subsetlab.data.dataset import NO_TARGET, Dataset
-from subsetlab.data.frames import is_frame, pandas_frame, pandas_series
-from subsetlab.data.roles import Role, assign_roles
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.estimators.inputs import fitted_table, labelled_table, seed_of
+from subsetlab.io.frames import is_frame, pandas_frame, pandas_series
 from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
+from subsetlab.roles import Role, assign_roles
 from subsetlab.runs.plan import Plan, make_plan, parameters_of
 from subsetlab.runs.run import thread_pool
 from subsetlab.runs.search import Search
+from subsetlab.tasks import TaskRunner, available_threads
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
@@ -75,7 +75,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         search = Search(dataset, plan)
         threads = self.n_jobs if self.n_jobs is not None else 1
         with thread_pool(threads if threads >= 0 else max(available_threads() + 1 + threads, 1)) as pool:
-            search.run(Crew(pool=pool))
+            search.run(TaskRunner(pool=pool))
         self.support_ = np.zeros(self.n_features_in_, bool)
         self.support_[dataset.sample.columns[search.selected]] = True
         self.search_score_ = search.steps[-1].best.score

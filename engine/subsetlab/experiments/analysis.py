@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from subsetlab.arrays import Doubles
-from subsetlab.experiments import statistics
+from subsetlab.evaluation import rank_tests as statistics
 from subsetlab.experiments.curves import at_first_peak
 from subsetlab.experiments.design import TRAINING, WARNINGS
 from subsetlab.experiments.measures import Summary
@@ -27,7 +27,7 @@ class Analysis:
 
     @cached_property
     def titles(self) -> list[str]:
-        return [self.results.variants[place].title for place in self.summary.variants]
+        return [self.results.variants[index].title for index in self.summary.variants]
 
     @property
     def alpha(self) -> float:
@@ -147,13 +147,13 @@ def cautions(results: Results) -> list[str]:
 def _budget_cautions(results: Results) -> list[str]:
     endings = {(cell.variant, each.cut_short) for cell, found in results.outcomes.items() for each in found.searches}
     cut, unspent, timed = [], [], False
-    for place, variant in enumerate(results.variants):
+    for index, variant in enumerate(results.variants):
         has_time_limit = bool(variant.settings.get("max_seconds"))
         timed |= has_time_limit
         if not uses_up_budget(variant.method):
-            if (place, True) in endings:
+            if (index, True) in endings:
                 cut.append(variant.title)
-        elif has_time_limit and (place, False) in endings:
+        elif has_time_limit and (index, False) in endings:
             unspent.append(variant.title)
     notes = [f"The budget ended {_named(cut, 'method')} early, perhaps before the best subset."] if cut else []
     if unspent:

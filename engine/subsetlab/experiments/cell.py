@@ -12,25 +12,25 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.control import Control, Crew
 from subsetlab.data.dataset import Dataset
+from subsetlab.evaluation.fold import Fold, make_folds
+from subsetlab.evaluation.predictions import Predictions
 from subsetlab.experiments.design import HELD_OUT, TRAINING
 from subsetlab.experiments.variants import BASELINE, ENTRANTS
 from subsetlab.methods.base import Problem, Step
+from subsetlab.models.judges import JUDGES
 from subsetlab.parameters import Settings
-from subsetlab.runs.folds import Fold, make_folds
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.search import Search
-from subsetlab.runs.verdict import Predictions
 from subsetlab.runs.warm_up import tiny_dataset
-from subsetlab.scoring.judges import JUDGES
+from subsetlab.tasks import CancellationToken, TaskRunner
 
 #: Under the training protocol this stands in for the judges.
 OWN_SCORE = "search"
 
 # Searches that are mostly Python take turns: side by side, passing Python's lock to and fro makes both slower.
 # Each experiment has its own turn, so that pausing one cannot hold up another.
-_turns: WeakKeyDictionary[Control, threading.Lock] = WeakKeyDictionary()
+_turns: WeakKeyDictionary[CancellationToken, threading.Lock] = WeakKeyDictionary()
 _rehearsing = threading.Lock()
 _rehearsed: set[tuple[object, ...]] = set()
 
@@ -73,18 +73,18 @@ class Outcome:
         return fmean(getattr(search, field) for search in self.searches)
 
 
-def run_cell(dataset: Dataset, job: Job, crew: Crew) -> Outcome:
+def run_cell(dataset: Dataset, job: Job, runner: TaskRunner) -> Outcome:
     """The crew shares out whole folds, so that the threads stay busy however few the cells are."""
-    cell = _Cell(dataset, job, crew.alone())
+    cell = _Cell(dataset, job, runner.serial())
     if job.protocol == HELD_OUT:
         folds = make_folds(dataset, cell.plan)
-        searches, verdicts = zip(*crew.map(cell.search_and_judge, folds), strict=True)
+        searches, verdicts = zip(*runner.map(cell.search_and_judge, folds), strict=True)
     else:
-        [(found, columns)] = crew.map(cell.search, [Search(dataset, cell.plan)])
+        [(found, columns)] = runner.map(cell.search, [Search(dataset, cell.plan)])
         if job.protocol == TRAINING:
             return Outcome({OWN_SCORE: found.scores[-1]}, {}, [found], found.seconds)
         folds, searches = make_folds(dataset, cell.plan), (found,)
-        verdicts = tuple(crew.map(lambda fold: cell.judge(fold, columns), folds))
+        verdicts = tuple(runner.map(lambda fold: cell.judge(fold, columns), folds))
     labels = np.concatenate([fold.test.labels for fold in folds])
     pooled = {
         judge: Predictions(labels, np.concatenate([verdict.predicted[judge] for verdict in verdicts]))
@@ -109,7 +109,7 @@ def rehearse_once(job: Job) -> None:
         brief = {"iterations": 2, "population": 2, "folds": 2, "class_clusters": "", "max_seconds": None}
         for screen in (0,) if job.settings["screen"] == 0 else (0, 1):
             with suppress(Exception):  # a real fault will meet the cell too, and be reported there
-                run_cell(dataset, replace(job, settings={**job.settings, **brief, "screen": screen}), Crew())
+                run_cell(dataset, replace(job, settings={**job.settings, **brief, "screen": screen}), TaskRunner())
         _rehearsed.add(kind)
 
 
@@ -121,8 +121,8 @@ class _Verdict(NamedTuple):
 class _Cell:
     """Times are the processor time of one thread, which other cells and pauses leave alone."""
 
-    def __init__(self, dataset: Dataset, job: Job, crew: Crew) -> None:
-        self._dataset, self._job, self._crew = dataset, job, crew
+    def __init__(self, dataset: Dataset, job: Job, runner: TaskRunner) -> None:
+        self._dataset, self._job, self._runner = dataset, job, runner
         self._method = ENTRANTS[job.method]
         #: The evaluations and the score at each change of score, by the identity of the search's report.
         self._trails: dict[int, tuple[list[int], list[float]]] = {}
@@ -137,16 +137,16 @@ class _Cell:
         if self._method is BASELINE and self._job.protocol != TRAINING:
             return Found([], width, 0.0, 0, False, [], []), np.arange(width)
         started = time.thread_time()
-        search.run(self._crew)
+        search.run(self._runner)
         seconds, columns = time.thread_time() - started, search.selected
-        names = [] if self._method is BASELINE else [self._dataset.features[place] for place in columns]
+        names = [] if self._method is BASELINE else [self._dataset.features[index] for index in columns]
         trail = self._trails[id(search.report)]
         return Found(names, len(columns), seconds, search.evaluations, search.cut_short, *trail), columns
 
     def judge(self, fold: Fold, columns: Ints) -> _Verdict:
         started, predicted = time.thread_time(), {}
         for judge in self._job.judges:
-            trial = replace(fold.trial(self._crew, columns), neighbours=self._job.neighbours)
+            trial = replace(fold.trial(self._runner, columns), neighbours=self._job.neighbours)
             predicted[judge] = JUDGES[judge](trial).argmax(axis=1)
         return _Verdict(predicted, time.thread_time() - started)
 
@@ -155,7 +155,7 @@ class _Cell:
         spent, scores = self._trails.setdefault(id(problem.report), ([], []))
         population, timed = problem.settings.get("population"), problem.settings["max_seconds"]
         waits = population and problem.objective.is_quick(population) and not timed  # waiting would spend its seconds
-        with _turns.setdefault(self._crew.control, threading.Lock()) if waits else nullcontext():
+        with _turns.setdefault(self._runner.token, threading.Lock()) if waits else nullcontext():
             for step in self._method.search(problem):
                 if not scores or step.best.score != scores[-1]:
                     spent.append(problem.budget.spent)

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from pickle import dumps, loads
 from typing import Any
 
-from subsetlab.control import Crew
 from subsetlab.data.dataset import Dataset
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import Job, Outcome, rehearse_once, run_cell
 from subsetlab.experiments.executors import Executor
+from subsetlab.tasks import TaskRunner
 from subsetlab.version import __version__
 
 CONNECT_SECONDS = 5
@@ -28,7 +28,7 @@ def _run_on_worker(dataset: Dataset, job: Job, version: str) -> Outcome:
     if version != __version__:  # a worker may join after the check at the start
         raise InputError(f"A worker has SubsetLab {__version__}, and this computer has {version}.")
     rehearse_once(job)
-    return run_cell(dataset, job, Crew())
+    return run_cell(dataset, job, TaskRunner())
 
 
 class _Cluster(Executor):

@@ -7,7 +7,6 @@ from math import ceil
 from pathlib import Path
 from statistics import fmean
 
-from subsetlab.control import Control, Stopped
 from subsetlab.data.dataset import Dataset
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import Job, Outcome
@@ -19,20 +18,21 @@ from subsetlab.experiments.sources import identify, read_sources
 from subsetlab.experiments.store import Store, cell_key
 from subsetlab.experiments.variants import lay_out, plan_for
 from subsetlab.phrases import counted, duration
+from subsetlab.tasks import CancellationToken, Stopped
 
 MOST_CELLS = 100_000
 _SECONDS_BETWEEN_CHECKS = 0.1
 
 
 class Comparison:
-    """One thread calls `execute`. Any other may use `control`, and read the results, progress and status."""
+    """One thread calls `execute`. Any other may use `token`, and read the results, progress and status."""
 
     def __init__(
         self, experiment: Experiment, folder: Path, scheduler: str | None = None, threads: int | None = None,
         fresh: bool = False, indexed: bool = True,
     ) -> None:  # fmt: skip
         """`fresh` runs again the cells that are stored in the folder. `indexed` keeps an index of them there."""
-        self.control = Control()
+        self.token = CancellationToken()
         #: None until the data sets have been read.
         self.results: Results | None = None
         #: How many cells came from the store.
@@ -59,21 +59,21 @@ class Comparison:
         results = self.results.snapshot()
         costs = defaultdict(list)
         for cell, outcome in results.outcomes.items():
-            for likeness in (cell[:2], cell[:1], ()):
-                costs[likeness].append(outcome.work)
-        usual = {likeness: fmean(works) for likeness, works in costs.items()}
+            for group in (cell[:2], cell[:1], ()):
+                costs[group].append(outcome.work)
+        usual = {group: fmean(works) for group, works in costs.items()}
         waiting = results.keys.keys() - results.outcomes.keys() - results.failures.keys()
         left = sum(usual.get(cell[:2], usual.get(cell[:1], usual[()])) for cell in waiting)
-        return left * (self.control.clock() - self._started) / self._work_done
+        return left * (self.token.clock() - self._started) / self._work_done
 
     @property
     def status(self) -> str:
-        if self.control.stopped:
+        if self.token.stopped:
             return "Stopping…"
-        if self.results is None or (self._holdup and not self.control.paused):
+        if self.results is None or (self._holdup and not self.token.paused):
             return f"{self._holdup}…"
         done = f"{self.results.ended:,} of {counted(len(self.results.keys), 'run')}"
-        if self.control.paused:
+        if self.token.paused:
             return f"Paused at {done}"
         left = self.seconds_left
         return done if left is None else f"{done} · about {duration(ceil(left))} left"
@@ -86,8 +86,8 @@ class Comparison:
             waiting = sorted(results.keys.keys() - results.outcomes.keys(), key=lambda cell: (cell.repeat, cell))
             if waiting:
                 self._holdup = f"Connecting to {self._scheduler}" if self._scheduler else "Starting"
-                place = dask_cluster(self._scheduler) if self._scheduler else local_threads(self.control, self._threads)
-                with place as executor:
+                where = dask_cluster(self._scheduler) if self._scheduler else local_threads(self.token, self._threads)
+                with where as executor:
                     self._work(executor, deque(waiting), results, datasets)
         except Stopped:
             pass
@@ -100,7 +100,7 @@ class Comparison:
             raise InputError(f"This experiment has {count:,} runs, and one may have at most {MOST_CELLS:,}.")
 
     def _lay_out(self) -> tuple[Results, list[Dataset]]:
-        sources, datasets, notices = read_sources(self._experiment.datasets, self.control)
+        sources, datasets, notices = read_sources(self._experiment.datasets, self.token)
         self._check_size(len(datasets))
         experiment = replace(self._experiment, datasets=tuple(sources))
         judges = () if experiment.protocol == TRAINING else experiment.judges
@@ -110,7 +110,7 @@ class Comparison:
         ]
         results = Results(experiment, shapes, self._variants, {}, notices)
         for cell in results.cells():
-            self.control.checkpoint()
+            self.token.checkpoint()
             variant, shape = self._variants[cell.variant], shapes[cell.dataset]
             if cell.repeat == 0:
                 settings = plan_for(experiment, variant, sources[cell.dataset].settings, shape.columns).settings
@@ -132,23 +132,23 @@ class Comparison:
     def _work(self, executor: Executor, waiting: deque[Cell], results: Results, datasets: list[Dataset]) -> None:
         running: dict[Future[Outcome], Cell] = {}
         self._holdup = "Preparing the fast code"
-        for place in dict.fromkeys(cell[:2] for cell in waiting):
-            self.control.checkpoint()
-            executor.prepare(self._jobs[place])
-        self._started = self.control.clock()
+        for where in dict.fromkeys(cell[:2] for cell in waiting):
+            self.token.checkpoint()
+            executor.prepare(self._jobs[where])
+        self._started = self.token.clock()
         try:
             while waiting or running:
-                if self.control.stopped or not running:
-                    self.control.checkpoint()
+                if self.token.stopped or not running:
+                    self.token.checkpoint()
                 self._holdup = executor.trouble()
-                while waiting and len(running) < max(executor.capacity, 1) and not self.control.paused:
+                while waiting and len(running) < max(executor.capacity, 1) and not self.token.paused:
                     cell = waiting.popleft()
                     running[executor.submit(datasets[cell.dataset], self._job(cell))] = cell
                 self.running = tuple(running.values())
                 for future in wait(running, _SECONDS_BETWEEN_CHECKS, FIRST_COMPLETED).done:
                     self._collect(running.pop(future), future, executor, results)
         except BaseException:
-            self.control.stop()  # or the executor would wait for the cells under way
+            self.token.stop()  # or the executor would wait for the cells under way
             raise
         finally:
             self.running = ()

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
+from subsetlab.evaluation.rank_tests import DIGITS
 from subsetlab.experiments.cell import Found
 from subsetlab.experiments.measures import Measure, Summary
 from subsetlab.experiments.results import Results
-from subsetlab.experiments.statistics import DIGITS
 
 _POINTS = 200
 
@@ -36,13 +36,13 @@ def _searches(results: Results, dataset: int, variant: int) -> list[Found]:
 def convergence(results: Results, dataset: int) -> list[Curve]:
     """The search's own score against the evaluations spent, over all folds and repeats."""
     curves = []
-    for place, variant in enumerate(results.variants):
-        if searches := _searches(results, dataset, place):
+    for index, variant in enumerate(results.variants):
+        if searches := _searches(results, dataset, index):
             first, last = max(each.spent[0] for each in searches), max(each.evaluations for each in searches)
             # Denser at the start, where the score moves most.
             spent = np.unique((first + (last - first) * np.linspace(0, 1, _POINTS) ** 2).round().astype(np.int64))
             scores = np.array([_scores_at(search, spent) for search in searches])
-            curves.append(Curve(variant.title, place, spent, scores.mean(axis=0), scores.std(axis=0)))
+            curves.append(Curve(variant.title, index, spent, scores.mean(axis=0), scores.std(axis=0)))
     return curves
 
 
@@ -71,14 +71,14 @@ def sweep(results: Results, summary: Summary, key: str, dataset: int | None = No
     means = summary.overall if dataset is None else summary.means[dataset]
     spreads = np.zeros(len(means)) if dataset is None else np.nan_to_num(summary.spreads[dataset])
     series: dict[str, dict[Any, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for place, variant in enumerate(results.variants):
-        if key in variant.swept and not np.isnan(means[place]):
-            series[variant.series][variant.swept[key]].append(place)
+    for index, variant in enumerate(results.variants):
+        if key in variant.swept and not np.isnan(means[index]):
+            series[variant.series][variant.swept[key]].append(index)
     return [
         Curve(
             title, min(map(min, points.values())), list(points),
-            np.array([means[places].mean() for places in points.values()]),
-            np.array([spreads[places].mean() for places in points.values()]),
+            np.array([means[indices].mean() for indices in points.values()]),
+            np.array([spreads[indices].mean() for indices in points.values()]),
         )
         for title, points in series.items()
     ]  # fmt: skip

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from subsetlab.control import Control, Crew, available_threads
 from subsetlab.data.dataset import Dataset
 from subsetlab.experiments.cell import Job, Outcome, rehearse_once, run_cell
 from subsetlab.runs.run import thread_pool
+from subsetlab.tasks import CancellationToken, TaskRunner, available_threads
 
 
 class Executor(ABC):
@@ -32,8 +32,8 @@ class Executor(ABC):
 class _Threads(Executor):
     """Each cell has a thread that only hands its folds to the crew and waits for them."""
 
-    def __init__(self, crew: Crew, cells: ThreadPoolExecutor, capacity: int) -> None:
-        self._crew, self._cells, self._capacity = crew, cells, capacity
+    def __init__(self, runner: TaskRunner, cells: ThreadPoolExecutor, capacity: int) -> None:
+        self._runner, self._cells, self._capacity = runner, cells, capacity
 
     @property
     def capacity(self) -> int:
@@ -43,13 +43,13 @@ class _Threads(Executor):
         rehearse_once(job)
 
     def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]:
-        return self._cells.submit(run_cell, dataset, job, self._crew)
+        return self._cells.submit(run_cell, dataset, job, self._runner)
 
 
 @contextmanager
-def local_threads(control: Control, threads: int | None = None) -> Iterator[Executor]:
+def local_threads(token: CancellationToken, threads: int | None = None) -> Iterator[Executor]:
     """None asks for every core."""
     count = available_threads() if threads is None else threads
     capacity = count + 1 if count > 1 else 1  # one more, so that no thread waits for the next cell to be laid out
     with thread_pool(count) as pool, ThreadPoolExecutor(capacity, thread_name_prefix="subsetlab-cell") as cells:
-        yield _Threads(Crew(control, pool), cells, capacity)
+        yield _Threads(TaskRunner(token, pool), cells, capacity)

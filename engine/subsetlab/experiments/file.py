@@ -11,10 +11,10 @@ import tomli_w
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, Entrant, Experiment, Source, as_list
-from subsetlab.export import write_file
+from subsetlab.io.writing.atomic import write_file
+from subsetlab.models.judges import JUDGES
 from subsetlab.parameters import Parameter
 from subsetlab.phrases import suggestion
-from subsetlab.scoring.judges import JUDGES
 from subsetlab_resources import EXAMPLES
 
 FILE_VERSION = 1

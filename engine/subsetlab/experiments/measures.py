@@ -7,11 +7,11 @@ from typing import TypeVar
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.evaluation.rank_tests import DIGITS
 from subsetlab.experiments.cell import OWN_SCORE, Outcome
 from subsetlab.experiments.design import PROTOCOL, TRAINING
 from subsetlab.experiments.results import Results
-from subsetlab.experiments.statistics import DIGITS
-from subsetlab.scoring.judges import JUDGES
+from subsetlab.models.judges import JUDGES
 
 Figures = TypeVar("Figures", float, Doubles)
 

@@ -14,7 +14,7 @@ from subsetlab.experiments.file import check_version, experiment_from, experimen
 from subsetlab.experiments.sources import identify, read_source
 from subsetlab.experiments.store import Store
 from subsetlab.experiments.variants import Variant, plan_for
-from subsetlab.export import write_file
+from subsetlab.io.writing.atomic import write_file
 from subsetlab.runs.run import Run
 from subsetlab.version import __version__
 
@@ -60,15 +60,15 @@ class Results:
     def copies(self) -> dict[int, int]:
         """Each data set that repeats an earlier one, and that one. A copy is no fresh evidence."""
         identities = [shape.identity for shape in self.datasets]
-        return {place: first for place, each in enumerate(identities) if (first := identities.index(each)) < place}
+        return {index: first for index, each in enumerate(identities) if (first := identities.index(each)) < index}
 
     @property
     def ended(self) -> int:
         return len(self.outcomes) + len(self.failures)
 
     def cells(self) -> Iterator[Cell]:
-        places = product(range(len(self.datasets)), range(len(self.variants)), range(self.experiment.repeats))
-        return map(Cell._make, places)
+        indices = product(range(len(self.datasets)), range(len(self.variants)), range(self.experiment.repeats))
+        return map(Cell._make, indices)
 
     def repeats(self, dataset: int, variant: int) -> list[Outcome]:
         """Those that have finished."""
@@ -122,7 +122,7 @@ def load_results(path: Path) -> Results:
             notices=record["notices"],
         )
         results.keys = dict(zip(results.cells(), record["cells"], strict=True))
-        failures = {Cell(*places): reason for *places, reason in record["failures"]}
+        failures = {Cell(*indices): reason for *indices, reason in record["failures"]}
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except InputError as error:

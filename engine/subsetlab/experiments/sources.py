@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from subsetlab.control import Control
 from subsetlab.data.dataset import Dataset, Options
-from subsetlab.data.origin import SEPARATORS, SUFFIXES, ReadOptions
-from subsetlab.data.readers import open_table, read_table
-from subsetlab.data.roles import Kind, Role
+from subsetlab.data.opening import open_table, read_table
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import Source
+from subsetlab.io.origin import SEPARATORS, SUFFIXES, ReadOptions
+from subsetlab.roles import Kind, Role
+from subsetlab.tasks import CancellationToken
 
 _ROLE_KEYS = {Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include"}
 _KIND_KEYS = {Kind.NUMBER: "numbers", Kind.CATEGORY: "categories", Kind.EXACT: "exact"}
@@ -75,7 +75,7 @@ def _set_in(options: object, usual: object) -> dict[str, Any]:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in changed.items()}
 
 
-def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Source], list[Dataset], list[str]]:
+def read_sources(sources: Iterable[Source], token: CancellationToken) -> tuple[list[Source], list[Dataset], list[str]]:
     """One named source and one data set for each table, and notices. Only a folder may hold unreadable files."""
     files: list[Source] = []
     datasets: list[Dataset] = []
@@ -85,7 +85,7 @@ def read_sources(sources: Iterable[Source], control: Control) -> tuple[list[Sour
         for file in (
             [replace(source, path=path, name=None) for path in tables_in(source.path)] if is_folder else [source]
         ):
-            control.checkpoint()
+            token.checkpoint()
             try:
                 dataset = read_source(file)
             except InputError as error:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import Found, Job, Outcome
-from subsetlab.export.drafts import remove_abandoned
-from subsetlab.export.writing import make_folder, write_file
+from subsetlab.io.writing.atomic import make_folder, write_file
+from subsetlab.io.writing.drafts import remove_abandoned
 from subsetlab.version import __version__
 
 CELL_VERSION = 1

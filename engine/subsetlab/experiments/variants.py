@@ -73,7 +73,7 @@ def lay_out(experiment: Experiment) -> list[Variant]:
     for variant in variants:
         plan_for(experiment, variant, {}, 1)
     labels, titles = (distinct([getattr(variant, key) for variant in variants]) for key in ("label", "title"))
-    return [replace(each, label=labels[place], title=titles[place]) for place, each in enumerate(variants)]
+    return [replace(each, label=labels[index], title=titles[index]) for index, each in enumerate(variants)]
 
 
 def plan_for(experiment: Experiment, variant: Variant, for_dataset: Settings, width: int, repeat: int = 0) -> Plan:

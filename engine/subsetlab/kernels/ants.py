@@ -3,16 +3,16 @@
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, RandomState, Singles
-from subsetlab.kernels.chance import below, uniform
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.rng import below, uniform
 
 
 @helper
 def _redundancy(neighbours: Ints, strengths: Singles, earlier: Singles, column: int, carrier: Ints, ant: int) -> float:
     """The mean of the largest similarities to selected columns: this ant's, and the `earlier` ones."""
-    total, found, rank, place = 0.0, 0, 0, 0
+    total, found, rank, index = 0.0, 0, 0, 0
     for _ in range(earlier.shape[1]):
-        known = earlier[column, place]
+        known = earlier[column, index]
         while (
             rank < neighbours.shape[1] and strengths[column, rank] > known and carrier[neighbours[column, rank]] != ant
         ):
@@ -20,7 +20,7 @@ def _redundancy(neighbours: Ints, strengths: Singles, earlier: Singles, column: 
         if rank < neighbours.shape[1] and strengths[column, rank] > known:
             total, found, rank = total + strengths[column, rank], found + 1, rank + 1
         elif known >= 0:
-            total, found, place = total + known, found + 1, place + 1
+            total, found, index = total + known, found + 1, index + 1
     return total / max(found, 1)
 
 
@@ -40,9 +40,9 @@ def walk_rings(
         ants = min(size, most_ants)
         for _ in range(ants):
             ant += 1
-            place, stride = below(state, size), 1 if uniform(state) < 0.5 else size - 1
+            index, stride = below(state, size), 1 if uniform(state) < 0.5 else size - 1
             for _ in range(size):
-                column, place = rings[first + place], place + stride - size * (place + stride >= size)
+                column, index = rings[first + index], index + stride - size * (index + stride >= size)
                 redundancy = _redundancy(neighbours, strengths, earlier, column, carrier, ant)
                 appeal = min(relevance[column] * (1.0 - redundancy), 1.0)
                 select, skip = (appeal, 1.0 - appeal) if power == 1.0 else (appeal**power, (1.0 - appeal) ** power)

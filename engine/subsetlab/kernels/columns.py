@@ -17,9 +17,9 @@ def measure(
 
     Column k owns counts[offsets[k]:offsets[k + 1]], which is empty if it is numeric. A constant gets deviation 1.
     """
-    for place in range(len(columns)):
-        column, nominal = np.uint64(columns[place]), offsets[place + 1] > offsets[place]
-        means[place], deviations[place] = 0.0, 1.0
+    for index in range(len(columns)):
+        column, nominal = np.uint64(columns[index]), offsets[index + 1] > offsets[index]
+        means[index], deviations[index] = 0.0, 1.0
         present, total, low, high = 0, 0.0, np.inf, -np.inf
         for row in rows:
             value = values[column, np.uint64(row)]  # unsigned indices skip the check for negative ones
@@ -28,11 +28,11 @@ def measure(
                 total += value / len(rows)
                 low, high = min(low, value), max(high, value)
                 if nominal:
-                    counts[offsets[place] + int(value)] += 1
+                    counts[offsets[index] + int(value)] += 1
         if present == 0 or nominal:
             continue
         if low == high:
-            means[place] = low
+            means[index] = low
             continue
         mean = total * (len(rows) / present)
         unit = max(high - mean, mean - low)  # squares in this unit neither overflow nor vanish
@@ -41,7 +41,7 @@ def measure(
             value = values[column, np.uint64(row)]
             if not np.isnan(value):
                 squares += ((value - mean) / unit) ** 2
-        means[place], deviations[place] = mean, unit * np.sqrt(squares / present)
+        means[index], deviations[index] = mean, unit * np.sqrt(squares / present)
 
 
 @kernel
@@ -51,17 +51,17 @@ def standardise(
 ) -> None:  # fmt: skip
     """Z-scores for numbers; for categories, the entry of `codes`."""
     taken = np.empty(len(rows), np.float64)
-    for place in range(len(columns)):
-        for index in range(len(rows)):
-            taken[index] = values[np.uint64(columns[place]), np.uint64(rows[index])]
-        if offsets[place + 1] > offsets[place]:
-            for index in range(len(rows)):
-                out[place, index] = np.nan if np.isnan(taken[index]) else codes[offsets[place] + int(taken[index])]
+    for index in range(len(columns)):
+        for row in range(len(rows)):
+            taken[row] = values[np.uint64(columns[index]), np.uint64(rows[row])]
+        if offsets[index + 1] > offsets[index]:
+            for row in range(len(rows)):
+                out[index, row] = np.nan if np.isnan(taken[row]) else codes[offsets[index] + int(taken[row])]
         else:  # a loop of its own, which can be vectorised. A blank fails both comparisons, and stays.
-            mean, deviation = means[place], deviations[place]
-            for index in range(len(rows)):
-                score = (taken[index] - mean) / deviation
-                out[place, index] = FARTHEST if score > FARTHEST else -FARTHEST if score < -FARTHEST else score
+            mean, deviation = means[index], deviations[index]
+            for row in range(len(rows)):
+                score = (taken[row] - mean) / deviation
+                out[index, row] = FARTHEST if score > FARTHEST else -FARTHEST if score < -FARTHEST else score
 
 
 @kernel

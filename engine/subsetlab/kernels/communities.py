@@ -25,8 +25,8 @@ def _gain(totals: Ints, community: int, nodes: int, inner: int, degrees: int, li
 @helper
 def _tally(starts: Ints, targets: Ints, owners: Ints, node: int, shared: Ints, met: Ints, count: int) -> int:
     """Add a node's links to `shared`, by community, and list in `met` the communities that are new to it."""
-    for place in range(starts[node], starts[node + 1]):
-        community = owners[targets[place]]
+    for index in range(starts[node], starts[node + 1]):
+        community = owners[targets[index]]
         met[count] = community
         count += shared[community] == 0
         shared[community] += 1

@@ -48,12 +48,12 @@ def pack(tiles: Singles, masks: Bools, subset: int, nominal: Bools, packed: Sing
         if masks[subset, column]:
             if nominal[column]:
                 last -= 1
-                place = last
+                index = last
             else:
-                place = numeric
+                index = numeric
                 numeric += 1
             for tile in range(tiles.shape[0]):
-                store(packed, (tile * size + place) * LANES, load(tiles, (tile * len(nominal) + column) * LANES))
+                store(packed, (tile * size + index) * LANES, load(tiles, (tile * len(nominal) + column) * LANES))
     return numeric, size
 
 
@@ -81,14 +81,14 @@ def measure(packed: Singles, folds: Singles, own: Any, start: int, first: int, n
     c, d = _head_start(own, folds, first + 2), _head_start(own, folds, first + 3)
     e, f = _head_start(own, folds, first + 4), _head_start(own, folds, first + 5)
     g, h = _head_start(own, folds, first + 6), _head_start(own, folds, first + 7)
-    for place in range(numeric):
-        query, at = load(packed, queries + place * LANES), candidates + place * LANES
+    for index in range(numeric):
+        query, at = load(packed, queries + index * LANES), candidates + index * LANES
         a, b = _numeric_step(a, query, packed, at), _numeric_step(b, query, packed, at + 1)
         c, d = _numeric_step(c, query, packed, at + 2), _numeric_step(d, query, packed, at + 3)
         e, f = _numeric_step(e, query, packed, at + 4), _numeric_step(f, query, packed, at + 5)
         g, h = _numeric_step(g, query, packed, at + 6), _numeric_step(h, query, packed, at + 7)
-    for place in range(numeric, size):
-        query, at = load(packed, queries + place * LANES), candidates + place * LANES
+    for index in range(numeric, size):
+        query, at = load(packed, queries + index * LANES), candidates + index * LANES
         a, b = _nominal_step(a, query, packed, at), _nominal_step(b, query, packed, at + 1)
         c, d = _nominal_step(c, query, packed, at + 2), _nominal_step(d, query, packed, at + 3)
         e, f = _nominal_step(e, query, packed, at + 4), _nominal_step(f, query, packed, at + 5)

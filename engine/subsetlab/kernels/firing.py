@@ -48,8 +48,8 @@ def _sum_terms(table: Singles, priors: Singles, block: int, columns: Ints, first
         c, d = load(priors, at + 2 * LANES), load(priors, at + 3 * LANES)
         if rule > 0:
             origin = block * table.shape[1] * column_stride + (rule - 1) * BLOCK
-            for place in range(first, end):
-                at = origin + columns[np.uint64(place)] * column_stride
+            for index in range(first, end):
+                at = origin + columns[np.uint64(index)] * column_stride
                 a += load(table, at)
                 b += load(table, at + LANES)
                 c += load(table, at + 2 * LANES)
@@ -97,11 +97,11 @@ def _closeness(sums: Singles, classes: int, row: int, winner: int, label: int) -
 @kernel
 def count_hits(
     table: Singles, priors: Singles, class_starts: Ints, labels: Singles, credits: Ints,
-    masks: Bools, hits: Ints, closeness: Doubles,
+    masks: Bools, hits: Ints, negative_brier: Doubles,
 ) -> None:  # fmt: skip
     """Add up, for each subset, the credits of the rows that it classifies correctly.
 
-    Priors are [block, rule, row]; class c owns the rules from class_starts[c]. Unless it is empty, `closeness` gets
+    Priors are [block, rule, row]; class c owns the rules from class_starts[c]. Unless it is empty, `negative_brier` gets
     one minus the Brier score of each [subset, row].
     """
     subsets, width = masks.shape
@@ -126,6 +126,6 @@ def count_hits(
             for row in range(count):
                 earned += credits[first + row] * (winners[row] == labels[first + row])
             hits[subset] += earned
-            for row in range(count if closeness.size else np.uint64(0)):
+            for row in range(count if negative_brier.size else np.uint64(0)):
                 label = int(labels[first + row])
-                closeness[subset, first + row] = _closeness(sums, classes, row, int(winners[row]), label)
+                negative_brier[subset, first + row] = _closeness(sums, classes, row, int(winners[row]), label)

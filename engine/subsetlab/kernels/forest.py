@@ -4,8 +4,8 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState, Singles
 from subsetlab.kernels.bits import lowest_bit
-from subsetlab.kernels.chance import below, uniform
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.rng import below, uniform
 
 BINS = 256
 _WORDS = BINS // 64
@@ -71,11 +71,11 @@ def _order_categories(
         last = max(last, query_bins[column, row])
     for slot in range(last + 1):
         tally[0, slot], tally[1, slot] = 0.0, 1.0
-    for place in range(count):
-        overall += pulls[labels[rows[place]]] / count
-    for place in range(count):
-        tally[0, bins[column, rows[place]]] += pulls[labels[rows[place]]] - overall
-        tally[1, bins[column, rows[place]]] += 1.0
+    for index in range(count):
+        overall += pulls[labels[rows[index]]] / count
+    for index in range(count):
+        tally[0, bins[column, rows[index]]] += pulls[labels[rows[index]]] - overall
+        tally[1, bins[column, rows[index]]] += 1.0
     for slot in range(last + 1):
         tally[0, slot] /= tally[1, slot]
     for slot in range(last + 1):
@@ -98,9 +98,9 @@ def _best_cut(
 
     The purity is negative if the column is constant here. Leaves `histogram` and `occupied` zeroed.
     """
-    for place in range(np.uint64(start), np.uint64(end)):  # unsigned indices skip the check for negative ones
-        slot = np.int64(bins[column, np.uint64(rows[place])])
-        histogram[np.uint64(slot * present + kinds[place])] += weights[place]
+    for index in range(np.uint64(start), np.uint64(end)):  # unsigned indices skip the check for negative ones
+        slot = np.int64(bins[column, np.uint64(rows[index])])
+        histogram[np.uint64(slot * present + kinds[index])] += weights[index]
         occupied[np.uint64(slot >> 6)] |= 1 << (slot & 63)
     size = 0.0
     for kind in range(present):
@@ -131,9 +131,9 @@ def _best_cut(
 @helper
 def _partition(bins: Bytes, column: int, cut: int, rows: Ints, start: int, end: int) -> int:
     middle = np.uint64(start)
-    for place in range(np.uint64(start), np.uint64(end)):
-        row = rows[place]
-        rows[place], rows[middle] = rows[middle], row
+    for index in range(np.uint64(start), np.uint64(end)):
+        row = rows[index]
+        rows[index], rows[middle] = rows[middle], row
         middle += np.uint64(bins[column, np.uint64(row)] <= cut)
     return int(np.int64(middle))
 
@@ -143,8 +143,8 @@ def _add_votes(
     votes: Doubles, level: int, rows: Ints, start: int, end: int, ballot: Doubles, present: int, only: int
 ) -> None:
     """Add a node's class shares to each of its rows. A node of one class, as most leaves are, votes for `only`."""
-    for place in range(np.uint64(start), np.uint64(end)):
-        row = np.uint64(rows[place])
+    for index in range(np.uint64(start), np.uint64(end)):
+        row = np.uint64(rows[index])
         if present == 1:
             votes[level, row, only] += 1.0
         else:
@@ -156,7 +156,7 @@ def _add_votes(
 def grow_trees(
     bins: Bytes, unordered: Bools, labels: Ints, class_weights: Doubles, allowed: Bools, randomised: bool,
     deepest: int, leaf_sizes: Ints, state: RandomState, query_bins: Bytes,
-    votes: Doubles, spare_votes: Doubles, importance: Doubles,
+    votes: Doubles, oob_votes: Doubles, importance: Doubles,
 ) -> None:  # fmt: skip
     """Grow trees of at most `deepest` levels, and add up each column's Gini gain.
 
@@ -165,7 +165,7 @@ def grow_trees(
     The bins of `unordered` columns are renumbered in place, for each tree.
 
     A tree votes once for each of the falling `leaf_sizes`, as if it had not split nodes of at most that many rows.
-    `votes` is [leaf size, query, class], and `spare_votes` the same for the training rows that the tree did not draw,
+    `votes` is [leaf size, query, class], and `oob_votes` the same for the training rows that the tree did not draw,
     unless it is empty.
     """
     width, count = bins.shape
@@ -176,7 +176,7 @@ def grow_trees(
     histogram = np.zeros(BINS * classes, np.float64)
     # Queries and spare rows go down the tree as it grows, so no tree is stored. A node is its three spans of rows,
     # how many of the leaf sizes have voted above it, and its depth.
-    query_rows, spare_rows = np.empty(queries, np.int64), np.empty(count, np.int64)
+    query_rows, oob_rows = np.empty(queries, np.int64), np.empty(count, np.int64)
     ballot, pulls = np.empty(classes, np.float64), np.empty(classes, np.float64)
     tally, ordered_for = np.empty((2, BINS), np.float64), np.empty(width, np.int64)
     for column in range(width):
@@ -198,12 +198,12 @@ def grow_trees(
             draws[below(state, count) if randomised else row] += 1
         drawn = 0
         for row in range(count):
-            rows[drawn] = spare_rows[row - drawn] = row
+            rows[drawn] = oob_rows[row - drawn] = row
             drawn += draws[row] > 0
         # Categories are ordered on rows that do not then judge the order: the drawn ones if the spare ones vote, and
         # else the spare ones. Otherwise a column of many categories would seem to matter, even if it were noise.
-        guides, guide_count = (rows, drawn) if spare_votes.size or drawn == count else (spare_rows, count - drawn)
-        pending = [(0, drawn, 0, count - drawn if spare_votes.size else 0, 0, queries, 0, 0)]
+        guides, guide_count = (rows, drawn) if oob_votes.size or drawn == count else (oob_rows, count - drawn)
+        pending = [(0, drawn, 0, count - drawn if oob_votes.size else 0, 0, queries, 0, 0)]
         while pending:
             start, end, spare_start, spare_end, query_start, query_end, level, depth = pending.pop()
 
@@ -211,14 +211,14 @@ def grow_trees(
             for label in range(classes):
                 kind_of[label] = -1
             present, size = 0, 0.0
-            for place in range(start, end):
-                label = labels[rows[place]]
+            for index in range(start, end):
+                label = labels[rows[index]]
                 if kind_of[label] < 0:
                     kind_of[label], totals[present] = present, 0.0
                     present += 1
-                kinds[place], weights[place] = kind_of[label], draws[rows[place]] * class_weights[label]
-                totals[kinds[place]] += weights[place]
-                size += weights[place]
+                kinds[index], weights[index] = kind_of[label], draws[rows[index]] * class_weights[label]
+                totals[kinds[index]] += weights[index]
+                size += weights[index]
 
             best, column, cut, looked = -1.0, -1, 0, 0
             while present > 1 and depth < deepest and looked < usable and (looked < tried or column < 0):
@@ -238,7 +238,7 @@ def grow_trees(
                 for label in range(classes):
                     ballot[label] = totals[kind_of[label]] / size if kind_of[label] >= 0 else 0.0
                 _add_votes(votes, level, query_rows, query_start, query_end, ballot, present, labels[rows[start]])
-                _add_votes(spare_votes, level, spare_rows, spare_start, spare_end, ballot, present, labels[rows[start]])
+                _add_votes(oob_votes, level, oob_rows, spare_start, spare_end, ballot, present, labels[rows[start]])
                 level += 1
             if column < 0:
                 continue
@@ -246,7 +246,7 @@ def grow_trees(
                 best -= totals[kind] ** 2 / size
             importance[column] += best
             middle = _partition(bins, column, cut, rows, start, end)
-            spare_middle = _partition(bins, column, cut, spare_rows, spare_start, spare_end)
+            spare_middle = _partition(bins, column, cut, oob_rows, spare_start, spare_end)
             query_middle = _partition(query_bins, column, cut, query_rows, query_start, query_end)
             pending.append((start, middle, spare_start, spare_middle, query_start, query_middle, level, depth + 1))
             pending.append((middle, end, spare_middle, spare_end, query_middle, query_end, level, depth + 1))

@@ -174,10 +174,10 @@ def joint_entropies(
     for other in others:
         most = max(most, bins[other])
     table, cells = np.zeros(most * bins[partner], np.int64), np.empty(rows, np.int64)
-    for place in range(len(others)):
-        other = others[place]
+    for index in range(len(others)):
+        other = others[index]
         if starts[partner + 1] > starts[partner] and starts[other + 1] > starts[other]:
             logs = _logs_by_bit_sets(bit_sets, starts, other, partner, count_logs)
         else:
             logs = _logs_by_rows(codes, bins, other, partner, cells, table, count_logs)
-        found[place] = (count_logs[rows] - logs) / rows
+        found[index] = (count_logs[rows] - logs) / rows

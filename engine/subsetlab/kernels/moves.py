@@ -3,8 +3,8 @@
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, RandomState
-from subsetlab.kernels.chance import below, normal, uniform
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.rng import below, normal, uniform
 from subsetlab.kernels.subsets import list_columns
 
 
@@ -14,9 +14,9 @@ def _sigmoid_bit(position: float, state: RandomState) -> bool:
 
 
 @helper
-def _copy_subset(source: Bools, origin: int, target: Bools, place: int) -> None:
+def _copy_subset(source: Bools, origin: int, target: Bools, index: int) -> None:
     for column in range(source.shape[1]):
-        target[place, column] = source[origin, column]
+        target[index, column] = source[origin, column]
 
 
 @kernel
@@ -40,9 +40,9 @@ def redraw_bits(masks: Bools, shares: Doubles, cap: float, spread: float, slope:
         step = spread * normal(state)
         count = list_columns(masks, subset, step < 0, pool)
         for picked in range(int(count * abs(np.tanh(slope * step)) + 0.5)):
-            place = picked + below(state, count - picked)
-            column = pool[place]
-            pool[place] = pool[picked]
+            index = picked + below(state, count - picked)
+            column = pool[index]
+            pool[index] = pool[picked]
             masks[subset, column] = uniform(state) < min(max(shares[column], 1.0 - cap), cap)
 
 
@@ -112,8 +112,8 @@ def lay_eggs(
 @helper
 def _promote(masks: Bools, wolf: int, fitness: float, leaders: Bools, leader_fitness: Doubles) -> None:
     """Put a wolf among the leaders, fittest first, if it earns a place and its subset is not there already."""
-    place = len(leaders)
-    if fitness <= leader_fitness[place - 1]:
+    index = len(leaders)
+    if fitness <= leader_fitness[index - 1]:
         return
     for leader in range(len(leaders)):
         differences = 0
@@ -121,13 +121,13 @@ def _promote(masks: Bools, wolf: int, fitness: float, leaders: Bools, leader_fit
             differences += masks[wolf, column] != leaders[leader, column]
         if differences == 0 and leader_fitness[leader] > -np.inf:
             return
-    place -= 1
-    while place > 0 and fitness > leader_fitness[place - 1]:
-        leader_fitness[place] = leader_fitness[place - 1]
-        _copy_subset(leaders, place - 1, leaders, place)
-        place -= 1
-    leader_fitness[place] = fitness
-    _copy_subset(masks, wolf, leaders, place)
+    index -= 1
+    while index > 0 and fitness > leader_fitness[index - 1]:
+        leader_fitness[index] = leader_fitness[index - 1]
+        _copy_subset(leaders, index - 1, leaders, index)
+        index -= 1
+    leader_fitness[index] = fitness
+    _copy_subset(masks, wolf, leaders, index)
 
 
 @kernel

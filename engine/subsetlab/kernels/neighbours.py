@@ -70,8 +70,8 @@ def insert_nearest(
 
 @helper
 def _store_eight(square: Singles, row: int, vectors: Any) -> None:
-    for place in range(STRIDE):
-        store(square, (row + place) * LANES, vectors[place])
+    for index in range(STRIDE):
+        store(square, (row + index) * LANES, vectors[index])
 
 
 @helper
@@ -111,11 +111,11 @@ def _closeness(votes: Singles, lane: int, label: float) -> float:
 @kernel
 def count_hits(
     tiles: Singles, nominal: Bools, folds: Singles, labels: Singles, credits: Ints, neighbours: int,
-    masks: Bools, hits: Ints, closeness: Doubles,
+    masks: Bools, hits: Ints, negative_brier: Doubles,
 ) -> None:  # fmt: skip
     """Add up, for each subset, the credits of the rows that their neighbours in other folds classify correctly.
 
-    `folds` and `labels` are padded to whole tiles with NaN. Unless it is empty, `closeness` gets one minus the
+    `folds` and `labels` are padded to whole tiles with NaN. Unless it is empty, `negative_brier` gets one minus the
     Brier score of each [subset, row].
     """
     rows = len(credits)
@@ -147,5 +147,5 @@ def count_hits(
             _elect(ballots, winners)
             for row in range(start, min(start + LANES, rows)):
                 hits[subset] += credits[row] * (winners[row - start] == labels[row])
-                if closeness.size:
-                    closeness[subset, row] = _closeness(ballots, row - start, labels[row])
+                if negative_brier.size:
+                    negative_brier[subset, row] = _closeness(ballots, row - start, labels[row])

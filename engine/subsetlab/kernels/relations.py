@@ -58,17 +58,17 @@ def count_shared(relations: Ints, first: int, end: int, counts: NDArray[np.int32
                 b, c, d = min(a + 1, end - 1), min(a + 2, end - 1), min(a + 3, end - 1)
                 for other in range(max(a, block), min(block + _BLOCK, len(relations))):
                     shared = _shared_by_four(relations, a, b, c, d, other, start, stop)
-                    for place in range(min(4, end - a)):
-                        counts[a + place, other] += shared[place]
+                    for index in range(min(4, end - a)):
+                        counts[a + index, other] += shared[index]
 
 
 @kernel
 def count_within(relations: Ints, columns: Ints, outer: Ints, classes: Ints, counts: Ints) -> None:
     """For each column: the pairs of `outer` that it relates too, and how many of those `classes` relates."""
-    for place in range(len(columns)):
+    for index in range(len(columns)):
         related, alike = 0, 0
         for word in range(len(outer)):
-            bits = relations[columns[place], word] & outer[word]
+            bits = relations[columns[index], word] & outer[word]
             related += count_ones(bits)
             alike += count_ones(bits & classes[word])
-        counts[0, place], counts[1, place] = related, alike
+        counts[0, index], counts[1, index] = related, alike

@@ -78,15 +78,15 @@ def place_points(
     """Write each row at its seat, with half the sum of its numbers. A blank is the mean, or one more category."""
     for row in range(len(seats)):
         seat, total = np.uint64(seats[row]), 0.0
-        for place in range(len(columns)):
-            column = np.uint64(columns[place])
+        for index in range(len(columns)):
+            column = np.uint64(columns[index])
             value = values[column, row]
-            if place < numeric:
+            if index < numeric:
                 span = highs[column] - lows[column]
                 value = np.float32(0) if np.isnan(value) else value
                 value = (value - lows[column]) / span if span > 0 else np.float32(0)
                 total += float(value)
-            points[seat, place] = np.float32(-1) if np.isnan(value) else value
+            points[seat, index] = np.float32(-1) if np.isnan(value) else value
         halves[seat] = total / 2
 
 

@@ -35,19 +35,19 @@ def _sample(model: Model, label: int, limit: int, rows: Ints, errors: Singles, s
 @helper
 def _fire(words: Vocabulary, rule: Ints, left_out: int, rows: Ints, out: Singles) -> None:
     degrees = np.empty(len(rows), np.float32)
-    for place in range(len(rows)):
-        out[place] = 1
+    for index in range(len(rows)):
+        out[index] = 1
     for condition in range(MOST_CONDITIONS):
         column, mask = rule[condition, 0], rule[condition, 1]
         if column >= 0 and condition != left_out:
-            for place in range(len(rows)):
-                degrees[place] = 0
+            for index in range(len(rows)):
+                degrees[index] = 0
             for entry in range(words.starts[column], words.starts[column + 1]):
                 if words.masks[entry] == mask or (words.nominal[column] and words.masks[entry] & mask):
-                    for place in range(len(rows)):
-                        degrees[place] += words.degrees[rows[place], entry]
-            for place in range(len(rows)):
-                out[place] *= degrees[place]
+                    for index in range(len(rows)):
+                        degrees[index] += words.degrees[rows[index], entry]
+            for index in range(len(rows)):
+                out[index] *= degrees[index]
 
 
 @helper
@@ -57,9 +57,9 @@ def _scan(degrees: Singles, rows: Ints, firing: Singles, errors: Singles, spread
     for entry in range(len(slopes)):
         slopes[entry] = crosses[entry] = curves[entry] = 0
     live, count = np.empty(len(rows) + 4, np.int64), 0
-    for place in range(len(rows)):
-        live[count] = place
-        count += firing[place] > 0
+    for index in range(len(rows)):
+        live[count] = index
+        count += firing[index] > 0
     for spare in range(4):  # rows go four at a time, and the place past the last row does not fire
         live[count + spare] = len(rows)
     last = len(rows) - 1
@@ -123,12 +123,12 @@ def _best_condition(words: Vocabulary, column: int, sums: Singles, total_spread:
 
 
 @helper
-def _implies(narrow: Ints, wide: Ints) -> bool:
+def _implies(select_columns: Ints, wide: Ints) -> bool:
     """Whether the conditions of one rule leave those of another no way to fail."""
     for outer in range(MOST_CONDITIONS):
         met = wide[outer, 0] < 0
         for inner in range(MOST_CONDITIONS):
-            met |= narrow[inner, 0] == wide[outer, 0] and narrow[inner, 1] & ~wide[outer, 1] == 0
+            met |= select_columns[inner, 0] == wide[outer, 0] and select_columns[inner, 1] & ~wide[outer, 1] == 0
         if not met:
             return False
     return True
@@ -145,21 +145,21 @@ def propose(words: Vocabulary, model: Model, count: int, label: int, limit: int,
     rows, errors, spreads = np.empty(size, np.int64), np.empty(size, np.float32), np.empty(size, np.float32)
     rows = rows[: _sample(model, label, limit, rows, errors, spreads)]
     total_error, total_spread = 0.0, 1e-9
-    for place in range(len(rows)):
-        total_error, total_spread = total_error + errors[place], total_spread + spreads[place]
-    for place in range(len(rows)):
-        errors[place] -= spreads[place] * total_error / total_spread
+    for index in range(len(rows)):
+        total_error, total_spread = total_error + errors[index], total_spread + spreads[index]
+    for index in range(len(rows)):
+        errors[index] -= spreads[index] * total_error / total_spread
     firing, sums = np.zeros(len(rows) + 1, np.float32), np.empty((3, len(words.masks)), np.float32)
     rule = np.empty((MOST_CONDITIONS, 2), np.int64)
 
     rounds, width = gains.shape
-    best_gain, best_round, best_place = 0.0, 0, 0
+    best_gain, best_round, best_index = 0.0, 0, 0
     for turn in range(rounds):
         growing, slot = turn < MOST_CONDITIONS, turn % MOST_CONDITIONS
         source, weakest = turn - 1 if growing else best_round, 0
-        for place in range(width):
-            gains[turn, place] = 0
-        first = 0 if growing else best_place
+        for index in range(width):
+            gains[turn, index] = 0
+        first = 0 if growing else best_index
         for parent in range(first, width if growing and turn else first + 1):
             if turn and gains[source, parent] <= 0:
                 continue
@@ -181,8 +181,8 @@ def propose(words: Vocabulary, model: Model, count: int, label: int, limit: int,
                     continue
                 rule[slot, 0], rule[slot, 1] = column, mask
                 fresh = True
-                for place in range(width):  # the same rule in another order, or on a copy of a column
-                    fresh &= abs(gains[turn, place] - gain) > 1e-4 * gain
+                for index in range(width):  # the same rule in another order, or on a copy of a column
+                    fresh &= abs(gains[turn, index] - gain) > 1e-4 * gain
                 for other in range(count):
                     fresh &= model.owners[other] != label or not _implies(rule, model.rules[other])
                 if not fresh:
@@ -191,8 +191,8 @@ def propose(words: Vocabulary, model: Model, count: int, label: int, limit: int,
                 for condition in range(MOST_CONDITIONS):
                     found[turn, weakest, condition, 0] = rule[condition, 0]
                     found[turn, weakest, condition, 1] = rule[condition, 1]
-                for place in range(width):
-                    weakest = place if gains[turn, place] < gains[turn, weakest] else weakest
-        for place in range(width):
-            if gains[turn, place] > best_gain:
-                best_gain, best_round, best_place = gains[turn, place], turn, place
+                for index in range(width):
+                    weakest = index if gains[turn, index] < gains[turn, weakest] else weakest
+        for index in range(width):
+            if gains[turn, index] > best_gain:
+                best_gain, best_round, best_index = gains[turn, index], turn, index

@@ -96,8 +96,8 @@ def place_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: Ints
                 anchors[found] = values[row]
                 found += 1
         count = 0
-        for place in range(found - 1):
-            low, high = anchors[place] / 2, anchors[place + 1] / 2
+        for index in range(found - 1):
+            low, high = anchors[index] / 2, anchors[index + 1] / 2
             at, reach = low + high, high - low
             if distinct > 2:
                 at, reach = round_cut(at, _OVERLAP * reach, whole[column])
@@ -152,12 +152,12 @@ def tabulate(words: Vocabulary, column: int) -> None:
     """Fill in the degrees of one column's conditions."""
     start, end, rows = words.starts[column], words.starts[column + 1], len(words.degrees)
     block = np.empty((end - start, rows), np.float32)
-    for place in range(start, end):
-        meet(words, column, words.masks[place], -1, block[place - start])
+    for index in range(start, end):
+        meet(words, column, words.masks[index], -1, block[index - start])
     for row in range(rows):
         degrees = words.degrees[row, start:end]
-        for place in range(end - start):
-            degrees[place] = block[place, row]
+        for index in range(end - start):
+            degrees[index] = block[index, row]
 
 
 @kernel
@@ -169,10 +169,10 @@ def fire(words: Vocabulary, rule: Ints, ignored_column: int, ignored_cut: int, o
     degrees = np.empty(len(out), np.float32)
     for row in range(len(out)):
         out[row] = covered[row] = 1
-    for place in range(MOST_CONDITIONS):
-        column = rule[place, 0]
+    for index in range(MOST_CONDITIONS):
+        column = rule[index, 0]
         if column >= 0:
-            meet(words, column, rule[place, 1], ignored_cut if column == ignored_column else -1, degrees)
+            meet(words, column, rule[index, 1], ignored_cut if column == ignored_column else -1, degrees)
             for row in range(len(out)):
                 out[row] *= degrees[row]
                 covered[row] *= degrees[row] > 0.5
@@ -202,9 +202,9 @@ def tune_cut(
             if not (floor < at - reach / 4 and at + reach / 4 < ceiling and _is_sound(at, reach)):
                 continue
             gain = 0.0
-            for place in range(count):
-                row = rows[place]
-                change = rise(values[row], at, reach) - before[place]
+            for index in range(count):
+                row = rows[index]
+                change = rise(values[row], at, reach) - before[index]
                 if change != 0:
                     gain -= weights[row] * math.log(1 + doubts[row] * (math.exp(-pulls[row] * change) - 1) + 1e-9)
             if gain > best + 0.25 * price:

@@ -1,8 +1,8 @@
 """Book-keeping on populations of subsets, held as [subset, column] masks."""
 
 from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState
-from subsetlab.kernels.chance import below
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.rng import below
 
 
 @helper

@@ -119,8 +119,8 @@ def transpose(typing: Any, array: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         first = builder.bitcast(context.make_array(array)(context, builder, args[0]).data, _LLVM_VECTOR.as_pointer())
-        places, half = [builder.gep(first, [_INT32(row)]) for row in range(LANES)], LANES // 2
-        rows = [builder.load(place, align=4) for place in places]
+        indices, half = [builder.gep(first, [_INT32(row)]) for row in range(LANES)], LANES // 2
+        rows = [builder.load(index, align=4) for index in indices]
         weaves = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
         for _ in range(half.bit_length()):  # each round of interleaving moves one bit from row number to lane number
             rows = [
@@ -128,8 +128,8 @@ def transpose(typing: Any, array: Any) -> Any:
                 for row in range(half)
                 for weave in weaves
             ]
-        for row, place in zip(rows, places, strict=True):
-            builder.store(row, place, align=4)
+        for row, index in zip(rows, indices, strict=True):
+            builder.store(row, index, align=4)
         return context.get_dummy_value()
 
     return (types.void(array), emit) if _is_flat_singles(array) else None

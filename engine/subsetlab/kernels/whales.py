@@ -3,8 +3,8 @@
 import numpy as np
 
 from subsetlab.arrays import Doubles, RandomState
-from subsetlab.kernels.chance import below, uniform
 from subsetlab.kernels.compiler import kernel
+from subsetlab.kernels.rng import below, uniform
 
 
 @kernel

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles
-from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.methods.report import Report
 from subsetlab.parameters import Number, Parameter, Settings
 from subsetlab.scoring.budget import Budget
 from subsetlab.scoring.objective import Candidate, Objective
+from subsetlab.tasks import TaskRunner
 
 #: What the subset of a step is, in each phase of a search.
 PHASES = {
@@ -69,7 +69,7 @@ class Problem:
     #: Whether every class should count equally.
     balanced: bool
     #: Long work goes through this, in tasks of a few milliseconds.
-    crew: Crew
+    runner: TaskRunner
     report: Report
 
     @property

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from subsetlab.arrays import Doubles
-from subsetlab.control import Control
+from subsetlab.tasks import CancellationToken
 
 Link = tuple[int, int, float]
 
 
-def spanning_tree(count: int, strengths_from: Callable[[int], Doubles], control: Control) -> list[Link]:
+def spanning_tree(count: int, strengths_from: Callable[[int], Doubles], token: CancellationToken) -> list[Link]:
     """Prim's algorithm from node 0. A link is (node in the tree, new node, strength), in the order of joining.
 
     `strengths_from(node)` gives that node's finite strength to all `count` nodes. It is called once for each node as
@@ -20,7 +20,7 @@ def spanning_tree(count: int, strengths_from: Callable[[int], Doubles], control:
     outside, strongest, partners = np.ones(count, bool), np.full(count, -np.inf), np.zeros(count, np.int64)
     node = 0
     for _ in range(count - 1):
-        control.checkpoint()
+        token.checkpoint()
         outside[node], strongest[node] = False, -np.inf
         strengths = strengths_from(node)
         stronger = outside & (strengths > strongest)

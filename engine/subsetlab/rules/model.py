@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.control import Control
-from subsetlab.data.cells import decimal_mark, parse_number
 from subsetlab.data.table import Table
+from subsetlab.io.cells import decimal_mark, parse_number
+from subsetlab.tasks import CancellationToken
 
 #: In place of a rule's number, where no rule decides.
 OTHERWISE = -1
@@ -86,7 +86,7 @@ class RuleSet(ABC):
         """Which of the rows count towards one rule's evidence."""
 
     @abstractmethod
-    def with_evidence(self, table: Table, rows: Ints, labels: Ints, control: Control) -> "RuleSet":
+    def with_evidence(self, table: Table, rows: Ints, labels: Ints, token: CancellationToken) -> "RuleSet":
         """These rules, each with its share of the rows and how often it is right on them."""
 
 

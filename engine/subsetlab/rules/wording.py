@@ -3,12 +3,12 @@
 import math
 
 from subsetlab.data.table import UNTICKED
-from subsetlab.rules.cluster_model import ClusterRule, ClusterRules
-from subsetlab.rules.cluster_wording import cluster_phrases
-from subsetlab.rules.linguistic import LinguisticRules, Otherwise, Rule
+from subsetlab.rules.clusters.model import ClusterRule, ClusterRules
+from subsetlab.rules.clusters.wording import cluster_phrases
+from subsetlab.rules.linguistic.model import LinguisticRules, Otherwise, Rule
+from subsetlab.rules.linguistic.variables import Condition, Cut, IsBlank, NumberVariable, OneOf
 from subsetlab.rules.model import OTHERWISE, RuleSet
 from subsetlab.rules.phrase import Phrase, either, exactly, quoted, whole_percent
-from subsetlab.rules.variables import Condition, Cut, IsBlank, NumberVariable, OneOf
 
 _HOW_TO_READ_CLUSTERS = (
     "A row takes the class whose rules it fits best overall; it need not meet every condition. "

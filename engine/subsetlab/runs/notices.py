@@ -1,8 +1,8 @@
 """What a result must say about how it was reached: screening, samples and budgets."""
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.roles import Role
 from subsetlab.parameters import Settings
+from subsetlab.roles import Role
 from subsetlab.runs.search import Search
 
 

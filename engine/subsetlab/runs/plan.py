@@ -14,7 +14,7 @@ from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.methods.base import Method
 from subsetlab.parameters import Number, Parameter, Settings, Switch
 from subsetlab.phrases import quoted_list, suggestion
-from subsetlab.rules import learner
+from subsetlab.rules.clusters import learner
 from subsetlab.scoring import screening
 
 _MAX_FEATURES = Number(

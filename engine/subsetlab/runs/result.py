@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subsetlab.arrays import Bools, Doubles, Singles
+from subsetlab.evaluation.class_scores import Confusion, Roc
 from subsetlab.methods.base import Step
 from subsetlab.methods.report import Chart
 from subsetlab.rules.model import RuleSet
-from subsetlab.runs.class_scores import Confusion, Roc
 from subsetlab.runs.rule_learning import RuleScores
 
 
@@ -68,7 +68,7 @@ class History:
         return self.masks.sum(axis=1)
 
     def subset(self, step: int) -> list[str]:
-        return [self.columns[place] for place in np.flatnonzero(self.masks[step])]
+        return [self.columns[index] for index in np.flatnonzero(self.masks[step])]
 
 
 @dataclass(frozen=True)

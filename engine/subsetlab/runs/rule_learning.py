@@ -7,18 +7,18 @@ from typing import NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.control import Control
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample, Scaling
-from subsetlab.data.splits import sample_rows
 from subsetlab.data.table import Table
-from subsetlab.rules.ladder import learn_linguistic
-from subsetlab.rules.learner import FuzzyLearner
-from subsetlab.rules.linguistic import LinguisticRules
+from subsetlab.evaluation.predictions import Predictions
+from subsetlab.evaluation.splitters.k_fold import sample_rows
+from subsetlab.rules.clusters.learner import FuzzyLearner
+from subsetlab.rules.linguistic.learner import learn_linguistic
+from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.plan import Plan, Stream, stream
-from subsetlab.runs.verdict import Predictions
 from subsetlab.scoring.screening import fisher_scores
+from subsetlab.tasks import CancellationToken
 
 # Linguistic learning holds up to 60 bytes for each cell, so it is offered only the most promising columns.
 _MOST_CELLS, _FEWEST_COLUMNS, _MOST_COLUMNS = 2_000_000, 50, 300
@@ -67,7 +67,7 @@ def learn_rules(
     plan: Plan,
     sample: Sample,
     balanced: bool,
-    control: Control,
+    token: CancellationToken,
     fold: int | None = None,
     ladder: bool = True,
 ) -> RuleSet:
@@ -75,8 +75,8 @@ def learn_rules(
     generator, settings = stream(plan, Stream.RULES, fold), plan.settings
     training = sample.take(sample_rows(sample.labels, settings["judge_rows"], generator, protect_rare=balanced))
     if settings["rule_model"] == "clusters":
-        return FuzzyLearner.from_settings(settings, dataset.classes).fit_rules(dataset, training, generator, control)
-    return learn_linguistic(dataset, _narrowed(training), balanced, settings["rule_count"], control, ladder)
+        return FuzzyLearner.from_settings(settings, dataset.classes).fit_rules(dataset, training, generator, token)
+    return learn_linguistic(dataset, _narrowed(training), balanced, settings["rule_count"], token, ladder)
 
 
 def _narrowed(training: Sample) -> Sample:
@@ -84,16 +84,16 @@ def _narrowed(training: Sample) -> Sample:
     if len(training.columns) <= most:
         return training
     merits = fisher_scores(Scaling(training).apply(training))
-    return training.narrow(np.sort(np.argsort(-merits, kind="stable")[:most]))
+    return training.select_columns(np.sort(np.argsort(-merits, kind="stable")[:most]))
 
 
 def answer_rules(
-    dataset: Dataset, plan: Plan, sample: Sample, balanced: bool, control: Control, ladder: bool = True
+    dataset: Dataset, plan: Plan, sample: Sample, balanced: bool, token: CancellationToken, ladder: bool = True
 ) -> RuleSet:
     """The rules that are shown, each with its evidence."""
-    rules = learn_rules(dataset, plan, sample, balanced, control, ladder=ladder)
+    rules = learn_rules(dataset, plan, sample, balanced, token, ladder=ladder)
     counted = sample.take(sample_rows(sample.labels, _MOST_EVIDENCE, stream(plan, Stream.RULES)))
-    return rules.with_evidence(dataset.table, counted.rows, counted.labels, control)
+    return rules.with_evidence(dataset.table, counted.rows, counted.labels, token)
 
 
 def try_rules(rules: RuleSet, table: Table, rows: Ints) -> RuleTrial:

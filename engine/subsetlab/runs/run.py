@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.control import Control, Crew, Stopped, available_threads
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
+from subsetlab.evaluation.evidence import gather_evidence
+from subsetlab.evaluation.fold import Fold, make_folds
+from subsetlab.evaluation.profiles import find_stand_ins
+from subsetlab.evaluation.splitters.separate_file import SeparateTest
 from subsetlab.rules.model import RuleSet
-from subsetlab.runs.evidence import gather_evidence
-from subsetlab.runs.folds import Fold, make_folds
 from subsetlab.runs.notices import search_notices
 from subsetlab.runs.plan import Plan
-from subsetlab.runs.profiles import find_stand_ins
 from subsetlab.runs.result import History, Result
 from subsetlab.runs.rule_learning import answer_rules
 from subsetlab.runs.search import Search
-from subsetlab.runs.separate_test import SeparateTest
 from subsetlab.runs.validation import validate
+from subsetlab.tasks import CancellationToken, Stopped, TaskRunner, available_threads
 
 _STOPPED = "The run was stopped, so this is the best subset so far and it has no held-out score."
 _STOPPED_LATE = "The run was stopped before its further evidence was gathered."
@@ -43,7 +43,7 @@ class State(Enum):
 
 
 def thread_pool(threads: int | None) -> ThreadPoolExecutor | nullcontext[None]:
-    """A pool for a `Crew`, or none if one thread is asked for. None asks for every core."""
+    """A pool for a `TaskRunner`, or none if one thread is asked for. None asks for every core."""
     count = available_threads() if threads is None else threads
     if count < 1:
         raise InputError(f"The number of threads must be at least 1, not {threads}.")
@@ -51,14 +51,14 @@ def thread_pool(threads: int | None) -> ThreadPoolExecutor | nullcontext[None]:
 
 
 class Run:
-    """One thread calls `execute`. Any other may use `control`, and read the state, progress, history and result."""
+    """One thread calls `execute`. Any other may use `token`, and read the state, progress, history and result."""
 
     def __init__(self, dataset: Dataset, plan: Plan, threads: int | None = None, test: Table | None = None) -> None:
         """With a `test` table, its rows give the held-out score."""
         if test is not None and not plan.settings["folds"]:
             raise InputError(f"The setting 'folds' is 0, which skips validation, so {test.name} would not be used.")
         self.dataset, self.plan, self.test = dataset, plan, test
-        self.control = Control()
+        self.token = CancellationToken()
         self.state = State.WAITING
         #: Set as soon as the subset is known, and again when its held-out score is.
         self.result: Result | None = None
@@ -117,7 +117,7 @@ class Run:
         """Time spent working, pauses aside."""
         if self._started is None:
             return 0.0
-        return (self.control.clock() if self._ended is None else self._ended) - self._started
+        return (self.token.clock() if self._ended is None else self._ended) - self._started
 
     @property
     def seconds_left(self) -> float | None:
@@ -126,19 +126,19 @@ class Run:
 
     def execute(self) -> Result | None:
         """After a stop, the result is the best subset so far with no held-out score, or None if there was none yet."""
-        self._started, ending = self.control.clock(), State.FAILED
+        self._started, ending = self.token.clock(), State.FAILED
         try:
             with thread_pool(self._threads) as pool:
-                self._work(Crew(self.control, pool))
+                self._work(TaskRunner(self.token, pool))
             ending = State.FINISHED
         except Stopped:
             if self._search.steps:
-                result = self.result or self._conclude(Control())
+                result = self.result or self._conclude(CancellationToken())
                 note = _STOPPED if result.held_out is None else _STOPPED_LATE
                 self.result = replace(result, notices=(*result.notices, note))
             ending = State.STOPPED
         finally:
-            self._ended, self.state = self.control.clock(), ending
+            self._ended, self.state = self.token.clock(), ending
             self._folds = self._tested = []  # on a tall table, their row numbers are most of what a run holds
             if self.result is not None:
                 self._search.steps = []
@@ -148,22 +148,22 @@ class Run:
         """In place of `execute`, for a run that was saved."""
         self.state, self._started, self._ended, self.result, self.found = state, -seconds, 0.0, result, found
 
-    def pick(self, names: Sequence[str], control: Control) -> Result:
+    def pick(self, names: Sequence[str], token: CancellationToken) -> Result:
         """A result for a subset of the user's choosing. `adopt` makes it the answer."""
-        dataset, found, crew = self.dataset, self.found or self.answer, Crew(control)
-        places = np.flatnonzero(np.isin(dataset.features, names) | dataset.required)
-        selected = tuple(dataset.features[place] for place in places)
+        dataset, found, runner = self.dataset, self.found or self.answer, TaskRunner(token)
+        indices = np.flatnonzero(np.isin(dataset.features, names) | dataset.required)
+        selected = tuple(dataset.features[index] for index in indices)
         if not selected:
             raise InputError("A subset needs at least one column.")
         if selected == found.selected:
             return found
-        sample = dataset.sample.narrow(places)
+        sample = dataset.sample.select_columns(indices)
         return replace(
             found,
             selected=selected,
-            search_score=Search(dataset, self.plan).score_of(places, crew),
-            rules=answer_rules(dataset, self.plan, sample, found.balanced, control) if dataset.target else None,
-            stand_ins=find_stand_ins(dataset, selected, crew),
+            search_score=Search(dataset, self.plan).score_of(indices, runner),
+            rules=answer_rules(dataset, self.plan, sample, found.balanced, token) if dataset.target else None,
+            stand_ins=find_stand_ins(dataset, selected, runner),
             held_out=None,
             evidence=None,
             picked=True,
@@ -172,7 +172,7 @@ class Run:
     def adopt(self, result: Result) -> None:
         self.result, self.found = result, (self.found or self.result) if result.picked else None
 
-    def _work(self, crew: Crew) -> None:
+    def _work(self, runner: TaskRunner) -> None:
         dataset, plan, search = self.dataset, self.plan, self._search
         self.state = State.SEARCHING
         # Before the search, so that rows that cannot be tested cost no time.
@@ -180,25 +180,25 @@ class Run:
         self._folds = self._tested = make_folds(dataset, plan) if self.validates else []
         if separate is not None:
             self._tested = [Fold(plan, len(self._folds), search, separate.sample, separate.table)]
-        search.run(crew)
-        result = self._conclude(self.control)
+        search.run(runner)
+        result = self._conclude(self.token)
         self.result = replace(result, notices=(*result.notices, *(separate.notices if separate else ())))
-        self._add(stand_ins=find_stand_ins(dataset, result.selected, crew))
+        self._add(stand_ins=find_stand_ins(dataset, result.selected, runner))
         if self.validates:
             self.state = State.VALIDATING
-            held_out = validate(dataset, plan, self._folds, separate, self._tested, crew)
+            held_out = validate(dataset, plan, self._folds, separate, self._tested, runner)
             self._add(held_out=held_out)
             if plan.settings["evidence"]:
-                self._add(evidence=gather_evidence(dataset, plan, search, self._tested, held_out, crew))
+                self._add(evidence=gather_evidence(dataset, plan, search, self._tested, held_out, runner))
 
     def _add(self, **findings: Any) -> None:
         self.result = replace(self.answer, **findings)
 
-    def _conclude(self, control: Control) -> Result:
+    def _conclude(self, token: CancellationToken) -> Result:
         search, dataset = self._search, self.dataset
-        rules = answer_rules(dataset, self.plan, search.chosen, search.balanced, control) if dataset.target else None
+        rules = answer_rules(dataset, self.plan, search.chosen, search.balanced, token) if dataset.target else None
         return Result(
-            selected=tuple(dataset.features[place] for place in search.selected),
+            selected=tuple(dataset.features[index] for index in search.selected),
             search_score=search.steps[-1].best.score,
             balanced=search.balanced,
             penalty=search.penalty,
@@ -206,5 +206,5 @@ class Run:
             history=self.history,
             rules=rules,
             notices=tuple(search_notices(dataset, self.plan.settings, search)),
-            remarks={dataset.features[search.candidates[place]]: word for place, word in search.report.remarks.items()},
+            remarks={dataset.features[search.candidates[index]]: word for index, word in search.report.remarks.items()},
         )

@@ -3,16 +3,16 @@
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.control import Crew, Stopped
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Prepared, Sample, Scaling
-from subsetlab.data.splits import is_uneven, sample_rows
+from subsetlab.data.similarity import CoverageScorer, unit_variances
 from subsetlab.errors import InputError
-from subsetlab.kernels.chance import new_state
+from subsetlab.evaluation.splitters.k_fold import is_uneven, sample_rows
+from subsetlab.kernels.rng import new_state
 from subsetlab.methods.base import Problem, Step
 from subsetlab.methods.ranking import SIZE, leading
 from subsetlab.methods.report import Report
-from subsetlab.rules.learner import FuzzyLearner
+from subsetlab.rules.clusters.learner import FuzzyLearner
 from subsetlab.runs.plan import Plan, Stream, stream
 from subsetlab.runs.result import History
 from subsetlab.scoring import SCORERS
@@ -20,7 +20,7 @@ from subsetlab.scoring.base import Task
 from subsetlab.scoring.budget import Budget
 from subsetlab.scoring.objective import Objective
 from subsetlab.scoring.screening import screen, screen_size
-from subsetlab.scoring.similarity import CoverageScorer, unit_variances
+from subsetlab.tasks import Stopped, TaskRunner
 
 _MOST_HISTORY_CELLS = 100_000_000
 #: Variance is a weak guide, so screening by it keeps many.
@@ -85,7 +85,7 @@ class Search:
     @property
     def chosen(self) -> Sample:
         """The rows that the search was given, in the columns of its best subset."""
-        return self.sample.narrow(self.selected)
+        return self.sample.select_columns(self.selected)
 
     @property
     def history(self) -> History:
@@ -93,17 +93,17 @@ class Search:
         if not self.steps:
             return History.begun(())
         known = self._history if self.fold is None else None
-        known = known or History.begun([self._features[place] for place in self.candidates.tolist()])
+        known = known or History.begun([self._features[index] for index in self.candidates.tolist()])
         self._history = history = known.followed_by(self.steps[len(known) :], self.report.charts)
         return history
 
-    def run(self, crew: Crew) -> None:
+    def run(self, runner: TaskRunner) -> None:
         """Raises `Stopped` after a stop. The steps so far remain, and the last of them shows the best subset."""
-        problem = self._prepare(crew)
+        problem = self._prepare(runner)
         try:
             for step in self._plan.method.search(problem):
                 self._record(step)
-                crew.control.checkpoint()
+                runner.token.checkpoint()
         except Stopped:
             if self.steps and not np.array_equal((last := self.steps[-1]).best.mask, last.current.mask):
                 self._record(Step("choose", last.best, last.best, last.best.fitness, last.weights, last.progress))
@@ -117,18 +117,18 @@ class Search:
         else:
             self.steps[0] = step
 
-    def score_of(self, places: Ints, crew: Crew) -> float:
+    def score_of(self, indices: Ints, runner: TaskRunner) -> float:
         """The scorer's value for any subset, on the rows that this search would score."""
-        problem = self._prepare(crew, places if self._supervised else self.candidates)
-        return float(problem.objective.scores(np.isin(self.candidates, places)[None])[0])
+        problem = self._prepare(runner, indices if self._supervised else self.candidates)
+        return float(problem.objective.scores(np.isin(self.candidates, indices)[None])[0])
 
-    def _prepare(self, crew: Crew, candidates: Ints | None = None) -> Problem:
+    def _prepare(self, runner: TaskRunner, candidates: Ints | None = None) -> Problem:
         settings, generator = self._plan.settings, stream(self._plan, Stream.SEARCH, self.fold)
         kind, budget = (
             SCORERS[settings["scorer"]],
-            Budget(settings["max_evaluations"], settings["max_seconds"], crew.control),
+            Budget(settings["max_evaluations"], settings["max_seconds"], runner.token),
         )
-        crew.control.checkpoint()
+        runner.token.checkpoint()
         most_rows = most_scored = settings["search_rows"]
         if most_rows is None:
             most_rows, most_scored = self._plan.method.usual_rows or kind.usual_rows, kind.usual_rows
@@ -136,14 +136,14 @@ class Search:
         self.rows_searched = len(sample.rows)
         data = Scaling(sample).apply(sample)
 
-        self.candidates = self._screen(data, generator, crew) if candidates is None else candidates
-        data = data.narrow(self.candidates)
+        self.candidates = self._screen(data, generator, runner) if candidates is None else candidates
+        data = data.select_columns(self.candidates)
         scoring, scored = stream(self._plan, Stream.SCORER, self.fold), data
         if 0 < most_scored < len(data.labels):
             scored = data.take(sample_rows(data.labels, most_scored, scoring, protect_rare=self.balanced))
         self.rows_scored = len(scored.labels)
         if self._supervised:
-            task = Task(scored, settings, self.balanced, self.learner, scoring, crew.control)
+            task = Task(scored, settings, self.balanced, self.learner, scoring, runner.token)
             scorer, penalty = kind.build(task), automatic_penalty(scored.labels, self.balanced)
             if SIZE in self._plan.method.parameters:  # a ranking tries few subsets, so chance adds less to their scores
                 penalty /= 4
@@ -151,12 +151,12 @@ class Search:
             scorer, penalty = CoverageScorer(scored), 0.5 / len(self.candidates)
         self.penalty = penalty if settings["size_penalty"] is None else settings["size_penalty"]
         required, state = self._required[self.candidates], new_state(generator)
-        objective = Objective(scorer, required, self._limit, self.penalty, state, crew, settings["remember"], budget)
-        return Problem(data, objective, settings, generator, self.balanced, crew, self.report)
+        objective = Objective(scorer, required, self._limit, self.penalty, state, runner, settings["remember"], budget)
+        return Problem(data, objective, settings, generator, self.balanced, runner, self.report)
 
-    def _screen(self, data: Prepared, generator: np.random.Generator, crew: Crew) -> Ints:
+    def _screen(self, data: Prepared, generator: np.random.Generator, runner: TaskRunner) -> Ints:
         if self._supervised:
             ranker = self._plan.settings["ranker"]
-            return screen(data, self._required, self._screen_size, ranker, self.balanced, generator, crew)
+            return screen(data, self._required, self._screen_size, ranker, self.balanced, generator, runner)
         size = self._screen_size + int(self._required.sum())
         return np.flatnonzero(leading(np.argsort(-unit_variances(data), kind="stable"), size, self._required))

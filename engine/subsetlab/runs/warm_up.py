@@ -21,7 +21,7 @@ def tiny_dataset() -> Dataset:
     return Dataset(pd.DataFrame(columns), "class")
 
 
-def rehearse(plan: Plan) -> None:
+def warm_up(plan: Plan) -> None:
     """Reach every kernel that this plan will."""
     clustered = plan.settings["clusters"] > 1 or plan.settings["class_clusters"]
     brief = {"iterations": 2, "population": 2, "folds": 2, "clusters": 2 if clustered else 1, "class_clusters": ""}

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from subsetlab.models.judges import JUDGES, scikit_forest, scikit_tree
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.additive import bayes_scorer, fuzzy_scorer
 from subsetlab.scoring.base import Scorer, Task
-from subsetlab.scoring.judges import JUDGES, scikit_forest, scikit_tree
 from subsetlab.scoring.knn import NeighbourScorer
 from subsetlab.scoring.refitted import RefittedScorer
 from subsetlab.scoring.rough_set import USUAL_RADIUS, rough_set_scorer

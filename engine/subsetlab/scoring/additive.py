@@ -9,7 +9,7 @@ from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.errors import InputError
 from subsetlab.kernels.firing import BLOCK, count_hits, tabulate
 from subsetlab.kernels.vectors import aligned_zeros
-from subsetlab.rules.terms import Terms, bayes_terms
+from subsetlab.rules.clusters.terms import Terms, bayes_terms
 from subsetlab.scoring.base import Classifier, Task
 
 _LARGEST_TABLE = 2**30
@@ -34,7 +34,7 @@ class AdditiveScorer(Classifier):
         self._table = aligned_zeros((blocks, columns, rules - 1, BLOCK))
         priors = np.zeros((blocks * BLOCK, rules), np.float32)
         for fold in np.unique(folds):
-            task.control.checkpoint()
+            task.token.checkpoint()
             first, end = np.searchsorted(folds, [fold, fold + 1]).tolist()
             terms = fit(data, np.flatnonzero(folds != fold) if end - first < rows else np.arange(rows))
             priors[first:end] = terms.log_priors
@@ -44,14 +44,16 @@ class AdditiveScorer(Classifier):
             )  # fmt: skip
         self._priors = np.ascontiguousarray(priors.reshape(blocks, BLOCK, rules).transpose(0, 2, 1))
 
-    def _count_hits(self, masks: Bools, hits: Ints, closeness: Doubles) -> None:
-        count_hits(self._table, self._priors, self._class_starts, self._labels, self._credits, masks, hits, closeness)
+    def _count_hits(self, masks: Bools, hits: Ints, negative_brier: Doubles) -> None:
+        count_hits(
+            self._table, self._priors, self._class_starts, self._labels, self._credits, masks, hits, negative_brier
+        )
 
 
 def fuzzy_scorer(task: Task) -> AdditiveScorer:
     learner = task.learner
     return AdditiveScorer(
-        task, learner.per_class, lambda data, rows: learner.fit_terms(data, rows, task.generator, task.control)
+        task, learner.per_class, lambda data, rows: learner.fit_terms(data, rows, task.generator, task.token)
     )
 
 

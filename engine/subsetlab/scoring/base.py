@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.control import Control
 from subsetlab.data.sample import Prepared
-from subsetlab.data.splits import assign_folds
 from subsetlab.errors import InputError
+from subsetlab.evaluation.splitters.k_fold import assign_folds
 from subsetlab.parameters import Settings
 from subsetlab.phrases import counted
-from subsetlab.rules.learner import FuzzyLearner
+from subsetlab.rules.clusters.learner import FuzzyLearner
+from subsetlab.tasks import CancellationToken
 
 # One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
 _MOST_PAIR_COST = 4 * 10**10
@@ -29,7 +29,7 @@ class Scorer(ABC):
         """Each subset's score, from 0 to 1."""
 
     @abstractmethod
-    def closeness(self, masks: Bools) -> Doubles:
+    def negative_brier(self, masks: Bools) -> Doubles:
         """A smooth measure of each subset, as a sum of [subset, part] terms that can be compared in pairs."""
 
 
@@ -41,23 +41,23 @@ class Classifier(Scorer):
         # What a row earns if it is classified correctly. Whole numbers add up exactly, so equal scores tie.
         self._credits = 2**40 // np.bincount(labels)[labels] if balanced else np.ones(len(labels), np.int64)
         self._full_marks = float(self._credits.sum())
-        self._no_closeness = np.empty((0, 0))
+        self._no_brier = np.empty((0, 0))
 
     def __call__(self, masks: Bools) -> Doubles:
         """Each subset's accuracy, or balanced accuracy."""
         hits = np.empty(len(masks), np.int64)
-        self._count_hits(masks, hits, self._no_closeness)
+        self._count_hits(masks, hits, self._no_brier)
         return hits / self._full_marks
 
-    def closeness(self, masks: Bools) -> Doubles:
+    def negative_brier(self, masks: Bools) -> Doubles:
         """For each [subset, row], one minus the Brier score of the predicted probabilities, times the row's weight."""
-        closeness = np.empty((len(masks), len(self._labels)))
-        self._count_hits(masks, np.empty(len(masks), np.int64), closeness)
-        return closeness * (self._credits / self._full_marks)
+        negative_brier = np.empty((len(masks), len(self._labels)))
+        self._count_hits(masks, np.empty(len(masks), np.int64), negative_brier)
+        return negative_brier * (self._credits / self._full_marks)
 
     @abstractmethod
-    def _count_hits(self, masks: Bools, hits: Ints, closeness: Doubles) -> None:
-        """Fill in each subset's earned credits, and `closeness` unless it is empty."""
+    def _count_hits(self, masks: Bools, hits: Ints, negative_brier: Doubles) -> None:
+        """Fill in each subset's earned credits, and `negative_brier` unless it is empty."""
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Task:
     balanced: bool
     learner: FuzzyLearner
     generator: np.random.Generator
-    control: Control
+    token: CancellationToken
 
     def folded(self) -> tuple[Prepared, Ints]:
         """The rows sorted by inner fold and shuffled within it, and each one's fold."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 from typing import TypeVar
 
-from subsetlab.control import Control
+from subsetlab.tasks import CancellationToken
 
 Item = TypeVar("Item")
 
@@ -17,11 +17,11 @@ class Budget:
     Until a method begins a stage of its own, one evaluation is held back for its answer.
     """
 
-    def __init__(self, evaluations: int | None, seconds: float | None, control: Control) -> None:
+    def __init__(self, evaluations: int | None, seconds: float | None, token: CancellationToken) -> None:
         self.spent = 0
         #: Whether a method left out work that could have changed its answer.
         self.cut_short = False
-        self._evaluations, self._clock = evaluations or _UNLIMITED, control.clock
+        self._evaluations, self._clock = evaluations or _UNLIMITED, token.clock
         self._deadline = self._clock() + seconds if seconds else inf
         self.begin_stage(held_back=1)
 

@@ -4,12 +4,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subsetlab.arrays import Doubles, Ints, Singles
-from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
 from subsetlab.errors import InputError
 from subsetlab.kernels.relations import WORD, count_shared, count_within, relate, words_for
 from subsetlab.kernels.vectors import aligned_zeros, padded
 from subsetlab.scoring.rough_set import RADIUS_SLACK
+from subsetlab.tasks import TaskRunner
 
 _MOST_BYTES = 750_000_000
 _TASK_WORDS = 20_000_000
@@ -18,8 +18,8 @@ _TASK_WORDS = 20_000_000
 class Discrimination:
     """Each column relates the pairs of rows that it leaves within a radius. A subset relates those that all do."""
 
-    def __init__(self, data: Prepared, radius: float, crew: Crew) -> None:
-        self._crew, (self.width, self._rows) = crew, data.values.shape
+    def __init__(self, data: Prepared, radius: float, runner: TaskRunner) -> None:
+        self._runner, (self.width, self._rows) = runner, data.values.shape
         words = words_for(self._rows)
         if self.width * (8 * words + 4 * self.width) > _MOST_BYTES or self._rows >= 2**16:
             raise InputError(
@@ -50,7 +50,7 @@ class Discrimination:
         """How many pairs two columns both relate. Only the upper triangle is whole."""
         counts = np.zeros((self.width, self.width), np.int32)
         step = 32 * max(1, _TASK_WORDS // (32 * self.relations.size))  # each task reads every relation from memory
-        self._crew.map(
+        self._runner.map(
             lambda first: count_shared(self.relations, first, min(first + step, self.width), counts),
             range(0, self.width, step),
         )
@@ -68,7 +68,7 @@ class Discrimination:
     def _relate(self, values: Singles, radius: float, words: int) -> Ints:
         values, relations = padded(values, WORD), aligned_zeros((len(values), 2 * words)).view(np.int64)
         step, reach = max(1, _TASK_WORDS // (10 * words)), (radius + RADIUS_SLACK) ** 2
-        self._crew.map(
+        self._runner.map(
             lambda first: relate(values[first : first + step], self._rows, reach, relations[first : first + step]),
             range(0, len(values), step),
         )

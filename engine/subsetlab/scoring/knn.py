@@ -22,8 +22,8 @@ class NeighbourScorer(Classifier):
         self._folds, self._padded_labels = padded(folds, LANES, np.nan), padded(data.labels, LANES, np.nan)
         self._neighbours = task.settings["neighbours"]
 
-    def _count_hits(self, masks: Bools, hits: Ints, closeness: Doubles) -> None:
+    def _count_hits(self, masks: Bools, hits: Ints, negative_brier: Doubles) -> None:
         if len(masks) == 1:  # costly subsets come one at a time
             check_pair_cost("Nearest neighbours", len(self._credits), int(masks.sum()))
         rows = self._folds, self._padded_labels, self._credits
-        count_hits(self._tiles, self._nominal, *rows, self._neighbours, masks, hits, closeness)
+        count_hits(self._tiles, self._nominal, *rows, self._neighbours, masks, hits, negative_brier)

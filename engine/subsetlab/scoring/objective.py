@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, RandomState
-from subsetlab.control import Crew
 from subsetlab.kernels.subsets import constrain, rate
 from subsetlab.scoring.base import Scorer
 from subsetlab.scoring.budget import Budget
+from subsetlab.tasks import TaskRunner
 
 # About a millisecond of work: long beside the cost of handing it to a thread, short beside the wait for Stop.
 _TASK_COST = 50_000_000
@@ -42,14 +42,14 @@ class Objective:
         limit: int,
         penalty: float,
         state: RandomState,
-        crew: Crew,
+        runner: TaskRunner,
         remember: bool,
         budget: Budget,
     ) -> None:
         self.required, self.limit, self.width = required, limit, len(required)
         self.best = Candidate(required, 0.0, -np.inf, 0)
         self.budget = budget
-        self._scorer, self.penalty, self._state, self._crew = scorer, penalty, state, crew
+        self._scorer, self.penalty, self._state, self._runner = scorer, penalty, state, runner
         self._memory: dict[bytes, float] | None = {} if remember else None
         self._key_type = np.dtype((np.void, -(-self.width // 8)))
 
@@ -83,7 +83,7 @@ class Objective:
     def steered_by(self, scorer: Scorer) -> "Objective":
         """The same constraints on another scorer, with no cost per column."""
         remember = self._memory is not None
-        return Objective(scorer, self.required, self.limit, 0.0, self._state, self._crew, remember, self.budget)
+        return Objective(scorer, self.required, self.limit, 0.0, self._state, self._runner, remember, self.budget)
 
     def rate_one(self, mask: Bools) -> Candidate:
         """Spends an evaluation without asking the budget, so that a method can use one that it held back."""
@@ -93,13 +93,13 @@ class Objective:
 
     def evidence_for(self, mask: Bools, rivals: Bools) -> Doubles:
         """By how many standard errors a subset's predicted probabilities beat each rival's, row against row."""
-        own = self._scorer.closeness(mask[None])
+        own = self._scorer.negative_brier(mask[None])
 
         def compare(batch: Bools) -> Doubles:
-            gains = own - self._scorer.closeness(batch)
+            gains = own - self._scorer.negative_brier(batch)
             return gains.sum(axis=1) / np.maximum(np.sqrt((gains**2).sum(axis=1)), 1e-300)
 
-        return in_batches(self._crew, compare, rivals, max(self._scorer.cost, _TASK_COST // _MOST_COMPARED))
+        return in_batches(self._runner, compare, rivals, max(self._scorer.cost, _TASK_COST // _MOST_COMPARED))
 
     def repair(self, masks: Bools) -> tuple[np.ndarray, list[bytes]]:
         """Make each subset obey the constraints. Returns the sizes, and a key that identifies each subset."""
@@ -110,7 +110,7 @@ class Objective:
     def _recall(self, masks: Bools, keys: list[bytes], memory: dict[bytes, float]) -> Doubles:
         if len(memory) > _MOST_REMEMBERED:
             memory.clear()
-        fresh = {key: place for place, key in enumerate(keys) if key not in memory}
+        fresh = {key: index for index, key in enumerate(keys) if key not in memory}
         if fresh:
             all_fresh = len(fresh) == len(keys)
             scores = self.scores(masks if all_fresh else masks.take(list(fresh.values()), axis=0))
@@ -121,10 +121,10 @@ class Objective:
 
     def scores(self, masks: Bools) -> Doubles:
         """The scorer's values, whether or not the subsets obey the constraints."""
-        return in_batches(self._crew, self._scorer, masks, self._scorer.cost)
+        return in_batches(self._runner, self._scorer, masks, self._scorer.cost)
 
 
-def in_batches(crew: Crew, task: Callable[[Bools], Doubles], masks: Bools, cost: int) -> Doubles:
+def in_batches(runner: TaskRunner, task: Callable[[Bools], Doubles], masks: Bools, cost: int) -> Doubles:
     """Apply a task to subsets that each take `cost` operations."""
     batches = -(-len(masks) // max(1, _TASK_COST // cost))
-    return task(masks) if batches <= 1 else np.concatenate(crew.map(task, np.array_split(masks, batches)))
+    return task(masks) if batches <= 1 else np.concatenate(runner.map(task, np.array_split(masks, batches)))

@@ -3,12 +3,12 @@
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared
+from subsetlab.models.trees import forest_importance
 from subsetlab.parameters import Choice, Number
-from subsetlab.rules.clusters import Clusters
-from subsetlab.rules.terms import GroupStatistics
-from subsetlab.scoring.forest import forest_importance
+from subsetlab.rules.clusters.cmeans import Clusters
+from subsetlab.rules.clusters.terms import GroupStatistics
+from subsetlab.tasks import TaskRunner
 
 _WIDE = 100
 _USUALLY_KEPT = 50
@@ -37,7 +37,13 @@ def screen_size(setting: int | None, width: int) -> int:
 
 
 def screen(
-    data: Prepared, required: Bools, size: int, ranker: str, balanced: bool, generator: np.random.Generator, crew: Crew
+    data: Prepared,
+    required: Bools,
+    size: int,
+    ranker: str,
+    balanced: bool,
+    generator: np.random.Generator,
+    runner: TaskRunner,
 ) -> Ints:
     """The places of the required columns and the `size` best of the others, in table order."""
     kept = np.arange(len(required))
@@ -47,8 +53,8 @@ def screen(
             merit, count = fisher_scores(data), goal
         else:
             # In rounds: among thousands of columns a forest tries each too rarely to rank the best ones well.
-            left = data.narrow(kept)
-            merit = forest_importance(left, balanced, generator, crew)
+            left = data.select_columns(kept)
+            merit = forest_importance(left, balanced, generator, runner)
             count = max(goal, len(kept) // 4)
             merit = merit + 1e-9 * _ranks(fisher_scores(left))  # settles the columns that no tree used
         kept = np.sort(kept[np.argsort(-np.where(required[kept], np.inf, merit), kind="stable")[:count]])

@@ -1,1 +1,1 @@
-"""The project file. docs/projects.md describes the format."""
+"""The stored formats that SubsetLab reads back."""

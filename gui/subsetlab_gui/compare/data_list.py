@@ -12,8 +12,8 @@ from subsetlab.errors import InputError
 from subsetlab.experiments.design import Source
 from subsetlab.experiments.sources import column_names, short_name, source_of, tables_in
 from subsetlab_gui.compare.choices import TickItem, TickList
-from subsetlab_gui.session import Session
-from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, tooltip
+from subsetlab_gui.state.session import Session
+from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, tooltip
 from subsetlab_resources import EXAMPLES
 
 _EXAMPLES = {example.path: example for example in EXAMPLES}

@@ -5,12 +5,12 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu
 
-from subsetlab.experiments.report import FILES, Report, survey_folder
-from subsetlab.export import write_file
-from subsetlab_gui.compare.bench import Bench
+from subsetlab.io.writing.atomic import write_file
+from subsetlab.reporting.experiment.exports import FILES, Report, survey_folder
+from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.views import PLOT_FILES, View, Views
+from subsetlab_gui.export.saving import Saver
 from subsetlab_gui.plots.figure import PICTURE_FORMATS
-from subsetlab_gui.saving import Saver
 
 _PLOT_TITLES = {
     View.CONVERGENCE: "Convergence plot",
@@ -21,7 +21,7 @@ _PLOT_TITLES = {
 
 
 class ExportMenu(QMenu):
-    def __init__(self, views: Views, bench: Bench, saver: Saver) -> None:
+    def __init__(self, views: Views, bench: ExperimentController, saver: Saver) -> None:
         super().__init__(views)
         self._views, self._bench, self._saver = views, bench, saver
         self.addAction("Everything, into a folder…", self._save_everything)

@@ -16,14 +16,14 @@ from PySide6.QtWidgets import (
 from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.measures import SIZE
 from subsetlab.experiments.results import Cell, Results
-from subsetlab.experiments.sheets import measure_sheet
 from subsetlab.experiments.variants import BASELINE
 from subsetlab.phrases import counted, quoted_list
-from subsetlab_gui import theme
-from subsetlab_gui.compare.bench import Bench
+from subsetlab.reporting.experiment.tables import measure_sheet
 from subsetlab_gui.compare.choices import restyle
+from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.sheet_view import Index, SheetView
-from subsetlab_gui.widgets import Frame, column, label, tooltip
+from subsetlab_gui.widgets import theme
+from subsetlab_gui.widgets.basic import Frame, column, label, tooltip
 
 _BAR_WIDTH = 84
 _HINT = "Click an entry to see its runs. Bold is the best of its row; ± is the standard deviation over the repeats."
@@ -32,7 +32,7 @@ _HINT = "Click an entry to see its runs. Bold is the best of its row; ± is the 
 class _Progress(QStyledItemDelegate):
     """Under each entry that is not complete, a bar with a part for each repeat."""
 
-    def __init__(self, view: SheetView, bench: Bench) -> None:
+    def __init__(self, view: SheetView, bench: ExperimentController) -> None:
         super().__init__(view)
         self._bench = bench
 
@@ -66,7 +66,7 @@ def _cells(results: Results, dataset: int, variant: int) -> list[Cell]:
 
 
 class Grid(Frame):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: ExperimentController) -> None:
         super().__init__()
         self._bench = bench
         self._analysis: Analysis | None = None

@@ -9,7 +9,7 @@ from subsetlab.experiments.design import Entrant
 from subsetlab.experiments.variants import ENTRANTS
 from subsetlab_gui.compare.choices import TickItem, TickList
 from subsetlab_gui.compare.sweep_dialog import SweepDialog, in_brief
-from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row, tooltip
+from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, tooltip
 
 
 class EntrantItem(TickItem):

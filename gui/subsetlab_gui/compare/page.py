@@ -14,14 +14,14 @@ from subsetlab.experiments.file import load_experiment, save_experiment
 from subsetlab.experiments.papers import PAPERS, Paper
 from subsetlab.experiments.results import INDEX_NAME
 from subsetlab.phrases import quoted_list
-from subsetlab_gui.compare.bench import Bench
+from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.exporting import ExportMenu
 from subsetlab_gui.compare.setup import Setup
 from subsetlab_gui.compare.views import View, Views
-from subsetlab_gui.panels.algorithm import RUN_KEYS
-from subsetlab_gui.saving import Saver
-from subsetlab_gui.session import Session
-from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, row, tooltip
+from subsetlab_gui.export.saving import Saver
+from subsetlab_gui.panels.algorithm.panel import RUN_KEYS
+from subsetlab_gui.state.session import Session
+from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, row, tooltip
 
 _RESUMING = "Runs that have finished before are not run again, so a stopped experiment goes on where it was."
 
@@ -32,7 +32,7 @@ class ComparePage(Frame):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session, self._saver = session, Saver(self, session)
-        self.bench = bench = Bench(self, session)
+        self.bench = bench = ExperimentController(self, session)
         self.setup, self.views = Setup(session), Views(bench)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.setup)
@@ -54,8 +54,8 @@ class ComparePage(Frame):
         self.pause_button.setMinimumWidth(84)
         self.progress, self.status = QProgressBar(textVisible=False, maximum=1000), ShortLabel(look="small")
         controls = self.run_button, self.pause_button, self.stop_button
-        for control, keys in zip(controls, RUN_KEYS, strict=True):
-            control.setShortcut(keys)
+        for widget, keys in zip(controls, RUN_KEYS, strict=True):
+            widget.setShortcut(keys)
         footer = row(row(*controls), (column(self.progress, self.status, spacing=4), 1), self.export_button, spacing=16)
         layout = column(row(self.navigation, STRETCH, self.experiment_button), (self._pages, 1), footer, spacing=10)
         layout.setContentsMargins(2, 10, 2, 0)
@@ -129,19 +129,19 @@ class ComparePage(Frame):
         if self.navigation.currentIndex() == 0:
             self.show_view(View.TABLE)
 
-    def _show_page(self, place: int) -> None:
-        if place:
-            self.views.view = list(View)[place - 1]
-        self._pages.setCurrentIndex(min(place, 1))
+    def _show_page(self, index: int) -> None:
+        if index:
+            self.views.view = list(View)[index - 1]
+        self._pages.setCurrentIndex(min(index, 1))
         self.views.refresh()
 
     def _follow(self) -> None:
         active, report = self.bench.active, self.bench.report
         self.run_button.setEnabled(active is None)
         self.experiment_button.setEnabled(active is None)
-        for control in (self.pause_button, self.stop_button):
-            control.setEnabled(active is not None and not active.control.stopped)
-        self.pause_button.setText("Resume" if active is not None and active.control.paused else "Pause")
+        for widget in (self.pause_button, self.stop_button):
+            widget.setEnabled(active is not None and not active.token.stopped)
+        self.pause_button.setText("Resume" if active is not None and active.token.paused else "Pause")
         self.pause_button.setShortcut(RUN_KEYS[1])  # a new text clears it
         self.export_button.setEnabled(report is not None and report.results.ended > 0)
         share = active.progress if active else report.results.ended / len(report.results.keys) if report else 0

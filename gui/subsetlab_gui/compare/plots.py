@@ -60,9 +60,9 @@ class ComparisonFigure(Figure):
         summary, measure, results = analysis.summary, analysis.summary.measure, analysis.results
         xs, ys = (each.overall if dataset is None else each.means[dataset] for each in (sizes, summary))
         points = [
-            Curve(variant.title, place, [xs[place]], measure.shown(ys[place : place + 1]), np.zeros(1))
-            for place, variant in enumerate(results.variants)
-            if not np.isnan(xs[place])
+            Curve(variant.title, index, [xs[index]], measure.shown(ys[index : index + 1]), np.zeros(1))
+            for index, variant in enumerate(results.variants)
+            if not np.isnan(xs[index])
         ]
         plot = self._start(f"{_subject(analysis, dataset)}: {measure.heading}", "columns kept", points)
         for point in points:
@@ -93,10 +93,10 @@ class ComparisonFigure(Figure):
         parameter = settings_of(swept[0].method, results.experiment.protocol)[key]
         plot.getAxis("bottom").setTicks([list(enumerate(map(parameter.spell, values)))])
         for curve in curves:
-            places = np.array([values.index(value) for value in curve.x])
-            order = places.argsort()
+            indices = np.array([values.index(value) for value in curve.x])
+            order = indices.argsort()
             means, spreads = measure.shown(curve.means[order]), measure.shown(curve.spreads[order])
-            self._draw(plot, curve.variant, places[order], means, spreads, marks=True)
+            self._draw(plot, curve.variant, indices[order], means, spreads, marks=True)
 
         def describe(x: float, _: float) -> list[str]:
             value = values[int(np.clip(round(x), 0, len(values) - 1))]

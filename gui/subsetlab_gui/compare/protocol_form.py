@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, TRAINING, WARNINGS, Experiment, as_list
 from subsetlab.methods import DEFAULT_METHOD
+from subsetlab.models.judges import JUDGES
 from subsetlab.runs.plan import parameters_of
-from subsetlab.scoring.judges import JUDGES
 from subsetlab_gui.compare.choices import ManyChoices
 from subsetlab_gui.compare.sweep_dialog import typed_values
-from subsetlab_gui.panels.settings_form import NumberBox
-from subsetlab_gui.widgets import label, tooltip
+from subsetlab_gui.panels.algorithm.settings_form import NumberBox
+from subsetlab_gui.widgets.basic import label, tooltip
 
 _BUDGET_HELP = (
     "A fair race gives each search the same budget. Population searches then run until it is spent, without "

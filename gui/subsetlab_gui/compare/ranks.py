@@ -24,7 +24,7 @@ class RankFigure(Figure):
     def show_ranks(self, analysis: Analysis, test: str) -> None:
         self.ci.clear()
         count, order = len(analysis.titles), np.argsort(analysis.mean_ranks, kind="stable")[:_MOST_SHOWN]
-        ranks, titles = analysis.mean_ranks[order], [analysis.titles[place] for place in order]
+        ranks, titles = analysis.mean_ranks[order], [analysis.titles[index] for index in order]
         self._plot = plot = Plot(self.colours)
         self.ci.addItem(plot)
         for side in ("left", "bottom"):
@@ -34,9 +34,9 @@ class RankFigure(Figure):
             difference, meaning = analysis.nemenyi_difference, "methods joined by a bar cannot be told apart"
             bars = [(ranks[first], ranks[last]) for first, last in alike(ranks, difference)]
         else:
-            difference, control = analysis.bonferroni_dunn_difference, analysis.mean_ranks[0]
+            difference, baseline = analysis.bonferroni_dunn_difference, analysis.mean_ranks[0]
             meaning = f"methods beyond the bar differ from {analysis.titles[0]}"
-            bars = [(max(control - difference, 1), min(control + difference, count))]
+            bars = [(max(baseline - difference, 1), min(baseline + difference, count))]
         some = f", the best {_MOST_SHOWN} of {count}" if count > _MOST_SHOWN else ""
         plot.set_title(f"Mean rank{some}. By {test}'s test, {meaning}")
 
@@ -44,10 +44,10 @@ class RankFigure(Figure):
         names_from = 0.9 + 0.35 * len(bars)
         half, overhang = (len(ranks) + 1) // 2, 0.03 * (count - 1)
         names = [f"{shortened(title, 56)}  {rank:.2f}" for title, rank in zip(titles, ranks, strict=True)]
-        for place, (rank, name) in enumerate(zip(ranks, names, strict=True)):
-            left = place < half
-            edge, level = 1 - overhang if left else count + overhang, place if left else len(ranks) - 1 - place
-            colour = self.colours.of_class(int(analysis.summary.variants[order[place]]))
+        for index, (rank, name) in enumerate(zip(ranks, names, strict=True)):
+            left = index < half
+            edge, level = 1 - overhang if left else count + overhang, index if left else len(ranks) - 1 - index
+            colour = self.colours.of_class(int(analysis.summary.variants[order[index]]))
             self._line([rank, rank, edge], [0, names_from + level, names_from + level], colour, 2)
             self._text(name, edge, names_from + level, (1 if left else 0, 0.5), self.colours.text)
         for level, (low, high) in enumerate(bars):

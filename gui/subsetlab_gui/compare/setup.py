@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import QTimer
 
 from subsetlab.errors import InputError
+from subsetlab.evaluation.rank_tests import fewest_sets
 from subsetlab.experiments.design import BUDGETS, Entrant, Experiment, Source
-from subsetlab.experiments.statistics import fewest_sets
 from subsetlab.experiments.variants import BASELINE, lay_out
 from subsetlab.methods import DEFAULT_METHOD
 from subsetlab.phrases import counted
@@ -16,8 +16,8 @@ from subsetlab_gui.compare.data_list import DataList
 from subsetlab_gui.compare.method_list import MethodList
 from subsetlab_gui.compare.protocol_form import ProtocolForm
 from subsetlab_gui.compare.sweep_dialog import SweepDialog, in_brief
-from subsetlab_gui.session import Session
-from subsetlab_gui.widgets import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
+from subsetlab_gui.state.session import Session
+from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
 from subsetlab_resources import EXAMPLES
 
 _FIRST = Experiment(

@@ -4,10 +4,10 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from subsetlab.experiments.sheets import Sheet
-from subsetlab.export.tables import as_text
-from subsetlab_gui import theme
-from subsetlab_gui.widgets import plain_table, tooltip
+from subsetlab.reporting.experiment.tables import Sheet
+from subsetlab.reporting.run.csv_files import as_text
+from subsetlab_gui.widgets import theme
+from subsetlab_gui.widgets.basic import plain_table, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
@@ -91,8 +91,8 @@ class SheetView(QTableView):
 
     def share_width(self, count: int) -> None:
         """The first columns, which hold names, take what the figures leave."""
-        for place in range(count):
-            self.horizontalHeader().setSectionResizeMode(place, QHeaderView.ResizeMode.Stretch)
+        for index in range(count):
+            self.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

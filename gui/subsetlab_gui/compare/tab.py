@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from subsetlab_gui.compare.page import ComparePage
-from subsetlab_gui.session import Session
-from subsetlab_gui.widgets import column
+from subsetlab_gui.state.session import Session
+from subsetlab_gui.widgets.basic import column
 
 
 class CompareTab(QWidget):

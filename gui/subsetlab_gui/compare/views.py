@@ -11,17 +11,17 @@ from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.curves import swept_settings
 from subsetlab.experiments.design import WARNINGS
 from subsetlab.experiments.measures import SIZE
-from subsetlab.experiments.report import Report
-from subsetlab.experiments.sheets import Entry, pairs_sheet, tests_sheet
 from subsetlab.phrases import counted
-from subsetlab_gui import theme
-from subsetlab_gui.compare.bench import Bench
+from subsetlab.reporting.experiment.exports import Report
+from subsetlab.reporting.experiment.tables import Entry, pairs_sheet, tests_sheet
+from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.grid import Grid
 from subsetlab_gui.compare.plots import ComparisonFigure
 from subsetlab_gui.compare.ranks import BONFERRONI_DUNN, NEMENYI, RankFigure
 from subsetlab_gui.compare.sheet_view import SheetView
 from subsetlab_gui.plots.figure import Figure
-from subsetlab_gui.widgets import STRETCH, Frame, button, column, label, row
+from subsetlab_gui.widgets import theme
+from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row
 
 
 class View(Enum):
@@ -42,7 +42,7 @@ PLOT_FILES = {
 
 
 class Views(Frame):
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, bench: ExperimentController) -> None:
         super().__init__()
         self._bench, self.view = bench, View.TABLE
         self._drawn: object = None
@@ -181,7 +181,7 @@ class Views(Frame):
         if (report := self._bench.report) is not None:
             _offer(self.measure, [(each.summary.measure.heading, each.summary.measure.key) for each in report.analyses])
             _offer(self.setting, [(key, key) for key in swept_settings(report.results)])
-            names = [(shape.name, place) for place, shape in enumerate(report.results.datasets)]
+            names = [(shape.name, index) for index, shape in enumerate(report.results.datasets)]
             _offer(self.dataset, [("Mean of the data sets", None), *names])
             _offer(self.curve_dataset, names)
 

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from subsetlab.arrays import Bools
 from subsetlab.methods.report import Chart, Clustering, Sweep
 from subsetlab.phrases import counted, percent, quoted_list
-from subsetlab_gui import theme
 from subsetlab_gui.plots.figure import Plot, line_pen, shortened, swatch
+from subsetlab_gui.widgets import theme
 
 _MOST_GROUPS = 12
 _MOST_DOTS = 30
@@ -56,12 +56,12 @@ class ChartPlot(Plot):
         self.setRange(xRange=(min(0, values.min()), values.max()), yRange=(low, high), padding=0.05)
 
         def describe(x: float, y: float) -> list[str]:
-            place = int(np.abs(values - x).argmin())
-            remark = " (chosen)" if values[place] == sweep.chosen else ""
+            index = int(np.abs(values - x).argmin())
+            remark = " (chosen)" if values[index] == sweep.chosen else ""
             return [
-                f"{sweep.quantity.capitalize()}: {values[place]:g}{remark}",
-                f"{sweep.measure.capitalize()} {percent(sweep.scores[place])} (not held out)",
-                *([counted(sweep.sizes[place], "column")] if sweep.sizes else []),
+                f"{sweep.quantity.capitalize()}: {values[index]:g}{remark}",
+                f"{sweep.measure.capitalize()} {percent(sweep.scores[index])} (not held out)",
+                *([counted(sweep.sizes[index], "column")] if sweep.sizes else []),
             ]
 
         self.describe = describe
@@ -72,7 +72,7 @@ class ChartPlot(Plot):
         links = sorted(tree.links, key=lambda link: -link[2])
         leaves, joins = _dendrogram(links)
         floor = links[0][2] + max(0.1 * (links[0][2] - links[-1][2]), 1e-3)
-        tips = {column: (float(place), floor) for place, column in enumerate(leaves)}
+        tips = {column: (float(index), floor) for index, column in enumerate(leaves)}
         strokes: dict[bool, list[tuple[float, float]]] = {False: [], True: []}
         for (first, second, strength), (left, right) in zip(links, joins, strict=True):
             (x1, y1), (x2, y2) = tips[left], tips[right]

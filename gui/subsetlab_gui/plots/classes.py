@@ -4,8 +4,8 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
+from subsetlab.evaluation.class_scores import Confusion, Roc
 from subsetlab.phrases import counted, percent
-from subsetlab.runs.class_scores import Confusion, Roc
 from subsetlab.runs.result import HeldOut
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 

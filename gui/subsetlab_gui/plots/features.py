@@ -7,11 +7,11 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
 from subsetlab.arrays import Doubles
+from subsetlab.evaluation.profiles import Distribution
 from subsetlab.phrases import percent
-from subsetlab.runs.profiles import Distribution
 from subsetlab.runs.result import Result
-from subsetlab_gui import theme
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
+from subsetlab_gui.widgets import theme
 
 _MOST_OVERLAID = 4
 _MOST_NAMED = 12
@@ -42,11 +42,11 @@ class SizePlot(Plot):
         self.add_dots([chosen], [headline], colours.text, 9).setSymbol("d")
         self.set_x_label("columns (◆ headline score)")
         heights, widest = [*lows, *highs, everything, headline], sizes[-1]
-        for place, each in enumerate([result, *others]):
+        for index, each in enumerate([result, *others]):
             if each.evidence is not None:
                 x, y, *_ = np.array(each.evidence.curve).T * [[1], [100], [100], [100]]
-                self.addItem(pg.PlotCurveItem(x, y, pen=line_pen(colours.of_class(place)), antialias=True))
-                self.add_dots(x, y, colours.of_class(place), 4 if place else 7)
+                self.addItem(pg.PlotCurveItem(x, y, pen=line_pen(colours.of_class(index)), antialias=True))
+                self.add_dots(x, y, colours.of_class(index), 4 if index else 7)
                 heights, widest = [*heights, *y], max(widest, x[-1])
         step = int(-(-widest // 6))
         self.getAxis("bottom").setTicks([[(size, f"{size:,}") for size in range(step, int(widest) + 1, step)]])
@@ -71,7 +71,7 @@ class DistributionPlot(Plot):
         shares = 100 * np.array(spread.shares)
         edges = np.array(spread.edges or np.arange(len(spread.names) + 1) - 0.5, np.float64)
         self.set_title(shortened(name, 26), "&nbsp;% of each class" if classes else "&nbsp;% of rows")
-        ticks = [(place, shortened(bar, max(3, 40 // len(spread.names)))) for place, bar in enumerate(spread.names)]
+        ticks = [(index, shortened(bar, max(3, 40 // len(spread.names)))) for index, bar in enumerate(spread.names)]
         self.getAxis("bottom").setTicks(None if spread.edges else [ticks])
         self.setXRange(edges[0], edges[-1], padding=0)
         banded = len(shares) > _MOST_OVERLAID
@@ -86,19 +86,19 @@ class DistributionPlot(Plot):
             if not 0 <= bar < shares.shape[1]:
                 return []
             where = spread.names[bar] if spread.names else f"{edges[bar]:.4g} to {edges[bar + 1]:.4g}"
-            places = [min(max(int(y), 0), len(shares) - 1)] if banded else range(len(shares))
-            parts = (f"{shares[each, bar]:.1f}% of {classes[each] if classes else 'the rows'}" for each in places)
+            indices = [min(max(int(y), 0), len(shares) - 1)] if banded else range(len(shares))
+            parts = (f"{shares[each, bar]:.1f}% of {classes[each] if classes else 'the rows'}" for each in indices)
             return [f"{name}: {where}", *parts]
 
         self.describe = describe
 
     def _show_overlaid(self, shares: Doubles, edges: Doubles, classes: Sequence[str], bars: bool) -> None:
-        for place, heights in enumerate(shares):
-            ink, fill = self.colours.of_class(place), pg.mkColor(self.colours.of_class(place))
+        for index, heights in enumerate(shares):
+            ink, fill = self.colours.of_class(index), pg.mkColor(self.colours.of_class(index))
             fill.setAlpha(50)
             if bars:
                 width = 0.76 / len(shares)
-                lefts = edges[:-1] + 0.12 + width * place
+                lefts = edges[:-1] + 0.12 + width * index
                 self.addItem(
                     pg.BarGraphItem(x0=lefts, height=heights, width=0.92 * width, brush=ink, pen=pg.mkPen(None))
                 )
@@ -116,7 +116,7 @@ class DistributionPlot(Plot):
         image.setRect(QRectF(edges[0], 0, edges[-1] - edges[0], len(classes)))
         self.addItem(image)
         self.set_x_label("a band for each class; stronger is more")
-        named = [(place + 0.5, shortened(name, 10)) for place, name in enumerate(classes)]
+        named = [(index + 0.5, shortened(name, 10)) for index, name in enumerate(classes)]
         self.getAxis("left").setTicks([named[:: -(-len(named) // _MOST_NAMED)]])
         self.setYRange(0, len(classes), padding=0)
 

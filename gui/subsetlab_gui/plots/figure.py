@@ -24,8 +24,8 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
 
 from subsetlab.arrays import Ints
-from subsetlab_gui import theme
-from subsetlab_gui.widgets import tooltip
+from subsetlab_gui.widgets import theme
+from subsetlab_gui.widgets.basic import tooltip
 
 PICTURE_FORMATS = ("png", "svg", "pdf")
 _MOST_POINTS = 600
@@ -137,9 +137,9 @@ class Figure(pg.GraphicsLayoutWidget):
             layout.clear()
         self.ci.clear()
         self._layouts = []
-        for place, plots in enumerate(rows):
-            line = self._nested(self.ci, place, 0)
-            self.ci.layout.setRowStretchFactor(place, heights[place] if heights else 1)
+        for index, plots in enumerate(rows):
+            line = self._nested(self.ci, index, 0)
+            self.ci.layout.setRowStretchFactor(index, heights[index] if heights else 1)
             for position, part in enumerate(plots):
                 if isinstance(part, Plot):
                     line.addItem(part, 0, position)

@@ -6,8 +6,8 @@ from PySide6.QtCore import QRectF
 
 from subsetlab.arrays import Ints
 from subsetlab.runs.result import History
-from subsetlab_gui import theme
 from subsetlab_gui.plots.figure import Plot, shortened, thinned
+from subsetlab_gui.widgets import theme
 
 MOST_ROWS = 100
 _NAME_HEIGHT = 12
@@ -44,10 +44,10 @@ class HeatMap(Plot):
             self._names = [
                 (
                     row,
-                    shortened(history.columns[priority[place]], _LONGEST_NAME)
-                    + (" ●" if chosen[priority[place]] else ""),
+                    shortened(history.columns[priority[index]], _LONGEST_NAME)
+                    + (" ●" if chosen[priority[index]] else ""),
                 )
-                for place, row in enumerate(np.searchsorted(self.rows, priority).tolist())
+                for index, row in enumerate(np.searchsorted(self.rows, priority).tolist())
             ]
         self._label_rows()
 

@@ -11,12 +11,12 @@ from PySide6.QtWidgets import QGraphicsTextItem
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted
-from subsetlab.rules.cluster_model import ClusterRules
-from subsetlab.rules.linguistic import LinguisticRules
+from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.model import LinguisticRules
+from subsetlab.rules.linguistic.variables import NumberVariable
 from subsetlab.rules.model import RuleSet
-from subsetlab.rules.variables import NumberVariable
-from subsetlab_gui import theme
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
+from subsetlab_gui.widgets import theme
 
 _MOST_CATEGORIES = 6
 _MOST_LINES = 6
@@ -38,16 +38,16 @@ class Curve:
     ink: str | None = None
 
 
-def _curves(rules: RuleSet, place: int, colours: theme.Colours) -> list[Curve]:
+def _curves(rules: RuleSet, index: int, colours: theme.Colours) -> list[Curve]:
     if isinstance(rules, ClusterRules):
         return [
             Curve(f"Rule {number} ({rule.label})", term.membership, (term.centre,), colours.of_class(owner))
             for number, (rule, owner, term) in enumerate(
-                zip(rules.rules, rules.owners, rules.number_terms(place), strict=True), 1
+                zip(rules.rules, rules.owners, rules.number_terms(index), strict=True), 1
             )
         ]
     assert isinstance(rules, LinguisticRules)
-    variable = rules.variables[place]
+    variable = rules.variables[index]
     assert isinstance(variable, NumberVariable)
     knots = tuple(cut.at + side * cut.reach for cut in variable.cuts for side in (-1, 0, 1))
     return [
@@ -61,9 +61,9 @@ class TermPlot(Plot):
         super().__init__(colours)
         self.getAxis("left").setWidth(18)
 
-    def show_column(self, rules: RuleSet, place: int, dataset: Dataset) -> None:
+    def show_column(self, rules: RuleSet, index: int, dataset: Dataset) -> None:
         self.clear()
-        name, table, sample = rules.columns[place], dataset.table, dataset.sample
+        name, table, sample = rules.columns[index], dataset.table, dataset.sample
         self.set_title(shortened(name, 28))
         every = -(-len(sample.rows) // _MOST_ROWS)
         values = table.values[table.find(name), sample.rows[::every]]
@@ -72,7 +72,7 @@ class TermPlot(Plot):
         if categories := table.categories.get(table.find(name)):
             self._show_categories(name, categories, values.astype(np.int64), labels, rules.classes)
         else:
-            self._show_numbers(name, _curves(rules, place, self.colours), values, labels, rules.classes)
+            self._show_numbers(name, _curves(rules, index, self.colours), values, labels, rules.classes)
 
     def _show_numbers(
         self, name: str, curves: list[Curve], values: Doubles, labels: Ints, classes: Sequence[str]
@@ -88,10 +88,10 @@ class TermPlot(Plot):
         grid = np.union1d(
             np.linspace(low, high, 150), np.clip([knot for each in curves for knot in each.knots], low, high)
         )
-        for place, curve in enumerate(curves):
+        for index, curve in enumerate(curves):
             degrees = curve.membership(grid)
             degrees[np.convolve(degrees, [1, 1, 1], "same") == 0] = np.nan  # no line along the axis
-            pen = line_pen(curve.ink or self._term_ink(place), 1.6)
+            pen = line_pen(curve.ink or self._term_ink(index), 1.6)
             self.addItem(pg.PlotCurveItem(grid, degrees, pen=pen, antialias=True, connect="finite"))
         if curves and curves[0].ink is None:
             self._name_terms(curves, grid)
@@ -106,24 +106,24 @@ class TermPlot(Plot):
 
         self.describe = describe
 
-    def _term_ink(self, place: int) -> str:
+    def _term_ink(self, index: int) -> str:
         """Neighbouring terms cross, so they alternate between two inks that the first classes do not have."""
-        return self.colours.of_class(-2) if place % 2 else self.colours.text
+        return self.colours.of_class(-2) if index % 2 else self.colours.text
 
     def _name_terms(self, curves: list[Curve], grid: Doubles) -> None:
         """The outer names stand at the ends, and the others as near their peaks as leaves each some room."""
         last, low, width = len(curves) - 1, grid[0], grid[-1] - grid[0]
         font = self.font()
         font.setPixelSize(10)
-        for place, curve in enumerate(curves):
+        for index, curve in enumerate(curves):
             peak = (np.average(grid, weights=curve.membership(grid) ** 4 + 1e-12) - low) / width
             slack = 0.08
-            even = (place + 0.5) / len(curves)
-            share = place / last if place in (0, last) else float(np.clip(peak, even - slack, even + slack))
-            anchor = (share if place in (0, last) else 0.5, 0.85)
-            text = pg.TextItem(shortened(curve.name, 18 if last == 1 else 11), self._term_ink(place), anchor=anchor)
+            even = (index + 0.5) / len(curves)
+            share = index / last if index in (0, last) else float(np.clip(peak, even - slack, even + slack))
+            anchor = (share if index in (0, last) else 0.5, 0.85)
+            text = pg.TextItem(shortened(curve.name, 18 if last == 1 else 11), self._term_ink(index), anchor=anchor)
             text.setFont(font)
-            text.setPos(low + share * width, 1.02 + _SECOND_LINE * (last > 2 and place % 2))
+            text.setPos(low + share * width, 1.02 + _SECOND_LINE * (last > 2 and index % 2))
             self.addItem(text)
 
     def _show_categories(
@@ -137,27 +137,27 @@ class TermPlot(Plot):
         counts = self._stack(np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], len(classes), 170)
         names, letters = [categories[code] or "blank" for code in shown], max(3, 24 // len(shown))
         self.getAxis("left").setTicks([[]])
-        self.getAxis("bottom").setTicks([[(place, shortened(each, letters)) for place, each in enumerate(names)]])
+        self.getAxis("bottom").setTicks([[(index, shortened(each, letters)) for index, each in enumerate(names)]])
         self.setRange(xRange=(-0.5, len(shown) - 0.5), yRange=(0, 1.04 * _BAR_HEIGHT), padding=0)
 
         def describe(x: float, y: float) -> list[str]:
-            place = int(np.clip(round(x), 0, len(shown) - 1))
-            return [f"{name} = {names[place]}", *_class_counts(classes, counts[place])]
+            index = int(np.clip(round(x), 0, len(shown) - 1))
+            return [f"{name} = {names[index]}", *_class_counts(classes, counts[index])]
 
         self.describe = describe
 
     def _stack(
-        self, places: Doubles, width: Doubles | float, bins: Ints, labels: Ints, classes: int, alpha: int
+        self, indices: Doubles, width: Doubles | float, bins: Ints, labels: Ints, classes: int, alpha: int
     ) -> Ints:
         """Draws the [bin, class] counts, with the rarest class at the foot, where it shows best."""
-        counts = np.bincount(bins * classes + labels, minlength=len(places) * classes).reshape(-1, classes)
-        heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(places))
+        counts = np.bincount(bins * classes + labels, minlength=len(indices) * classes).reshape(-1, classes)
+        heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(indices))
         for label in np.argsort(counts.sum(axis=0), kind="stable").tolist():
             fill = pg.mkColor(self.colours.of_class(label))
             fill.setAlpha(alpha)
             self.addItem(
                 pg.BarGraphItem(
-                    x=places, y0=foot, height=heights[:, label], width=width, brush=fill, pen=pg.mkPen(None)
+                    x=indices, y0=foot, height=heights[:, label], width=width, brush=fill, pen=pg.mkPen(None)
                 )
             )
             foot = foot + heights[:, label]
@@ -188,15 +188,15 @@ class MembershipFigure(Figure):
         #: Kept from one page to the next, because a plot is slow to make.
         self._spare: list[TermPlot] = []
 
-    def show_terms(self, rules: RuleSet, places: Sequence[int], dataset: Dataset) -> None:
+    def show_terms(self, rules: RuleSet, indices: Sequence[int], dataset: Dataset) -> None:
         colours = self.colours
         if self.needs_plots():
             self._spare = []
         self.ci.clear()
-        self._spare += [TermPlot(colours) for _ in range(len(places) - len(self._spare))]
-        across = self._across if len(places) > 2 else 1
+        self._spare += [TermPlot(colours) for _ in range(len(indices) - len(self._spare))]
+        across = self._across if len(indices) > 2 else 1
 
-        keys = [swatch(shortened(name, 20), colours.of_class(place)) for place, name in enumerate(rules.classes)]
+        keys = [swatch(shortened(name, 20), colours.of_class(index)) for index, name in enumerate(rules.classes)]
         if len(keys) > len(colours.series):
             keys = [f"of {len(keys)} classes, whose colours repeat. Point at a bar for its classes."]
         fitted = "term" if isinstance(rules, LinguisticRules) else "rule"
@@ -204,9 +204,9 @@ class MembershipFigure(Figure):
             f"Lines: how well a value fits each {fitted}. &nbsp;Bars: rows {' &nbsp; '.join(keys)}", colours
         )
         self.ci.addItem(legend, 0, 0, colspan=across)
-        for position, (plot, place) in enumerate(zip(self._spare, places, strict=False)):
+        for position, (plot, index) in enumerate(zip(self._spare, indices, strict=False)):
             self.ci.addItem(plot, 1 + position // across, position % across)
-            plot.show_column(rules, place, dataset)
+            plot.show_column(rules, index, dataset)
         self.resizeEvent(None)  # while it held only the legend, the layout may have shrunk to that
 
 

@@ -10,13 +10,13 @@ from subsetlab.arrays import Doubles
 from subsetlab.methods.base import PHASES
 from subsetlab.methods.report import MUTATIONS
 from subsetlab.phrases import percent
+from subsetlab.reporting.run.summary import score_name
 from subsetlab.runs.result import History
 from subsetlab.runs.run import Run
-from subsetlab.runs.summary import score_name
-from subsetlab_gui import theme
 from subsetlab_gui.plots.charts import ChartPlot
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, swatch, thinned
 from subsetlab_gui.plots.heat_map import MOST_ROWS, HeatMap
+from subsetlab_gui.widgets import theme
 
 
 class CurvePlot(Plot):
@@ -42,9 +42,9 @@ class CurvePlot(Plot):
 
     def show_series(self, series: list[Doubles], count: int, span: int) -> None:
         """Draw the first `count` points. The axes fit all of them, so that they hold still in a replay."""
-        places = thinned(count)
+        indices = thinned(count)
         for curve, values in zip(self.lines, series, strict=True):
-            curve.setData(places + 1, values[places])
+            curve.setData(indices + 1, values[indices])
         known = (joined := np.concatenate(series))[~np.isnan(joined)]
         low, high = (known.min(), known.max()) if len(known) else (0, self._least_span)
         spare = max(self._least_span - (high - low), 0) / 2

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.methods.auto.likeness import Likeness
+from subsetlab.methods.auto.nca import NcaScore
 
 #: Larger subsets are only passed through.
 LARGEST = 60
@@ -21,35 +21,35 @@ class Stage(NamedTuple):
     score: float
 
 
-def _ladder(likeness: Likeness, size: int) -> Doubles:
+def _ladder(nca: NcaScore, size: int) -> Doubles:
     """The sharpnesses at which a subset may be scored. Few rows get only blunt ones.
 
     A blunt vote is never quite sure, so it goes on rewarding columns that confirm the others. Where a few lucky
     columns can part the classes perfectly, that is what carries over to new rows.
     """
-    return np.clip(likeness.voter_count / 125, 0.25, 8) / np.sqrt(size) / 2.0 ** np.arange(5)
+    return np.clip(nca.voter_count / 125, 0.25, 8) / np.sqrt(size) / 2.0 ** np.arange(5)
 
 
-def eliminate(likeness: Likeness, required: Bools) -> Iterator[Stage]:
+def eliminate(nca: NcaScore, required: Bools) -> Iterator[Stage]:
     """Every subset from the whole shortlist down. Starting from all keeps columns that only matter together."""
     kept, fewest = np.arange(len(required)), max(int(required.sum()), 1)
     for column in kept.tolist():
-        likeness.add(column)
+        nca.add(column)
     while len(kept) > fewest:
         # Blunter than the ladder allows: only the order matters here, and blunt scores are steadier.
-        sharpness = min(likeness.voter_count / 200, 2) / np.sqrt(len(kept) - 1)
-        without = likeness.with_each(kept, -1.0, sharpness).sum(axis=1)
+        sharpness = min(nca.voter_count / 200, 2) / np.sqrt(len(kept) - 1)
+        without = nca.with_each(kept, -1.0, sharpness).sum(axis=1)
         kept = kept[np.argsort(np.where(required[kept], -np.inf, without), kind="stable")]
         for _ in range(min(max(1, len(kept) // 10), len(kept) - fewest)):
-            yield _stage(likeness, kept, fewest)
-            likeness.add(int(kept[-1]), -1.0)
+            yield _stage(nca, kept, fewest)
+            nca.add(int(kept[-1]), -1.0)
             kept = kept[:-1]
-    yield _stage(likeness, kept, fewest)
+    yield _stage(nca, kept, fewest)
 
 
-def _stage(likeness: Likeness, kept: Ints, fewest: int) -> Stage:
+def _stage(nca: NcaScore, kept: Ints, fewest: int) -> Stage:
     scored = len(kept) < fewest + LARGEST
-    return Stage(kept, float(likeness.at(_ladder(likeness, len(kept))).sum(axis=1).max()) if scored else -np.inf)
+    return Stage(kept, float(nca.at(_ladder(nca, len(kept))).sum(axis=1).max()) if scored else -np.inf)
 
 
 def choose(stages: list[Stage], cost: float | None) -> Stage:

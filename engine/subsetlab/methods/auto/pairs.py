@@ -6,8 +6,8 @@ import numpy as np
 from scipy.special import chdtri
 
 from subsetlab.arrays import Bools, Bytes, Ints, Singles
-from subsetlab.control import Crew
 from subsetlab.kernels.pairs import best_partners
+from subsetlab.tasks import TaskRunner
 
 _MOST_PAIRS = 10
 #: The chance that a table of noise yields any pair.
@@ -26,16 +26,16 @@ def most_columns(labels: Ints) -> int:
     return isqrt(2 * _MOST_WORDS // int((counts[counts > 0] // 64 + 3).sum()))
 
 
-def find_pairs(bins: Bytes, shadows: Bytes, levels: Ints, labels: Ints, crew: Crew) -> Ints:
+def find_pairs(bins: Bytes, shadows: Bytes, levels: Ints, labels: Ints, runner: TaskRunner) -> Ints:
     """The columns of the strongest pairs that chance cannot explain, each pair's side by side."""
     halves, owners = _halves(bins, levels)
     freedom = len(np.unique(labels)) - 1
     if len(halves) < 2 or freedom == 0:
         return owners[:0]
-    partners, strengths = scan(halves, labels, crew)
+    partners, strengths = scan(halves, labels, runner)
     least = chdtri(freedom, 2 * _FALSE_ALARMS / len(halves) ** 2)
     if strengths.max() > least:  # the χ² level holds for independent rows only; the shadows know about groups
-        least = max(least, _LEAD * scan(_halves(shadows, levels)[0], labels, crew)[1].max())
+        least = max(least, _LEAD * scan(_halves(shadows, levels)[0], labels, runner)[1].max())
     found = np.flatnonzero((strengths > least) & (owners != owners[partners]))
     found = found[np.argsort(-strengths[found], kind="stable")[:_MOST_PAIRS]]
     return owners[np.column_stack([found, partners[found]]).ravel()]
@@ -50,7 +50,7 @@ def _halves(bins: Bytes, levels: Ints) -> tuple[Bools, Ints]:
     return np.concatenate(halves), np.concatenate(owners)
 
 
-def scan(halves: Bools, labels: Ints, crew: Crew) -> tuple[Ints, Singles]:
+def scan(halves: Bools, labels: Ints, runner: TaskRunner) -> tuple[Ints, Singles]:
     """Each column's best partner among the earlier ones, and the pair's strength."""
     by_class = [halves.compress(labels == label, axis=1) for label in np.unique(labels)]
     packed = [np.packbits(each, axis=1) for each in by_class]
@@ -66,5 +66,5 @@ def scan(halves: Bools, labels: Ints, crew: Crew) -> tuple[Ints, Singles]:
         block = slice(first, first + step)
         best_partners(bits, class_words, sizes, shares, first, partners[block], strengths[block])
 
-    crew.map(scan_block, range(0, len(halves), step))
+    runner.map(scan_block, range(0, len(halves), step))
     return partners, strengths

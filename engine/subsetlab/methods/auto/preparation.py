@@ -7,7 +7,7 @@ from scipy.special import chdtri
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import Prepared
-from subsetlab.scoring.similarity import Similarity
+from subsetlab.data.similarity import Similarity
 
 #: Columns more alike than this are one measurement.
 _COPY = 0.95
@@ -24,7 +24,7 @@ def class_weights(data: Prepared, balanced: bool) -> Doubles:
     return np.maximum(trust * counts.max() / counts, 1) if balanced else np.ones(len(counts))
 
 
-def tamed(data: Prepared) -> Prepared:
+def winsorised(data: Prepared) -> Prepared:
     """Numbers evened out. Where being blank says something about the class, blanks lie apart, not at the mean."""
     values, sizes = data.values.copy(), np.bincount(data.labels)
     for column in np.flatnonzero(data.levels == 0):
@@ -40,10 +40,10 @@ def tamed(data: Prepared) -> Prepared:
 
 def _evened(scores: Singles) -> Doubles:
     """Sparse columns go halfway to their ranks. None against some then matters beside the long tail."""
-    _, places, counts = np.unique(scores, return_inverse=True, return_counts=True)
+    _, indices, counts = np.unique(scores, return_inverse=True, return_counts=True)
     if counts.max() <= len(scores) / 2:
         return scores.astype(float)
-    return _standardised(_standardised((np.cumsum(counts) - counts / 2)[places]) + scores)
+    return _standardised(_standardised((np.cumsum(counts) - counts / 2)[indices]) + scores)
 
 
 def _standardised(values: Doubles) -> Doubles:
@@ -55,12 +55,12 @@ def without_copies(data: Prepared, shortlist: Ints, required: int) -> Ints:
 
     Chance ranks exact copies, so of those the first in the table is taken. Every fold then names the same one.
     """
-    places, kinds = np.arange(len(data.levels)), np.maximum(data.levels, 2)
+    indices, kinds = np.arange(len(data.levels)), np.maximum(data.levels, 2)
     # A town tells its region, but is no copy of it.
-    similarity = Similarity(data).of(places) * (kinds[:, None] == kinds)
-    kept = places < required
-    for place in places[required:]:
-        kept[place] = not (similarity[place, kept] > _COPY).any()
-    exact = (similarity > _EXACT_COPY) & (places >= required)[:, None] & ~kept
+    similarity = Similarity(data).of(indices) * (kinds[:, None] == kinds)
+    kept = indices < required
+    for index in indices[required:]:
+        kept[index] = not (similarity[index, kept] > _COPY).any()
+    exact = (similarity > _EXACT_COPY) & (indices >= required)[:, None] & ~kept
     np.fill_diagonal(exact, True)
     return np.array(list(dict.fromkeys(np.where(exact, shortlist, np.inf).argmin(axis=1)[kept])))

@@ -7,8 +7,8 @@ from math import isqrt
 import numpy as np
 
 from subsetlab.arrays import Bytes, Doubles, Ints
-from subsetlab.control import Crew
-from subsetlab.scoring.forest import Forest
+from subsetlab.models.trees import Forest
+from subsetlab.tasks import TaskRunner
 
 #: Real columns and shadows in the last round.
 _FINALISTS = 200
@@ -18,7 +18,7 @@ _DEPTH = 6
 _TASK_CELLS = 500_000
 
 
-def shadows_of(bins: Bytes, groups: Ints | None, generator: np.random.Generator, crew: Crew) -> Bytes:
+def shadows_of(bins: Bytes, groups: Ints | None, generator: np.random.Generator, runner: TaskRunner) -> Bytes:
     """Each column with its rows shuffled.
 
     With groups, a group takes its values from one other group. A shadow then has as few independent values as its
@@ -26,7 +26,7 @@ def shadows_of(bins: Bytes, groups: Ints | None, generator: np.random.Generator,
     """
     shadows, step = np.empty_like(bins), max(1, _TASK_CELLS // bins.shape[1])
     for start in range(0, len(bins), step):
-        crew.control.checkpoint()
+        runner.token.checkpoint()
         block = bins[start : start + step]
         shadows[start : start + step] = (
             generator.permuted(block, axis=1)
@@ -39,8 +39,8 @@ def shadows_of(bins: Bytes, groups: Ints | None, generator: np.random.Generator,
 def _donor_rows(groups: Ints, count: int, generator: np.random.Generator) -> Ints:
     _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     donors = generator.permuted(np.tile(np.arange(len(sizes)), (count, 1)), axis=1)[:, groups]
-    places = (np.cumsum(sizes) - sizes)[donors] + generator.integers(sizes[donors])
-    return np.argsort(groups, kind="stable")[places]
+    indices = (np.cumsum(sizes) - sizes)[donors] + generator.integers(sizes[donors])
+    return np.argsort(groups, kind="stable")[indices]
 
 
 def round_sizes(width: int) -> list[int]:
@@ -52,19 +52,21 @@ def round_sizes(width: int) -> list[int]:
 
 
 def contest(
-    forest: Forest, shadows: Bytes, generator: np.random.Generator, crew: Crew
+    forest: Forest, shadows: Bytes, generator: np.random.Generator, runner: TaskRunner
 ) -> Iterator[tuple[Ints, Doubles]]:
     """After each round, those that entered it, best first, and their importances. Shadows follow the real columns.
 
     It takes rounds because among thousands of columns a forest tries each too rarely to rank the best ones well.
     Shadows go through every round, so those that last are as lucky as the noise that does.
     """
-    both = replace(forest.narrow(np.tile(np.arange(len(shadows)), 2)), bins=np.concatenate([forest.bins, shadows]))
+    both = replace(
+        forest.select_columns(np.tile(np.arange(len(shadows)), 2)), bins=np.concatenate([forest.bins, shadows])
+    )
     ranked = np.arange(len(both.bins))
     for size in round_sizes(len(shadows)):
         entrants = generator.permutation(ranked[:size])  # so that ties favour neither side
         trees = 200 if size <= _FINALISTS else max(100, 4 * isqrt(size))
-        importance = both.narrow(entrants).grow(generator, crew, trees, _DEPTH).importance
+        importance = both.select_columns(entrants).grow(generator, runner, trees, _DEPTH).importance
         order = np.argsort(-importance, kind="stable")
         ranked = entrants[order]
         yield ranked, importance[order]

@@ -7,17 +7,17 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared
-from subsetlab.data.splits import sample_rows
+from subsetlab.evaluation.splitters.k_fold import sample_rows
 from subsetlab.methods.auto.elimination import Stage, choose, eliminate
-from subsetlab.methods.auto.faint import take_back
-from subsetlab.methods.auto.likeness import Likeness
+from subsetlab.methods.auto.nca import NcaScore
 from subsetlab.methods.auto.pairs import find_pairs, most_columns
-from subsetlab.methods.auto.preparation import class_weights, tamed, without_copies
+from subsetlab.methods.auto.preparation import class_weights, winsorised, without_copies
+from subsetlab.methods.auto.residual_test import residual_score_test
 from subsetlab.methods.auto.shortlist import ahead_of_shadows, contest, round_sizes, shadows_of
 from subsetlab.methods.base import Problem, Step
 from subsetlab.methods.ranking import as_weights, leading
 from subsetlab.methods.report import Sweep
-from subsetlab.scoring.forest import Forest
+from subsetlab.models.trees import Forest
 
 #: Coarse cuts are quick, and give a number little more luck than a category.
 _BINS = 32
@@ -35,21 +35,21 @@ def search(problem: Problem) -> Iterator[Step]:
     rows = sample_rows(problem.data.labels, _MOST_SCORED_ROWS, problem.generator, protect_rare=problem.balanced)
     if len(rows) < len(problem.data.labels):
         problem.report.note(f"The shortlisted columns were compared on a stratified sample of {len(rows):,} rows.")
-    data = tamed(problem.data.narrow(shortlist))
+    data = winsorised(problem.data.select_columns(shortlist))
     # More columns than the rows can tell apart would only give luck more chances.
     most = min(_MOST_SHORTLISTED, len(rows) * (data.class_count - 1))
     distinct = without_copies(data.take(rows), shortlist, len(required))[: len(required) + most]
-    yield from _narrow_down(problem, data.narrow(distinct), rows, shortlist[distinct], merit)
+    yield from _narrow_down(problem, data.select_columns(distinct), rows, shortlist[distinct], merit)
 
 
 def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
     """Ends with the promising columns, and every column's weight in the last round that it entered."""
-    data, generator, crew, width = problem.data, problem.generator, problem.crew, problem.objective.width
-    forest = Forest.of(data, False, crew, most_bins=_BINS)
+    data, generator, runner, width = problem.data, problem.generator, problem.runner, problem.objective.width
+    forest = Forest.of(data, False, runner, most_bins=_BINS)
     forest = replace(forest, class_weights=class_weights(data, problem.balanced))
-    shadows = shadows_of(forest.bins, data.groups, generator, crew)
+    shadows = shadows_of(forest.bins, data.groups, generator, runner)
     order, merit, rounds = np.arange(width), np.zeros(width), len(round_sizes(width))
-    for done, (ranked, importance) in enumerate(contest(forest, shadows, generator, crew), 1):
+    for done, (ranked, importance) in enumerate(contest(forest, shadows, generator, runner), 1):
         real = ranked[ranked < width]
         merit[real], order[: len(real)] = importance[ranked < width], real
         ahead = ahead_of_shadows(ranked, width, len(data.labels)) if len(real) else order[:1]
@@ -61,7 +61,7 @@ def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
     tested = np.sort(order[: most_columns(data.labels)])
     if len(tested) < width:
         problem.report.note(f"Only the {len(tested):,} best-ranked columns were tested for effects in pairs.")
-    paired = tested[find_pairs(forest.bins[tested], shadows[tested], data.levels[tested], data.labels, crew)]
+    paired = tested[find_pairs(forest.bins[tested], shadows[tested], data.levels[tested], data.labels, runner)]
     return np.append(paired, ahead), as_weights(merit)
 
 
@@ -70,7 +70,7 @@ def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, 
     objective, cost = problem.objective, problem.settings["size_penalty"]
     voters = sample_rows(data.labels[rows], _MOST_VOTERS, problem.generator, protect_rare=problem.balanced)
     scored = data.take(rows)
-    likeness = Likeness(scored, voters, class_weights(scored, problem.balanced), problem.crew)
+    nca = NcaScore(scored, voters, class_weights(scored, problem.balanced), problem.runner)
 
     def standing_of(left: Ints) -> Doubles:
         standing = 0.2 * merit  # dropped columns stay faintly in sight
@@ -78,7 +78,7 @@ def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, 
         return standing
 
     stages: list[Stage] = []
-    for stage in eliminate(likeness, objective.required[shortlist]):
+    for stage in eliminate(nca, objective.required[shortlist]):
         if stage.score > -np.inf and len(stage.columns) <= objective.limit:
             stages.append(stage)
             progress = 1 - (1 - _FIRST_PART) * len(stage.columns) / len(shortlist)
@@ -88,17 +88,17 @@ def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, 
                 break
 
     kept = choose(stages, cost).columns
-    sizes, shares = zip(*((len(each.columns), likeness.as_share(each.score)) for each in stages[::-1]), strict=True)
+    sizes, shares = zip(*((len(each.columns), nca.as_share(each.score)) for each in stages[::-1]), strict=True)
     problem.report.show(
         Sweep(
             "Choice of size", "columns", tuple(map(float, sizes)), shares, chosen=len(kept), measure="share of the vote"
         )
     )
     weights = class_weights(data, problem.balanced)
-    for place in take_back(data, kept, weights, objective.width, cost, problem.crew.control):
+    for index in residual_score_test(data, kept, weights, objective.width, cost, problem.runner.token):
         if len(kept) == objective.limit:
             break
-        kept = np.append(kept, place)
+        kept = np.append(kept, index)
         yield from problem.watch("grow", _mask(problem, shortlist[kept]), standing_of(kept), 1.0)
     yield problem.settle("choose", _mask(problem, shortlist[kept]), standing_of(kept))
 

@@ -8,8 +8,8 @@ from scipy.special import bdtr
 from subsetlab.arrays import Bools, Ints
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.outcome import best_first, conclude, within_limits
+from subsetlab.models.trees import Forest
 from subsetlab.parameters import Number, Switch
-from subsetlab.scoring.forest import Forest
 
 _FEWEST_SHADOWS = 5
 
@@ -25,14 +25,14 @@ def decide(hits: Ints, rounds: int, level: float) -> tuple[Bools, Bools]:
 
 def search(problem: Problem) -> Iterator[Step]:
     settings, required, generator = problem.settings, problem.objective.required, problem.generator
-    forest = Forest.of(problem.data, problem.balanced, problem.crew)
+    forest = Forest.of(problem.data, problem.balanced, problem.runner)
     hits, importance = np.zeros(len(required), np.int64), np.zeros(len(required))
     confirmed, tentative = np.zeros(len(required), bool), np.ones(len(required), bool)
     for done in problem.budget.in_time(range(1, settings["rounds"] + 1)):
         playing = np.flatnonzero(confirmed | tentative | required)
         shadowed = np.resize(np.arange(len(playing)), max(len(playing), _FEWEST_SHADOWS))
-        contest = forest.narrow(playing).with_shadows(shadowed, generator)
-        gains = contest.grow(generator, problem.crew, settings["trees"], settings["depth"]).importance
+        contest = forest.select_columns(playing).with_shadows(shadowed, generator)
+        gains = contest.grow(generator, problem.runner, settings["trees"], settings["depth"]).importance
         own, shadows = np.split(gains, [len(playing)])
         hits[playing] += own > shadows.max()
         importance[playing] += own

@@ -36,17 +36,17 @@ def best_subset(information: Information, required: Bools, patience: int) -> lis
     queue: list[tuple[float, int, int, _Subset, Doubles]] = []
 
     @cache
-    def overlaps_of(place: int) -> Doubles:
-        return information.uncertainty(int(columns[place]), columns)
+    def overlaps_of(index: int) -> Doubles:
+        return information.uncertainty(int(columns[index]), columns)
 
-    def extend(subset: _Subset, place: int) -> _Subset:
-        sums = subset.relevance + relevance[place], subset.redundancy + subset.overlaps[place]
-        return _Subset((*subset.members, place), *sums, subset.overlaps + overlaps_of(place))
+    def extend(subset: _Subset, index: int) -> _Subset:
+        sums = subset.relevance + relevance[index], subset.redundancy + subset.overlaps[index]
+        return _Subset((*subset.members, index), *sums, subset.overlaps + overlaps_of(index))
 
     def offer_next(subset: _Subset, merits: Doubles) -> None:
-        if len(merits) and merits[place := int(merits.argmax())] > 0:
-            heappush(queue, (-float(merits[place]), next(arrivals), place, subset, merits))
-            merits[place] = 0
+        if len(merits) and merits[index := int(merits.argmax())] > 0:
+            heappush(queue, (-float(merits[index]), next(arrivals), index, subset, merits))
+            merits[index] = 0
 
     def expand(subset: _Subset) -> None:
         spread = 2 * subset.overlaps + (len(subset.members) + 1 + 2 * subset.redundancy)
@@ -55,26 +55,26 @@ def best_subset(information: Information, required: Bools, patience: int) -> lis
         offer_next(subset, merits)
 
     best = _Subset((), 0.0, 0.0, np.zeros(len(columns)))
-    for place in np.flatnonzero(required[columns]).tolist():
-        best = extend(best, place)
+    for index in np.flatnonzero(required[columns]).tolist():
+        best = extend(best, index)
     highest, stale = best.relevance / np.sqrt(max(len(best.members) + 2 * best.redundancy, 1)), 0
     visited: set[frozenset[int]] = set()
     expand(best)
     while queue and stale < patience:
-        negated, _, place, parent, merits = heappop(queue)
+        negated, _, index, parent, merits = heappop(queue)
         offer_next(parent, merits)
-        if (members := frozenset((*parent.members, place))) in visited:
+        if (members := frozenset((*parent.members, index))) in visited:
             continue
         visited.add(members)
-        subset, stale = extend(parent, place), stale + 1
+        subset, stale = extend(parent, index), stale + 1
         if -negated > highest + 1e-9:
             best, highest, stale = subset, -negated, 0
         expand(subset)
-    return [int(columns[place]) for place in best.members]
+    return [int(columns[index]) for index in best.members]
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    information = Information(problem.data, problem.crew)
+    information = Information(problem.data, problem.runner)
     chosen = best_subset(information, problem.objective.required, problem.settings["patience"])
     yield from grow_to(problem, chosen, as_weights(information.relevance))
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
-from subsetlab.control import Control
 from subsetlab.errors import InputError
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import Information
@@ -13,12 +12,13 @@ from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, grow
 from subsetlab.methods.ranking import as_weights
 from subsetlab.methods.report import Clustering
 from subsetlab.methods.spanning_tree import components, spanning_tree
+from subsetlab.tasks import CancellationToken
 
 # Pairs of columns times rows: about ten seconds. A pair has a fixed cost too, which counts as 50 rows.
 _MOST_WORK = 2e10
 
 
-def cluster(information: Information, columns: Ints, control: Control) -> Clustering:
+def cluster(information: Information, columns: Ints, token: CancellationToken) -> Clustering:
     """Groups of `columns`. Within a group, and among the groups' first members, they keep their order."""
     outside, relevance = np.ones(len(columns), bool), information.relevance[columns]
 
@@ -27,18 +27,18 @@ def cluster(information: Information, columns: Ints, control: Control) -> Cluste
         strengths[outside] = information.uncertainty(int(columns[node]), columns[outside])
         return strengths
 
-    tree = spanning_tree(len(columns), strengths_from, control)
+    tree = spanning_tree(len(columns), strengths_from, token)
     groups = components(len(columns), [link for link in tree if link[2] >= min(relevance[link[0]], relevance[link[1]])])
-    places = columns.tolist()
+    indices = columns.tolist()
     return Clustering(
         "Clusters of similar columns",
-        tuple(tuple(places[node] for node in group) for group in groups),
-        tuple((places[first], places[second], strength) for first, second, strength in tree),
+        tuple(tuple(indices[node] for node in group) for group in groups),
+        tuple((indices[first], indices[second], strength) for first, second, strength in tree),
     )
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    information = Information(problem.data, problem.crew)
+    information = Information(problem.data, problem.runner)
     columns = best_first(information.relevance * information.relevant(problem.settings["threshold"]))
     most = int(np.sqrt(2 * _MOST_WORK / (len(problem.data.labels) + 50)))
     if len(columns) > most:
@@ -46,7 +46,7 @@ def search(problem: Problem) -> Iterator[Step]:
             f"FAST compares every pair of relevant columns. It takes {most:,} with this many rows, and this table has "
             f"{len(columns):,}. Choose 'fcbf', raise the setting 'threshold', or set 'screen' to {most:,} or less."
         )
-    clustering = cluster(information, columns, problem.crew.control)
+    clustering = cluster(information, columns, problem.runner.token)
     if clustering.groups:
         problem.report.show(clustering)
     yield from grow_to(problem, [group[0] for group in clustering.groups], as_weights(information.relevance))

@@ -31,7 +31,7 @@ def predominant(information: Information, required: Bools, threshold: float | No
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    information, objective = Information(problem.data, problem.crew), problem.objective
+    information, objective = Information(problem.data, problem.runner), problem.objective
     weights, room = as_weights(information.relevance), objective.limit - int(objective.required.sum())
     watched = set(size_ladder(1, room) if problem.settings["curve"] else ())
     chosen: list[int] = []

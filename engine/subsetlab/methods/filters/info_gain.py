@@ -12,7 +12,7 @@ from subsetlab.scoring.screening import fisher_scores
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    gains = Information(problem.data, problem.crew).gains
+    gains = Information(problem.data, problem.runner).gains
     # Every column that discretisation leaves whole has no gain at all, so ties are common.
     order = np.lexsort((-fisher_scores(problem.data), -gains))
     yield from keep_ranked(problem, order, as_weights(gains))

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import chdtrc
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.kernels.information import discretise, fill_bit_sets, joint_entropies, pair_with_labels
+from subsetlab.tasks import TaskRunner
 
 USUAL_ROWS = 20_000
 _SORTED_CELLS = 50_000  # few enough to stay in the processor's cache
@@ -21,9 +21,9 @@ _SIGNIFICANCE = 0.01
 class Information:
     """Entropy and mutual information in bits. The class is one more column, after the last."""
 
-    def __init__(self, data: Prepared, crew: Crew) -> None:
+    def __init__(self, data: Prepared, runner: TaskRunner) -> None:
         width, rows = data.values.shape
-        self._crew, self._block = crew, max(1, _COUNTED_CELLS // (rows + 50))
+        self._runner, self._block = runner, max(1, _COUNTED_CELLS // (rows + 50))
         counts = np.arange(rows + 1.0)
         self._count_logs = counts * np.log2(np.maximum(counts, 1))
         # After the class comes a constant, whose joint entropy with a column is that column's own.
@@ -39,10 +39,10 @@ class Information:
             coded = self.codes[block], self._bins[block]
             discretise(values, data.levels[block], keys, data.class_count, self._count_logs, *coded)
 
-        crew.map(code_block, range(0, width, step))
+        runner.map(code_block, range(0, width, step))
         self._starts = category_offsets(self._bins * (self._bins <= _FEW_BINS))
         self._bit_sets = np.empty((self._starts[-1], -(-rows // 64)), np.int64)
-        crew.map(
+        runner.map(
             lambda start: fill_bit_sets(self.codes[start : start + self._block], self._starts[start:], self._bit_sets),
             range(0, width + 2, self._block),
         )
@@ -84,6 +84,6 @@ class Information:
             block = slice(start, start + self._block)
             joint_entropies(*coded, column, others[block], self._count_logs, found[block])
 
-        crew = self._crew if len(others) > self._block else self._crew.alone()
-        crew.map(count_block, range(0, len(others), self._block))
+        runner = self._runner if len(others) > self._block else self._runner.serial()
+        runner.map(count_block, range(0, len(others), self._block))
         return found

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.special import expit
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.control import Control
 from subsetlab.errors import InputError
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.outcome import CURVE, keep_ranked
 from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, largest_size, leading
+from subsetlab.tasks import CancellationToken
 
 #: The penalties, as shares of the one at which the first column enters.
 _PATH = np.geomspace(0.95, 0.005, 24)
@@ -35,7 +35,7 @@ class Regression:
         #: How hard the loss pulls at each coefficient. One stays at zero while this is below the penalty.
         self.pulls = self._pulls(0.5 if balanced else share)
 
-    def fit(self, penalty: float, control: Control) -> None:
+    def fit(self, penalty: float, token: CancellationToken) -> None:
         from sklearn.linear_model import LogisticRegression  # slow to import
 
         model = LogisticRegression(
@@ -44,14 +44,14 @@ class Regression:
         )  # fmt: skip
         working, fitted = self.coefficients != 0, False
         while True:
-            control.checkpoint()
+            token.checkpoint()
             pulled = np.flatnonzero(~working & (self.pulls > penalty))
             if len(pulled) == 0 and (fitted or not working.any()):
                 return
             working[pulled[np.argsort(-self.pulls[pulled], kind="stable")[:_MOST_ADDED]]] = True
             points = self._points[:, working]
             with _LIBLINEAR:
-                control.checkpoint()
+                token.checkpoint()
                 model.fit(points, self._wanted, self._weights)
             self.coefficients[working], fitted = model.coef_[0], True
             self.pulls = self._pulls(expit(points @ model.coef_[0] + model.intercept_[0]))
@@ -93,7 +93,7 @@ def search(problem: Problem) -> Iterator[Step]:
     begin_ranking(problem)
     for done, share in enumerate(problem.budget.in_time(_PATH if highest > 0 else ()), start=1):
         for model in models:
-            model.fit(share * highest, problem.crew.control)
+            model.fit(share * highest, problem.runner.token)
         weights = as_weights(by_column([model.coefficients for model in models]))
         new = np.flatnonzero((weights > 0) & ~entered)
         order, entered[new] = np.append(order, new[np.argsort(-weights[new], kind="stable")]), True

@@ -32,7 +32,7 @@ def pick(information: Information, required: Bools, size: int, quotient: bool) -
 
 
 def search(problem: Problem) -> Iterator[Step]:
-    information, size = Information(problem.data, problem.crew), largest_size(problem)
+    information, size = Information(problem.data, problem.runner), largest_size(problem)
     order = pick(information, problem.objective.required, size, problem.settings["criterion"] == "quotient")
     if len(order) < size:
         rest = np.argsort(-fisher_scores(problem.data), kind="stable")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.arrays import Doubles
-from subsetlab.control import Crew
 from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.kernels.relief import add_relief, place_points
 from subsetlab.kernels.vectors import LANES, aligned_zeros
@@ -13,6 +12,7 @@ from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Ste
 from subsetlab.methods.filters.outcome import CURVE, keep_ranked
 from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, largest_size, leading
 from subsetlab.parameters import Number
+from subsetlab.tasks import TaskRunner
 
 # Vector operations in a task of a few milliseconds, and the tasks between two steps.
 _TASK_COST = 10_000_000
@@ -21,7 +21,7 @@ _TASKS_A_STEP = 64
 _WEIGHING = 0.8
 
 
-def relief_weights(data: Prepared, neighbours: int, crew: Crew) -> Iterator[tuple[Doubles, float]]:
+def relief_weights(data: Prepared, neighbours: int, runner: TaskRunner) -> Iterator[tuple[Doubles, float]]:
     """The weights so far, and the share of the rows that have added to them. The last are ReliefF's own."""
     width, rows = data.values.shape
     columns, numeric = np.argsort(data.levels > 0, kind="stable"), int(np.count_nonzero(data.levels == 0))
@@ -45,13 +45,13 @@ def relief_weights(data: Prepared, neighbours: int, crew: Crew) -> Iterator[tupl
     weights = np.zeros(width)
     for first in range(0, tasks, _TASKS_A_STEP):
         end = min(first + _TASKS_A_STEP, tasks)
-        weights[columns] += sum(crew.map(weigh, range(first, end)))
+        weights[columns] += sum(runner.map(weigh, range(first, end)))
         yield weights.copy(), end / tasks
 
 
 def search(problem: Problem) -> Iterator[Step]:
     begin_ranking(problem)
-    for weights, done in relief_weights(problem.data, problem.settings["relief_neighbours"], problem.crew):
+    for weights, done in relief_weights(problem.data, problem.settings["relief_neighbours"], problem.runner):
         order = np.argsort(-weights, kind="stable")
         if done < 1:
             if problem.budget.out_of_time():

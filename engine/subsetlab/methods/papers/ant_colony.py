@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
+from subsetlab.data.similarity import Similarity, unit_variances
 from subsetlab.methods.base import ITERATIONS, PLAIN_ACCURACY, POPULATION, Family, Method, Problem, Step
 from subsetlab.methods.papers.colony import Colonies
 from subsetlab.methods.papers.communities import Graph, find_communities, soft
@@ -13,7 +14,6 @@ from subsetlab.methods.ranking import SIZE, begin_ranking, keep_best, largest_si
 from subsetlab.methods.report import MUTATIONS, Clustering
 from subsetlab.parameters import Choice, Number
 from subsetlab.scoring.screening import fisher_scores
-from subsetlab.scoring.similarity import Similarity, unit_variances
 
 _COLONY_SHARE = 0.5
 _MOST_WATCHED = 10
@@ -24,8 +24,8 @@ def search(problem: Problem) -> Iterator[Step]:
     supervised = data.class_count > 1 and settings["relevance"] == "auto"
     relevance = soft(fisher_scores(data) if supervised else unit_variances(data))
     similarity = Similarity(data)
-    graph = Graph.of(similarity, problem.crew)
-    owners = find_communities(len(relevance), *graph.links(settings["link_level"]), problem.crew.control)
+    graph = Graph.of(similarity, problem.runner)
+    owners = find_communities(len(relevance), *graph.links(settings["link_level"]), problem.runner.token)
     communities = np.split(np.argsort(owners, kind="stable"), np.cumsum(np.bincount(owners))[:-1])
     problem.report.show(Clustering("Communities", tuple(tuple(each.tolist()) for each in communities)))
 

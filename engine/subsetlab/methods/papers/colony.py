@@ -29,7 +29,7 @@ class Colonies:
 
     def run(self, earlier: Singles) -> Iterator[tuple[float, int]]:
         """Yields, in each iteration, the pheromone change rate and the number of colonies that mutated."""
-        settings, generator, crew = self._problem.settings, self._problem.generator, self._problem.crew
+        settings, generator, runner = self._problem.settings, self._problem.generator, self._problem.runner
         states = generator.integers(0, 2**64, len(self._sizes), np.uint64)
         visits = np.cumsum(self._sizes * np.minimum(self._sizes, settings["population"]))
         tasks = list(pairwise([0, *(np.flatnonzero(np.diff(visits // _TASK_VISITS)) + 1), len(visits)]))
@@ -44,7 +44,7 @@ class Colonies:
 
         before = self._change_rates()
         for iteration, draws in enumerate(generator.random((settings["iterations"], len(states))), start=1):
-            (crew if len(tasks) > 1 else crew.alone()).map(walk, tasks)
+            (runner if len(tasks) > 1 else runner.serial()).map(walk, tasks)
             rates = self._change_rates()
             due = (rates > before) & (draws < _MUTATION_CHANCE * (1 - iteration / settings["iterations"]))
             mutated = sum(map(self._mutate, np.flatnonzero(due).tolist()))

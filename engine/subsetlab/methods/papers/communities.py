@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import expit, logit
 
 from subsetlab.arrays import Doubles, Ints, Singles
-from subsetlab.control import Control, Crew
 from subsetlab.data.sample import category_offsets
+from subsetlab.data.similarity import Similarity
 from subsetlab.kernels.communities import merge_communities, move_nodes
-from subsetlab.scoring.similarity import Similarity
+from subsetlab.tasks import CancellationToken, TaskRunner
 
 #: Only this many of each column's similarities are kept, so that memory grows with the columns and not their square.
 STRONGEST = 100
@@ -32,7 +32,7 @@ class Graph:
     deviation: float
 
     @classmethod
-    def of(cls, similarity: Similarity, crew: Crew) -> "Graph":
+    def of(cls, similarity: Similarity, runner: TaskRunner) -> "Graph":
         width = len(similarity)
         kept, pairs = min(STRONGEST, width - 1), max(width * (width - 1), 1)
 
@@ -41,15 +41,15 @@ class Graph:
             block[own] = 0
             sums = np.array([block.sum(dtype=float), np.square(block).sum(dtype=float)])
             block[own] = -1
-            places = np.argpartition(block, width - kept - 1, axis=1)[:, width - kept :]
-            order = np.lexsort((places, -np.take_along_axis(block, places, 1)), axis=1)
-            places = np.take_along_axis(places, order, 1)
-            return places, np.take_along_axis(block, places, 1), sums
+            indices = np.argpartition(block, width - kept - 1, axis=1)[:, width - kept :]
+            order = np.lexsort((indices, -np.take_along_axis(block, indices, 1)), axis=1)
+            indices = np.take_along_axis(indices, order, 1)
+            return indices, np.take_along_axis(block, indices, 1), sums
 
         blocks = min(width, width * (similarity.cost + 500 * width) // _TASK_COST + 1)
-        places, strengths, sums = zip(*crew.map(strongest, np.array_split(np.arange(width), blocks)), strict=True)
+        indices, strengths, sums = zip(*runner.map(strongest, np.array_split(np.arange(width), blocks)), strict=True)
         mean, mean_square = np.sum(sums, axis=0) / pairs
-        return cls(np.concatenate(places), np.concatenate(strengths), mean, np.sqrt(max(mean_square - mean**2, 0)))
+        return cls(np.concatenate(indices), np.concatenate(strengths), mean, np.sqrt(max(mean_square - mean**2, 0)))
 
     def links(self, level: float) -> tuple[Ints, Ints]:
         """Both ends of each link, both ways round and sorted, where the softened similarity reaches `level`."""
@@ -58,7 +58,7 @@ class Graph:
         return np.divmod(np.union1d(sources * width + targets, targets * width + sources), width)
 
 
-def find_communities(size: int, sources: Ints, targets: Ints, control: Control) -> Ints:
+def find_communities(size: int, sources: Ints, targets: Ints, token: CancellationToken) -> Ints:
     """Each node's community, numbered from 0. A graph without links is one community."""
     if len(sources) == 0:
         return np.zeros(size, np.int64)
@@ -66,7 +66,7 @@ def find_communities(size: int, sources: Ints, targets: Ints, control: Control) 
     totals, bounds = _totals(owners, sources, targets), np.full(size, np.inf)
     merges, done, ended = np.empty((size, 3)), 0, False
     while not ended:
-        control.checkpoint()
+        token.checkpoint()
         done, ended = merge_communities(starts, targets, owners, following, totals, bounds, _TASK_STEPS, merges, done)
 
     owners, best = np.arange(size), np.argmax([0, *np.cumsum(merges[:done, 2])])
@@ -74,7 +74,7 @@ def find_communities(size: int, sources: Ints, targets: Ints, control: Control) 
         owners[absorbed] = owners[kept]
     totals = _totals(owners, sources, targets)
     while move_nodes(starts, targets, owners, totals):
-        control.checkpoint()
+        token.checkpoint()
     return np.unique(owners, return_inverse=True)[1]
 
 

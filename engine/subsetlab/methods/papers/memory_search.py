@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, RandomState
-from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import redraw_bits
+from subsetlab.kernels.rng import new_state
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
 from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.parameters import Choice, Number, Switch
@@ -61,8 +61,8 @@ def _logistic_points(count: int, width: int, generator: np.random.Generator) -> 
     """Successive values of the chaotic map x ← 4x(1 - x), one orbit for each column."""
     points = np.empty((count, width))
     points[0] = generator.uniform(0.01, 0.99, width)
-    for place in range(1, count):
-        points[place] = 4 * points[place - 1] * (1 - points[place - 1])
+    for index in range(1, count):
+        points[index] = 4 * points[index - 1] * (1 - points[index - 1])
     return points
 
 
@@ -76,9 +76,9 @@ def _leave_visited(
         moved, repeats = masks[waiting], []
         if attempt:
             redraw_bits(moved, chances, cap, spread, 1.0, state)
-        for place, key in zip(waiting, objective.repair(moved)[1], strict=True):
+        for index, key in zip(waiting, objective.repair(moved)[1], strict=True):
             if key in visited:
-                repeats.append(place)
+                repeats.append(index)
             visited.add(key)
         masks[waiting] = moved
         if not repeats:

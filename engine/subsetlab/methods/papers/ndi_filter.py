@@ -24,30 +24,30 @@ class Filtered:
 
 
 def filter_columns(problem: Problem, radius: float) -> Filtered:
-    index, kept = Discrimination(problem.data, radius, problem.crew), problem.objective.required.copy()
-    links = spanning_tree(index.width, partial(index.mutual, index.shared_pairs()), problem.crew.control)
+    measure, kept = Discrimination(problem.data, radius, problem.runner), problem.objective.required.copy()
+    links = spanning_tree(measure.width, partial(measure.mutual, measure.shared_pairs()), problem.runner.token)
     strengths = np.array([strength for _, _, strength in links])
     level = _largest_gap(strengths) if problem.settings["cut"] == "gap" else _chance_level(problem, radius)
-    clusters, relevance = components(index.width, [link for link in links if link[2] > level]), index.relevance()
+    clusters, relevance = components(measure.width, [link for link in links if link[2] > level]), measure.relevance()
     for cluster in map(np.array, clusters):
-        problem.crew.control.checkpoint()
+        problem.runner.token.checkpoint()
         ranked = cluster[np.argsort(-relevance[cluster], kind="stable")]
-        kept[redundancy_window(index, ranked, problem.settings["tolerance"])] = True
+        kept[redundancy_window(measure, ranked, problem.settings["tolerance"])] = True
     order = np.argsort(-relevance, kind="stable")
     return Filtered(order[kept[order]], relevance, Clustering("Cluster tree", clusters, tuple(links)))
 
 
-def redundancy_window(index: Discrimination, ranked: Ints, tolerance: float) -> list[int]:
+def redundancy_window(measure: Discrimination, ranked: Ints, tolerance: float) -> list[int]:
     """From the first column on, test as many columns at once as are already admitted, against those."""
-    admitted, relation, place = [int(ranked[0])], index.relations[ranked[0]].copy(), 1
-    doubt = index.doubt(relation)
-    while place < len(ranked) and doubt > tolerance:
-        window = ranked[place : place + len(admitted)]
-        place += len(window)
-        if significant := window[doubt - index.doubt_with(relation, window) > tolerance].tolist():
+    admitted, relation, index = [int(ranked[0])], measure.relations[ranked[0]].copy(), 1
+    doubt = measure.doubt(relation)
+    while index < len(ranked) and doubt > tolerance:
+        window = ranked[index : index + len(admitted)]
+        index += len(window)
+        if significant := window[doubt - measure.doubt_with(relation, window) > tolerance].tolist():
             admitted += significant
-            relation &= np.bitwise_and.reduce(index.relations[significant])
-            doubt = index.doubt(relation)
+            relation &= np.bitwise_and.reduce(measure.relations[significant])
+            doubt = measure.doubt(relation)
     return admitted
 
 
@@ -58,7 +58,9 @@ def _largest_gap(strengths: Doubles) -> float:
 
 def _chance_level(problem: Problem, radius: float) -> float:
     """The strongest link among columns whose rows have each been shuffled."""
-    some = problem.data.narrow(problem.generator.permutation(problem.objective.width)[:_MOST_SHUFFLED])
-    index = Discrimination(replace(some, values=problem.generator.permuted(some.values, axis=1)), radius, problem.crew)
-    shared = index.shared_pairs()
-    return max(index.mutual(shared, column)[:column].max(initial=0) for column in range(index.width))
+    some = problem.data.select_columns(problem.generator.permutation(problem.objective.width)[:_MOST_SHUFFLED])
+    measure = Discrimination(
+        replace(some, values=problem.generator.permuted(some.values, axis=1)), radius, problem.runner
+    )
+    shared = measure.shared_pairs()
+    return max(measure.mutual(shared, column)[:column].max(initial=0) for column in range(measure.width))

@@ -6,14 +6,14 @@ from functools import cache, partial
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.data.splits import assign_folds
+from subsetlab.evaluation.splitters.k_fold import assign_folds
 from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step
 from subsetlab.methods.papers.ndi_filter import filter_columns
 from subsetlab.methods.papers.radius import choose_radius
 from subsetlab.methods.ranking import as_weights
 from subsetlab.methods.report import Sweep
+from subsetlab.models.trees import Forest
 from subsetlab.parameters import Choice, Number
-from subsetlab.scoring.forest import Forest
 from subsetlab.scoring.objective import Candidate
 
 _RADII = tuple(hundredths / 100 for hundredths in range(5, 65, 5))
@@ -34,28 +34,28 @@ class FoldForests:
     """Cross-validates the balanced forest on fixed folds."""
 
     def __init__(self, problem: Problem, columns: Ints) -> None:
-        self._problem, data = problem, problem.data.narrow(columns)
+        self._problem, data = problem, problem.data.select_columns(columns)
         folds = assign_folds(data.labels, data.groups, problem.settings["forest_folds"], problem.generator)
         tests = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         trainings = [np.delete(np.arange(len(folds)), test) if len(tests) > 1 else test for test in tests]
         self._forests = [
-            Forest.of(data.take(training), problem.balanced, problem.crew, queries=data.take(test).values)
+            Forest.of(data.take(training), problem.balanced, problem.runner, queries=data.take(test).values)
             for training, test in zip(trainings, tests, strict=True)
         ]
         self._labels = labels = data.labels[np.concatenate(tests)]
         self._weights = 1 / np.bincount(labels)[labels] if problem.balanced else None
 
-    def judge(self, places: Ints, relevance: Doubles) -> tuple[float, Doubles]:
+    def judge(self, indices: Ints, relevance: Doubles) -> tuple[float, Doubles]:
         """The score of some columns, and their importances."""
         problem = self._problem
 
         def grow(task: tuple[Forest, np.random.Generator]) -> tuple[Ints, Doubles]:
             allowed = balanced_columns(relevance, problem.settings["trees"], task[1])
-            grown = task[0].narrow(places).grow_on_subsets(allowed, task[1], problem.crew.alone())
+            grown = task[0].select_columns(indices).grow_on_subsets(allowed, task[1], problem.runner.serial())
             return grown.votes.argmax(axis=1), grown.importance
 
         tasks = zip(self._forests, problem.generator.spawn(len(self._forests)), strict=True)
-        predicted, importances = zip(*problem.crew.map(grow, tasks), strict=True)
+        predicted, importances = zip(*problem.runner.map(grow, tasks), strict=True)
         score = np.average(np.concatenate(predicted) == self._labels, weights=self._weights)
         return float(score), np.mean(importances, axis=0)
 
@@ -68,7 +68,7 @@ def search(problem: Problem) -> Iterator[Step]:
     problem.report.show(filtered.tree)
 
     columns, fewest = np.sort(filtered.kept), max(int(objective.required.sum()), 1)
-    forests, places = FoldForests(problem, columns), np.arange(len(columns))
+    forests, indices = FoldForests(problem, columns), np.arange(len(columns))
     problem.budget.begin_stage()
     sizes = problem.budget.evenly(_elimination_sizes(len(columns), fewest, settings["drop_share"]))
     sizes[-1], importance = min(sizes[-1], objective.limit), filtered.relevance[columns]
@@ -76,12 +76,12 @@ def search(problem: Problem) -> Iterator[Step]:
     for size in sizes:
         if steps and problem.budget.out_of_time():
             break
-        optional = np.flatnonzero(~objective.required[columns[places]])
-        places = np.delete(places, optional[np.argsort(importance[optional], kind="stable")[: len(places) - size]])
-        score, importance = forests.judge(places, filtered.relevance[columns[places]])
+        optional = np.flatnonzero(~objective.required[columns[indices]])
+        indices = np.delete(indices, optional[np.argsort(importance[optional], kind="stable")[: len(indices) - size]])
+        score, importance = forests.judge(indices, filtered.relevance[columns[indices]])
         problem.budget.spent += 1
         if size <= objective.limit:
-            weights, mask = np.zeros(objective.width), np.isin(np.arange(objective.width), columns[places])
+            weights, mask = np.zeros(objective.width), np.isin(np.arange(objective.width), columns[indices])
             weights[mask] = as_weights(importance)
             current = Candidate(mask, score, score - objective.penalty * size, size)
             progress = 1 - (1 - done) * np.log(size) / np.log(len(columns) + 1)

@@ -29,7 +29,7 @@ def choose_radius(
         shown = leading(order, objective.limit, objective.required)
         whole = leading(order, objective.width, objective.required)
         scores, sizes = (*scores, float(objective.scores(whole[None])[0])), (*sizes, int(whole.sum()))
-        best = max(range(len(scores)), key=lambda place: (scores[place], -sizes[place]))
+        best = max(range(len(scores)), key=lambda index: (scores[index], -sizes[index]))
         problem.report.show(Sweep("Radius sweep", "radius", tuple(radii[: len(scores)]), scores, sizes, radii[best]))
         yield problem.rate("sweep", shown, whole.astype(float), share * len(scores) / len(radii))
     problem.report.note(f"The radius {radii[best]:g} scored best of {len(scores)} on the training rows.")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from subsetlab.arrays import Doubles
-from subsetlab.kernels.chance import new_state
+from subsetlab.kernels.rng import new_state
 from subsetlab.kernels.whales import move_whales
 from subsetlab.methods.base import ITERATIONS, POPULATION, Family, Method, Problem, Step
 from subsetlab.methods.finish import FINISH, begin_search, finish

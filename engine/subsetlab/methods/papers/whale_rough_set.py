@@ -24,8 +24,8 @@ class Reducer:
     """Turns any subset into a reduct: one that tells the classes apart as all columns do, with none to spare."""
 
     def __init__(self, problem: Problem, radius: float) -> None:
-        self.scorer = scorer = RoughSetScorer(problem.data, radius, problem.settings, problem.crew)
-        self._crew, self._required, self._limit = problem.crew, problem.objective.required, problem.objective.limit
+        self.scorer = scorer = RoughSetScorer(problem.data, radius, problem.settings, problem.runner)
+        self._runner, self._required, self._limit = problem.runner, problem.objective.required, problem.objective.limit
         slack = 1e-9 * scorer.entropy_of_none
         self._enough = scorer.entropy_of_all + problem.settings["tolerance"] * scorer.entropy_of_none + slack
         everything = np.ones(problem.objective.width, bool)
@@ -34,7 +34,7 @@ class Reducer:
     def reduct(self, start: Bools) -> Bools:
         """Entropy can rise when a column is added, so each loop ends by running out of columns, if not before."""
         mask = start | self._core | self._required
-        entropy = self.scorer.neighbourhoods.entropies(mask[None], self._crew)[0]
+        entropy = self.scorer.neighbourhoods.entropies(mask[None], self._runner)[0]
         while not mask.any() or (entropy > self._enough and mask.sum() < min(self._limit, len(mask))):
             entropies = self._flipped(mask, ~mask)
             mask[entropies.argmin()], entropy = True, entropies.min()
@@ -49,7 +49,7 @@ class Reducer:
         """The entropy with each candidate column switched; infinite for the other columns."""
         entropies, columns = np.full(len(mask), np.inf), np.flatnonzero(candidates)
         flips = columns[:, None] == np.arange(len(mask))
-        entropies[columns] = self.scorer.neighbourhoods.entropies(mask ^ flips, self._crew)
+        entropies[columns] = self.scorer.neighbourhoods.entropies(mask ^ flips, self._runner)
         return entropies
 
 

@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, RandomState
-from subsetlab.kernels.chance import new_state
 from subsetlab.kernels.moves import count_shares
+from subsetlab.kernels.rng import new_state
 from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
 from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.parameters import Parameter

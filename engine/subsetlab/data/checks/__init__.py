@@ -1,0 +1,1 @@
+"""Checks on a table before a run: unusable columns, copies, and rows that belong together."""

@@ -1,0 +1,82 @@
+"""How alike two columns are: |Pearson's r|, the correlation ratio or Cramér's V, as their types require."""
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
+from subsetlab.data.sample import Prepared, category_offsets
+from subsetlab.scoring.base import Scorer
+
+
+class Similarity:
+    """Each column is a few unit directions: one for a number, one for each category.
+
+    The squared products of two columns' directions add up to r², η² or χ²/n, so one matrix product gives all three.
+    """
+
+    def __init__(self, data: Prepared) -> None:
+        values, self.rows = data.filled(), len(data.labels)
+        blocks = list(values[:, None])
+        for column in np.flatnonzero(data.levels):
+            marks = values[column] == np.unique(values[column])[:, None]
+            blocks[column] = (marks / np.sqrt(marks.sum(axis=1, keepdims=True))).astype(np.float32)
+        counts = np.array([len(block) for block in blocks])
+        self._starts, self._freedom = category_offsets(counts), np.maximum(counts - 1, 1).astype(np.float32)
+        self._directions = np.concatenate(blocks)
+        self._directions -= self._directions.mean(axis=1, keepdims=True)
+        numbers = self._starts[:-1][data.levels == 0]
+        lengths = np.linalg.norm(self._directions[numbers], axis=1, keepdims=True)
+        self._directions[numbers] /= np.where(lengths > 1e-6, lengths, np.inf)
+
+    def __len__(self) -> int:
+        return len(self._freedom)
+
+    @property
+    def cost(self) -> int:
+        """The operations that one column's similarities take."""
+        return self._directions.size * len(self._directions) // len(self)
+
+    def of(self, columns: Ints, one_way: bool = False) -> Singles:
+        """[each of `columns`, every column], from 0 to 1.
+
+        `one_way` asks how well the second tells the first: a country tells its continent, but not the reverse.
+        """
+        counts = np.diff(self._starts)[columns]
+        firsts = category_offsets(counts)[:-1]
+        own = np.arange(counts.sum()) + np.repeat(self._starts[columns] - firsts, counts)
+        products = self._directions[own] @ self._directions.T
+        if len(self._directions) == len(self) or len(columns) == 0:
+            return np.minimum(np.abs(products[:, : len(self)]), 1)
+        squares = np.add.reduceat(np.add.reduceat(products**2, firsts), self._starts[:-1], axis=1)
+        freedom = self._freedom[columns, None]
+        return np.sqrt(np.minimum(squares / (freedom if one_way else np.minimum(freedom, self._freedom)), 1))
+
+
+class CoverageScorer(Scorer):
+    """Stands in for a classifier where there is no target.
+
+    A subset's score is the share of a column's variation that its best match in the subset explains, on average.
+    """
+
+    def __init__(self, data: Prepared) -> None:
+        self._similarity = Similarity(data)
+        self._known: dict[int, Singles] = {}
+        self.cost = self._similarity.cost
+
+    def __call__(self, masks: Bools) -> Doubles:
+        return self.negative_brier(masks).mean(axis=1)
+
+    def negative_brier(self, masks: Bools) -> Doubles:
+        for column in set(np.flatnonzero(masks.any(axis=0)).tolist()) - self._known.keys():
+            self._known[column] = self._similarity.of(np.array([column]))[0] ** 2
+        explained = ([self._known[column] for column in np.flatnonzero(mask).tolist()] for mask in masks)
+        return np.array([np.max(each, axis=0) for each in explained]).astype(float)
+
+
+def unit_variances(data: Prepared) -> Doubles:
+    """Each column's variance on a scale from 0 to 1. For categories, half the chance that two rows differ."""
+    values = data.in_unit_range()
+    variances = values.var(axis=1, dtype=float)
+    for column in np.flatnonzero(data.levels):
+        shares = np.unique(values[column], return_counts=True)[1] / values.shape[1]
+        variances[column] = (1 - (shares**2).sum()) / 2
+    return variances

@@ -1,0 +1,118 @@
+"""A second table, whose rows test what was learned on the first."""
+
+from dataclasses import dataclass, replace
+from os import PathLike
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.data.bins import bin_indices
+from subsetlab.data.checks.groups import find_repeats
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.matching import find_columns, match_columns
+from subsetlab.data.opening import open_table
+from subsetlab.data.sample import Sample
+from subsetlab.data.table import Table
+from subsetlab.errors import InputError
+from subsetlab.io.origin import ReadOptions
+from subsetlab.phrases import counted, quoted_list
+from subsetlab.roles import Role
+
+
+@dataclass(frozen=True)
+class SeparateTest:
+    #: The data set's inputs, in its order and with its codes.
+    table: Table
+    sample: Sample
+    #: The data set's classes, then any that only these rows have. Such rows can only be predicted wrongly.
+    classes: tuple[str, ...]
+    notices: tuple[str, ...]
+
+    @classmethod
+    def of(cls, dataset: Dataset, given: Table) -> "SeparateTest":
+        if not dataset.target:
+            raise InputError("A test file needs a target to test on.")
+        if dataset.order is not None:
+            raise InputError(f"Test on later rows by '{dataset.order}', or on {given.name}, but not on both.")
+        table = _matched(dataset, given, dataset.features)
+        labels, classes = _labels(dataset, given)
+        notices = [f"{given.name}: {notice}" for notice in table.notices]
+        if unknown := classes[len(dataset.classes) :]:
+            notices.append(f"{given.name} has the new class {quoted_list(unknown)}, whose rows all count as wrong.")
+
+        groups, shared = _groups(dataset, given)
+        usable = np.ones(given.row_count, bool)
+        for unfit, why in (
+            (labels < 0, f"a blank '{dataset.target}'"),
+            (_repeats(dataset, table), f"the same inputs as a row of {dataset.table.name}"),
+            (shared, f"a '{dataset.group}' that {dataset.table.name} has too"),
+        ):
+            if count := int((unfit & usable).sum()):
+                usable &= ~unfit
+                if not usable.any():
+                    raise InputError(f"{given.name} has no row left to test on: {counted(count, 'has', 'have')} {why}.")
+                notices.append(f"{given.name}: left out {counted(count, 'row')} with {why}.")
+        if len(present := np.unique(labels[usable])) < 2:
+            raise InputError(f"Every usable row of {given.name} is '{classes[present[0]]}'. A test needs two classes.")
+        columns, rows = np.arange(len(table.names)), np.arange(given.row_count)
+        sample = Sample(table.values, table.levels, columns, rows, labels, groups, len(dataset.classes))
+        return cls(table, sample.take(usable), classes, tuple(notices))
+
+
+def open_test_file(path: str | PathLike[str], training: Table) -> Table:
+    """Its layout is guessed afresh, but the training table lends its markers, its types and its decimal mark."""
+    options, decimal = ReadOptions(missing=training.origin.asked.missing), training.origin.options.decimal
+    table = open_table(path, options)
+    if table.origin.doubts and decimal not in (None, table.origin.options.decimal):
+        table = open_table(path, replace(options, decimal=decimal))
+    return table.retyped({name: kind for name, kind in training.kinds.items() if name in table.names})
+
+
+def _matched(dataset: Dataset, given: Table, names: tuple[str, ...]) -> Table:
+    return match_columns(given, {name: dataset.table.categories.get(dataset.table.find(name)) for name in names})
+
+
+def _labels(dataset: Dataset, given: Table) -> tuple[Ints, tuple[str, ...]]:
+    """Each row's place among the classes, or -1 for a blank, and the classes."""
+    if dataset.cuts:
+        values = match_columns(given, {dataset.target: None}).values[0]
+        return np.where(np.isnan(values), -1, bin_indices(values, dataset.cuts)), dataset.classes
+    labels, index = (
+        match_columns(given, {dataset.target: dataset.classes}).codes(0, slice(None)),
+        find_columns(given, [dataset.target])[0],
+    )
+    new = (labels < 0) & ~np.isnan(given.values[index])
+    values, codes = np.unique(given.values[index, new], return_inverse=True)
+    unknown = tuple(given.spell(index, value) for value in values)
+    if unknown and (labels < 0).all():
+        wanted = quoted_list(dataset.classes)
+        raise InputError(f"In {given.name}, '{dataset.target}' holds {quoted_list(unknown)}, and none of {wanted}.")
+    labels[new] = len(dataset.classes) + codes
+    return labels, (*dataset.classes, *unknown)
+
+
+def _groups(dataset: Dataset, given: Table) -> tuple[Ints | None, Bools]:
+    """The rows' groups, if the table names them, and whether each is a group that the training rows have too."""
+    ungrouped = None, np.zeros(given.row_count, bool)
+    if dataset.group is None:
+        return ungrouped
+    try:
+        (index,) = find_columns(given, [dataset.group])
+    except InputError as error:
+        if Role.GROUP in dataset.roles.values():
+            raise InputError(f"{error} Without it, rows of a group that was learned from cannot be told.") from error
+        return ungrouped
+    known: Doubles = dataset.table.values[dataset.table.find(dataset.group)]
+    groups = np.unique(given.values[index], return_inverse=True, equal_nan=False)[1]
+    return groups if groups.max() else None, np.isin(_matched(dataset, given, (dataset.group,)).values[0], known)
+
+
+def _repeats(dataset: Dataset, table: Table) -> Bools:
+    """Which rows repeat a training row, by the rule that keeps repeated records in one fold."""
+    sample = dataset.sample
+    both = replace(table, values=np.hstack([sample.values[np.ix_(sample.columns, sample.rows)], table.values]))
+    everything = np.arange(len(both.names)), np.arange(both.row_count)
+    records, _ = find_repeats(both, *everything, dataset.options.split_repeats)
+    if records is None:
+        return np.zeros(table.row_count, bool)
+    return np.isin(records[len(sample.rows) :], records[: len(sample.rows)])

@@ -1,0 +1,1 @@
+"""Files: from bytes to columns of cells, and writing files safely."""

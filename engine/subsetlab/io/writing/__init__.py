@@ -1,0 +1,1 @@
+"""Writing files and export folders whole or not at all."""

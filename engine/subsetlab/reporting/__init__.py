@@ -1,0 +1,1 @@
+"""All prose, tables, workbooks, HTML, LaTeX and generated code. docs/exports.md describes the formats."""

@@ -1,0 +1,1 @@
+"""An experiment as sentences, tables and files."""

@@ -1,0 +1,1 @@
+"""Rules as text, tables, predictions and code."""

@@ -1,0 +1,169 @@
+"""The rules as a Python module that needs nothing but the standard library.
+
+The user's text enters it only through `repr`, as data.
+"""
+
+from pprint import pformat
+from typing import Any
+
+from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.model import TIE, LinguisticRules
+from subsetlab.rules.linguistic.variables import Condition, IsBlank, OneOf
+from subsetlab.rules.model import RuleSet
+from subsetlab.rules.wording import rule_text
+
+_HEAD = '''\
+"""Fuzzy rules, exported from SubsetLab.
+
+predict(row) gives the class, and explain(row) adds the confidence and the deciding rule. A row maps each name in
+COLUMNS to its value. None, NaN, an empty text and an unknown category all count as a blank.
+"""
+
+import math
+'''
+
+_COMMON = '''
+def predict(row):
+    return explain(row)["prediction"]
+
+
+def _values(row):
+    keys = {" ".join(str(key).split()): key for key in row.keys()} | {key: key for key in row.keys()}
+    return {name: _read(row[keys.get(name, name)], categories) for name, categories in COLUMNS.items()}
+
+
+def _read(value, categories):
+    """A number or a known category; None for a blank."""
+    if categories is None:
+        try:
+            number = float(value)
+        except (TypeError, ValueError):
+            return None
+        return number if math.isfinite(number) and number not in BLANK_NUMBERS else None
+    if isinstance(value, float):
+        value = None if math.isnan(value) else format(value, ".15g")
+    text = "" if value is None else " ".join(str(value).split())
+    alike = [text] if text in categories else [each for each in categories if _loosely(each) == _loosely(text)]
+    return alike[0] if len(alike) == 1 else None
+
+
+def _loosely(text):
+    return {"false": "0", "true": "1"}.get(text.casefold(), text.casefold())
+
+
+def _answer(winner, confidence, decider):
+    rule, text = ("otherwise", OTHERWISE) if decider is None else (str(decider + 1), RULES[decider]["text"])
+    return {"prediction": winner, "confidence": confidence, "rule": rule, "rule_text": text}
+
+
+def _share(points, label):
+    top = max(points.values())
+    return math.exp(points[label] - top) / sum(math.exp(each - top) for each in points.values())
+
+'''
+
+_LINGUISTIC = '''
+def _above(value, at, reach):
+    return min(max(0.5 + (value - at) / (2 * reach), 0.0), 1.0)
+
+
+def _degree(condition, value):
+    if value is None:
+        return condition["if_blank"]
+    if "one_of" in condition:
+        return float(value in condition["one_of"])
+    over = _above(value, *condition["over"]) if "over" in condition else 1.0
+    return min(over, 1 - _above(value, *condition["under"])) if "under" in condition else over
+
+
+def explain(row):
+    """Each rule gives its class its strength times the product of its conditions. The most points win."""
+    values = _values(row)
+    firing = [math.prod(_degree(each, values[each["column"]]) for each in rule["if"]) for rule in RULES]
+    points = dict(BASES)
+    for rule, fired in zip(RULES, firing):
+        points[rule["then"]] += rule["strength"] * fired
+    winner = next(label for label in points if points[label] >= max(points.values()) - TIE)
+
+    decider, most = None, 0.0
+    for number, (rule, fired) in enumerate(zip(RULES, firing)):
+        counts = fired > 0.5 - TIE or winner != max(BASES, key=BASES.get)
+        if rule["then"] == winner and counts and rule["strength"] * fired > most + TIE:
+            decider, most = number, rule["strength"] * fired
+    tempered = {label: TRUST * points[label] + CORRECTIONS[label] for label in points}
+    return _answer(winner, _share(tempered, winner), decider)
+'''
+
+_CLUSTERS = '''
+def _log_factor(term, value):
+    if value is None:
+        return 0.0
+    if "memberships" in term:
+        return math.log(term["memberships"][value])
+    return math.log(term["weight"]) - min(abs(value - term["centre"]) / term["width"], 1e100) ** 2
+
+
+def explain(row):
+    """A rule fires with the product of its terms, and a class scores the sum of its rules. This works in logs."""
+    values = _values(row)
+    logs = [sum(_log_factor(term, values[term["column"]]) for term in rule["if"]) for rule in RULES]
+    points, strongest = {}, {}
+    for label in dict.fromkeys(rule["then"] for rule in RULES):
+        own = [number for number, rule in enumerate(RULES) if rule["then"] == label]
+        strongest[label] = best = max(own, key=logs.__getitem__)
+        points[label] = logs[best] + math.log(sum(math.exp(logs[number] - logs[best]) for number in own))
+    winner = max(points, key=points.get)
+    return _answer(winner, _share(points, winner), strongest[winner])
+'''
+
+
+def rules_python(rules: RuleSet) -> str:
+    if isinstance(rules, LinguisticRules):
+        constants, logic = _linguistic_constants(rules), _LINGUISTIC
+    else:
+        assert isinstance(rules, ClusterRules)
+        constants, logic = _cluster_constants(rules), _CLUSTERS
+    constants = {"TARGET": rules.target, "COLUMNS": rules.inputs, "BLANK_NUMBERS": rules.missing_numbers, **constants}
+    return "\n".join([_HEAD, *(_assignment(name, value) for name, value in constants.items()), "", _COMMON + logic])
+
+
+def _assignment(name: str, value: Any) -> str:
+    text = pformat(value, width=116 - len(name), compact=True, sort_dicts=False)
+    return f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3))
+
+
+def _linguistic_constants(rules: LinguisticRules) -> dict[str, Any]:
+    return {
+        "RULES": [
+            {
+                "text": rule_text(rule, rules),
+                "if": [*map(_condition, rule.conditions)],
+                "then": rule.label,
+                "strength": rule.strength,
+            }
+            for rule in rules.rules
+        ],
+        "OTHERWISE": rule_text(rules.otherwise, rules),
+        "BASES": dict(zip(rules.classes, rules.bases, strict=True)),
+        "CORRECTIONS": dict(zip(rules.classes, rules.corrections, strict=True)),
+        "TRUST": rules.trust,
+        "TIE": TIE,
+    }
+
+
+def _condition(condition: Condition) -> dict[str, Any]:
+    column = {"column": condition.variable.name}
+    if isinstance(condition, IsBlank):
+        return {**column, "one_of": (), "if_blank": 1.0}
+    if isinstance(condition, OneOf):
+        return {**column, "one_of": condition.categories, "if_blank": condition.if_blank}
+    cuts = zip(("over", "under"), condition.variable.bounds(condition.first, condition.last), strict=True)
+    return {**column, **{side: tuple(cut) for side, cut in cuts if cut}, "if_blank": condition.if_blank}
+
+
+def _cluster_constants(rules: ClusterRules) -> dict[str, Any]:
+    listed = [
+        {"text": rule_text(rule, rules), "if": [vars(term) for term in rule.terms], "then": rule.label}
+        for rule in rules.rules
+    ]
+    return {"RULES": listed, "OTHERWISE": None}

@@ -1,0 +1,221 @@
+"""The rules as one SQL query. The user's text enters it only as quoted names, quoted values and one-line comments."""
+
+from collections.abc import Callable, Sequence
+
+from subsetlab.data.table import UNTICKED, Table
+from subsetlab.reporting.rules.predictions import free_names
+from subsetlab.rules.clusters.model import CategoryTerm, ClusterRules, NumberTerm
+from subsetlab.rules.linguistic.model import TIE, LinguisticRules
+from subsetlab.rules.linguistic.variables import Condition, Cut, IsBlank, OneOf
+from subsetlab.rules.model import RuleSet
+from subsetlab.rules.wording import rule_text
+
+_MOST_IN_A_ROW = 50
+_MOST_CONDITIONS_QUOTED = 6
+
+#: The new columns of one step of the query: name, expression, and a comment or "".
+Step = list[tuple[str, str, str]]
+
+
+def rules_sql(rules: RuleSet, table: Table) -> str:
+    """For a table that is named like the file, and has the rules' columns under the same names."""
+    prefix = "sl_"
+    while any(name.casefold().startswith(prefix) for name in table.names):
+        prefix += "_"
+    query = _Query(rules, prefix)
+    if isinstance(rules, LinguisticRules):
+        steps, decider = query.linguistic_steps(rules), query.linguistic_decider
+    else:
+        assert isinstance(rules, ClusterRules)
+        steps, decider = query.cluster_steps(rules), query.cluster_decider
+    steps = [step for step in (query.inputs(table), *steps, *query.verdict(decider, table)) if step]
+
+    name = table.name.partition(".")[0] or "data"
+    sources = [f"{_name(name)} AS source", *(f"{prefix}step_{number}" for number in range(1, len(steps)))]
+    selects = [_select(step, source) for step, source in zip(steps, sources, strict=True)]
+    # Unless each step is materialised, SQLite copies its expressions into every later use, which multiplies up.
+    named = [f"{source} AS MATERIALIZED (\n{select}\n)" for source, select in zip(sources[1:], selects, strict=False)]
+    notes = (
+        f"Fuzzy rules for {rules.target}, exported from SubsetLab. Put your table's name in the first FROM.",
+        f"The result has its columns, the working columns ({prefix}...), and the prediction, confidence and rule.",
+    )
+    return "\n".join([*map(_comment, notes), "WITH " + ",\n".join(named), f"{selects[-1]};\n"])
+
+
+class _Query:
+    def __init__(self, rules: RuleSet, prefix: str) -> None:
+        self._rules, self._prefix = rules, prefix
+        self._values = {name: f"{prefix}input_{number}" for number, name in enumerate(rules.columns, 1)}
+        self._fired = [f"{prefix}rule_{number}" for number in range(1, len(rules.rules) + 1)]
+        self._own = {
+            label: [number for number, rule in enumerate(rules.rules) if rule.label == label] for label in rules.classes
+        }
+        self._points = {
+            label: f"{prefix}points_{number}"
+            for number, label in enumerate(rules.classes, 1)
+            if self._own[label] or isinstance(rules, LinguisticRules)
+        }
+
+    def inputs(self, table: Table) -> Step:
+        """Numbers and known categories; NULL for anything else."""
+        step = []
+        for name, categories in self._rules.inputs.items():
+            # Without its table, SQLite takes a missing column's name for a text.
+            cell = f"source.{_name(table.headers.get(name, name))}"
+            text = f"TRIM(CAST({cell} AS VARCHAR))"
+            if categories is None:
+                number = f"CAST({cell} AS DOUBLE PRECISION)"  # SQLite makes 0 of an empty text, or of a word
+                value = f"CASE WHEN {number} <> 0 OR {text} LIKE '%0%' THEN {number} END"
+                for marker in self._rules.missing_numbers:
+                    value = f"NULLIF({value}, {marker!r})"
+            elif categories and sorted(each.lower() for each in categories) == ["false", "true"]:
+                no, yes = sorted(categories, key=str.lower)  # a database keeps these as a type of its own
+                spellings = f"WHEN LOWER({text}) IN ('0', 'false') THEN {_text(no)}"
+                value = f"CASE {spellings} WHEN LOWER({text}) IN ('1', 'true') THEN {_text(yes)} END"
+            else:
+                text = f"COALESCE({text}, '')" if UNTICKED in categories else text
+                value = f"CASE WHEN {_is_in(text, categories)} THEN {text} END" if categories else "NULL"
+            step.append((self._values[name], value, ""))
+        return step
+
+    def linguistic_steps(self, rules: LinguisticRules) -> list[Step]:
+        firing = [
+            (name, "\n      * ".join(map(self._degree, rule.conditions)), rule_text(rule, rules))
+            for name, rule in zip(self._fired, rules.rules, strict=True)
+        ]
+        points = [
+            (self._points[label], _sum([repr(base), *map(self._given, self._own[label])]), label)
+            for label, base in zip(rules.classes, rules.bases, strict=True)
+        ]
+        return [firing, points]
+
+    def _given(self, number: int) -> str:
+        return f"{self._rules.rules[number].strength!r} * {self._fired[number]}"
+
+    def _degree(self, condition: Condition) -> str:
+        value = self._values[condition.variable.name]
+        if isinstance(condition, IsBlank):
+            return f"CASE WHEN {value} IS NULL THEN 1 ELSE 0 END"
+        if isinstance(condition, OneOf):
+            known = f"WHEN {_is_in(value, condition.categories)} THEN 1 ELSE 0"
+        else:
+            below, above = condition.variable.bounds(condition.first, condition.last)
+            sides = [f"{lead}{_above(value, cut)}" for lead, cut in (("", below), ("1 - ", above)) if cut]
+            known = f"ELSE {sides[-1]}"
+            if below and above:  # the lesser of the two sides is the rising one, up to where they cross
+                crossing = (below.at * above.reach + above.at * below.reach) / (below.reach + above.reach)
+                known = f"WHEN {value} < {crossing!r} THEN {sides[0]} {known}"
+        return f"CASE WHEN {value} IS NULL THEN {condition.if_blank!r} {known} END"
+
+    def linguistic_decider(self, label: str) -> str:
+        assert isinstance(self._rules, LinguisticRules)
+        least = 0.5 - TIE if label == self._rules.otherwise.label else TIE
+        given = {
+            f"'{number + 1}'": f"CASE WHEN {self._fired[number]} > {least!r} THEN {self._given(number)} ELSE 0 END"
+            for number in self._own[label]
+        }
+        return _first_largest({"'otherwise'": "0", **given}, TIE)
+
+    def cluster_steps(self, rules: ClusterRules) -> list[Step]:
+        """In logs, since the products underflow."""
+        logs = [
+            (
+                name,
+                _sum(list(map(self._log_factor, rule.terms)), "\n      + "),
+                rule_text(rule, rules, most=_MOST_CONDITIONS_QUOTED),
+            )
+            for name, rule in zip(self._fired, rules.rules, strict=True)
+        ]
+        tops, points = [], []
+        for label, name in self._points.items():
+            own, top = [self._fired[number] for number in self._own[label]], f"{name}_top"
+            if len(own) > 1:
+                tops.append((top, _first_largest({each: each for each in own}, 0), ""))
+            total = f"{top} + LN({_sum([f'EXP({each} - {top})' for each in own])})" if len(own) > 1 else own[0]
+            points.append((name, total, label))
+        return [logs, tops, points]
+
+    def _log_factor(self, term: NumberTerm | CategoryTerm) -> str:
+        value = self._values[term.column]
+        if isinstance(term, NumberTerm):
+            return f"COALESCE(LN({term.weight!r}) - POWER(({value} - ({term.centre!r})) / {term.width!r}, 2), 0)"
+        cases = " ".join(f"WHEN {_text(category)} THEN {share!r}" for category, share in term.memberships.items())
+        return f"LN(CASE {value} {cases} ELSE 1 END)" if cases else "0"
+
+    def cluster_decider(self, label: str) -> str:
+        return _first_largest({f"'{number + 1}'": self._fired[number] for number in self._own[label]}, 0)
+
+    def verdict(self, decider: Callable[[str], str], table: Table) -> list[Step]:
+        rules, winner = self._rules, f"{self._prefix}winner"
+        linguistic = isinstance(rules, LinguisticRules)
+        corrections = rules.corrections if isinstance(rules, LinguisticRules) else [0.0] * len(rules.classes)
+        factor = f"{rules.trust!r} * " if isinstance(rules, LinguisticRules) else ""
+        corrected = {
+            label: factor + self._points[label] + (f" + ({correction!r})" if correction else "")
+            for label, correction in zip(rules.classes, corrections, strict=True)
+            if label in self._points
+        }
+
+        def by_winner(expression: Callable[[str], str]) -> str:
+            cases = (f"\n      WHEN {_text(label)} THEN {expression(label)}" for label in self._points)
+            return f"CASE {winner}{''.join(cases)} END"
+
+        won = f"{self._prefix}winner_points"
+        prediction, confidence, rule = map(_name, free_names(("prediction", "confidence", "rule"), table.names))
+        contest = {_text(label): points for label, points in self._points.items()}
+        return [
+            [(winner, _first_largest(contest, TIE if linguistic else 0), "")],
+            [(won, by_winner(corrected.__getitem__), "")],
+            [
+                (prediction, winner, ""),
+                (confidence, f"1 / ({_sum([f'EXP({points} - {won})' for points in corrected.values()])})", ""),
+                (rule, by_winner(decider), ""),
+            ],
+        ]
+
+
+def _select(step: Step, source: str) -> str:
+    columns = (f"{f'    {_comment(note)}{chr(10)}' if note else ''}    {value} AS {name}" for name, value, note in step)
+    return "  SELECT *,\n" + ",\n".join(columns) + f"\n  FROM {source}"
+
+
+def _above(value: str, cut: Cut) -> str:
+    at, reach = f"({cut.at!r})" if cut.at < 0 else repr(cut.at), cut.reach
+    offset = f"{value} - {at}"
+    ends = f"WHEN {offset} <= -{reach!r} THEN 0 WHEN {offset} >= {reach!r} THEN 1"
+    return f"CASE {ends} ELSE 0.5 + ({offset}) / {2 * reach!r} END"
+
+
+def _first_largest(values: dict[str, str], tie: float) -> str:
+    """The key of the first value that no later one beats. The databases have no GREATEST in common."""
+    *keys, last = values
+    listed, margin = list(values.values()), f" - {tie!r}" if tie else ""
+    cases = []
+    for index, key in enumerate(keys):
+        unbeaten = " AND ".join(f"{listed[index]} >= {later}{margin}" for later in listed[index + 1 :])
+        cases.append(f"\n        WHEN {unbeaten} THEN {key}")
+    return f"CASE{''.join(cases)} ELSE {last} END" if cases else last
+
+
+def _sum(parts: list[str], plus: str = " + ") -> str:
+    """A long sum is bracketed, since databases limit the depth of an expression."""
+    if len(parts) <= _MOST_IN_A_ROW:
+        return plus.join(parts)
+    groups = (parts[start : start + _MOST_IN_A_ROW] for start in range(0, len(parts), _MOST_IN_A_ROW))
+    return _sum([f"({plus.join(group)})" for group in groups], plus)
+
+
+def _is_in(value: str, categories: Sequence[str]) -> str:
+    return f"{value} IN ({', '.join(map(_text, categories))})"
+
+
+def _name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def _text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def _comment(text: str) -> str:
+    return "-- " + " ".join(text.split())

@@ -1,0 +1,31 @@
+"""How far the rules can be trusted, in plain words, and how a result follows the user's changes to them."""
+
+from dataclasses import replace
+
+from subsetlab.phrases import counted, percent
+from subsetlab.rules.linguistic.model import LinguisticRules
+from subsetlab.runs.result import Result
+
+_BY_HAND = "The number of rules was picked by hand; if for its held-out score, that score flatters a little."
+
+
+def rules_caption(result: Result) -> str:
+    held_out, rules = result.held_out, result.rules
+    if held_out is None:
+        return "These rules have no held-out score."
+    if not held_out.signal:
+        return "No signal was found, so these rules may describe nothing but chance."
+    balanced = f" ({percent(held_out.rules.balanced_accuracy)} balanced)" if result.balanced else ""
+    score = f"right on {percent(held_out.rules.accuracy)} of held-out rows{balanced}."
+    if isinstance(rules, LinguisticRules) and rules.picked_by_hand:
+        return f"Sets of up to {counted(len(rules.rules), 'rule')} learned this way were {score} {_BY_HAND}"
+    return f"Rules learned this way were {score}"
+
+
+def with_rules(result: Result, rules: LinguisticRules) -> Result:
+    """The result with renamed rules, or with others from their ladder and the held-out score of that size."""
+    held_out, by_hand = result.held_out, rules.picked_by_hand
+    if held_out is not None:
+        held_out = replace(held_out, rules=held_out.rules.for_count(len(rules.rules) if by_hand else None))
+    notices = [notice for notice in result.notices if notice != _BY_HAND]
+    return replace(result, rules=rules, held_out=held_out, notices=(*notices, *[_BY_HAND] * by_hand))

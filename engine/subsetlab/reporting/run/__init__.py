@@ -1,0 +1,1 @@
+"""A run as sentences, tables and files."""

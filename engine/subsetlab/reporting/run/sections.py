@@ -1,0 +1,111 @@
+"""What a report says, whether it becomes a page or a workbook."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from subsetlab.errors import InputError
+from subsetlab.phrases import counted, quoted_list
+from subsetlab.reporting import sheets
+from subsetlab.reporting.rules.summary import rules_caption
+from subsetlab.reporting.run import summary
+from subsetlab.reporting.run.reproduce import as_command
+from subsetlab.reporting.sheets import Cell, Section, Share, Sheet
+from subsetlab.rules.linguistic.model import Rule
+from subsetlab.rules.wording import how_to_read, numbered, rule_name, rule_text
+from subsetlab.runs.plan import parameters_of
+from subsetlab.runs.result import Scores
+from subsetlab.runs.run import Run
+from subsetlab.version import __version__
+
+_MOST_CONDITIONS = 12
+_MOST_CONFUSED = 30
+
+
+def sections(run: Run) -> list[Section]:
+    return [each for part in (_answer, _columns, _rules, _validation, _data, _method) if (each := part(run))]
+
+
+def _answer(run: Run) -> Section:
+    dataset, result = run.dataset, run.answer
+    chosen = f"The {'column is' if len(result.selected) == 1 else 'columns are'} {quoted_list(result.ranked, 12)}."
+    tables = [_score_sheet(result.scores, result.balanced)] if result.scores else []
+    return Section(
+        "Answer", [f"{chosen} {summary.explanation(dataset, result)}", *summary.unsure_columns(result)], tables
+    )
+
+
+def _score_sheet(scores: Scores, balanced: bool) -> Sheet:
+    figures = scores.subset, *scores.interval, scores.all_features, scores.guess, scores.rules
+    headings = ("Chosen columns", "Likely from", "Likely to", "All columns", "Guessing", "The rules alone")
+    return Sheet(f"Held-out {'balanced ' * balanced}accuracy", headings, [[*map(Share, figures)]])
+
+
+def _columns(run: Run) -> Section:
+    result = run.answer
+    paragraphs = summary.agreement(run.dataset, result.held_out) if result.held_out else []
+    if result.evidence is None:
+        return Section("Columns", paragraphs, [sheets.column_sheet(result)], ["distributions"])
+    paragraphs.append(
+        "A column's loss is how many points the held-out score falls without it, ± what chance alone could add."
+    )
+    tables = [sheets.column_sheet(result), sheets.size_sheet(result.evidence)]
+    return Section("Columns", paragraphs, tables, ["sizes", "distributions"])
+
+
+def _rules(run: Run) -> Section | None:
+    if (rules := run.answer.rules) is None:
+        return None
+    rows = [
+        (
+            rule_name(number),
+            rule_text(rule, rules, most=_MOST_CONDITIONS),
+            rule.strength if isinstance(rule, Rule) else None,
+            Share(rule.covers),
+            sheets.share(rule.right),
+        )
+        for number, rule in numbered(rules).items()
+    ]
+    listed = Sheet("Rules", ("", "In words", "Strength", "Covers", "Right"), rows)
+    return Section("Rules", [rules_caption(run.answer), how_to_read(rules)], [listed], ["membership"])
+
+
+def _validation(run: Run) -> Section | None:
+    result, held_out = run.answer, run.answer.held_out
+    if held_out is None:
+        return None
+    tables = [
+        *([sheets.judge_sheet(result.evidence, result.balanced)] if result.evidence else []),
+        sheets.class_sheet(held_out),
+        *([sheets.confusion_sheet(held_out)] if len(held_out.confusion.classes) <= _MOST_CONFUSED else []),
+        sheets.fold_sheet(held_out),
+    ]
+    return Section("Validation", summary.how_validated(run.dataset, result.search_score, held_out), tables, ["classes"])
+
+
+def _data(run: Run) -> Section:
+    dataset = run.dataset
+    size = f"{counted(len(dataset.sample.rows), 'row')} and {counted(len(dataset.features), 'input column')}"
+    aside = Sheet("Set aside", ("Column", "Why"), list(dataset.set_aside.items()))
+    return Section("Data", [f"{dataset.table.name} gave {size}.", *dataset.notices], [aside] if aside.rows else [])
+
+
+def _method(run: Run) -> Section:
+    plan, table, declared = run.plan, run.dataset.table, parameters_of(run.plan.method.id)
+    settings = (
+        f"{key}={declared[key].spell(value)}"
+        for key, value in plan.settings.items()
+        if declared[key].applies(plan.settings)
+    )
+    rows: list[Sequence[Cell]] = [
+        ("SubsetLab", __version__),
+        ("Method", plan.method.id + (f", from the {plan.preset} preset" if plan.preset else "")),
+        ("Seed", str(plan.settings["seed"])),
+        ("Settings", ", ".join(settings)),
+        ("Data checksum", table.checksum),
+        *([(f"Checksum of {run.test.name}", run.test.checksum)] if run.test else []),
+    ]
+    with suppress(InputError):  # a pasted table has no command
+        rows.append(("Command", as_command(run, file_names_only=True)))
+    by_hand = ["These settings repeat the search, not the changes that were then made by hand."] * run.answer.picked
+    paragraphs = [f"The columns were searched with the method '{plan.method.name}'.", *run.answer.notices, *by_hand]
+    return Section("Method", paragraphs, [Sheet("To repeat this run", (), rows)], ["search"])

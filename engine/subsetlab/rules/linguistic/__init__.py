@@ -1,0 +1,1 @@
+"""Short additive rules in words, and their learner."""

@@ -1,0 +1,1 @@
+"""The project file. docs/projects.md describes the format."""

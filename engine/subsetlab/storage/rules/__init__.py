@@ -1,0 +1,1 @@
+"""rules.json. docs/rules.md describes the format."""

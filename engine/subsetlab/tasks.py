@@ -1,0 +1,82 @@
+"""How long work is paused, stopped and spread over threads."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterable
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+
+
+class Stopped(Exception):
+    """Raised at a checkpoint after Stop, to unwind whatever was running."""
+
+
+class CancellationToken:
+    """The Pause and Stop switches of one run. Any thread may use them."""
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._paused_at: float | None = None
+        self._paused_seconds = 0.0
+        self.stopped = False
+
+    @property
+    def paused(self) -> bool:
+        return self._paused_at is not None
+
+    def pause(self) -> None:
+        with self._changed:
+            if not self.paused and not self.stopped:
+                self._paused_at = time.perf_counter()
+
+    def resume(self) -> None:
+        with self._changed:
+            if self._paused_at is not None:
+                self._paused_seconds += time.perf_counter() - self._paused_at
+                self._paused_at = None
+            self._changed.notify_all()
+
+    def stop(self) -> None:
+        self.stopped = True
+        self.resume()
+
+    def clock(self) -> float:
+        """Seconds on a clock that stands still during a pause."""
+        with self._changed:
+            return (self._paused_at or time.perf_counter()) - self._paused_seconds
+
+    def checkpoint(self) -> None:
+        """Wait out a pause; raise `Stopped` after a stop."""
+        if self._paused_at is not None:
+            with self._changed:
+                self._changed.wait_for(lambda: not self.paused)
+        if self.stopped:
+            raise Stopped
+
+
+@dataclass(frozen=True)
+class TaskRunner:
+    """Runs tasks in order or on a pool, with a checkpoint before each. Results never depend on which."""
+
+    token: CancellationToken = field(default_factory=CancellationToken)
+    pool: Executor | None = None
+
+    def map(self, task: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
+        def checked(item: Item) -> Outcome:
+            self.token.checkpoint()
+            return task(item)
+
+        return list(self.pool.map(checked, items) if self.pool else map(checked, items))
+
+    def serial(self) -> "TaskRunner":
+        """The crew for work inside a task, which would deadlock if it waited on the pool that runs it."""
+        return TaskRunner(self.token)
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

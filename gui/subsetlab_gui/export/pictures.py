@@ -1,0 +1,79 @@
+"""A run's figures as files: always light, and at a fixed size, whatever the window looks like."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from subsetlab.evaluation.profiles import distribution
+from subsetlab.runs.run import Run
+from subsetlab_gui.plots.classes import ClassFigure
+from subsetlab_gui.plots.features import DistributionPlot, SizePlot
+from subsetlab_gui.plots.figure import Figure
+from subsetlab_gui.plots.membership import MembershipFigure
+from subsetlab_gui.plots.search import SearchFigure
+from subsetlab_gui.widgets.theme import LIGHT
+
+_MOST_CURVES = 24
+_MOST_DISTRIBUTIONS = 9
+_ACROSS = 3
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    #: Gives a figure with its height, for a width.
+    draw: Callable[[Run, int], tuple[Figure, int]]
+    suits: Callable[[Run], object] = lambda run: True
+
+    def render(self, run: Run, kind: str = "png", width: int = 1100) -> bytes:
+        figure, height = self.draw(run, width)
+        try:
+            figure.resize(width, height)
+            return figure.picture(kind)
+        finally:
+            figure.deleteLater()
+
+
+def _search(run: Run, width: int) -> tuple[Figure, int]:
+    figure = SearchFigure(colours=LIGHT)
+    figure.show_history(run.history, run)
+    return figure, round(0.69 * width)
+
+
+def _membership(run: Run, width: int) -> tuple[Figure, int]:
+    count, figure = min(len(run.rules.columns), _MOST_CURVES), MembershipFigure(across=_ACROSS, colours=LIGHT)
+    figure.show_terms(run.rules, range(count), run.dataset)
+    return figure, 50 + width // 5 * (count if count < _ACROSS else -(-count // _ACROSS))
+
+
+def _sizes(run: Run, width: int) -> tuple[Figure, int]:
+    figure, plot = Figure(LIGHT), SizePlot(LIGHT)
+    plot.show_curves(run.answer, [])
+    figure.arrange([plot])
+    return figure, width // 3
+
+
+def _distributions(run: Run, width: int) -> tuple[Figure, int]:
+    figure, plots = Figure(LIGHT), []
+    for name in run.answer.ranked[:_MOST_DISTRIBUTIONS]:
+        plots.append(DistributionPlot(LIGHT))
+        plots[-1].show_column(name, distribution(run.dataset, name), run.dataset.classes)
+    across = 2 if len(plots) == 4 else _ACROSS
+    rows = [plots[start : start + across] for start in range(0, len(plots), across)]
+    figure.arrange(*rows)
+    return figure, width // 4 * len(rows)
+
+
+def _classes(run: Run, width: int) -> tuple[Figure, int]:
+    figure, held_out = ClassFigure(LIGHT), run.answer.held_out
+    assert held_out is not None
+    figure.show_scores(held_out)
+    return figure, width // (3 if len(held_out.confusion.classes) < 8 else 2)
+
+
+PICTURES = {
+    "search": Picture("Search plots", _search),
+    "sizes": Picture("Score by size", _sizes, lambda run: run.answer.evidence),
+    "distributions": Picture("Distributions by class", _distributions),
+    "classes": Picture("Confusion matrix and ROC", _classes, lambda run: run.answer.held_out),
+    "membership": Picture("Membership curves", _membership, lambda run: run.answer.rules and run.rules.columns),
+}

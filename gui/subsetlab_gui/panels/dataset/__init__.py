@@ -1,0 +1,1 @@
+"""The Dataset panel, and opening a table."""

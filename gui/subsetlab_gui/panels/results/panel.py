@@ -1,0 +1,221 @@
+"""The Results panel: one run in tabs, the list of runs, Export, and the Compare tab."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QTabWidget
+
+from subsetlab.data.table import Table
+from subsetlab.reporting.run.summary import run_label
+from subsetlab.runs.run import Run
+from subsetlab_gui.compare.tab import CompareTab
+from subsetlab_gui.export.menu import ExportMenu
+from subsetlab_gui.panels.results.features_tab import FeaturesTab
+from subsetlab_gui.panels.results.search_tab import SearchTab
+from subsetlab_gui.panels.results.summary_tab import SummaryTab
+from subsetlab_gui.panels.results.tab import Tab
+from subsetlab_gui.panels.results.validation_tab import ValidationTab
+from subsetlab_gui.panels.rules.tab import RulesTab
+from subsetlab_gui.state.session import Session
+from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, tooltip
+
+
+class RunItem(QListWidgetItem):
+    def __init__(self, number: int, run: Run) -> None:
+        super().__init__()
+        self.number, self.run = number, run
+        self.setToolTip(tooltip(_subject(run), "Right-click to run it again, or to remove it."))
+
+    def refresh(self, open_table: Table | None) -> None:
+        table = self.run.dataset.table
+        parts = [f"{self.number}. {self.run.plan.method.name}", *([] if table is open_table else [table.name])]
+        self.setText(" · ".join([*parts, *run_label(self.run)]))
+
+
+def _subject(run: Run) -> str:
+    return f"{run.dataset.target or 'no target'} in {run.dataset.table.name}"
+
+
+class ResultsPanel(Frame):
+    #: The Compare tab has come forward, or has gone back.
+    comparing = Signal(bool)
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("card")
+        self._session, self._runs_started = session, 0
+        self.summary, self.search, self.features = SummaryTab(), SearchTab(), FeaturesTab(session)
+        self.rules, self.validation = RulesTab(session), ValidationTab()
+        self._tabs: dict[str, Tab] = {
+            "Summary": self.summary,
+            "Search": self.search,
+            "Features": self.features,
+            "Rules": self.rules,
+            "Validation": self.validation,
+        }
+        self.tabs = QTabWidget()
+        for title, tab in self._tabs.items():
+            self.tabs.addTab(tab, title)
+        self._empty, self.compare = _empty_page(), CompareTab(session)
+        self.tabs.addTab(self._empty, "Results")
+        self.tabs.addTab(self.compare, "Compare")
+        #: The tab to which a run comes back.
+        self._front: Tab = self.summary
+        self._has_run: bool | None = None
+        self._subject = ShortLabel(look="muted")
+        self._subject.setFixedSize(260, 28)
+        self._subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.tabs.setCornerWidget(self._subject)
+
+        self.runs = QListWidget()
+        self.runs.setFlow(QListView.Flow.LeftToRight)
+        self.runs.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.runs.setAccessibleName("Runs")
+        self.runs.setFixedHeight(36)
+        self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.runs.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.remove_action = QAction("Remove this run", self.runs)
+        self.remove_action.setShortcut(QKeySequence.StandardKey.Delete)
+        self.remove_action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self.remove_action.triggered.connect(self._remove_run)
+        self.again_action = QAction("Run again", self)
+        self.again_action.setShortcut("Ctrl+Shift+R")
+        self.again_action.triggered.connect(self._run_again)
+        self.runs.addActions([self.again_action, self.remove_action])
+        self.tab_actions = [self._tab_action(number, *each) for number, each in enumerate(self._tabs.items(), 1)]
+        self.export_menu = ExportMenu(self, session)
+        self.export_button = button("Export", look="menu")
+        self.export_button.setMenu(self.export_menu)
+        self._footer = Frame(layout=row(label("RUNS", "section"), (self.runs, 1), self.export_button, spacing=12))
+        self.setLayout(column((self.tabs, 1), self._footer, margin=12))
+
+        self.runs.itemSelectionChanged.connect(self._show_current)
+        self.tabs.currentChanged.connect(self._turn_page)
+        session.opened.connect(self._greet_table)
+        session.run_started.connect(self._add_run)
+        session.runs_replaced.connect(self._list_runs)
+        session.run_changed.connect(self._follow)
+        self._show_current()
+
+    @property
+    def current(self) -> Run | None:
+        """The selected run. The list's current item will not do: Qt sets it when the list merely gets the focus."""
+        return next((item.run for item in self.runs.selectedItems() if isinstance(item, RunItem)), None)
+
+    def show_compare(self, path: Path | None = None) -> None:
+        """With an experiment file, or the index of a folder of results, opened in it."""
+        page = self.compare.build()
+        self.tabs.setCurrentWidget(self.compare)
+        if path is not None:
+            page.open_file(path)
+
+    def redraw(self) -> None:
+        """After a change of theme."""
+        for tab in self._tabs.values():
+            tab.forget()
+        if self.compare.page is not None:
+            self.compare.page.views.refresh()
+        self._show_current()
+
+    def _tab_action(self, number: int, title: str, tab: Tab) -> QAction:
+        action = QAction(title, self)
+        action.setShortcut(f"Ctrl+{number}")
+        action.triggered.connect(lambda: self.tabs.setCurrentWidget(tab))
+        return action
+
+    def _list_runs(self) -> None:
+        self.runs.clear()
+        self._runs_started = len(self._session.runs)
+        for number, run in enumerate(self._session.runs, 1):
+            self.runs.insertItem(0, RunItem(number, run))
+        self._label_runs(self.runs.count())
+        self.runs.setCurrentRow(0)
+        self.redraw()
+        self._leave_compare()
+
+    def _run_again(self) -> None:
+        if (run := self.current) is not None:
+            self._session.start(Run(run.dataset, run.plan, test=run.test))
+
+    def _add_run(self, run: Run) -> None:
+        self._runs_started += 1
+        self.runs.insertItem(0, RunItem(self._runs_started, run))
+        self._label_runs(1)
+        self.runs.setCurrentRow(0)
+        self._leave_compare()
+
+    def _greet_table(self) -> None:
+        """A run that is still going stays in sight, since it is why Run is unavailable."""
+        self._label_runs(self.runs.count())
+        self.runs.setCurrentRow(-1 if self._session.active is None else 0)
+        self._leave_compare()
+
+    def _leave_compare(self) -> None:
+        self.tabs.setCurrentWidget(self._empty if self.current is None else self._front)
+
+    def _turn_page(self) -> None:
+        front = self.tabs.currentWidget()
+        if front is self.compare:
+            self.compare.build()
+        elif isinstance(front, Tab):
+            self._front = front
+        self._footer.setHidden(front is self.compare)
+        self.comparing.emit(front is self.compare)
+        self._show_current()
+
+    def _label_runs(self, newest: int) -> None:
+        for item in map(self.runs.item, range(newest)):
+            if isinstance(item, RunItem):
+                item.refresh(self._session.table)
+
+    def _follow(self, run: Run) -> None:
+        self._label_runs(max(self.runs.currentRow() + 1, 1))
+        self.again_action.setEnabled(self.current is not None and self._session.active is None)
+        if run is self.current:
+            self._show_current()
+
+    def _remove_run(self) -> None:
+        if self.current is not None and self.current is not self._session.active:
+            self._session.remove(self.current)
+            self.runs.takeItem(self.runs.currentRow())
+            self.redraw()
+
+    def _show_current(self) -> None:
+        """Only the tab in front is drawn; the others catch up when they come forward."""
+        run = self.current
+        self._offer_tabs(run is not None)
+        exportable = run is not None and run.result is not None and run is not self._session.active
+        self.export_menu.offer(run if exportable and self.tabs.currentWidget() is not self.compare else None)
+        self.export_button.setEnabled(exportable)
+        self.again_action.setEnabled(run is not None and self._session.active is None)
+        self.remove_action.setEnabled(run is not None and run is not self._session.active)
+        for action in self.tab_actions:
+            action.setEnabled(run is not None)
+        shown = run if self.tabs.currentWidget() is self._front else None
+        self._subject.setText("" if shown is None else _subject(shown))
+        if shown is not None:
+            self._front.present(shown)
+
+    def _offer_tabs(self, has_run: bool) -> None:
+        """With no run, one empty page stands in for all of a run's tabs."""
+        if has_run == self._has_run:
+            return
+        self._has_run = has_run
+        front = self.compare if self.tabs.currentWidget() is self.compare else self._front if has_run else self._empty
+        with QSignalBlocker(self.tabs):
+            for page in (*self._tabs.values(), self._empty):
+                self.tabs.setTabVisible(self.tabs.indexOf(page), (page is self._empty) != has_run)
+            self.tabs.setCurrentWidget(front)
+
+
+def _empty_page() -> Frame:
+    title = label("Check the column to predict, then press Run", "headline", wrap=True)
+    text = label(
+        "SubsetLab searches for the few columns that predict it, tests them on rows that the search never saw,\n"
+        "and writes rules that you can read and export.",
+        "muted",
+        wrap=True,
+    )
+    for each in (title, text):
+        each.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return Frame(layout=column(STRETCH, title, text, STRETCH))

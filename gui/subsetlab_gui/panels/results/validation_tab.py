@@ -1,0 +1,57 @@
+"""How the held-out score came about: by judge, by class and by fold."""
+
+from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
+from subsetlab.reporting.run.summary import how_validated
+from subsetlab.reporting.sheets import class_sheet, fold_sheet, judge_sheet
+from subsetlab.runs.run import Run
+from subsetlab_gui.panels.results.tab import Tab
+from subsetlab_gui.plots.classes import ClassFigure
+from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, row, scrolling
+from subsetlab_gui.widgets.sheet_view import SheetView
+
+_SAMPLED = (
+    f"In each fold, the judges other than the forest learned from at most {TRAINING_ROWS:,} rows, and were tested on "
+    f"at most {TEST_ROWS:,}."
+)
+
+
+class ValidationTab(Tab):
+    def __init__(self) -> None:
+        super().__init__()
+        self.verdict, self.text = label(wrap=True), label(look="muted", wrap=True)
+        self.judges, self.classes, self.folds = SheetView(0), SheetView(0, most_rows=5), SheetView(5)
+        self.figure = ClassFigure()
+        tables = row((self.judges, 2), (self.classes, 3), spacing=24)
+        self._findings = Frame(layout=column(tables, self.figure, self.folds, self.text, spacing=14))
+        page = column(self.verdict, self._findings, STRETCH, spacing=14)
+        page.setContentsMargins(4, 12, 6, 0)
+        self.setLayout(column(scrolling(Frame(layout=page))))
+
+    def show_outcome(self, run: Run) -> None:
+        held_out = run.result.held_out if run.result else None
+        self._findings.setVisible(held_out is not None)
+        if held_out is None:
+            self.verdict.setText(_why_none(run))
+            return
+        result = run.answer
+        split, verdict, *rest = how_validated(run.dataset, result.search_score, held_out)
+        self.verdict.setText(verdict)
+        self.text.setText("\n\n".join([split, *rest, *[_SAMPLED] * bool(result.evidence and result.evidence.sampled)]))
+        self.judges.show_sheet(judge_sheet(result.evidence, result.balanced) if result.evidence else None)
+        self.classes.show_sheet(class_sheet(held_out))
+        self.folds.show_sheet(fold_sheet(held_out))
+        self.figure.setFixedHeight(min(max(225, 80 + 13 * len(held_out.confusion.classes)), 440))
+        self.figure.show_scores(held_out)
+
+
+def _why_none(run: Run) -> str:
+    if not run.dataset.target:
+        return "With nothing to predict, there is nothing to test on held-out rows."
+    if run.result is not None and run.result.picked:
+        return (
+            "This subset was picked by hand after the scores were seen, so no rows were held out from that choice. "
+            "The Features tab leads back to the search's own subset and its validation."
+        )
+    if run.state.ended:
+        return "This run has no held-out score. For one, let a run finish with at least 2 held-out folds."
+    return "The held-out score appears here when the run has finished."

@@ -1,0 +1,127 @@
+"""The rows behind a rule."""
+
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QComboBox, QTableView, QWidget
+
+from subsetlab.arrays import Ints
+from subsetlab.data.checks.unusable import ID
+from subsetlab.data.dataset import Dataset
+from subsetlab.phrases import counted
+from subsetlab.rules.linguistic.model import Rule
+from subsetlab.rules.model import RuleSet
+from subsetlab.rules.wording import numbered, rule_name
+from subsetlab_gui.widgets import theme
+from subsetlab_gui.widgets.basic import STRETCH, column, label, plain_table, row
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+
+
+def cell_text(dataset: Dataset, name: str, table_row: int) -> str:
+    table = dataset.table
+    value = table.values[position := table.find(name), table_row]
+    return "" if np.isnan(value) else table.spell(position, value)
+
+
+class RowsModel(QAbstractTableModel):
+    """The row's number, its class, and then the named columns."""
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._dataset: Dataset | None = None
+        self._names: list[str] = []
+        #: Places in the data set's sample.
+        self.indices: Ints = np.arange(0)
+
+    def show_rows(self, dataset: Dataset, indices: Ints, names: list[str]) -> None:
+        self.beginResetModel()
+        self._dataset, self.indices, self._names = dataset, indices, ["row", dataset.target, *names]
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.indices)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self._names)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
+        return self._names[section] if wanted else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if self._dataset is None:
+            return None
+        sample, position = self._dataset.sample, self.indices[index.row()]
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 1:
+            return QColor(theme.colours().of_class(sample.labels[position]))
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        if index.column() < 2:
+            return (
+                self._dataset.classes[sample.labels[position]] if index.column() else f"{sample.rows[position] + 1:,}"
+            )
+        return cell_text(self._dataset, self._names[index.column()], sample.rows[position])
+
+
+class RowsPage(QWidget):
+    #: Carries a row of the table that the user wants to try.
+    picked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[RuleSet, Dataset] | None = None
+        self.rule = QComboBox()
+        self.rule.setAccessibleName("Rule")
+        self.rule.setMinimumWidth(110)
+        self.exceptions = QCheckBox("Only where it is wrong")
+        self.count = label(look="muted")
+        self.model = RowsModel(self)
+        self.table = QTableView()
+        self.table.setAccessibleName("Rows behind the rule")
+        self.table.setModel(self.model)
+        plain_table(self.table)
+        self.table.horizontalHeader().setResizeContentsPrecision(30)
+        hint = label("Double-click a row to see why it gets its class.", "small")
+        layout = column(row(self.rule, self.exceptions, STRETCH, self.count, spacing=12), (self.table, 1), hint)
+        layout.setContentsMargins(0, 8, 0, 0)
+        self.setLayout(layout)
+        self.rule.activated.connect(self._fill)
+        self.exceptions.toggled.connect(self._fill)
+        self.table.activated.connect(self._pick)
+
+    def show_rules(self, rules: RuleSet, dataset: Dataset) -> None:
+        self._shown, number = (rules, dataset), self.rule.currentData()
+        self.rule.clear()
+        for each in numbered(rules):
+            self.rule.addItem(rule_name(each), each)
+        self.choose(number)
+
+    def choose(self, number: int | None) -> None:
+        self.rule.setCurrentIndex(max(self.rule.findData(number), 0))
+        self._fill()
+
+    def _fill(self) -> None:
+        if self._shown is None:
+            return
+        (rules, dataset), number = self._shown, self.rule.currentData()
+        rule, sample = numbered(rules)[number], dataset.sample
+        covered = rules.covered(dataset.table, sample.rows, number)
+        wrong = covered & (sample.labels != rules.classes.index(rule.label))
+        self.count.setText(f"{counted(int(covered.sum()), 'row')}, {wrong.sum():,} wrong")
+        ids = [name for name, reason in dataset.set_aside.items() if reason.startswith(ID)]
+        own = [condition.variable.name for condition in rule.conditions] if isinstance(rule, Rule) else []
+        names = list(dict.fromkeys([*ids[:1], *own, *rules.columns]))
+        self.model.show_rows(dataset, np.flatnonzero(wrong if self.exceptions.isChecked() else covered), names)
+        for position in range(min(self.model.columnCount(), 30)):
+            self.table.setColumnWidth(position, min(self._fitting_width(position) + 10, 200))
+
+    def _fitting_width(self, position: int) -> int:
+        return max(self.table.sizeHintForColumn(position), self.table.horizontalHeader().sectionSizeHint(position))
+
+    def _pick(self, index: QModelIndex) -> None:
+        if self._shown is not None:
+            self.picked.emit(int(self._shown[1].sample.rows[self.model.indices[index.row()]]))

@@ -1,0 +1,1 @@
+"""What is open and what is running. Views subscribe to it."""

@@ -1,0 +1,282 @@
+"""One contract for every method, and the memory search's own options."""
+
+from dataclasses import replace
+from functools import cache
+from itertools import count, islice, product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from subsetlab import Dataset, InputError
+from subsetlab.methods import METHODS
+from subsetlab.methods.base import PHASES, Family
+from subsetlab.reporting.run.records import result_record
+from subsetlab.roles import Role
+from subsetlab.runs.plan import make_plan, parameters_of, sections
+from subsetlab.runs.run import Run, State
+from subsetlab.scoring import SCORERS
+from subsetlab.scoring.objective import Objective
+from subsetlab.tasks import CancellationToken, Stopped
+from tables import DRIVERS, awkward, finished, near_copies, planted
+
+every_method = pytest.mark.parametrize("method", METHODS)
+searches = [method.id for method in METHODS.values() if method.family is Family.SEARCH] + ["memory-search"]
+every_search_and_quick_scorer = pytest.mark.parametrize(("method", "scorer"), [*product(searches, ["fuzzy", "bayes"])])
+PAPERS = [method.id for method in METHODS.values() if method.family is Family.PAPER]
+
+
+@every_method
+def test_finds_the_planted_columns(dataset, method):
+    selected = set(finished(dataset, method, folds=0).answer.selected)
+    assert selected >= DRIVERS
+    assert len(selected) <= 6
+
+
+@every_search_and_quick_scorer
+def test_finds_them_with_other_scorers(dataset, method, scorer):
+    selected = set(finished(dataset, method, scorer=scorer, folds=0).answer.selected)
+    assert selected >= DRIVERS
+    assert len(selected) <= 6
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_a_search_pairs_with_every_scorer(scorer):
+    frame = planted(200, noise=1).drop(columns="shop")
+    result = finished(frame, "sequential", scorer=scorer, inner_folds=2, max_features=3, folds=0).answer
+    assert set(result.selected) == DRIVERS
+
+
+@pytest.mark.parametrize("method", PAPERS)
+@pytest.mark.parametrize("seed", range(3))
+def test_covers_groups_of_near_copies(method, seed):
+    run = Run(Dataset(near_copies(seed=seed), "class"), make_plan(method, overrides={"max_features": 10, "folds": 0}))
+    assert len({name[:6] for name in run.execute().selected if name.startswith("group")}) >= 4
+
+
+@every_method
+def test_stops_at_any_checkpoint(dataset, method, monkeypatch):
+    """A stop ends the work at the next checkpoint, and the best subset so far, if any, is the answer."""
+    checkpoint, calls = CancellationToken.checkpoint, []
+    for patience in (3, 30):
+        run = Run(dataset, make_plan(method), threads=1)
+        calls.clear()
+
+        def counting(token, run=run, patience=patience):
+            calls.extend([token] * (token is run.token))
+            if len(calls) == patience:
+                run.token.stop()
+            checkpoint(token)
+
+        monkeypatch.setattr(CancellationToken, "checkpoint", counting)
+        result = run.execute()
+        assert (run.state, len(calls)) == (State.STOPPED, patience)
+        assert result is None or (result.selected and result.held_out is None)
+
+
+@every_method
+def test_a_stop_returns_the_best_subset_so_far(method):
+    """Pruning, a reduct and a final choice replace the best subset by a test of their own. So does a new scorer."""
+    dataset, plan = Dataset(near_copies(200, noise=0), "class"), make_plan(method, overrides={"folds": 0})
+    whole = Run(dataset, plan, threads=1).execute().history
+    settling = np.isin(whole.phases, ["prune", "reduct", "choose"])
+    if method == "ndi-forest":
+        settling[whole.phases.index("shrink")] = True
+    for steps in np.unique(np.linspace(1, len(whole), 5).astype(int)):
+
+        def stopping(problem, steps=steps):
+            yield from islice(plan.method.search(problem), steps)
+            raise Stopped
+
+        result = Run(dataset, replace(plan, method=replace(plan.method, search=stopping)), threads=1).execute()
+        first = max(np.flatnonzero(settling[:steps]), default=0)
+        best = max(range(first, steps), key=lambda step: (whole.best_fitness[step], -whole.sizes[step]))
+        assert (result.selected, result.search_score) == (tuple(whole.subset(best)), whole.scores[best])
+        assert tuple(result.history.subset(-1)) == result.selected
+
+
+@cache
+def unlimited(dataset, method):
+    return finished(dataset, method, folds=0).answer
+
+
+def last_stage(history):
+    """Pruning and polishing leave no step where they find nothing to change."""
+    return [phase for phase in history.phases if phase not in ("polish", "prune")][-1]
+
+
+@every_method
+@pytest.mark.parametrize("budget", [1, 2, 10, 130])
+def test_a_budget_is_kept_and_the_last_stage_is_reached(dataset, method, budget):
+    whole, result = unlimited(dataset, method), finished(dataset, method, max_evaluations=budget, folds=0).answer
+    history = result.history
+    assert 1 <= result.evaluations <= budget
+    assert last_stage(history) == last_stage(whole.history)
+    assert (tuple(history.subset(-1)), history.scores[-1]) == (result.selected, result.search_score)
+    if not any("budget" in notice for notice in result.notices):
+        assert result.selected == whole.selected
+    # Pruning may go below the fittest subset, and the scorer only watches the methods that find their own size.
+    compared = np.isin(history.phases, ["search", "polish", "shrink" if method == "ndi-forest" else "grow"])
+    if compared.any() and "prune" not in history.phases and method not in ("auto", "cfs", "fcbf", "fast"):
+        assert history.best_fitness[-1] == history.best_fitness[compared].max()
+
+
+@every_method
+def test_a_spent_budget_of_time_still_reaches_the_last_stage(dataset, method, monkeypatch):
+    whole = unlimited(dataset, method)
+    ticks = count()
+    monkeypatch.setattr(CancellationToken, "clock", lambda _: next(ticks))
+    result = finished(dataset, method, max_seconds=0.5, folds=0).answer
+    assert last_stage(result.history) == last_stage(whole.history)
+    assert set(result.selected) & DRIVERS
+    assert len(result.history) <= 4
+
+
+@pytest.mark.parametrize("budget", [1, 2, 5, 12, 40])
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        ("sequential", {"direction": "backward", "floating": True}),
+        ("memory-search", {"start": "chaotic"}),
+        ("ndi-forest", {}),
+        ("fisher", {"size": 2}),
+    ],
+)
+def test_a_budget_is_kept_under_a_size_limit(dataset, method, settings, budget):
+    result = finished(dataset, method, max_evaluations=budget, max_features=2, folds=0, **settings).answer
+    assert result.evaluations <= budget
+    assert 1 <= len(result.selected) <= settings.get("size", 2)
+
+
+def test_a_search_under_a_budget_still_polishes_and_prunes():
+    result = finished(planted(noise=30), "random", max_evaluations=500, folds=0).answer
+    assert {"polish", "prune"} <= set(result.history.phases)
+    assert result.history.phases.count("search") == 20
+
+
+@every_method
+def test_every_step_obeys_the_constraints(method):
+    dataset = Dataset(planted(), "class", {"noise_0": Role.KEEP, "height": Role.IGNORE})
+    result = finished(dataset, method, max_features=2, screen=5, folds=3).answer
+    steps = [result.history.subset(step) for step in range(len(result.history))]
+    for subset in [result.selected, *steps, *(fold.selected for fold in result.held_out.folds)]:
+        assert "noise_0" in subset
+        assert "height" not in subset
+        assert len(subset) <= 2
+
+
+@every_method
+def test_works_when_every_column_must_be_kept(method):
+    dataset = Dataset(planted()[["height", "class"]], "class", {"height": Role.KEEP})
+    assert finished(dataset, method).answer.selected == ("height",)
+
+
+@every_method
+def test_repeats_from_its_seed_whatever_the_threads_or_memory(method):
+    dataset = Dataset(planted(900, noise=3), "class")
+    first, second = (
+        finished(dataset, method, threads=threads, seed=7, folds=2, remember=threads == 1) for threads in (1, 2)
+    )
+    assert result_record(first) == result_record(second)
+    np.testing.assert_array_equal(first.history.weights, second.history.weights)
+
+
+@pytest.mark.parametrize(
+    ("method", "scorer"),
+    [*product(METHODS, ["knn"]), *product(["fisher"], sorted(SCORERS.keys() - {"knn", "sklearn-forest"}))],
+)
+def test_survives_constants_copies_blanks_and_a_class_of_two(method, scorer):
+    frame = awkward()
+    frame = frame.assign(copy=frame["smooth"], rare=np.nan)
+    frame.loc[:1, ["rare", "class"]] = [[1.0, "pair"], [2.0, "pair"]]
+    result = finished(
+        Dataset(frame, "class", {"constant": Role.KEEP}),
+        method,
+        scorer=scorer,
+        clusters=3,
+        folds=2,
+        rule_model="clusters",
+    ).answer
+    assert 0 < result.held_out.accuracy < 1
+    assert {rule.label for rule in result.rules.rules} == {"c0", "c1", "c2", "pair"}
+
+
+@every_method
+def test_the_history_tells_the_story_of_the_result(dataset, method):
+    result = finished(dataset, method, folds=0).answer
+    history = result.history
+    assert set(history.phases) <= PHASES.keys()
+    assert (np.diff(history.best_fitness[np.isin(history.phases, ["search", "polish"])]) >= 0).all()
+    assert (history.mean_fitness <= history.best_fitness + 1e-12).all()
+    assert history.best_fitness == pytest.approx(history.scores - result.penalty * history.sizes)
+    assert 0 <= history.weights.min() <= history.weights.max() <= 1
+    assert (tuple(history.subset(-1)), history.scores[-1]) == (result.selected, result.search_score)
+
+
+@every_method
+def test_defaults_and_presets_are_valid_settings(method):
+    parameters = parameters_of(method)
+    assert len(parameters) == sum(map(len, sections(method).values())), "two settings share a key"
+    for preset in (None, *METHODS[method].presets):
+        for key, value in make_plan(method, preset).settings.items():
+            assert parameters[key].parse(parameters[key].spell(value)) == value
+
+
+@pytest.mark.parametrize(
+    "option",
+    [
+        {"start": "sobol"},
+        {"start": "chaotic"},
+        {"spread_fall": 0.9},
+        {"slope_fall": 0.9},
+        {"avoid_repeats": True},
+        {"memory_from": 20},
+        {"memory_cap": 0.85},
+        {"spread": 1},
+    ],
+)
+def test_each_memory_search_option_changes_the_path_and_still_succeeds(dataset, option):
+    plain, changed = (finished(dataset, folds=0, **settings).answer for settings in ({}, option))
+    assert not np.array_equal(plain.history.mean_fitness, changed.history.mean_fitness)
+    assert set(changed.selected) >= DRIVERS
+
+
+def test_avoiding_repeats_visits_more_subsets(dataset, monkeypatch):
+    seen, rate = set(), Objective.__call__
+    monkeypatch.setattr(
+        Objective, "__call__", lambda self, masks: (seen.update(map(bytes, masks)), rate(self, masks))[1]
+    )
+    finished(dataset, preset="published", folds=0)
+    plain = len(seen)
+    seen.clear()
+    finished(dataset, preset="published", folds=0, avoid_repeats=True)
+    assert plain < 700 < len(seen) <= 800
+
+
+def test_the_published_preset_is_the_papers_search(dataset):
+    result = finished(dataset, preset="published", iterations=300, folds=0).answer
+    assert (result.evaluations, result.penalty, set(result.history.phases)) == (6000, 0, {"search"})
+    assert result.search_score == finished(dataset, "exhaustive", "published", folds=0).answer.search_score
+    rules = result.rules.rules
+    assert result.search_score == pytest.approx(sum(rule.covers * rule.right for rule in rules))
+
+
+def test_pruning_removes_lucky_columns_and_spares_the_drivers():
+    tables = [Dataset(planted(noise=30, seed=seed), "class") for seed in range(6)]
+    kept, pruned = (
+        [set(finished(each, folds=0, prune=prune).answer.selected) for each in tables] for prune in (False, True)
+    )
+    assert all(subset >= DRIVERS for subset in pruned)
+    assert sum(len(subset - DRIVERS) for subset in pruned) < sum(len(subset - DRIVERS) for subset in kept) / 2
+
+
+def test_two_clusters_a_class_solve_an_exclusive_or():
+    points = np.random.default_rng(0).choice([-1, 1], (400, 2)) + np.random.default_rng(1).normal(0, 0.2, (400, 2))
+    frame = pd.DataFrame(points, columns=["a", "b"]).assign(**{"class": points.prod(axis=1) > 0})
+    assert finished(frame, rule_model="clusters").answer.held_out.rules.accuracy < 0.7
+    assert finished(frame, rule_model="clusters", clusters=2).answer.held_out.rules.accuracy > 0.98
+
+
+def test_exhaustive_search_refuses_many_columns():
+    with pytest.raises(InputError, match="at most 20 columns"):
+        finished(planted(noise=30), "exhaustive")

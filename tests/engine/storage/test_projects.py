@@ -1,0 +1,199 @@
+"""The project file."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import fields, is_dataclass
+from zipfile import ZipFile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from paths import FIXTURES
+from subsetlab import Dataset, InputError
+from subsetlab.data.dataset import NO_TARGET, Options
+from subsetlab.data.recipe import Recipe
+from subsetlab.data.table import Table
+from subsetlab.reporting.run.exports import EXPORTS
+from subsetlab.reporting.run.records import result_record
+from subsetlab.roles import Kind, Role
+from subsetlab.runs.plan import make_plan
+from subsetlab.runs.run import Run
+from subsetlab.storage.project.archive import VERSION, open_project, save_project
+from subsetlab.storage.project.record import Project
+from subsetlab.tasks import CancellationToken
+from tables import finished, planted
+
+
+def plain(value):
+    """Anything that a project holds, in a form that compares by value."""
+    if is_dataclass(value):
+        return type(value), [plain(getattr(value, field.name)) for field in fields(value)]
+    if isinstance(value, np.ndarray):
+        return value.dtype, value.shape, value.tobytes()
+    if isinstance(value, dict):
+        return {key: plain(each) for key, each in value.items()}
+    return [*map(plain, value)] if isinstance(value, list | tuple) else value
+
+
+def varied_project():
+    """A run of each kind that stores something of its own."""
+    frame = planted(80, noise=2).replace({"colour": {"red": "красный"}})
+    table = Table.from_frame(frame.assign(code=["01", "02"] * 40, size=["1.50", "2.5"] * 40)).retyped(
+        {"size": Kind.CATEGORY}
+    )
+    dataset = Dataset(table, "class", {"shop": Role.KEEP, "code": Role.IGNORE})
+    test = Table.from_frame(planted(30, noise=2, seed=1).assign(size="2.5"), "new.csv")
+    runs = [
+        finished(dataset, "auto", evidence=True, folds=2),
+        finished(dataset, "ndi-forest", folds=0, radius=0.2, trees=3),
+        finished(dataset, "memory-search", "published", folds=2, iterations=5),
+        finished(Dataset(table, NO_TARGET), "ant-colony", iterations=5),
+        finished(Dataset(table, "height", options=Options(bins=3)), "boruta", folds=0, rounds=20),
+        Run(dataset, make_plan("fisher", overrides={"folds": 2}), test=test),
+    ]
+    runs[-1].execute()
+    runs[-1].adopt(runs[-1].pick(["weight"], CancellationToken()))
+    return Project(Recipe.of(dataset), make_plan("genetic", overrides={"population": 7}), test, tuple(runs))
+
+
+@pytest.fixture(scope="module")
+def project():
+    return varied_project()
+
+
+@pytest.fixture
+def saved(project, tmp_path):
+    save_project(project, tmp_path / "work.subsetlab")
+    return tmp_path / "work.subsetlab"
+
+
+@pytest.mark.lowest
+def test_everything_comes_back(project, saved):
+    again = open_project(saved)
+    assert plain((again.recipe, again.test)) == plain((project.recipe, project.test))
+    assert again.plan == project.plan
+    assert again.runs[0].dataset.table is again.recipe.table
+    for old, new in zip(project.runs, again.runs, strict=True):
+        assert plain((new.result, new.found)) == plain((old.result, old.found))
+        assert (new.plan, new.state, new.seconds) == (old.plan, old.state, old.seconds)
+        for export in EXPORTS:
+            if export.suits(old) and not export.file_name.endswith(".xlsx"):
+                read = json.loads if export.file_name.endswith(".json") else str
+                assert read(export.render(new)) == read(export.render(old))
+
+
+def test_a_saved_run_runs_again_to_the_same_result(saved):
+    for run in open_project(saved).runs:
+        again = Run(run.dataset, run.plan, test=run.test)
+        again.execute()
+        run.adopt(run.found or run.answer)
+        assert result_record(again) == result_record(run)
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.lowest
+def test_every_released_version_opens_whole(version):
+    project = open_project(FIXTURES / f"project-v{version}.subsetlab")
+    methods = ["auto", "ndi-forest", "memory-search", "ant-colony", "boruta", "fisher"]
+    assert [run.plan.method.id for run in project.runs] == methods
+    assert (project.recipe.roles["shop"], project.plan.settings["population"], project.test.row_count) == (
+        Role.KEEP,
+        7,
+        30,
+    )
+    assert "красный" in project.recipe.table.categories[project.recipe.table.find("colour")]
+    first, last = project.runs[0].answer, project.runs[-1]
+    assert (len(first.evidence.judges), len(first.held_out.folds), bool(first.rules.ladder)) == (5, 2, True)
+    assert (last.answer.picked, last.found.held_out.rows_from) == (True, "test file")
+    assert all(export.render(run) for run in project.runs for export in EXPORTS if export.suits(run))
+
+
+cells = st.one_of(st.none(), st.floats(), st.text(max_size=5), st.sampled_from(["yes", "Yes", "1,5", "007"]))
+
+
+@given(st.dictionaries(st.text(max_size=4), st.lists(cells, min_size=5, max_size=5), min_size=1, max_size=4))
+def test_any_table_comes_back(tmp_path_factory, columns):
+    table, path = Table.from_frame(pd.DataFrame(columns)), tmp_path_factory.mktemp("any") / "any.subsetlab"
+    save_project(Project(Recipe(table), make_plan(), None, ()), path)
+    again = open_project(path).recipe.table
+    assert (plain(again), again.checksum) == (plain(table), table.checksum)
+
+
+def rewritten(path, change):
+    with ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    record = json.loads(members["project.json"])
+    change(record)
+    with ZipFile(path, "w") as archive:
+        for name, content in {**members, "project.json": json.dumps(record)}.items():
+            archive.writestr(name, content)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda record: record.update(format_version=VERSION + 1), "newer SubsetLab"),
+        (lambda record: record.pop("kind"), "not a SubsetLab project"),
+        (lambda record: record.pop("runs"), "damaged"),
+        (lambda record: record["tables"][0]["categories"]["3"].pop(), "damaged.*category"),
+        (lambda record: record["tables"][0]["names"].pop(), "damaged.*shape"),
+        (lambda record: record["runs"][0]["result"]["history"]["phases"].pop(), "damaged.*length"),
+        (lambda record: record["runs"][0]["plan"].update(method="magic"), "no method 'magic'"),
+    ],
+)
+def test_a_newer_or_altered_file_gets_a_message(saved, change, message):
+    with pytest.raises(InputError, match=f"work.subsetlab.*{message}"):
+        open_project(rewritten(saved, change))
+
+
+def test_a_mangled_file_opens_unchanged_or_gets_a_message(project, saved):
+    content, random = saved.read_bytes(), np.random.default_rng(0)
+    for attempt, index in enumerate(random.integers(0, len(content), 60)):
+        saved.write_bytes(content[:index] + (random.bytes(3) + content[index + 3 :] if attempt % 3 else b""))
+        try:
+            again = open_project(saved)
+        except InputError as error:
+            assert "work.subsetlab" in str(error)
+        else:
+            assert plain([run.result for run in again.runs]) == plain([run.result for run in project.runs])
+
+
+def test_a_full_disk_leaves_the_saved_file_whole(project, saved, monkeypatch):
+    def full(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    content = saved.read_bytes()
+    monkeypatch.setattr(np.lib.format, "write_array", full)
+    with pytest.raises(InputError, match="No space left"):
+        save_project(project, saved)
+    assert (saved.read_bytes(), list(saved.parent.iterdir())) == (content, [saved])
+
+
+SAVE_FOR_EVER = """
+import sys, pathlib
+from subsetlab.storage.project.archive import open_project, save_project
+path = pathlib.Path(sys.argv[1])
+project = open_project(path)
+while True:
+    save_project(project, path)
+    print(flush=True)
+"""
+
+
+def test_a_kill_during_a_save_leaves_a_whole_file(saved):
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+    with subprocess.Popen(
+        [sys.executable, "-c", SAVE_FOR_EVER, saved], stdout=subprocess.PIPE, env=environment
+    ) as child:
+        assert child.stdout.readline()
+        while not list(saved.parent.glob(".*.part")):
+            time.sleep(0.001)
+        child.kill()
+    assert len(open_project(saved).runs) == 6

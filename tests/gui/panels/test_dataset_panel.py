@@ -1,0 +1,168 @@
+"""Opening, previewing and correcting a table in the window."""
+
+import threading
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QComboBox
+
+from subsetlab.data.dataset import NO_TARGET
+from subsetlab.roles import Role
+from subsetlab_gui.panels.dataset.column_model import BLANKS, TYPE
+from subsetlab_gui.panels.dataset.panel import NOTHING
+from subsetlab_gui.state import opening, session
+from tables import planted
+
+
+@pytest.fixture(autouse=True)
+def _no_compiling(monkeypatch):
+    monkeypatch.setattr(session, "covering_plans", list)
+
+
+def open_frame(app, folder, frame):
+    frame.to_csv(folder / "t.csv", index=False)
+    app.open(folder / "t.csv")
+
+
+def follow(app, findings, words):
+    findings.linkActivated.emit(str([change.label for change in findings.changes].index(words)))
+    app.settle()
+
+
+def pick(app, box, text):
+    box.setCurrentIndex(box.findText(text))
+    box.activated.emit(box.currentIndex())
+    app.settle()
+
+
+def test_one_click_undoes_each_finding(app, tmp_path):
+    frame = pd.concat([planted(100)] * 2, ignore_index=True)
+    frame = frame.assign(**{"<b>again": frame["height"], "refund": frame["weight"] * (frame["class"] == "yes")})
+    frame.loc[0, "colour"] = frame["colour"][0].upper()
+    open_frame(app, tmp_path, frame)
+    notices = app.data.notices
+    assert notices.changes[0].label == "Exclude it"
+    assert "'&lt;b&gt;again' (a duplicate of 'height')" in notices.text()
+    for words in ("Exclude it", "Use it", "Keep them apart", "Split them"):
+        follow(app, notices, words)
+    data = app.session.dataset
+    assert (data.set_aside, data.sample.groups) == ({"refund": "excluded"}, None)
+    assert data.X["colour"][0].isupper()
+
+
+def test_a_measurement_is_offered_as_bins_whose_cuts_can_be_typed(app, csv_file):
+    app.open(csv_file)
+    app.data.target.textActivated.emit("height")
+    app.settle()
+    assert not app.session.can_run
+    follow(app, app.data.problem, "3 classes")
+    assert len(app.session.dataset.classes) == 3
+    app.data.cuts.selectAll()
+    app.qtbot.keyClicks(app.data.cuts, "170,5\r")
+    app.settle()
+    assert app.session.dataset.classes == ("under 170.5", "170.5 or more")
+    app.data.target.textActivated.emit(NOTHING)
+    app.settle()
+    assert (app.session.dataset.target, app.data.target.currentText()) == (NO_TARGET, NOTHING)
+
+
+def test_found_columns_change_at_once_and_a_role_can_be_cleared(app, csv_file):
+    app.open(csv_file)
+    table = app.data.column_table
+    noise = [name for name in app.session.table.names if "noise" in name]
+    app.qtbot.keyClicks(table.search, "NOISE")
+    table.change_button.menu().aboutToShow.emit()
+    assert table.list.selected_names() == noise
+    actions = {action.text(): action for action in table.list.actions()}
+    assert not actions["Role: group"].isEnabled()
+    actions["Role: ignore"].trigger()
+    app.settle()
+    assert list(app.session.dataset.set_aside) == noise
+    actions["Role: automatic"].trigger()
+    app.session.set_role(["height"], Role.ORDER)
+    app.session.set_role(["weight"], Role.ORDER)
+    app.settle()
+    assert app.session.dataset.set_aside == {"weight": "the order column"}
+
+
+def test_a_type_is_changed_in_its_cell_and_shows_in_the_rows(app, tmp_path):
+    open_frame(app, tmp_path, planted().assign(floor=[1, 2, 3, None] * 100))
+    columns = app.data.columns
+    columns.sortByColumn(BLANKS, Qt.SortOrder.DescendingOrder)
+    assert [columns.model().index(0, index).data() for index in range(4)] == ["floor", "123", "input", "25%"]
+    assert columns.model().shape(0).tolist() == [1, 1, 1]
+    cell = columns.visualRect(columns.model().index(0, TYPE)).center()
+    app.qtbot.mouseClick(columns.viewport(), Qt.MouseButton.LeftButton, pos=cell)
+    pick(app, columns.findChild(QComboBox), "category")
+    app.click(app.data.rows_button)
+    rows, index = app.data.table_window.rows.model(), app.session.table.find("floor")
+    assert rows.headerData(index, Qt.Orientation.Horizontal) == "floor\ncategory"
+    assert [rows.index(row, index).data() for row in range(4)] == ["1", "2", "3", "blank"]
+
+    columns.model().choose(["colour"], TYPE, "number")
+    app.settle()
+    assert "'colour' holds no numbers" in app.error
+    assert app.session.can_run
+
+
+def test_only_an_ambiguous_file_opens_the_preview(app, csv_file, tmp_path):
+    app.open(csv_file)
+    assert app.window.workspace.import_dialog is None
+    (tmp_path / "t.csv").write_text("price;class\n" + "".join(f"{row + 1}.250;{'ab'[row % 2]}\n" for row in range(20)))
+    app.open(tmp_path / "t.csv")
+    dialog = app.window.workspace.import_dialog
+    assert dialog.choices["decimal"].currentText() == "comma (guessed)"
+    assert (dialog.rows.model().index(0, 0).data(), dialog.choices["sheet"].isVisible()) == ("1250", False)
+    pick(app, dialog.choices["decimal"], "point")
+    assert dialog.rows.model().index(0, 0).data() == "1.25"
+    app.click(dialog.open_button)
+    app.settle()
+    assert (app.session.table.values[0, 0], app.window.workspace.import_dialog) == (1.25, dialog)
+
+
+def test_a_refused_file_can_be_mended_in_the_preview(app, tmp_path):
+    planted().to_csv(tmp_path / "t.txt", sep=":", index=False)
+    app.open(tmp_path / "t.txt")
+    assert "only one column" in app.error
+    app.click(app.window.options_button)
+    app.settle()
+    dialog = app.window.workspace.import_dialog
+    assert not dialog.open_button.isEnabled()
+    assert "colour:shop" in dialog.text.toPlainText()
+    pick(app, dialog.choices["separator"], "colon")
+    app.click(dialog.open_button)
+    app.settle()
+    assert (app.session.table.row_count, app.session.target, app.error) == (400, "class", None)
+
+
+def test_cells_can_be_pasted(app):
+    QGuiApplication.clipboard().setText(" ")
+    app.click(app.window.welcome.paste_button)
+    assert "clipboard holds no table" in app.error
+    QGuiApplication.clipboard().setText(planted().to_csv(sep="\t", decimal=",", index=False))
+    app.click(app.window.welcome.paste_button)
+    app.settle()
+    assert app.session.dataset.X["height"].tolist() == planted()["height"].tolist()
+
+
+def test_opening_shows_progress_and_cancel_leaves_the_open_table(app, csv_file, monkeypatch):
+    app.open(csv_file)
+    table, ended = app.session.table, threading.Event()
+
+    def endless(*_, progress, most_rows):
+        while not ended.wait(0.01):
+            progress(0.5)
+
+    monkeypatch.setattr(opening, "open_table", endless)
+    try:
+        app.window.open_file(csv_file)
+        bar = app.window.opening_bar
+        app.wait(lambda: bar.isVisible() and bar.progress.value() > 40)
+        assert not app.session.can_run
+        app.click(bar.cancel_button)
+        app.settle()
+    finally:
+        ended.set()
+    assert (app.session.table, app.session.can_run, bar.isVisible(), app.error) == (table, True, False, None)

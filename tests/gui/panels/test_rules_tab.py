@@ -1,0 +1,96 @@
+"""The Rules tab, as a person uses it."""
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtWidgets import QFileDialog, QMessageBox
+
+from subsetlab.storage.rules.reading import open_rules
+from subsetlab_gui.panels.rules.terms import RenameDialog
+from tables import planted
+
+
+def shown(app, csv_file, **settings):
+    app.open(csv_file)
+    return app.run(**settings), app.show(app.results.rules)
+
+
+def retype(app, field, text):
+    field.selectAll()
+    app.qtbot.keyClick(field, Qt.Key.Key_Delete)
+    app.qtbot.keyClicks(field, text)
+
+
+def test_the_slider_and_new_names_reach_the_score_and_the_exports(app, csv_file, tmp_path, monkeypatch):
+    run, tab = shown(app, csv_file)
+    learned = run.answer
+    assert "chosen from the data" in tab.size_note.text()
+    app.qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
+    assert len(run.rules.rules) == tab.cards.toPlainText().count("THEN") == 1
+    assert run.answer.held_out.rules.accuracy < learned.held_out.rules.accuracy
+    assert f"{run.answer.held_out.rules.accuracy:.1%}" in tab.caption.text()
+    assert "picked by hand" in tab.caption.text()
+    app.click(tab.reset)
+    assert (run.rules, run.answer.held_out) == (learned.rules, learned.held_out)
+
+    app.click(tab.terms.rename)
+    dialog = tab.findChild(RenameDialog)
+    for field in dialog.fields["height"]:
+        retype(app, field, "")
+    app.click(dialog.save)
+    assert "a name of their own" in dialog.problem.text()
+    for number, field in enumerate(dialog.fields["height"]):
+        retype(app, field, f"<b>size{number}")
+    app.click(dialog.save)
+    assert "<b>size" in tab.cards.toPlainText()
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "rules.json"), ""))
+    app.export("Rules as JSON")
+    assert open_rules(tmp_path / "rules.json") == run.rules.alone() != learned.rules.alone()
+
+
+@pytest.mark.parametrize("model", ["linguistic", "clusters"])
+def test_from_a_rule_to_its_rows_to_a_typed_case(app, csv_file, model):
+    run, tab = shown(app, csv_file, rule_model=model)
+    assert tab.slider.isVisible() == tab.terms.rename.isVisible() == (model == "linguistic")
+    rule, rows = run.rules.rules[1], tab.rows.model
+    tab.cards.anchorClicked.emit(QUrl("1"))
+    assert rows.rowCount() == round(400 * rule.covers)
+    tab.rows.exceptions.setChecked(True)
+    assert rows.rowCount() == round(400 * rule.covers * (1 - rule.right))
+    tab.rows.exceptions.setChecked(False)
+
+    number = int(rows.index(2, 0).data())
+    tab.rows.table.activated.emit(rows.index(2, 0))
+    assert tab.case.isVisible()
+    assert float(tab.case.fields["height"].text()) == planted()["height"][number - 1]
+    tab.case.fields["colour"].setCurrentText("red")
+    for height, weight, outcome in (("195", "50,5", "yes"), ("140", "95", "no")):
+        retype(app, tab.case.fields["height"], height)
+        retype(app, tab.case.fields["weight"], weight)
+        assert f">{outcome}</b>" in tab.case.verdict.text()
+        assert tab.cards.toPlainText().count("decides") == 1
+    retype(app, tab.case.fields["height"], "tall")
+    assert "is not a number" in tab.case.verdict.text()
+
+
+def test_applying_the_rules_to_a_file(app, csv_file, tmp_path, monkeypatch):
+    _, tab = shown(app, csv_file)
+    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
+
+    def apply(frame, path):
+        frame.to_csv(new, index=False)
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(new), ""))
+        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
+        app.click(tab.apply)
+        app.settle()
+
+    frame = planted(100, seed=1)
+    apply(frame.drop(columns="height"), out)
+    assert "lacks the column 'height'" in app.error
+    for table in (new, csv_file):
+        app.window.banner.hide()
+        apply(frame, table)
+        assert "would overwrite" in app.error
+    apply(frame, out)
+    assert (pd.read_csv(out)["prediction"] == frame["class"]).mean() > 0.85
+    assert "for 100 rows" in tab.findChild(QMessageBox).text()
