@@ -12,7 +12,8 @@ import pandas as pd
 from common import load, print_header, print_row
 from subsetlab import Dataset
 from subsetlab.data.sample import Scaling
-from subsetlab.models.judges import JUDGES, TrainTestSplit
+from subsetlab.models import MODELS
+from subsetlab.models.base import ModelOptions
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.result import Result
@@ -68,10 +69,11 @@ def coverage_error(number: int) -> int:
     sample = Dataset(frame[[*result.selected, "class"]], "class", dict.fromkeys(result.selected, Role.INPUT)).sample
     training, fresh = sample.take(sample.rows < rows), sample.take(sample.rows >= rows)
     scaling = Scaling(training)
-    votes = JUDGES["forest"](
-        TrainTestSplit(scaling.apply(training), scaling.apply(fresh), result.balanced, random, TaskRunner())
+    model = MODELS[result.held_out.model](
+        scaling.apply(training.weighted_for(result.metric)), ModelOptions(random, TaskRunner())
     )
-    accuracy, (low, high) = (votes.argmax(axis=1) == fresh.labels).mean(), result.held_out.interval
+    accuracy = (model.predict(scaling.apply(fresh)).argmax(axis=1) == fresh.labels).mean()
+    low, high = result.held_out.scores["accuracy"].interval
     return int(accuracy < low) - int(accuracy > high)
 
 

@@ -9,14 +9,15 @@ from sklearn.model_selection import StratifiedKFold
 
 from common import LARGE, SMALL, Standing, load, print_header, print_row, report, standings
 from subsetlab.data.sample import Sample, Scaling
-from subsetlab.models.trees import forest_votes
+from subsetlab.models.base import ModelOptions
+from subsetlab.models.forest import RandomForest
 from subsetlab.tasks import TaskRunner
 
 
 def our_labels(training: Sample, test: Sample) -> np.ndarray:
     scaling = Scaling(training)
-    known, asked = scaling.apply(training), scaling.apply(test).values
-    return forest_votes(known, asked, False, np.random.default_rng(0), TaskRunner()).argmax(axis=1)
+    forest = RandomForest(scaling.apply(training), ModelOptions(np.random.default_rng(0), TaskRunner()))
+    return forest.predict(scaling.apply(test)).argmax(axis=1)
 
 
 def peer_labels(training: Sample, test: Sample) -> np.ndarray:

@@ -9,16 +9,17 @@ import numpy as np
 from common import print_header, print_row, seconds
 from generated import normal
 from subsetlab.data.sample import Prepared
+from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.kernels.compiler import helper
 from subsetlab.kernels.vectors import LANES, add_square, aligned_zeros, load, spread, store
 from subsetlab.methods.filters.relieff import relief_weights
 from subsetlab.models.trees import Forest
-from subsetlab.rules.clusters.learner import FuzzyLearner
 from subsetlab.runs.plan import make_plan
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
 from subsetlab.scoring.discrimination import Discrimination
 from subsetlab.scoring.rough_set import Neighbourhoods
+from subsetlab.targets.classes import Classes
 from subsetlab.tasks import CancellationToken, TaskRunner
 
 ROWS, COLUMNS, SUBSETS, TREES, DEPTH = 2000, 144, 20, 20, 5
@@ -76,13 +77,13 @@ def main() -> None:
     }
 
     values, labels = normal(COLUMNS, ROWS).astype(np.float32), random.integers(2, size=ROWS)
-    data, settings = Prepared(values, np.zeros(COLUMNS, np.int64), labels, None, 2), make_plan().settings
-    task = Task(data, settings, False, FuzzyLearner.from_settings(settings, ("no", "yes")), random, CancellationToken())
+    data = Prepared(Classes(labels, ("no", "yes")), None, values, np.zeros(COLUMNS, np.int64))
+    task = Task(data, make_plan().settings, KFold(), random, CancellationToken())
     knn, fuzzy, masks = SCORERS["knn"].build(task), SCORERS["fuzzy"].build(task), np.ones((SUBSETS, COLUMNS), bool)
     rough, index, forest = (
         Neighbourhoods(data, 0.25, 0.8),
         Discrimination(data, 0.25, runner),
-        Forest.of(data, False, runner),
+        Forest.of(data, runner),
     )
     # Two operations for each column of each pair of rows. The nearest neighbours skip half, and their own fold.
     distances = 2 * ROWS**2 * COLUMNS / LANES

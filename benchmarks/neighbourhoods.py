@@ -11,7 +11,6 @@ from scipy.spatial.distance import cdist
 
 from common import LARGE, SMALL, Standing, load, print_header, print_row, report, seconds, standings
 from subsetlab.data.sample import Prepared, Scaling
-from subsetlab.evaluation.splitters.k_fold import sample_rows
 from subsetlab.scoring.discrimination import Discrimination
 from subsetlab.scoring.rough_set import RADIUS_SLACK, Neighbourhoods
 from subsetlab.tasks import TaskRunner
@@ -48,7 +47,7 @@ def peer_shared_pairs(data: Prepared) -> np.ndarray:
 
 def sampled(folder: Path, name: str, rows: int) -> Prepared:
     sample = load(folder, name).sample
-    sample = sample.take(sample_rows(sample.labels, rows, np.random.default_rng(0)))
+    sample = sample.subsample(rows, np.random.default_rng(0))
     return Scaling(sample).apply(sample)
 
 

@@ -29,7 +29,7 @@ def compared(folder, threads=1, out="out", **keys):
 
 def untimed(results):
     return {
-        cell: (outcome.accuracy, outcome.balanced_accuracy, [each._replace(seconds=0) for each in outcome.searches])
+        cell: (outcome.scores, [each._replace(seconds=0) for each in outcome.searches])
         for cell, outcome in results.outcomes.items()
     }
 

@@ -8,6 +8,9 @@ from subsetlab.data.sample import Prepared, Scaling
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of
 from subsetlab.runs.run import Run
+from subsetlab.targets.classes import Classes
+from subsetlab.targets.metrics import METRICS
+from subsetlab.targets.predictions import Predictions
 
 DRIVERS = {"height", "weight", "colour"}
 
@@ -64,10 +67,18 @@ def awkward_rows(rows, classes, seed):
     return prepared(awkward_dataset(rows, classes, seed))
 
 
-def as_prepared(columns, labels):
-    return Prepared(
-        np.array(columns, np.float32), np.zeros(len(columns), np.int64), np.array(labels), None, max(labels) + 1
-    )
+def as_prepared(columns, labels, levels=None, classes=None):
+    levels = np.zeros(len(columns), np.int64) if levels is None else levels
+    target = Classes(np.array(labels), tuple(map(str, range(classes or max(labels) + 1))))
+    return Prepared(target, None, np.array(columns, np.float32), levels)
+
+
+def weighted(rows, balanced):
+    return rows.weighted_for(METRICS["balanced" if balanced else "accuracy"])
+
+
+def predictions(actual, predicted, **fields):
+    return Predictions(np.arange(len(actual)), actual, predicted, **fields)
 
 
 def prepared(dataset):

@@ -4,9 +4,12 @@ import os
 import threading
 import time
 from collections.abc import Callable, Iterable
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import TypeVar
+
+from subsetlab.errors import InputError
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -80,3 +83,11 @@ class TaskRunner:
 
 def available_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def thread_pool(threads: int | None) -> ThreadPoolExecutor | nullcontext[None]:
+    """A pool for a `TaskRunner`, or none if one thread is asked for. None asks for every core."""
+    count = available_threads() if threads is None else threads
+    if count < 1:
+        raise InputError(f"The number of threads must be at least 1, not {threads}.")
+    return ThreadPoolExecutor(count, thread_name_prefix="subsetlab") if count > 1 else nullcontext()

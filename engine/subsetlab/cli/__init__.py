@@ -12,7 +12,7 @@ from subsetlab.version import __version__
 
 COMMANDS = {
     "methods": "list the methods and their settings",
-    "inspect": "show how a table is read",
+    "inspect": "show how a table is read, or a project's runs",
     "select": "choose columns, score them and learn rules",
     "predict": "apply exported rules to a table",
     "compare": "run an experiment: several methods on several tables",

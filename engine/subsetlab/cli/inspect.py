@@ -5,10 +5,11 @@ from dataclasses import asdict, replace
 
 from subsetlab.cli.output import add_json_flag, print_json, print_notices
 from subsetlab.cli.table_options import add_dataset_arguments, read_recipe
-from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.data.target_column import TargetNeeded
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting.run.dataset_record import dataset_record
+from subsetlab.storage import PROJECT_SUFFIX
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,6 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(options: Namespace) -> int:
+    if options.file.suffix.lower() == PROJECT_SUFFIX:
+        return _inspect_project(options)
     recipe = read_recipe(options)
     try:
         dataset, request = recipe.build(), []
@@ -36,4 +39,21 @@ def execute(options: Namespace) -> int:
     print(f"{counted(len(dataset.features), 'input')}: {quoted_list(dataset.features, 30)}")
     for name, reason in dataset.set_aside.items():
         print(f"Set aside '{name}': {reason}")
+    return 0
+
+
+def _inspect_project(options: Namespace) -> int:
+    # Imported here, since inspecting a table needs none of the methods.
+    from subsetlab.reporting.run.records import result_record
+    from subsetlab.reporting.run.summary import headline, run_label
+    from subsetlab.storage.project.archive import open_project
+
+    project = open_project(options.file)
+    if options.json:
+        print_json({"table": project.recipe and project.recipe.table.name, "runs": [*map(result_record, project.runs)]})
+        return 0
+    print(f"{options.file.name}: {counted(len(project.runs), 'run')}")
+    for number, run in enumerate(project.runs, start=1):
+        print(f"{number}. {run.plan.method.name} on {run.dataset.table.name}: {', '.join(run_label(run))}")
+        print(f"   {headline(run.dataset, run.answer)}: {quoted_list(run.answer.selected, 12)}")
     return 0

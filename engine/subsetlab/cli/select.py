@@ -8,7 +8,7 @@ from subsetlab.cli.output import add_json_flag, print_notices
 from subsetlab.cli.overwriting import Consent, add_overwrite_flag, keeps_earlier
 from subsetlab.cli.progress import watch
 from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
-from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.errors import InputError
 from subsetlab.evaluation.splitters.separate_file import open_test_file
 from subsetlab.io.writing.atomic import make_folder
@@ -20,6 +20,7 @@ from subsetlab.reporting.run.summary import set_aside_notice, status
 from subsetlab.reporting.run.text import run_text
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run, State
+from subsetlab.targets.base import NoTarget
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -69,7 +70,7 @@ def _plan(options: Namespace) -> Plan:
         overrides[key.strip().replace("-", "_")] = value
     flags = {key: getattr(options, key) for key in ("seed", "folds", "max_features")}
     overrides |= {key: value for key, value in flags.items() if value is not None}
-    unsupervised = next(method.id for method in METHODS.values() if not method.needs_target)
+    unsupervised = next(method.id for method in METHODS.values() if NoTarget.kind in method.targets)
     return make_plan(
         options.method or (unsupervised if options.target == NO_TARGET else DEFAULT_METHOD), options.preset, overrides
     )

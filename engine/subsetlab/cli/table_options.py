@@ -3,7 +3,8 @@
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
 
-from subsetlab.data.dataset import NO_TARGET, Dataset, Options
+from subsetlab.data.checks.resolution import NO_TARGET, Options
+from subsetlab.data.dataset import Dataset
 from subsetlab.data.opening import open_table
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table

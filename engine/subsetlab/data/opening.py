@@ -9,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from subsetlab.data.dataset import Dataset, Options
+from subsetlab.data.checks.resolution import Options
+from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.io.cells import parse_number, tidy

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from subsetlab.data.dataset import NO_TARGET, Dataset, Options
+from subsetlab.data.checks.resolution import NO_TARGET, Options
+from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import Table
 from subsetlab.findings import Change
 from subsetlab.roles import SINGLE_ROLES, Role

@@ -1,44 +1,82 @@
 """Some rows and columns of a table, and their preparation for a model."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.columns import measure, standardise
+from subsetlab.targets.base import SupervisedTarget, Target
+from subsetlab.targets.metrics.base import Metric
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
-    """A window on a table: taking rows or columns copies no cells."""
+class Rows(ABC):
+    """What a `Sample` and its prepared form share."""
+
+    target: Target
+    #: Rows with the same number here are not independent, and are held out together.
+    groups: Ints | None
+
+    @property
+    def row_count(self) -> int:
+        return len(self.target.values)
+
+    @property
+    def labels(self) -> Ints:
+        """For an algorithm that needs classes, they are the target's strata."""
+        return self.target.strata
+
+    @property
+    def class_count(self) -> int:
+        return len(self.target.stratum_names)
+
+    @property
+    def supervised(self) -> SupervisedTarget:
+        """The target, for code that cannot do without one."""
+        assert isinstance(self.target, SupervisedTarget)
+        return self.target
+
+    @abstractmethod
+    def take(self, indices: Ints) -> Self: ...
+
+    def subsample(self, limit: int, generator: np.random.Generator) -> Self:
+        """A stratified sample of at most `limit` rows; 0 is no limit."""
+        return self.take(self.target.sample(limit, generator)) if 0 < limit < self.row_count else self
+
+    def weighted_for(self, metric: Metric) -> Self:
+        return replace(self, target=metric.weighted(self.target))
+
+    def _take(self, indices: Ints | Bools, **fields: Any) -> Self:
+        groups = None if self.groups is None else self.groups[indices]
+        return replace(self, target=self.target.take(indices), groups=groups, **fields)
+
+
+@dataclass(frozen=True, eq=False)
+class Sample(Rows):
+    """A view of a table: taking rows or columns copies no cells."""
 
     #: The whole table's [column, row] values, and the number of categories in each of its columns.
     values: Doubles
     levels: Ints
     columns: Ints
     rows: Ints
-    #: One for each of `rows`.
-    labels: Ints
-    groups: Ints | None
-    class_count: int
 
-    def take(self, indices: Ints | Bools) -> "Sample":
-        groups = None if self.groups is None else self.groups[indices]
-        return replace(self, rows=self.rows[indices], labels=self.labels[indices], groups=groups)
+    def take(self, indices: Ints | Bools) -> Self:
+        return self._take(indices, rows=self.rows[indices])
 
-    def select_columns(self, indices: Ints | Bools) -> "Sample":
+    def select_columns(self, indices: Ints | Bools) -> Self:
         return replace(self, columns=self.columns[indices])
 
 
 @dataclass(frozen=True, eq=False)
-class Prepared:
+class Prepared(Rows):
     """[column, row] z-scores and category codes, with NaN for blanks and for categories unseen in training."""
 
     values: Singles
     levels: Ints
-    labels: Ints
-    groups: Ints | None
-    class_count: int
 
     @property
     def offsets(self) -> Ints:
@@ -61,9 +99,8 @@ class Prepared:
             blocks.append((self.values[column] == np.arange(self.levels[column])[:, None]) * np.sqrt(0.5))
         return np.concatenate(blocks, dtype=float).T
 
-    def take(self, indices: Ints) -> "Prepared":
-        groups = None if self.groups is None else self.groups[indices]
-        return replace(self, values=self.values.take(indices, axis=1), labels=self.labels[indices], groups=groups)
+    def take(self, indices: Ints) -> Self:
+        return self._take(indices, values=self.values.take(indices, axis=1))
 
     def select_columns(self, indices: Ints) -> "Prepared":
         return replace(self, values=self.values[indices], levels=self.levels[indices])
@@ -93,7 +130,7 @@ class Scaling:
         standardise(
             sample.values, sample.columns, sample.rows, self._offsets, self.means, self.deviations, self._codes, out
         )
-        return Prepared(out, self._levels, sample.labels, sample.groups, sample.class_count)
+        return Prepared(sample.target, sample.groups, out, self._levels)
 
 
 def category_offsets(levels: Ints | Bools) -> Ints:

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles, Ints, Singles
+from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import Prepared, category_offsets
-from subsetlab.scoring.base import Scorer
 
 
 class Similarity:
@@ -14,7 +13,7 @@ class Similarity:
     """
 
     def __init__(self, data: Prepared) -> None:
-        values, self.rows = data.filled(), len(data.labels)
+        values, self.rows = data.filled(), data.row_count
         blocks = list(values[:, None])
         for column in np.flatnonzero(data.levels):
             marks = values[column] == np.unique(values[column])[:, None]
@@ -49,27 +48,6 @@ class Similarity:
         squares = np.add.reduceat(np.add.reduceat(products**2, firsts), self._starts[:-1], axis=1)
         freedom = self._freedom[columns, None]
         return np.sqrt(np.minimum(squares / (freedom if one_way else np.minimum(freedom, self._freedom)), 1))
-
-
-class CoverageScorer(Scorer):
-    """Stands in for a classifier where there is no target.
-
-    A subset's score is the share of a column's variation that its best match in the subset explains, on average.
-    """
-
-    def __init__(self, data: Prepared) -> None:
-        self._similarity = Similarity(data)
-        self._known: dict[int, Singles] = {}
-        self.cost = self._similarity.cost
-
-    def __call__(self, masks: Bools) -> Doubles:
-        return self.negative_brier(masks).mean(axis=1)
-
-    def negative_brier(self, masks: Bools) -> Doubles:
-        for column in set(np.flatnonzero(masks.any(axis=0)).tolist()) - self._known.keys():
-            self._known[column] = self._similarity.of(np.array([column]))[0] ** 2
-        explained = ([self._known[column] for column in np.flatnonzero(mask).tolist()] for mask in masks)
-        return np.array([np.max(each, axis=0) for each in explained]).astype(float)
 
 
 def unit_variances(data: Prepared) -> Doubles:

@@ -27,16 +27,16 @@ class TargetNeeded(InputError):
 
 
 @dataclass(frozen=True)
-class Classes:
-    #: The rows that have a label, and each one's place in `counts`.
+class TargetColumn:
+    #: The rows that have a label, and each one's place in `classes`.
     rows: Ints
     labels: Ints
-    counts: dict[str, int]
+    classes: tuple[str, ...]
     cuts: tuple[float, ...]
     findings: list[Finding]
 
 
-def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -> Classes:
+def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -> TargetColumn:
     name, rows = table.names[index], np.flatnonzero(~np.isnan(table.values[index]))
     values, findings = table.values[index, rows], []
     if (bins or cuts) and table.distinct[index] > 1:
@@ -68,7 +68,7 @@ def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -
     if tiny := [label for label, count in counts.items() if count < _TINY_CLASS]:
         text = f"Fewer than {_TINY_CLASS} rows, too few for a sure score, in class {quoted_list(tiny)}."
         findings.append(Finding(text))
-    return Classes(rows, labels, counts, cuts, findings)
+    return TargetColumn(rows, labels, classes, cuts, findings)
 
 
 def _is_measurement(table: Table, index: int) -> bool:

@@ -25,6 +25,7 @@ from subsetlab.rules.wording import phrases, rule_text
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import answer_rules
 from subsetlab.storage.rules.writing import rules_record
+from subsetlab.targets.metrics import METRICS
 from subsetlab.tasks import CancellationToken
 
 
@@ -89,9 +90,8 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
         table, labels = labelled_table(self, X, y, name if isinstance(name, str) and name else "class")
         dataset = Dataset(table, table.names[-1], keep_target_copies=True)
         self.classes_ = labels[dataset.sample.rows[np.unique(dataset.sample.labels, return_index=True)[1]]]
-        self.rule_set_ = rules = answer_rules(
-            dataset, plan, dataset.sample, self.balanced, CancellationToken(), ladder=False
-        )
+        sample = dataset.sample.weighted_for(METRICS["balanced" if self.balanced else "accuracy"])
+        self.rule_set_ = rules = answer_rules(dataset, plan, sample, CancellationToken(), ladder=False)
         self._indices = [table.find(name) for name in rules.columns]
         self.rules_ = [
             WordedRule(

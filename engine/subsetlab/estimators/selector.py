@@ -13,7 +13,8 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from subsetlab.arrays import Bools
-from subsetlab.data.dataset import NO_TARGET, Dataset
+from subsetlab.data.checks.resolution import NO_TARGET
+from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.estimators.inputs import fitted_table, labelled_table, seed_of
@@ -21,9 +22,9 @@ from subsetlab.io.frames import is_frame, pandas_frame, pandas_series
 from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.roles import Role, assign_roles
 from subsetlab.runs.plan import Plan, make_plan, parameters_of
-from subsetlab.runs.run import thread_pool
 from subsetlab.runs.search import Search
-from subsetlab.tasks import TaskRunner, available_threads
+from subsetlab.targets.base import NoTarget
+from subsetlab.tasks import TaskRunner, available_threads, thread_pool
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
@@ -109,7 +110,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     def _dataset(self, X: Any, y: Any, groups: Any) -> Dataset:
         if y is not None:
             table, _ = labelled_table(self, X, y, "y")
-        elif find_method(self.method).needs_target:
+        elif NoTarget.kind not in find_method(self.method).targets:
             raise InputError(f"The method '{self.method}' requires y to be passed, but the target y is None.")
         else:
             table = fitted_table(self, X)
@@ -139,5 +140,5 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
-        tags.target_tags.required = str(self.method) not in METHODS or METHODS[self.method].needs_target
+        tags.target_tags.required = str(self.method) not in METHODS or NoTarget.kind not in METHODS[self.method].targets
         return tags

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.targets.predictions import Predictions
 
 _MOST_POINTS = 200
 
@@ -29,8 +29,8 @@ class Confusion:
     counts: tuple[tuple[int, ...], ...]
 
     @classmethod
-    def of(cls, classes: Sequence[str], labels: Ints, predicted: Ints) -> "Confusion":
-        size = len(classes)
+    def of(cls, classes: Sequence[str], predictions: Predictions) -> "Confusion":
+        size, labels, predicted = len(classes), predictions.actual, predictions.predicted
         counts = np.bincount(labels * size + predicted, minlength=size * size).reshape(size, size)
         return cls(tuple(classes), tuple(map(tuple, counts.tolist())))
 
@@ -58,16 +58,18 @@ class Roc:
     true_positive_rates: tuple[float, ...]
 
     @classmethod
-    def of(cls, classes: Sequence[str], labels: Ints, votes: Doubles) -> "Roc | None":
+    def of(cls, classes: Sequence[str], predictions: Predictions) -> "Roc | None":
         """For the rarer of two classes; None unless the rows hold exactly two."""
-        counts = np.bincount(labels, minlength=len(classes))
-        if len(classes) != 2 or counts.min() == 0:
+        counts = np.bincount(predictions.actual, minlength=len(classes))
+        if len(classes) != 2 or counts.min() == 0 or predictions.outputs is None:
             return None
+        from sklearn.metrics import auc, roc_curve  # slow to import
+
         positive = int(counts[1] <= counts[0])
-        levels = np.unique(-votes[:, positive], return_inverse=True)[1]
-        false, true = (
-            np.cumsum([0, *np.bincount(levels, labels == label)]) / counts[label] for label in (1 - positive, positive)
+        false, true, _ = roc_curve(
+            predictions.actual == positive, predictions.outputs[:, positive], drop_intermediate=False
         )
         shown = np.linspace(0, len(true) - 1, min(len(true), _MOST_POINTS)).round().astype(int)
-        area = float(np.trapezoid(true, false))
-        return cls(classes[positive], area, tuple(false[shown].tolist()), tuple(true[shown].tolist()))
+        return cls(
+            classes[positive], float(auc(false, true)), tuple(false[shown].tolist()), tuple(true[shown].tolist())
+        )

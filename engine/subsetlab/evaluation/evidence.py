@@ -1,45 +1,64 @@
-"""Further held-out figures: other sizes, each column left out, and other judges. Each fold uses its own subset."""
+"""Further held-out figures: other sizes, each column left out, and other models. Each fold uses its own subset."""
 
-from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Prepared, Scaling
-from subsetlab.evaluation.fold import Fold
-from subsetlab.evaluation.predictions import Predictions
-from subsetlab.evaluation.splitters.k_fold import sample_rows
-from subsetlab.models.judges import JUDGES, TrainTestSplit
+from subsetlab.data.sample import Sample, Scaling
+from subsetlab.evaluation.evaluate import evaluate
+from subsetlab.evaluation.fold import Fold, from_guess, from_values
+from subsetlab.evaluation.held_out import HeldOut
+from subsetlab.evaluation.importance import rank_columns
+from subsetlab.models import MODELS
 from subsetlab.models.trees import TREES as FULL_FOREST
-from subsetlab.models.trees import Forest, forest_importance
-from subsetlab.runs.plan import Plan, Stream, stream
-from subsetlab.runs.result import Evidence, HeldOut, JudgeScore, SizeScore
-from subsetlab.runs.search import Search
-from subsetlab.runs.validation import pool
-from subsetlab.scoring.screening import screen
+from subsetlab.models.trees import Forest
+from subsetlab.streams import Stream, stream
+from subsetlab.targets.metrics.base import Metric
+from subsetlab.targets.predictions import Predictions
 from subsetlab.tasks import TaskRunner
 
-# Dozens of models are fitted in each fold, so on larger tables they get fewer rows and trees than the headline judge.
+# Dozens of models are fitted in each fold, so on larger tables they get fewer rows and trees than the headline model.
 TRAINING_ROWS, TEST_ROWS, TREES = 2000, 1000, 40
 _FEW_ROWS = 200
 MOST_DROPPED = 30
 _SIZES = 9
-_OTHER_JUDGES = [judge for judge in JUDGES if judge != "forest"]
+
+
+class SizeScore(NamedTuple):
+    """With each fold's `size` best columns. `low` and `high` are the 95% interval."""
+
+    size: int
+    score: float
+    low: float
+    high: float
+
+
+class ModelScore(NamedTuple):
+    """The scores are by metric."""
+
+    model: str
+    subset: Mapping[str, float]
+    all_features: Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class FoldEvidence:
-    """The test rows, and each model's predicted classes for them."""
+class Evidence:
+    """The curve and the losses are held out, and in the metric that the run aimed for."""
 
-    test: Prepared
-    by_size: list[Ints]
-    #: With the fold's subset, and without each of its columns, by place among the features.
-    whole: Ints
-    without: dict[int, Ints]
-    #: On the subset, and on all columns.
-    by_judge: dict[str, tuple[Ints, Ints]]
+    #: The answer's columns, the most important first, and then the most promising others.
+    ranking: tuple[str, ...]
+    curve: tuple[SizeScore, ...]
+    #: Drop-column importance: how far the score falls without a column, in the folds that chose it.
+    losses: Mapping[str, float]
+    #: Half the width of each loss's 95% interval.
+    loss_margins: Mapping[str, float]
+    models: tuple[ModelScore, ...]
+    #: Whether all but the headline model's figures come from samples of the rows.
+    sampled: bool
 
 
 def curve_sizes(size: int, width: int) -> list[int]:
@@ -48,100 +67,67 @@ def curve_sizes(size: int, width: int) -> list[int]:
     return sorted({*np.geomspace(1, largest, _SIZES).round().astype(int).tolist(), *near})
 
 
-def rank_columns(
-    data: Prepared, selected: Ints, count: int, balanced: bool, generator: np.random.Generator, runner: TaskRunner
-) -> Ints:
-    """The selected columns by their importance together, then the most promising others, to `count` or more in all."""
+def examine_fold(sizes: list[int], models: list[str], fold: Fold, runner: TaskRunner) -> dict[Any, Predictions]:
+    split = fold.split(runner)
+    generator = split.options.generator
+    training = split.training.subsample(TRAINING_ROWS, generator)
+    # Its own stream: how many numbers this draws depends on the test rows.
+    tested = split.test.target.sample(TEST_ROWS, generator.spawn(1)[0])
+    split, test = replace(split, training=training, test=split.test.take(tested)), fold.test.take(tested)
 
-    def by_importance(columns: Ints) -> Ints:
-        importance = forest_importance(data.select_columns(columns), balanced, generator, runner, TREES)
-        return columns[np.argsort(-importance, kind="stable")]
+    order = rank_columns(training, fold.selected, sizes[-1], TREES, generator, runner)
+    ranked = split.select_columns(order)
+    forest, seed = Forest.of(ranked.training, runner, ranked.test.values), generator.integers(2**63)
+    trees = FULL_FOREST if training.row_count <= _FEW_ROWS else TREES
+    known = {b"": from_guess(test, training)}
 
-    taken = np.isin(np.arange(len(data.levels)), selected)
-    if count <= len(selected):
-        return by_importance(selected)
-    wider = by_importance(screen(data, taken, 2 * (count - len(selected)), "forest", balanced, generator, runner))
-    return np.concatenate([by_importance(selected), wider[~taken[wider]]])
-
-
-def examine_fold(fold: Fold, sizes: list[int], runner: TaskRunner) -> FoldEvidence:
-    trial, selected = _lighter(fold.trial(runner)), fold.search.selected
-    order = rank_columns(trial.training, selected, sizes[-1], trial.balanced, trial.generator, runner)
-    ranked = trial.select_columns(order)
-    forest, seed = (
-        Forest.of(ranked.training, trial.balanced, runner, ranked.test.values),
-        trial.generator.integers(2**63),
-    )
-    known: dict[bytes, Ints] = {}
-    trees = FULL_FOREST if len(trial.training.labels) <= _FEW_ROWS else TREES
-
-    def predict(indices: Ints) -> Ints:
-        if len(indices) == 0:
-            return np.full(len(trial.test.labels), np.bincount(trial.training.labels).argmax())
-        if (key := indices.tobytes()) not in known:  # one seed, so that two forests differ by their columns alone
-            known[key] = (
-                forest.select_columns(indices).pruned_votes(np.random.default_rng(seed), runner, trees).argmax(axis=1)
-            )
+    def predict(columns: Ints) -> Predictions:
+        if (key := columns.tobytes()) not in known:  # one seed, so that two forests differ by their columns alone
+            outputs = forest.select_columns(columns).pruned_probabilities(np.random.default_rng(seed), runner, trees)
+            known[key] = from_values(test, test.supervised.decide(outputs))
         return known[key]
 
-    by_size, own = [predict(np.arange(size)) for size in sizes], np.arange(len(selected))
-    fold.judged = 0.65
-    without = {int(order[index]): predict(np.delete(own, index)) for index in own[:MOST_DROPPED]}
-    fold.judged = 0.8
-    by_judge = {
-        judge: (JUDGES[judge](trial.select_columns(selected)).argmax(axis=1), JUDGES[judge](trial).argmax(axis=1))
-        for judge in _OTHER_JUDGES
-    }
-    fold.judged = 1.0
-    return FoldEvidence(trial.test.select_columns(selected[:0]), by_size, predict(own), without, by_judge)
-
-
-def _lighter(trial: TrainTestSplit) -> TrainTestSplit:
-    training = sample_rows(trial.training.labels, TRAINING_ROWS, trial.generator, protect_rare=trial.balanced)
-    # Its own stream: how many numbers this draws depends on the test rows.
-    test = sample_rows(trial.test.labels, TEST_ROWS, trial.generator.spawn(1)[0])
-    return replace(trial, training=trial.training.take(training), test=trial.test.take(test))
+    predictions: dict[Any, Predictions] = {("size", size): predict(np.arange(size)) for size in sizes}
+    fold.progress, own = 0.65, np.arange(len(fold.selected))
+    for rank, column in enumerate(order[: min(len(own), MOST_DROPPED)].tolist()):
+        predictions["with", column], predictions["without", column] = predict(own), predict(np.delete(own, rank))
+    fold.progress = 0.8
+    for model in models:
+        for name, rows in (("subset", split.select_columns(fold.selected)), ("all", split)):
+            predictions[name, model] = from_values(test, test.supervised.decide(rows.fit_predict(MODELS[model])))
+    fold.progress = 1.0
+    return predictions
 
 
 def gather_evidence(
-    dataset: Dataset, plan: Plan, answer: Search, folds: list[Fold], held_out: HeldOut, runner: TaskRunner
-) -> Evidence:
-    sizes, balanced = curve_sizes(len(answer.selected), len(dataset.features)), answer.balanced
-    examined = runner.map(lambda fold: examine_fold(fold, sizes, runner.serial()), folds)
+    sample: Sample, names: Sequence[str], selected: Ints, folds: list[Fold], held_out: HeldOut, metric: Metric,
+    runner: TaskRunner,
+) -> Evidence:  # fmt: skip
+    """`selected` is the answer, which was found on `sample`. Its columns have these `names`."""
+    sizes = curve_sizes(len(selected), len(names))
+    models = [key for key, model in MODELS.items() if key != held_out.model and sample.target.kind in model.targets]
+    evaluation = evaluate(partial(examine_fold, sizes, models), folds, runner)
 
-    def pooled(predicted: list[Ints], sources: list[FoldEvidence] = examined) -> Predictions:
-        return pool([each.test.labels for each in sources], predicted, [each.test.groups for each in sources])
+    def scores(predictions: Predictions) -> dict[str, float]:
+        return {each.id: each.score(predictions) for each in held_out.metrics}
 
-    curve = []
-    for index, size in enumerate(sizes):
-        predictions = pooled([each.by_size[index] for each in examined])
-        curve.append(SizeScore(size, predictions.score(balanced), *predictions.interval(balanced)))
-
-    droppers = defaultdict(list)
-    for each in examined:
-        for column in each.without:
-            droppers[column].append(each)
-    losses, margins = {}, {}
-    for column, sources in sorted(droppers.items()):
-        whole = pooled([each.whole for each in sources], sources)
-        without = pooled([each.without[column] for each in sources], sources)
-        losses[dataset.features[column]], margins[dataset.features[column]] = whole.lead_over(without, balanced)
-
-    judges = []
-    for judge in _OTHER_JUDGES:
-        subset, everything = (pooled([each.by_judge[judge][side] for each in examined]) for side in (0, 1))
-        scores = subset.accuracy, subset.balanced_accuracy, everything.accuracy, everything.balanced_accuracy
-        judges.append(JudgeScore(judge, *scores))
-    scores = held_out.accuracy, held_out.balanced_accuracy, held_out.all_features, held_out.all_features_balanced
-
-    generator = stream(plan, Stream.JUDGE)
-    sample = dataset.sample.take(sample_rows(dataset.sample.labels, TRAINING_ROWS, generator, protect_rare=balanced))
-    ranking = rank_columns(Scaling(sample).apply(sample), answer.selected, sizes[-1], balanced, generator, runner)
+    by_size = {size: evaluation["size", size] for size in sizes}
+    dropped = sorted({column for fold in evaluation.by_fold for name, column in fold if name == "without"})
+    losses = {names[each]: metric.difference(evaluation["with", each], evaluation["without", each]) for each in dropped}
+    others = (ModelScore(each, scores(evaluation["subset", each]), scores(evaluation["all", each])) for each in models)
+    headline = ModelScore(
+        held_out.model,
+        {key: each.subset for key, each in held_out.scores.items()},
+        {key: each.all_features for key, each in held_out.scores.items()},
+    )
+    generator = stream(folds[0].settings, Stream.MODEL)
+    sample = sample.subsample(TRAINING_ROWS, generator)
+    ranking = rank_columns(Scaling(sample).apply(sample), selected, sizes[-1], TREES, generator, runner)
     return Evidence(
-        ranking=tuple(dataset.features[index] for index in ranking),
-        curve=tuple(curve),
-        losses=losses,
-        loss_margins=margins,
-        judges=(*judges, JudgeScore("forest", *scores)),
-        sampled=any(len(fold.search.sample.rows) > TRAINING_ROWS or len(fold.test.rows) > TEST_ROWS for fold in folds),
+        ranking=tuple(names[index] for index in ranking),
+        curve=tuple(SizeScore(size, metric.score(each), *metric.interval(each)) for size, each in by_size.items()),
+        losses={name: loss for name, (loss, _) in losses.items()},
+        loss_margins={name: margin for name, (_, margin) in losses.items()},
+        models=(*others, headline),
+        sampled=any(fold.training.row_count > TRAINING_ROWS or fold.test.row_count > TEST_ROWS for fold in folds),
     )

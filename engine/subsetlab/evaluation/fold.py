@@ -1,103 +1,89 @@
-"""Which rows are held out: each fold in turn, or blocks of later rows."""
+"""Some rows to learn from, and other rows that test what was learned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from subsetlab.arrays import Bools, Ints
-from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Sample, Scaling
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.data.sample import Prepared, Sample, Scaling
 from subsetlab.data.table import Table
-from subsetlab.errors import InputError
-from subsetlab.evaluation.splitters.k_fold import assign_folds, sample_rows
-from subsetlab.models.judges import TrainTestSplit
-from subsetlab.roles import Role
-from subsetlab.runs.plan import Plan, Stream, stream
-from subsetlab.runs.search import Search
+from subsetlab.models.base import Model, ModelOptions
+from subsetlab.parameters import Settings
+from subsetlab.streams import Stream, stream
+from subsetlab.targets.metrics import choose_metric
+from subsetlab.targets.predictions import Predictions
 from subsetlab.tasks import TaskRunner
+
+
+@dataclass(frozen=True)
+class TrainTestSplit:
+    """Training rows, and test rows that were scaled as they were."""
+
+    training: Prepared
+    test: Prepared
+    options: ModelOptions
+
+    def select_columns(self, columns: Ints) -> "TrainTestSplit":
+        return replace(self, training=self.training.select_columns(columns), test=self.test.select_columns(columns))
+
+    def fit_predict(self, model: type[Model]) -> Doubles:
+        training = self.training.subsample(model.most_rows, self.options.generator)
+        return model(training, self.options).predict(self.test)
 
 
 @dataclass(eq=False)
 class Fold:
-    """A search on some rows, and other rows that test it."""
-
-    plan: Plan
     number: int
-    search: Search
+    training: Sample
     held_out: Sample
-    #: The table that `held_out` is a window on.
+    #: The table that `held_out` is a view of.
     table: Table
-    #: The share of the judging that is done, for progress.
-    judged: float = 0.0
-
-    @classmethod
-    def of(cls, dataset: Dataset, plan: Plan, number: int, held_out: Bools, training: Bools | None = None) -> "Fold":
-        training = _without_copies(dataset, held_out, ~held_out if training is None else training)
-        if not training.any():
-            raise InputError(
-                "No held-out score can be taken: every row that a fold would learn from repeats one of its test rows. "
-                "Remove the repeated rows, or let them be split if they are separate cases."
-            )
-        search = Search(dataset, plan, dataset.sample.take(training), number)
-        return cls(plan, number, search, dataset.sample.take(held_out), dataset.table)
+    settings: Settings
+    #: False if the search is repeated here only to see how stable it is.
+    scored: bool = True
+    #: What the user should know about the held-out rows.
+    notices: tuple[str, ...] = ()
+    #: The columns that were chosen on the training rows, once that is known.
+    selected: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    #: The share of the model fitting that is done.
+    progress: float = 0.0
 
     @cached_property
     def test(self) -> Sample:
         """The held-out rows, or a sample of them."""
-        most, generator = self.plan.settings["judge_rows"], stream(self.plan, Stream.FOLDS, self.number)
-        return self.held_out.take(sample_rows(self.held_out.labels, most, generator))
+        return self.held_out.subsample(self.settings["judge_rows"], stream(self.settings, Stream.FOLDS, self.number))
 
-    def trial(self, runner: TaskRunner, columns: Ints | None = None) -> TrainTestSplit:
-        """The training and test rows, in these columns or all, ready for a judge."""
-        sample, test, balanced = self.search.sample, self.test, self.search.balanced
+    @property
+    def selected_names(self) -> tuple[str, ...]:
+        return tuple(self.table.names[index] for index in self.held_out.columns[self.selected])
+
+    def split(self, runner: TaskRunner, columns: Ints | None = None, neighbours: int = 5) -> TrainTestSplit:
+        """The training and test rows, in these columns or all, ready for a model."""
+        training, test = self.training, self.test
         if columns is not None:
-            sample, test = sample.select_columns(columns), test.select_columns(columns)
-        generator = stream(self.plan, Stream.JUDGE, self.number)
-        training = sample.take(sample_rows(sample.labels, self.plan.settings["judge_rows"], generator, balanced))
+            training, test = training.select_columns(columns), test.select_columns(columns)
+        generator = stream(self.settings, Stream.MODEL, self.number)
+        training = training.weighted_for(choose_metric(self.settings["metric"], training.target))
+        training = training.subsample(self.settings["judge_rows"], generator)
         scaling = Scaling(training)
-        return TrainTestSplit(scaling.apply(training), scaling.apply(test), balanced, generator, runner)
+        return TrainTestSplit(scaling.apply(training), scaling.apply(test), ModelOptions(generator, runner, neighbours))
+
+    def predict(
+        self, model: type[Model], runner: TaskRunner, columns: Ints | None = None, neighbours: int = 5
+    ) -> Predictions:
+        return from_outputs(self.test, self.split(runner, columns, neighbours).fit_predict(model))
 
 
-def _without_copies(dataset: Dataset, held_out: Bools, training: Bools) -> Bools:
-    """Copies of a row usually share its fold, but time or a group column can part them."""
-    records = dataset.records
-    return training if records is None else training & ~np.isin(records, records[held_out])
+def from_outputs(test: Sample, outputs: Doubles) -> Predictions:
+    return replace(from_values(test, test.supervised.decide(outputs)), outputs=outputs)
 
 
-def make_folds(dataset: Dataset, plan: Plan) -> list[Fold]:
-    if dataset.times is not None:
-        return [Fold.of(dataset, plan, number, *split) for number, split in enumerate(_by_time(dataset, plan))]
-    sample = dataset.sample
-    folds = assign_folds(sample.labels, sample.groups, plan.settings["folds"], stream(plan, Stream.FOLDS))
-    return [Fold.of(dataset, plan, number, folds == number) for number in np.unique(folds).tolist()]
+def from_values(test: Sample, predicted: NDArray[Any]) -> Predictions:
+    return Predictions(test.rows, test.target.values, predicted, None, test.groups, (len(test.rows),))
 
 
-def _by_time(dataset: Dataset, plan: Plan) -> list[tuple[Bools, Bools]]:
-    """The later half of the rows in blocks, each with the rows before it. Rows of one moment stay together."""
-    assert dataset.times is not None
-    times, groups, ordered = dataset.times, dataset.sample.groups, np.sort(dataset.times)
-    starts = ordered[np.linspace(len(times) // 2, len(times), plan.settings["folds"], endpoint=False).astype(int)]
-    starts = np.unique(np.maximum(starts, ordered[ordered > ordered[0]][0]))
-    splits, labels = [], dataset.sample.labels
-    for start, end in zip(starts, [*starts[1:], np.inf], strict=True):
-        block, earlier = (start <= times) & (times < end), times < start
-        if groups is not None:
-            strangers = earlier & ~np.isin(groups, groups[block])
-            # An ID that runs through the whole period, as in a panel of customers, is what later rows will have too.
-            if Role.GROUP in dataset.roles.values() or strangers.sum() >= earlier.sum() / 2:
-                earlier = strangers
-        if len(np.unique(labels[_without_copies(dataset, block, earlier)])) > 1:
-            splits.append((block, earlier))
-    if not splits:
-        apart = f", with another '{dataset.group}'," if Role.GROUP in dataset.roles.values() else ""
-        apart += " and are not copies of them" * (dataset.records is not None)
-        raise InputError(
-            f"Later rows cannot be tested: by '{dataset.order}', the rows that come before them{apart} do not hold "
-            f"two classes of '{dataset.target}'."
-        )
-    if len(np.unique(labels[np.any([block for block, _ in splits], axis=0)])) < 2:
-        raise InputError(
-            f"Later rows cannot be tested: by '{dataset.order}', they all have the same '{dataset.target}'."
-        )
-    return splits
+def from_guess(test: Sample, training: Sample | Prepared) -> Predictions:
+    return from_values(test, np.full(len(test.rows), training.supervised.best_guess))

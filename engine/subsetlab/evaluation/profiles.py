@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,8 +11,7 @@ from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Prepared, Sample, Scaling
 from subsetlab.data.similarity import Similarity
-from subsetlab.evaluation.splitters.k_fold import sample_rows
-from subsetlab.runs.result import StandIn
+from subsetlab.targets.sampling import stratified_sample
 from subsetlab.tasks import TaskRunner
 
 #: How similar a stand-in must be, as a rank correlation or its like for categories.
@@ -21,6 +21,11 @@ _MOST_STAND_INS = 5
 _SIMILARITY_ROWS, _DISTRIBUTION_ROWS = 2000, 50_000
 _BLOCK_CELLS = 400_000
 _MOST_BARS = 20
+
+
+class StandIn(NamedTuple):
+    column: str
+    similarity: float
 
 
 def find_stand_ins(dataset: Dataset, names: Sequence[str], runner: TaskRunner) -> dict[str, tuple[StandIn, ...]]:
@@ -35,7 +40,7 @@ def find_stand_ins(dataset: Dataset, names: Sequence[str], runner: TaskRunner) -
         return [(own[a], block[b], similarities[a, b]) for a, b in np.argwhere(similarities >= LEAST_SIMILARITY)]
 
     found: dict[str, list[StandIn]] = {name: [] for name in profiled}
-    for copy, original in dataset.duplicates.items():
+    for copy, original in dataset.resolution.duplicates.items():
         found.get(original, []).append(StandIn(copy, 1.0))
     for pairs in runner.map(compare, np.array_split(others, len(others) * len(sample.rows) // _BLOCK_CELLS + 1)):
         for column, other, similarity in pairs:
@@ -46,7 +51,9 @@ def find_stand_ins(dataset: Dataset, names: Sequence[str], runner: TaskRunner) -
 
 
 def _some_rows(dataset: Dataset, most: int) -> Sample:
-    return dataset.sample.take(sample_rows(dataset.sample.labels, most, np.random.default_rng(0), protect_rare=True))
+    return dataset.sample.take(
+        stratified_sample(dataset.sample.labels, most, np.random.default_rng(0), protect_rare=True)
+    )
 
 
 def _ranked(sample: Sample) -> Prepared:

@@ -2,37 +2,36 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
-from subsetlab.evaluation.fold import Fold, make_folds
-from subsetlab.evaluation.predictions import Predictions
+from subsetlab.evaluation.evaluate import evaluate
+from subsetlab.evaluation.fold import Fold
+from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.experiments.design import HELD_OUT, TRAINING
 from subsetlab.experiments.variants import BASELINE, ENTRANTS
-from subsetlab.methods.base import Problem, Step
-from subsetlab.models.judges import JUDGES
+from subsetlab.methods.base import Step
+from subsetlab.models import MODELS
 from subsetlab.parameters import Settings
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.search import Search
-from subsetlab.runs.warm_up import tiny_dataset
-from subsetlab.tasks import CancellationToken, TaskRunner
+from subsetlab.runs.warm_up import warm_up
+from subsetlab.targets.metrics import metrics_for
+from subsetlab.targets.predictions import Predictions
+from subsetlab.tasks import TaskRunner
 
-#: Under the training protocol this stands in for the judges.
+#: Under the training protocol this stands in for the models.
 OWN_SCORE = "search"
 
-# Searches that are mostly Python take turns: side by side, passing Python's lock to and fro makes both slower.
-# Each experiment has its own turn, so that pausing one cannot hold up another.
-_turns: WeakKeyDictionary[CancellationToken, threading.Lock] = WeakKeyDictionary()
-_rehearsing = threading.Lock()
-_rehearsed: set[tuple[object, ...]] = set()
+_NO_TURNS = nullcontext()
+_warming_up = threading.Lock()
+_warmed_up: set[tuple[object, ...]] = set()
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,10 @@ class Job:
     protocol: str
     judges: tuple[str, ...]
     neighbours: int
+
+    @property
+    def plan(self) -> Plan:
+        return Plan(ENTRANTS[self.method], None, self.settings)
 
 
 class Found(NamedTuple):
@@ -61,103 +64,87 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    #: By judge.
-    accuracy: dict[str, float]
-    balanced_accuracy: dict[str, float]
+    #: By the metric's key, then by model.
+    scores: dict[str, dict[str, float]]
     #: One for each fold, or one in all where the protocol searches all rows.
     searches: list[Found]
-    #: Processor time of the whole cell, judges included.
+    #: Processor time of the whole cell, models included.
     work: float
 
     def mean(self, field: str) -> float:
         return fmean(getattr(search, field) for search in self.searches)
 
 
-def run_cell(dataset: Dataset, job: Job, runner: TaskRunner) -> Outcome:
-    """The crew shares out whole folds, so that the threads stay busy however few the cells are."""
-    cell = _Cell(dataset, job, runner.serial())
-    if job.protocol == HELD_OUT:
-        folds = make_folds(dataset, cell.plan)
-        searches, verdicts = zip(*runner.map(cell.search_and_judge, folds), strict=True)
+def run_cell(
+    dataset: Dataset, job: Job, runner: TaskRunner, turn: AbstractContextManager[object] = _NO_TURNS
+) -> Outcome:
+    """The runner shares out whole folds, so that the threads stay busy however few the cells are.
+
+    A search that is mostly Python runs while it holds `turn`: side by side, two such would contend for the GIL.
+    Times are the processor time of one thread, which other cells and pauses leave alone.
+    """
+    splitter, metrics = choose_splitter(dataset), metrics_for(dataset.sample.target)
+    found: dict[int, Found] = {}
+    fitting: list[float] = []
+
+    def select(fold: Fold | None, runner: TaskRunner) -> Ints:
+        search = Search(dataset, job.plan, splitter, fold)
+        found[search.fold or 0], columns = _search(search, dataset.features, job, runner, turn)
+        return columns
+
+    def procedure(fold: Fold, runner: TaskRunner) -> dict[str, Predictions]:
+        columns = select(fold, runner) if on_all_rows is None else on_all_rows
+        started = time.thread_time()
+        predictions = {model: fold.predict(MODELS[model], runner, columns, job.neighbours) for model in job.judges}
+        fitting.append(time.thread_time() - started)
+        return predictions
+
+    [on_all_rows] = [None] if job.protocol == HELD_OUT else runner.map(lambda _: select(None, runner.serial()), [0])
+    if job.protocol == TRAINING:
+        scores: dict[str, dict[str, float]] = {each.key: {} for each in metrics} | {
+            metrics[0].key: {OWN_SCORE: found[0].scores[-1]}
+        }
     else:
-        [(found, columns)] = runner.map(cell.search, [Search(dataset, cell.plan)])
-        if job.protocol == TRAINING:
-            return Outcome({OWN_SCORE: found.scores[-1]}, {}, [found], found.seconds)
-        folds, searches = make_folds(dataset, cell.plan), (found,)
-        verdicts = tuple(runner.map(lambda fold: cell.judge(fold, columns), folds))
-    labels = np.concatenate([fold.test.labels for fold in folds])
-    pooled = {
-        judge: Predictions(labels, np.concatenate([verdict.predicted[judge] for verdict in verdicts]))
-        for judge in job.judges
-    }
-    return Outcome(
-        accuracy={judge: each.accuracy for judge, each in pooled.items()},
-        balanced_accuracy={judge: each.balanced_accuracy for judge, each in pooled.items()},
-        searches=list(searches),
-        work=sum(each.seconds for each in (*searches, *verdicts)),
-    )
+        evaluation = evaluate(procedure, splitter.outer_folds(dataset, job.settings), runner)
+        pooled = {model: evaluation[model] for model in job.judges}
+        scores = {each.key: {model: each.score(pooled[model]) for model in pooled} for each in metrics}
+    searches = [found[number] for number in sorted(found)]
+    return Outcome(scores, searches, sum(fitting) + sum(each.seconds for each in searches))
 
 
-def rehearse_once(job: Job) -> None:
-    """Run each kind of job on a tiny table first, so that no method's time pays for compiling and importing."""
-    choices = [value for value in job.settings.values() if isinstance(value, str | bool)]
-    kind = (job.method, job.judges, job.settings["clusters"] > 1, *choices)
-    with _rehearsing:
-        if kind in _rehearsed:
-            return
-        dataset = tiny_dataset()
-        brief = {"iterations": 2, "population": 2, "folds": 2, "class_clusters": "", "max_seconds": None}
+def _search(
+    search: Search, names: tuple[str, ...], job: Job, runner: TaskRunner, turn: AbstractContextManager[object]
+) -> tuple[Found, Ints]:
+    baseline = job.method == BASELINE.id
+    if baseline and job.protocol != TRAINING:
+        return Found([], len(names), 0.0, 0, False, [], []), np.arange(len(names))
+    started, problem = time.thread_time(), search.prepare(runner)
+    spent: list[int] = []
+    scores: list[float] = []
+
+    def note(step: Step) -> None:
+        if not scores or step.best.score != scores[-1]:
+            spent.append(problem.budget.spent)
+            scores.append(step.best.score)
+
+    population, timed = job.settings.get("population"), job.settings["max_seconds"]  # waiting would spend its seconds
+    with turn if population and problem.objective.is_quick(population) and not timed else _NO_TURNS:
+        search.run(runner, problem, note)
+    seconds, columns = time.thread_time() - started, search.selected
+    chosen = [] if baseline else [names[index] for index in columns]
+    return Found(chosen, len(columns), seconds, search.evaluations, search.cut_short, spent, scores), columns
+
+
+def warm_up_once(job: Job) -> None:
+    """For each kind of job, so that no method's time pays for compiling and importing."""
+
+    def work(dataset: Dataset, plan: Plan) -> None:
         for screen in (0,) if job.settings["screen"] == 0 else (0, 1):
             with suppress(Exception):  # a real fault will meet the cell too, and be reported there
-                run_cell(dataset, replace(job, settings={**job.settings, **brief, "screen": screen}), TaskRunner())
-        _rehearsed.add(kind)
+                run_cell(dataset, replace(job, settings={**plan.settings, "screen": screen}), TaskRunner())
 
-
-class _Verdict(NamedTuple):
-    predicted: dict[str, Ints]
-    seconds: float
-
-
-class _Cell:
-    """Times are the processor time of one thread, which other cells and pauses leave alone."""
-
-    def __init__(self, dataset: Dataset, job: Job, runner: TaskRunner) -> None:
-        self._dataset, self._job, self._runner = dataset, job, runner
-        self._method = ENTRANTS[job.method]
-        #: The evaluations and the score at each change of score, by the identity of the search's report.
-        self._trails: dict[int, tuple[list[int], list[float]]] = {}
-        self.plan = Plan(replace(self._method, search=self._followed), None, job.settings)
-
-    def search_and_judge(self, fold: Fold) -> tuple[Found, _Verdict]:
-        found, columns = self.search(fold.search)
-        return found, self.judge(fold, columns)
-
-    def search(self, search: Search) -> tuple[Found, Ints]:
-        width = len(self._dataset.features)
-        if self._method is BASELINE and self._job.protocol != TRAINING:
-            return Found([], width, 0.0, 0, False, [], []), np.arange(width)
-        started = time.thread_time()
-        search.run(self._runner)
-        seconds, columns = time.thread_time() - started, search.selected
-        names = [] if self._method is BASELINE else [self._dataset.features[index] for index in columns]
-        trail = self._trails[id(search.report)]
-        return Found(names, len(columns), seconds, search.evaluations, search.cut_short, *trail), columns
-
-    def judge(self, fold: Fold, columns: Ints) -> _Verdict:
-        started, predicted = time.thread_time(), {}
-        for judge in self._job.judges:
-            trial = replace(fold.trial(self._runner, columns), neighbours=self._job.neighbours)
-            predicted[judge] = JUDGES[judge](trial).argmax(axis=1)
-        return _Verdict(predicted, time.thread_time() - started)
-
-    def _followed(self, problem: Problem) -> Iterator[Step]:
-        """The method's own steps. A fold keeps only its latest, so the curve is noted as they pass."""
-        spent, scores = self._trails.setdefault(id(problem.report), ([], []))
-        population, timed = problem.settings.get("population"), problem.settings["max_seconds"]
-        waits = population and problem.objective.is_quick(population) and not timed  # waiting would spend its seconds
-        with _turns.setdefault(self._runner.token, threading.Lock()) if waits else nullcontext():
-            for step in self._method.search(problem):
-                if not scores or step.best.score != scores[-1]:
-                    spent.append(problem.budget.spent)
-                    scores.append(step.best.score)
-                yield step
+    choices = [value for value in job.settings.values() if isinstance(value, str | bool)]
+    with _warming_up:
+        if (kind := (job.method, job.judges, job.settings["clusters"] > 1, *choices)) not in _warmed_up:
+            warm_up(job.plan, work)
+            _warmed_up.add(kind)

@@ -13,7 +13,7 @@ from typing import Any
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.errors import InputError
-from subsetlab.experiments.cell import Job, Outcome, rehearse_once, run_cell
+from subsetlab.experiments.cell import Job, Outcome, run_cell, warm_up_once
 from subsetlab.experiments.executors import Executor
 from subsetlab.tasks import TaskRunner
 from subsetlab.version import __version__
@@ -27,7 +27,7 @@ _SHARED_PACKAGES = ("python", "distributed", "numpy")
 def _run_on_worker(dataset: Dataset, job: Job, version: str) -> Outcome:
     if version != __version__:  # a worker may join after the check at the start
         raise InputError(f"A worker has SubsetLab {__version__}, and this computer has {version}.")
-    rehearse_once(job)
+    warm_up_once(job)
     return run_cell(dataset, job, TaskRunner())
 
 

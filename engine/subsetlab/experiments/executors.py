@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from threading import Lock
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.experiments.cell import Job, Outcome, rehearse_once, run_cell
-from subsetlab.runs.run import thread_pool
-from subsetlab.tasks import CancellationToken, TaskRunner, available_threads
+from subsetlab.experiments.cell import Job, Outcome, run_cell, warm_up_once
+from subsetlab.tasks import CancellationToken, TaskRunner, available_threads, thread_pool
 
 
 class Executor(ABC):
@@ -34,16 +34,17 @@ class _Threads(Executor):
 
     def __init__(self, runner: TaskRunner, cells: ThreadPoolExecutor, capacity: int) -> None:
         self._runner, self._cells, self._capacity = runner, cells, capacity
+        self._turn = Lock()  # each experiment has its own, so that pausing one cannot hold up another
 
     @property
     def capacity(self) -> int:
         return self._capacity
 
     def prepare(self, job: Job) -> None:
-        rehearse_once(job)
+        warm_up_once(job)
 
     def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]:
-        return self._cells.submit(run_cell, dataset, job, self._runner)
+        return self._cells.submit(run_cell, dataset, job, self._runner, self._turn)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import tomli_w
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, Entrant, Experiment, Source, as_list
 from subsetlab.io.writing.atomic import write_file
-from subsetlab.models.judges import JUDGES
+from subsetlab.models import MODELS
 from subsetlab.parameters import Parameter
 from subsetlab.phrases import suggestion
 from subsetlab_resources import EXAMPLES
@@ -64,8 +64,8 @@ def experiment_from(record: Record, folder: Path) -> Experiment:
     _refuse_unknown(record, ["datasets", "methods", *scalars, "judges", "settings", *BUDGETS, "format_version"])
     judges = _checked("judges", record.get("judges", list(Experiment.judges)), [str])
     for judge in judges or [""]:
-        if judge not in JUDGES:
-            raise InputError(f"There is no judge '{judge}'. {suggestion(judge, JUDGES)}")
+        if judge not in MODELS:
+            raise InputError(f"There is no judge '{judge}'. {suggestion(judge, MODELS)}")
     return Experiment(
         datasets=tuple(_source(entry, folder) for entry in _entries(record, "datasets", "path")),
         methods=tuple(_entrant(entry) for entry in _entries(record, "methods", "id")),

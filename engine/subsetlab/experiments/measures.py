@@ -11,7 +11,9 @@ from subsetlab.evaluation.rank_tests import DIGITS
 from subsetlab.experiments.cell import OWN_SCORE, Outcome
 from subsetlab.experiments.design import PROTOCOL, TRAINING
 from subsetlab.experiments.results import Results
-from subsetlab.models.judges import JUDGES
+from subsetlab.models import MODELS
+from subsetlab.targets.metrics import METRICS
+from subsetlab.targets.metrics.base import Metric
 
 Figures = TypeVar("Figures", float, Doubles)
 
@@ -51,18 +53,20 @@ EVALUATIONS = Measure("evaluations", "Evaluations", lambda outcome, _: outcome.m
 def measures_of(results: Results) -> list[Measure]:
     """The headline accuracy comes first."""
     protocol, first = results.experiment.protocol, results.judges[0]
+
+    def scored(metric: Metric, model: str, title: str) -> Measure:
+        key = metric.key if model == first else f"{metric.key}_{model}"
+        return Measure(key, title, lambda outcome, _: outcome.scores.get(metric.key, {}).get(model, np.nan), True, "%")
+
     if protocol == TRAINING:
-        own = Measure("accuracy", "Training accuracy (flatters)", lambda each, _: each.accuracy[OWN_SCORE], True, "%")
-        return [own, SIZE, REDUCTION, SECONDS, EVALUATIONS]
-
-    def judged(field: str, judge: str) -> Measure:
-        words = field.replace("_", " ")
-        title = f"{JUDGES[judge].name} {words}, {PROTOCOL.options[protocol].lower()}"
-        key = field if judge == first else f"{field}_{judge}"
-        return Measure(key, title, lambda outcome, _: getattr(outcome, field)[judge], True, "%")
-
-    accuracies = [judged(field, judge) for field in ("accuracy", "balanced_accuracy") for judge in results.judges]
-    return [*accuracies, SIZE, REDUCTION, SECONDS, EVALUATIONS]
+        scores = [scored(METRICS["accuracy"], OWN_SCORE, "Training accuracy (flatters)")]
+    else:
+        scores = [
+            scored(metric, model, f"{MODELS[model].name} {metric.name}, {PROTOCOL.options[protocol].lower()}")
+            for metric in METRICS.values()
+            for model in results.judges
+        ]
+    return [*scores, SIZE, REDUCTION, SECONDS, EVALUATIONS]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from subsetlab.data.dataset import Dataset, Options
+from subsetlab.data.checks.resolution import Options
+from subsetlab.data.dataset import Dataset
 from subsetlab.data.opening import open_table, read_table
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import Source
@@ -107,7 +108,7 @@ def identify(dataset: Dataset) -> str:
     sample = dataset.sample
     grouped = Role.GROUP in dataset.roles.values()
     digest = hashlib.sha256(repr((dataset.table.checksum, dataset.target, grouped)).encode())
-    for part in (sample.columns, dataset.required, sample.rows, sample.labels, sample.groups, dataset.times):
+    for part in (sample.columns, dataset.required, sample.rows, sample.labels, sample.groups, dataset.resolution.times):
         digest.update(b"|" if part is None else part.tobytes() + b"|")
     return digest.hexdigest()
 

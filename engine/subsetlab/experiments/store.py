@@ -9,6 +9,7 @@ from subsetlab.errors import InputError
 from subsetlab.experiments.cell import Found, Job, Outcome
 from subsetlab.io.writing.atomic import make_folder, write_file
 from subsetlab.io.writing.drafts import remove_abandoned
+from subsetlab.targets.metrics import METRICS
 from subsetlab.version import __version__
 
 CELL_VERSION = 1
@@ -44,13 +45,20 @@ class Store:
             if record["format_version"] > CELL_VERSION or record["key"] != key:
                 return None
             searches = [Found(**search) for search in record["searches"]]
-            return Outcome(record["accuracy"], record["balanced_accuracy"], searches, record["work"])
+            scores = {each.key: record[each.key] for each in METRICS.values() if each.key in record}
+            return Outcome(scores, searches, record["work"])
         except (OSError, ValueError, KeyError, TypeError):
             return None
 
     def put(self, key: str, outcome: Outcome) -> None:
-        record = {"format_version": CELL_VERSION, "key": key, **vars(outcome)}
-        record["searches"] = [search._asdict() for search in outcome.searches]
+        searches = [search._asdict() for search in outcome.searches]
+        record = {
+            "format_version": CELL_VERSION,
+            "key": key,
+            **outcome.scores,
+            "searches": searches,
+            "work": outcome.work,
+        }
         try:
             write_file(self._path(key), json.dumps(record, separators=(",", ":")).encode(), tidy=False)
         except InputError as error:

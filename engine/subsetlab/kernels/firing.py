@@ -101,8 +101,8 @@ def count_hits(
 ) -> None:  # fmt: skip
     """Add up, for each subset, the credits of the rows that it classifies correctly.
 
-    Priors are [block, rule, row]; class c owns the rules from class_starts[c]. Unless it is empty, `negative_brier` gets
-    one minus the Brier score of each [subset, row].
+    Priors are [block, rule, row]; class c owns the rules from class_starts[c]. Unless it is empty, `negative_brier`
+    gets one minus the Brier score of each [subset, row].
     """
     subsets, width = masks.shape
     classes = len(class_starts) - 1

@@ -10,6 +10,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles
 from subsetlab.data.sample import Prepared
+from subsetlab.evaluation.splitters.base import Splitter
 from subsetlab.methods.report import Report
 from subsetlab.parameters import Number, Parameter, Settings
 from subsetlab.scoring.budget import Budget
@@ -66,8 +67,7 @@ class Problem:
     objective: Objective
     settings: Settings
     generator: np.random.Generator
-    #: Whether every class should count equally.
-    balanced: bool
+    splitter: Splitter
     #: Long work goes through this, in tasks of a few milliseconds.
     runner: TaskRunner
     report: Report
@@ -114,7 +114,8 @@ class Method:
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     #: How many rows it gets unless told otherwise. None is as many as its scorer takes.
     usual_rows: int | None = None
-    needs_target: bool = True
+    #: The kinds of target that it takes.
+    targets: tuple[str, ...] = ("classes",)
     #: Scorers' settings that the method itself reads, whichever scorer is chosen.
     always_uses: tuple[str, ...] = ()
 

@@ -1,4 +1,4 @@
-"""A random forest: the judge of held-out scores, and a ranker of columns."""
+"""Random forests on binned columns, for prediction and for importance."""
 
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -47,12 +47,11 @@ class Forest:
     def of(
         cls,
         training: Prepared,
-        balanced: bool,
         runner: TaskRunner,
         queries: Singles | None = None,
         most_bins: int = BINS,
     ) -> "Forest":
-        """`queries` are [column, query] values. With `balanced`, every class carries equal weight.
+        """`queries` are [column, query] values.
 
         Fewer bins for numbers make coarser cuts, which are quicker to find.
         """
@@ -67,9 +66,9 @@ class Forest:
             bin_columns(ordered, most[block], values[block], bins[block], others, query_bins[block])
 
         runner.map(bin_block, range(0, len(values), step))
-        counts = np.bincount(training.labels, minlength=training.class_count)
-        weights = counts.max() / np.maximum(counts, 1) if balanced else np.ones(len(counts))
-        return cls(bins, query_bins, training.levels > _FEW_CATEGORIES, training.labels, weights)
+        return cls(
+            bins, query_bins, training.levels > _FEW_CATEGORIES, training.labels, training.target.stratum_weights
+        )
 
     def select_columns(self, indices: Ints | Bools) -> "Forest":
         return replace(
@@ -97,7 +96,7 @@ class Forest:
         """The [query, class] probabilities of one fully grown tree, which takes every row and tries every column."""
         return self._grow(np.zeros((1, 0), bool), None, _UNPRUNED, 0, generator, runner, randomised=False)[0][0]
 
-    def pruned_votes(self, generator: np.random.Generator, runner: TaskRunner, trees: int = TREES) -> Doubles:
+    def pruned_probabilities(self, generator: np.random.Generator, runner: TaskRunner, trees: int = TREES) -> Doubles:
         """The [query, class] probabilities.
 
         On one or two columns, fully grown trees only memorise their rows. So the trees are cut back to the leaf size
@@ -145,20 +144,7 @@ class Forest:
 
 
 def forest_importance(
-    training: Prepared, balanced: bool, generator: np.random.Generator, runner: TaskRunner, trees: int = TREES,
-    depth: int | None = None,
-) -> Doubles:  # fmt: skip
-    """Each column's share of the Gini gain in one forest."""
-    return Forest.of(training, balanced, runner).grow(generator, runner, trees, depth).importance
-
-
-def forest_votes(
-    training: Prepared,
-    queries: Singles,
-    balanced: bool,
-    generator: np.random.Generator,
-    runner: TaskRunner,
-    trees: int = TREES,
+    training: Prepared, generator: np.random.Generator, runner: TaskRunner, trees: int = TREES, depth: int | None = None
 ) -> Doubles:
-    """The judge's [query, class] probabilities for [column, query] values."""
-    return Forest.of(training, balanced, runner, queries).pruned_votes(generator, runner, trees)
+    """Each column's share of the Gini gain in one forest."""
+    return Forest.of(training, runner).grow(generator, runner, trees, depth).importance

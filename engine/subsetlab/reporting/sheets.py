@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from subsetlab.models.judges import JUDGES
+from subsetlab.evaluation.evidence import Evidence
+from subsetlab.evaluation.held_out import HeldOut
+from subsetlab.models import MODELS
 from subsetlab.phrases import percent
-from subsetlab.runs.result import Evidence, HeldOut, Result
+from subsetlab.runs.result import Result
+from subsetlab.targets.metrics.base import Metric
 
 
 class Share(float):
@@ -65,7 +68,7 @@ def column_row(result: Result, name: str) -> tuple[Cell, ...]:
     others = ", ".join(other.column for other in result.stand_ins.get(name, ()))
     return (
         name,
-        f"{held_out.votes[name]} of {len(held_out.subsets)}" if held_out else None,
+        f"{held_out.times_chosen[name]} of {len(held_out.subsets)}" if held_out else None,
         Points(evidence.losses[name], evidence.loss_margins[name]) if evidence and name in evidence.losses else None,
         "; ".join(filter(None, [result.remarks.get(name), others and f"{others} can stand in"])),
     )
@@ -75,18 +78,12 @@ def column_sheet(result: Result) -> Sheet:
     return Sheet("Chosen columns", COLUMN_HEADINGS, [column_row(result, name) for name in result.ranked])
 
 
-def judge_sheet(evidence: Evidence, balanced: bool) -> Sheet:
+def model_sheet(evidence: Evidence, metric: Metric) -> Sheet:
     rows = [
-        (
-            JUDGES[each.judge].name,
-            Share(each.balanced_accuracy if balanced else each.accuracy),
-            Share(each.all_features_balanced if balanced else each.all_features),
-        )
-        for each in evidence.judges
+        (MODELS[each.model].name, Share(each.subset[metric.id]), Share(each.all_features[metric.id]))
+        for each in evidence.models
     ]
-    return Sheet(
-        f"{'Balanced accuracy' if balanced else 'Accuracy'} by judge", ("Judge", "Chosen", "All columns"), rows
-    )
+    return Sheet(f"{metric.name.capitalize()} by judge", ("Judge", "Chosen", "All columns"), rows)
 
 
 def class_sheet(held_out: HeldOut) -> Sheet:
@@ -108,7 +105,7 @@ def fold_sheet(held_out: HeldOut) -> Sheet:
         (
             number,
             fold.rows,
-            Share(fold.accuracy),
+            Share(fold.subset),
             Share(fold.all_features),
             len(fold.selected),
             ", ".join(fold.selected[:100]),
@@ -116,7 +113,9 @@ def fold_sheet(held_out: HeldOut) -> Sheet:
         for number, fold in enumerate(held_out.folds, 1)
     ]
     return Sheet(
-        "Accuracy by fold", ("Fold", "Rows", "Chosen", "All columns", "Size", "What this fold's search chose"), rows
+        f"{held_out.metrics[0].name.capitalize()} by fold",
+        ("Fold", "Rows", "Chosen", "All columns", "Size", "What this fold's search chose"),
+        rows,
     )
 
 

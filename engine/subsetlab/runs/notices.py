@@ -25,6 +25,6 @@ def search_notices(dataset: Dataset, settings: Settings, search: Search) -> list
         notices.append("With a limit on time, the same seed may give another result.")
     if dataset.target and 0 < settings["judge_rows"] < rows:
         notices.append(f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows.")
-    if search.balanced and settings["metric"] == "auto":
+    if search.sample.target.balanced and settings["metric"] == "auto":
         notices.append("The classes are uneven, so the search and the judge count every class equally.")
     return notices

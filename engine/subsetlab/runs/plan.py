@@ -1,12 +1,9 @@
 """A method with a checked value for each of its settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from enum import IntEnum
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
-
-import numpy as np
 
 from subsetlab import scoring
 from subsetlab.errors import InputError
@@ -81,6 +78,8 @@ class Plan:
     method: Method
     preset: str | None
     settings: Settings
+    #: From a stored plan: settings that this release does not have, or with values that it does not take.
+    retired: Settings = field(default_factory=dict)
 
 
 def make_plan(
@@ -106,20 +105,16 @@ def make_plan(
     return Plan(method, preset, settings)
 
 
+def stored_plan(method_id: str, preset: str | None, stored: Settings) -> Plan:
+    """A plan that was valid in the release that stored it. Settings that it lacks take today's defaults."""
+    parameters, settings, retired = parameters_of(method_id), {}, {}
+    for key, value in stored.items():
+        try:
+            settings[key] = parameters[key].parse(value)
+        except (KeyError, InputError):
+            retired[key] = value
+    return replace(make_plan(method_id, None, settings), preset=preset, retired=retired)
+
+
 def _owners(method_ids: list[str]) -> str:
     return f"It belongs to {quoted_list(method_ids, 4)}: name the method too." if method_ids else ""
-
-
-class Stream(IntEnum):
-    """Each use of chance has its own stream, so that no thread's timing can shift another's numbers."""
-
-    SEARCH = 0
-    SCORER = 1
-    RULES = 2
-    JUDGE = 3
-    FOLDS = 4
-    VERDICT = 5
-
-
-def stream(plan: Plan, purpose: Stream, fold: int | None = None) -> np.random.Generator:
-    return np.random.default_rng([plan.settings["seed"], purpose, 0 if fold is None else fold + 1])

@@ -1,29 +1,26 @@
 """A whole run: search all rows for the answer, learn its rules, then validate."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import replace
 from enum import Enum
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
-from subsetlab.evaluation.evidence import gather_evidence
-from subsetlab.evaluation.fold import Fold, make_folds
 from subsetlab.evaluation.profiles import find_stand_ins
-from subsetlab.evaluation.splitters.separate_file import SeparateTest
+from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.notices import search_notices
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.result import History, Result
 from subsetlab.runs.rule_learning import answer_rules
 from subsetlab.runs.search import Search
-from subsetlab.runs.validation import validate
-from subsetlab.tasks import CancellationToken, Stopped, TaskRunner, available_threads
+from subsetlab.runs.validation import Validation
+from subsetlab.targets.metrics.base import Metric
+from subsetlab.tasks import CancellationToken, Stopped, TaskRunner, thread_pool
 
 _STOPPED = "The run was stopped, so this is the best subset so far and it has no held-out score."
 _STOPPED_LATE = "The run was stopped before its further evidence was gathered."
@@ -42,34 +39,37 @@ class State(Enum):
         return self in (State.FINISHED, State.STOPPED, State.FAILED)
 
 
-def thread_pool(threads: int | None) -> ThreadPoolExecutor | nullcontext[None]:
-    """A pool for a `TaskRunner`, or none if one thread is asked for. None asks for every core."""
-    count = available_threads() if threads is None else threads
-    if count < 1:
-        raise InputError(f"The number of threads must be at least 1, not {threads}.")
-    return ThreadPoolExecutor(count, thread_name_prefix="subsetlab") if count > 1 else nullcontext()
+class Ending(NamedTuple):
+    """How a stored run ended."""
+
+    state: State
+    seconds: float
+    result: Result
+    found: Result | None = None
 
 
 class Run:
     """One thread calls `execute`. Any other may use `token`, and read the state, progress, history and result."""
 
-    def __init__(self, dataset: Dataset, plan: Plan, threads: int | None = None, test: Table | None = None) -> None:
-        """With a `test` table, its rows give the held-out score."""
-        if test is not None and not plan.settings["folds"]:
-            raise InputError(f"The setting 'folds' is 0, which skips validation, so {test.name} would not be used.")
-        self.dataset, self.plan, self.test = dataset, plan, test
-        self.token = CancellationToken()
-        self.state = State.WAITING
+    def __init__(
+        self, dataset: Dataset, plan: Plan, threads: int | None = None, test: Table | None = None,
+        ending: Ending | None = None,
+    ) -> None:  # fmt: skip
+        """With a `test` table, its rows give the held-out score. With an `ending`, the run is not to be executed."""
+        self.dataset, self.plan, self.test, self.token = dataset, plan, test, CancellationToken()
+        self.state = ending.state if ending else State.WAITING
         #: Set as soon as the subset is known, and again when its held-out score is.
-        self.result: Result | None = None
+        self.result = ending.result if ending else None
         #: The search's own result, while `result` holds a subset that was picked by hand.
-        self.found: Result | None = None
+        self.found = ending.found if ending else None
+        self._started = 0.0 if ending else None
+        self._ended = ending.seconds if ending else None
         self._threads = threads
-        self._search = Search(dataset, plan)
-        self._folds: list[Fold] = []
-        self._tested: list[Fold] = []
-        self._started: float | None = None
-        self._ended: float | None = None
+        self._validation: Validation | None = None
+        if ending is None:
+            if test is not None and not plan.settings["folds"]:
+                raise InputError(f"The setting 'folds' is 0, which skips validation, so {test.name} would not be used.")
+            self._search = Search(dataset, plan, choose_splitter(dataset, test))
 
     @property
     def answer(self) -> Result:
@@ -85,8 +85,8 @@ class Run:
         return self.answer.rules
 
     @property
-    def balanced(self) -> bool:
-        return self._search.balanced
+    def metric(self) -> Metric:
+        return self.result.metric if self.result else self._search.metric
 
     @property
     def validates(self) -> bool:
@@ -103,14 +103,9 @@ class Run:
     @property
     def progress(self) -> float:
         """The share of the work that is done."""
-        if self.state is State.FINISHED:
-            return 1.0
-        folds = len(self._folds) or self.plan.settings["folds"] * self.validates
-        searched = (self._search.progress + sum(fold.search.progress for fold in self._folds)) / (1 + folds)
-        if not folds:
-            return searched
-        judged = sum(fold.judged for fold in self._tested) / max(len(self._tested), 1)
-        return 0.6 * searched + 0.4 * judged * (1 if self.plan.settings["evidence"] else 2)
+        if self.state.ended:
+            return float(self.state is State.FINISHED)
+        return (self._validation or self._search).progress
 
     @property
     def seconds(self) -> float:
@@ -126,27 +121,23 @@ class Run:
 
     def execute(self) -> Result | None:
         """After a stop, the result is the best subset so far with no held-out score, or None if there was none yet."""
-        self._started, ending = self.token.clock(), State.FAILED
+        self._started, state = self.token.clock(), State.FAILED
         try:
             with thread_pool(self._threads) as pool:
                 self._work(TaskRunner(self.token, pool))
-            ending = State.FINISHED
+            state = State.FINISHED
         except Stopped:
             if self._search.steps:
                 result = self.result or self._conclude(CancellationToken())
                 note = _STOPPED if result.held_out is None else _STOPPED_LATE
                 self.result = replace(result, notices=(*result.notices, note))
-            ending = State.STOPPED
+            state = State.STOPPED
         finally:
-            self._ended, self.state = self.token.clock(), ending
-            self._folds = self._tested = []  # on a tall table, their row numbers are most of what a run holds
+            self._ended, self.state = self.token.clock(), state
+            self._validation = None  # on a tall table, its folds' row numbers are most of what a run holds
             if self.result is not None:
                 self._search.steps = []
         return self.result
-
-    def restore(self, state: State, seconds: float, result: Result, found: Result | None) -> None:
-        """In place of `execute`, for a run that was saved."""
-        self.state, self._started, self._ended, self.result, self.found = state, -seconds, 0.0, result, found
 
     def pick(self, names: Sequence[str], token: CancellationToken) -> Result:
         """A result for a subset of the user's choosing. `adopt` makes it the answer."""
@@ -157,12 +148,12 @@ class Run:
             raise InputError("A subset needs at least one column.")
         if selected == found.selected:
             return found
-        sample = dataset.sample.select_columns(indices)
+        sample = dataset.sample.select_columns(indices).weighted_for(found.metric)
         return replace(
             found,
             selected=selected,
             search_score=Search(dataset, self.plan).score_of(indices, runner),
-            rules=answer_rules(dataset, self.plan, sample, found.balanced, token) if dataset.target else None,
+            rules=answer_rules(dataset, self.plan, sample, token) if dataset.target else None,
             stand_ins=find_stand_ins(dataset, selected, runner),
             held_out=None,
             evidence=None,
@@ -176,31 +167,27 @@ class Run:
         dataset, plan, search = self.dataset, self.plan, self._search
         self.state = State.SEARCHING
         # Before the search, so that rows that cannot be tested cost no time.
-        separate = None if self.test is None else SeparateTest.of(dataset, self.test)
-        self._folds = self._tested = make_folds(dataset, plan) if self.validates else []
-        if separate is not None:
-            self._tested = [Fold(plan, len(self._folds), search, separate.sample, separate.table)]
+        self._validation = validation = Validation(dataset, plan, search) if self.validates else None
         search.run(runner)
         result = self._conclude(self.token)
-        self.result = replace(result, notices=(*result.notices, *(separate.notices if separate else ())))
+        self.result = replace(result, notices=(*result.notices, *(validation.notices if validation else ())))
         self._add(stand_ins=find_stand_ins(dataset, result.selected, runner))
-        if self.validates:
+        if validation:
             self.state = State.VALIDATING
-            held_out = validate(dataset, plan, self._folds, separate, self._tested, runner)
-            self._add(held_out=held_out)
+            self._add(held_out=(held_out := validation.held_out(runner)))
             if plan.settings["evidence"]:
-                self._add(evidence=gather_evidence(dataset, plan, search, self._tested, held_out, runner))
+                self._add(evidence=validation.evidence(held_out, runner))
 
     def _add(self, **findings: Any) -> None:
         self.result = replace(self.answer, **findings)
 
     def _conclude(self, token: CancellationToken) -> Result:
         search, dataset = self._search, self.dataset
-        rules = answer_rules(dataset, self.plan, search.chosen, search.balanced, token) if dataset.target else None
+        rules = answer_rules(dataset, self.plan, search.chosen, token) if dataset.target else None
         return Result(
             selected=tuple(dataset.features[index] for index in search.selected),
             search_score=search.steps[-1].best.score,
-            balanced=search.balanced,
+            metric=search.metric,
             penalty=search.penalty,
             evaluations=search.evaluations,
             history=self.history,

@@ -1,25 +1,33 @@
 """The one loop in which every search runs: for the answer, inside each fold, and for the estimators."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Prepared, Sample, Scaling
-from subsetlab.data.similarity import CoverageScorer, unit_variances
+from subsetlab.data.similarity import unit_variances
 from subsetlab.errors import InputError
-from subsetlab.evaluation.splitters.k_fold import is_uneven, sample_rows
+from subsetlab.evaluation.fold import Fold
+from subsetlab.evaluation.importance import screen
+from subsetlab.evaluation.splitters import choose_splitter
+from subsetlab.evaluation.splitters.base import Splitter
 from subsetlab.kernels.rng import new_state
 from subsetlab.methods.base import Problem, Step
 from subsetlab.methods.ranking import SIZE, leading
 from subsetlab.methods.report import Report
 from subsetlab.rules.clusters.learner import FuzzyLearner
-from subsetlab.runs.plan import Plan, Stream, stream
+from subsetlab.runs.plan import Plan
 from subsetlab.runs.result import History
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
 from subsetlab.scoring.budget import Budget
+from subsetlab.scoring.coverage import CoverageScorer
 from subsetlab.scoring.objective import Objective
-from subsetlab.scoring.screening import screen, screen_size
+from subsetlab.scoring.screening import screen_size
+from subsetlab.streams import Stream, stream
+from subsetlab.targets.metrics import choose_metric
 from subsetlab.tasks import Stopped, TaskRunner
 
 _MOST_HISTORY_CELLS = 100_000_000
@@ -27,29 +35,24 @@ _MOST_HISTORY_CELLS = 100_000_000
 _KEPT_WITHOUT_TARGET = 2000
 
 
-def automatic_penalty(labels: Ints, balanced: bool) -> float:
-    """A tenth of the largest standard error that the score can have on these rows."""
-    counts = np.bincount(labels)
-    counts = counts[counts > 0]
-    # A balanced score is as noisy as its small classes make it; the tiniest are counted as a twentieth of the rows.
-    rows = len(counts) ** 2 / (1 / np.maximum(counts, len(labels) / 20)).sum() if balanced else len(labels)
-    return float(0.05 / np.sqrt(min(rows, len(labels))))
-
-
 class Search:
-    """One search on some rows of a data set. Other threads may read its attributes while it runs."""
+    """One search on a data set, or on one fold's training rows. Other threads may read its attributes while it runs."""
 
-    def __init__(self, dataset: Dataset, plan: Plan, sample: Sample | None = None, fold: int | None = None) -> None:
-        self.sample = sample = dataset.sample if sample is None else sample
-        self._plan, self.fold = plan, fold
-        if plan.method.needs_target and not dataset.target:
+    def __init__(
+        self, dataset: Dataset, plan: Plan, splitter: Splitter | None = None, fold: Fold | None = None
+    ) -> None:
+        sample = fold.training if fold else dataset.sample
+        self.metric = choose_metric(plan.settings["metric"], sample.target)
+        self.sample, self.splitter = sample.weighted_for(self.metric), splitter or choose_splitter(dataset)
+        self._plan, self.fold = plan, fold.number if fold else None
+        if sample.target.kind not in plan.method.targets:
             raise InputError(f"The method '{plan.method.id}' needs a target. Without one, use 'ant-colony'.")
         self._features, self._required = dataset.features, dataset.required
         settings, kept = plan.settings, int(dataset.required.sum())
         self._limit = settings["max_features"] or len(dataset.features)
         if kept > self._limit:
             raise InputError(f"{kept} columns must be kept, but the setting 'max_features' allows only {self._limit}.")
-        self._supervised, screened = bool(dataset.target), settings["screen"]
+        self._supervised, screened = sample.target.kind in SCORERS[settings["scorer"]].targets, settings["screen"]
         if screened is None and not self._supervised:
             screened = _KEPT_WITHOUT_TARGET
         self._screen_size = screen_size(screened, len(dataset.features) - kept)
@@ -58,8 +61,7 @@ class Search:
                 f"The history of {settings['iterations']:,} iterations on {self._screen_size:,} columns would not fit "
                 "in memory. Lower the setting 'iterations' or 'screen'."
             )
-        self.learner = FuzzyLearner.from_settings(settings, dataset.classes)
-        self.balanced = is_uneven(sample.labels) if settings["metric"] == "auto" else settings["metric"] == "balanced"
+        FuzzyLearner.from_settings(settings, dataset.classes)  # refuses unknown classes before any work is done
 
         #: The features that screening left, as places in `dataset.features`. Steps refer to these.
         self.candidates: Ints = np.arange(len(dataset.features))
@@ -97,12 +99,16 @@ class Search:
         self._history = history = known.followed_by(self.steps[len(known) :], self.report.charts)
         return history
 
-    def run(self, runner: TaskRunner) -> None:
-        """Raises `Stopped` after a stop. The steps so far remain, and the last of them shows the best subset."""
-        problem = self._prepare(runner)
+    def run(
+        self, runner: TaskRunner, problem: Problem | None = None, on_step: Callable[[Step], None] | None = None
+    ) -> None:
+        """`problem` is from `prepare`. Raises `Stopped` after a stop; the last step then shows the best subset."""
+        problem = problem or self.prepare(runner)
         try:
             for step in self._plan.method.search(problem):
                 self._record(step)
+                if on_step:
+                    on_step(step)
                 runner.token.checkpoint()
         except Stopped:
             if self.steps and not np.array_equal((last := self.steps[-1]).best.mask, last.current.mask):
@@ -119,32 +125,28 @@ class Search:
 
     def score_of(self, indices: Ints, runner: TaskRunner) -> float:
         """The scorer's value for any subset, on the rows that this search would score."""
-        problem = self._prepare(runner, indices if self._supervised else self.candidates)
+        problem = self.prepare(runner, indices if self._supervised else self.candidates)
         return float(problem.objective.scores(np.isin(self.candidates, indices)[None])[0])
 
-    def _prepare(self, runner: TaskRunner, candidates: Ints | None = None) -> Problem:
-        settings, generator = self._plan.settings, stream(self._plan, Stream.SEARCH, self.fold)
-        kind, budget = (
-            SCORERS[settings["scorer"]],
-            Budget(settings["max_evaluations"], settings["max_seconds"], runner.token),
-        )
+    def prepare(self, runner: TaskRunner, candidates: Ints | None = None) -> Problem:
+        """Sample, scale and screen the rows, and build the scorer. The budget of time starts here."""
+        settings, kind = self._plan.settings, SCORERS[self._plan.settings["scorer"]]
+        budget = Budget(settings["max_evaluations"], settings["max_seconds"], runner.token)
+        generator, scoring = (stream(settings, purpose, self.fold) for purpose in (Stream.SEARCH, Stream.SCORER))
         runner.token.checkpoint()
         most_rows = most_scored = settings["search_rows"]
         if most_rows is None:
             most_rows, most_scored = self._plan.method.usual_rows or kind.usual_rows, kind.usual_rows
-        sample = self.sample.take(sample_rows(self.sample.labels, most_rows, generator, protect_rare=self.balanced))
-        self.rows_searched = len(sample.rows)
+        sample = self.sample.subsample(most_rows, generator)
         data = Scaling(sample).apply(sample)
-
         self.candidates = self._screen(data, generator, runner) if candidates is None else candidates
         data = data.select_columns(self.candidates)
-        scoring, scored = stream(self._plan, Stream.SCORER, self.fold), data
-        if 0 < most_scored < len(data.labels):
-            scored = data.take(sample_rows(data.labels, most_scored, scoring, protect_rare=self.balanced))
-        self.rows_scored = len(scored.labels)
+        scored = data.subsample(most_scored, scoring)
+        self.rows_searched, self.rows_scored = data.row_count, scored.row_count
         if self._supervised:
-            task = Task(scored, settings, self.balanced, self.learner, scoring, runner.token)
-            scorer, penalty = kind.build(task), automatic_penalty(scored.labels, self.balanced)
+            scorer = kind.build(Task(scored, settings, self.splitter, scoring, runner.token))
+            # A tenth of the largest standard error that the score can have on these rows.
+            penalty = float(0.05 / np.sqrt(scored.target.effective_rows))
             if SIZE in self._plan.method.parameters:  # a ranking tries few subsets, so chance adds less to their scores
                 penalty /= 4
         else:  # a column must explain half a column's worth of the table
@@ -152,11 +154,11 @@ class Search:
         self.penalty = penalty if settings["size_penalty"] is None else settings["size_penalty"]
         required, state = self._required[self.candidates], new_state(generator)
         objective = Objective(scorer, required, self._limit, self.penalty, state, runner, settings["remember"], budget)
-        return Problem(data, objective, settings, generator, self.balanced, runner, self.report)
+        return Problem(data, objective, settings, generator, self.splitter, runner, self.report)
 
     def _screen(self, data: Prepared, generator: np.random.Generator, runner: TaskRunner) -> Ints:
         if self._supervised:
             ranker = self._plan.settings["ranker"]
-            return screen(data, self._required, self._screen_size, ranker, self.balanced, generator, runner)
+            return screen(data, self._required, self._screen_size, ranker, generator, runner)
         size = self._screen_size + int(self._required.sum())
         return np.flatnonzero(leading(np.argsort(-unit_variances(data), kind="stable"), size, self._required))

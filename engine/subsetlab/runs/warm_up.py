@@ -3,6 +3,7 @@
 Compiling cannot be interrupted, so an interface that promises a prompt Stop does it apart from the user's run.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,8 @@ from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run
 
+_BRIEF = {"iterations": 2, "population": 2, "folds": 2, "class_clusters": "", "max_seconds": None}
+
 
 def tiny_dataset() -> Dataset:
     """Two of its columns are alike, so that there is something to cluster."""
@@ -21,15 +24,18 @@ def tiny_dataset() -> Dataset:
     return Dataset(pd.DataFrame(columns), "class")
 
 
-def warm_up(plan: Plan) -> None:
-    """Reach every kernel that this plan will."""
+def _run(dataset: Dataset, plan: Plan) -> None:
+    Run(dataset, plan, threads=1).execute()
+
+
+def warm_up(plan: Plan, work: Callable[[Dataset, Plan], object] = _run) -> None:
+    """Reach every kernel that the work will with this plan."""
     clustered = plan.settings["clusters"] > 1 or plan.settings["class_clusters"]
-    brief = {"iterations": 2, "population": 2, "folds": 2, "clusters": 2 if clustered else 1, "class_clusters": ""}
-    Run(tiny_dataset(), replace(plan, settings={**plan.settings, **brief}), threads=1).execute()
+    work(tiny_dataset(), replace(plan, settings={**plan.settings, **_BRIEF, "clusters": 2 if clustered else 1}))
 
 
 def without_evidence(plan: Plan) -> Plan:
-    """The further evidence comes last and imports scikit-learn, so nothing else should wait for it."""
+    """The further evidence comes last and is slow to compile, so nothing else should wait for it."""
     return replace(plan, settings={**plan.settings, "evidence": False})
 
 

@@ -4,13 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from subsetlab.models.judges import JUDGES, scikit_forest, scikit_tree
+from subsetlab.models import MODELS
+from subsetlab.models.scikit import ScikitForest, ScikitTree
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.additive import bayes_scorer, fuzzy_scorer
 from subsetlab.scoring.base import Scorer, Task
 from subsetlab.scoring.knn import NeighbourScorer
 from subsetlab.scoring.refitted import RefittedScorer
 from subsetlab.scoring.rough_set import USUAL_RADIUS, rough_set_scorer
+from subsetlab.targets.metrics import METRICS
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class ScorerKind:
     build: Callable[[Task], Scorer]
     #: How many rows a search uses unless told otherwise.
     usual_rows: int
+    targets: tuple[str, ...] = ("classes",)
 
 
 SCORERS = {
@@ -26,10 +29,10 @@ SCORERS = {
     "knn": ScorerKind("Nearest neighbours", NeighbourScorer, 2_000),
     "bayes": ScorerKind("Naive Bayes", bayes_scorer, 20_000),
     "rough-set": ScorerKind("Rough-set fitness", rough_set_scorer, 1_000),
-    "forest": ScorerKind("Random forest (slow)", partial(RefittedScorer, JUDGES["forest"].vote), 1_000),
-    "svm": ScorerKind("scikit-learn SVM (slow)", partial(RefittedScorer, JUDGES["svm"].vote), 1_000),
-    "tree": ScorerKind("scikit-learn tree (slow)", partial(RefittedScorer, scikit_tree), 1_000),
-    "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(RefittedScorer, scikit_forest), 1_000),
+    "forest": ScorerKind("Random forest (slow)", partial(RefittedScorer, MODELS["forest"]), 1_000),
+    "svm": ScorerKind("scikit-learn SVM (slow)", partial(RefittedScorer, MODELS["svm"]), 1_000),
+    "tree": ScorerKind("scikit-learn tree (slow)", partial(RefittedScorer, ScikitTree), 1_000),
+    "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(RefittedScorer, ScikitForest), 1_000),
 }
 
 PARAMETERS = (
@@ -61,7 +64,7 @@ PARAMETERS = (
         "metric", "Aim for", "auto",
         "Balanced accuracy counts every class equally. Automatic uses it when the largest class has at least twice "
         "the rows of the smallest.",
-        {"auto": "Automatic", "accuracy": "Accuracy", "balanced": "Balanced accuracy"},
+        {"auto": "Automatic"} | {key: metric.name.capitalize() for key, metric in METRICS.items()},
     ),
     Number(
         "size_penalty", "Cost of a column", None,

@@ -9,6 +9,7 @@ from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.errors import InputError
 from subsetlab.kernels.firing import BLOCK, count_hits, tabulate
 from subsetlab.kernels.vectors import aligned_zeros
+from subsetlab.rules.clusters.learner import FuzzyLearner
 from subsetlab.rules.clusters.terms import Terms, bayes_terms
 from subsetlab.scoring.base import Classifier, Task
 
@@ -20,7 +21,7 @@ class AdditiveScorer(Classifier):
 
     def __init__(self, task: Task, rules_a_class: Ints, fit: Callable[[Prepared, Ints], Terms]) -> None:
         data, folds = task.folded()
-        super().__init__(data.labels, task.balanced)
+        super().__init__(data)
         columns, rows = data.values.shape
         self._class_starts = category_offsets(rules_a_class)
         rules, blocks = int(self._class_starts[-1]), -(-rows // BLOCK)
@@ -51,7 +52,7 @@ class AdditiveScorer(Classifier):
 
 
 def fuzzy_scorer(task: Task) -> AdditiveScorer:
-    learner = task.learner
+    learner = FuzzyLearner.from_settings(task.settings, task.data.target.stratum_names)
     return AdditiveScorer(
         task, learner.per_class, lambda data, rows: learner.fit_terms(data, rows, task.generator, task.token)
     )
@@ -59,4 +60,4 @@ def fuzzy_scorer(task: Task) -> AdditiveScorer:
 
 def bayes_scorer(task: Task) -> AdditiveScorer:
     one_each = np.ones(task.data.class_count, np.int64)
-    return AdditiveScorer(task, one_each, lambda data, rows: bayes_terms(data, rows, equal_priors=task.balanced))
+    return AdditiveScorer(task, one_each, bayes_terms)

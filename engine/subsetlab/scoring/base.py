@@ -8,10 +8,9 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.errors import InputError
-from subsetlab.evaluation.splitters.k_fold import assign_folds
+from subsetlab.evaluation.splitters.base import Splitter
 from subsetlab.parameters import Settings
 from subsetlab.phrases import counted
-from subsetlab.rules.clusters.learner import FuzzyLearner
 from subsetlab.tasks import CancellationToken
 
 # One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
@@ -36,7 +35,8 @@ class Scorer(ABC):
 class Classifier(Scorer):
     """A classifier, cross-validated on any subset."""
 
-    def __init__(self, labels: Ints, balanced: bool) -> None:
+    def __init__(self, data: Prepared) -> None:
+        labels, balanced = data.labels, data.target.balanced
         self._labels = labels.astype(np.float32)
         # What a row earns if it is classified correctly. Whole numbers add up exactly, so equal scores tie.
         self._credits = 2**40 // np.bincount(labels)[labels] if balanced else np.ones(len(labels), np.int64)
@@ -64,14 +64,13 @@ class Classifier(Scorer):
 class Task:
     data: Prepared
     settings: Settings
-    balanced: bool
-    learner: FuzzyLearner
+    splitter: Splitter
     generator: np.random.Generator
     token: CancellationToken
 
     def folded(self) -> tuple[Prepared, Ints]:
         """The rows sorted by inner fold and shuffled within it, and each one's fold."""
-        folds = assign_folds(self.data.labels, self.data.groups, self.settings["inner_folds"], self.generator)
+        folds = self.splitter.inner_folds(self.data, self.settings["inner_folds"], self.generator)
         shuffled = self.generator.permutation(len(folds))
         order = shuffled[np.argsort(folds[shuffled], kind="stable")]
         return self.data.take(order), folds[order]

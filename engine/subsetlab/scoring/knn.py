@@ -15,7 +15,7 @@ class NeighbourScorer(Classifier):
         self.cost = rows * rows * (columns + 20)
         check_pair_cost("Nearest neighbours", rows, 1)
         data, folds = task.folded()
-        super().__init__(data.labels, task.balanced)
+        super().__init__(data)
         if folds[0] == folds[-1]:  # on its training rows each row would find itself, so leave one out
             folds = np.arange(rows)
         self._nominal, self._tiles = data.levels > 0, as_tiles(data.filled())

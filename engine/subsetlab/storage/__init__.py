@@ -1,1 +1,3 @@
 """The stored formats that SubsetLab reads back."""
+
+PROJECT_SUFFIX = ".subsetlab"

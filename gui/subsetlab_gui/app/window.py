@@ -13,13 +13,13 @@ from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QStackedWidg
 
 from subsetlab.errors import InputError
 from subsetlab.io.origin import SUFFIXES
+from subsetlab.storage import PROJECT_SUFFIX
 from subsetlab_gui.app.collector import freeze_once
 from subsetlab_gui.app.manual import Manual
 from subsetlab_gui.app.menus import Menus
 from subsetlab_gui.app.preferences import Preferences
 from subsetlab_gui.app.welcome import Welcome
 from subsetlab_gui.panels.dataset.opening_bar import OpeningBar
-from subsetlab_gui.project.recovery import SUFFIX
 from subsetlab_gui.project.recovery_bar import RecoveryBar
 from subsetlab_gui.state.workers import Workers
 from subsetlab_gui.widgets import theme
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from subsetlab_gui.state.opening import Opening
 
 _ROOM_FOR_FRAME = QSize(4, 32)
-_FILE_KINDS = f"Tables and projects ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, SUFFIX))});;All files (*)"
+_FILE_KINDS = f"Tables and projects ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, PROJECT_SUFFIX))});;All files (*)"
 
 
 class MainWindow(QMainWindow):
@@ -94,7 +94,7 @@ class MainWindow(QMainWindow):
             return
         if self.workspace is None:
             self.statusBar().showMessage(f"Opening {path.name}…")
-        if path.suffix.lower() == SUFFIX:
+        if path.suffix.lower() == PROJECT_SUFFIX:
             self._when_ready(lambda workspace: workspace.keeper.open(path))
             return
         self._when_ready(lambda workspace: workspace.open(path, target))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, TRAINING, WARNINGS, Experiment, as_list
 from subsetlab.methods import DEFAULT_METHOD
-from subsetlab.models.judges import JUDGES
+from subsetlab.models import MODELS
 from subsetlab.runs.plan import parameters_of
 from subsetlab_gui.compare.choices import ManyChoices
 from subsetlab_gui.compare.sweep_dialog import typed_values
@@ -36,7 +36,7 @@ class ProtocolForm(QWidget):
             self.protocol.addItem(words, value)
         self._add(PROTOCOL.label, self.protocol, PROTOCOL.help)
         self._form.addRow(self.warning)
-        self.judges = ManyChoices({key: judge.name for key, judge in JUDGES.items()})
+        self.judges = ManyChoices({key: judge.name for key, judge in MODELS.items()})
         self.judges.setPlaceholderText("Tick one")
         self._add("Judges", self.judges, "The classifiers that test each subset. The first ticked is the headline.")
         self.numbers = {parameter.key: NumberBox(parameter) for parameter in NUMBERS}

@@ -5,8 +5,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
 from subsetlab.evaluation.class_scores import Confusion, Roc
+from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.phrases import counted, percent
-from subsetlab.runs.result import HeldOut
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
 _MOST_NUMBERED = 14

@@ -26,7 +26,7 @@ class SizePlot(Plot):
         """The others' curves take the series colours after the first."""
         self.clear()
         self.describe = lambda x, y: []
-        self.set_title(f"Held-out {'balanced ' * result.balanced}accuracy, %", "&nbsp;by size")
+        self.set_title(f"Held-out {result.metric.name}, %", "&nbsp;by size")
         if result.evidence is None or result.scores is None:
             self.set_title("Score by size", "&nbsp;comes with the further evidence")
             return

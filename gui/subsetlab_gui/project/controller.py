@@ -13,14 +13,15 @@ from subsetlab.errors import InputError
 from subsetlab.io.writing.checksums import file_checksum
 from subsetlab.reporting.run.exports import protect_source
 from subsetlab.runs.plan import make_plan
-from subsetlab.runs.run import Run, State
+from subsetlab.runs.run import Ending, Run, State
+from subsetlab.storage import PROJECT_SUFFIX
 from subsetlab.storage.project.archive import ChangedOnDisk, open_project_file, save_project
 from subsetlab.storage.project.merging import fingerprints, new_runs
 from subsetlab.storage.project.record import Project, ProjectFile
 from subsetlab_gui.export.saving import Saver
 from subsetlab_gui.panels.algorithm.panel import AlgorithmPanel
 from subsetlab_gui.project.conflict import Choice, ask_about_conflict
-from subsetlab_gui.project.recovery import SUFFIX, Autosave
+from subsetlab_gui.project.recovery import Autosave
 from subsetlab_gui.state.session import Assembly, Session, assemble
 
 _LOOK_MILLISECONDS = 1000
@@ -71,10 +72,12 @@ class ProjectController(QObject):
     def save(self, then: Callable[[], object] = lambda: None, ask: bool = False) -> None:
         """`then` is called only once the file is safely written."""
         table = self._session.table
-        name = self.path.name if self.path else f"{Path(table.name).stem if table else 'project'}{SUFFIX}"
+        name = self.path.name if self.path else f"{Path(table.name).stem if table else 'project'}{PROJECT_SUFFIX}"
         if self.path is not None:
             self._saver.folder = self.path.parent
-        path = self.path if self.path and not ask else self._saver.ask_file("Save the project", name, [SUFFIX[1:]])
+        path = (
+            self.path if self.path and not ask else self._saver.ask_file("Save the project", name, [PROJECT_SUFFIX[1:]])
+        )
         if path is not None:
             # One at a time, or a save would take the one before it for another window's.
             self._saves.append(partial(self._write, path, then))
@@ -131,8 +134,12 @@ class ProjectController(QObject):
         session, table, known = self._session, self._session.table, self._file
         project, mark, active = self._project(), self._mark(), session.active
         if active is not None and active.result is not None and not active.state.ended:
-            so_far = Run(active.dataset, active.plan, test=active.test)
-            so_far.restore(State.STOPPED, active.seconds, active.result, None)
+            so_far = Run(
+                active.dataset,
+                active.plan,
+                test=active.test,
+                ending=Ending(State.STOPPED, active.seconds, active.result),
+            )
             project = replace(project, runs=(*project.runs, so_far))
 
         def write() -> ProjectFile:

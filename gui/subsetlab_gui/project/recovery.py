@@ -7,12 +7,12 @@ from pathlib import Path
 from platformdirs import user_data_path
 from PySide6.QtCore import QLockFile
 
-SUFFIX = ".subsetlab"
+from subsetlab.storage import PROJECT_SUFFIX
 
 
 class Autosave:
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path or _folder() / f"{uuid.uuid4().hex}{SUFFIX}"
+        self.path = path or _folder() / f"{uuid.uuid4().hex}{PROJECT_SUFFIX}"
         self._lock = QLockFile(str(self.path.with_suffix(".lock")))
         self._lock.setStaleLockTime(0)  # stale only when its process is gone, however old it is
 
@@ -34,7 +34,7 @@ class Autosave:
 def newest_orphan() -> Autosave | None:
     """Claimed, so that no other window offers it too."""
     with suppress(OSError):
-        for path in sorted(_folder().glob(f"*{SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True):
+        for path in sorted(_folder().glob(f"*{PROJECT_SUFFIX}"), key=lambda path: path.stat().st_mtime, reverse=True):
             if (autosave := Autosave(path)).claim():
                 return autosave
     return None

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from subsetlab import Dataset, InputError, read_table
-from subsetlab.data.dataset import NO_TARGET, Options
+from subsetlab.data.checks.resolution import NO_TARGET, Options
 from subsetlab.data.recipe import Recipe
 from subsetlab.roles import Role, assign_roles
 from subsetlab_resources import EXAMPLES
@@ -157,14 +157,14 @@ def test_a_near_copy_of_the_target_is_flagged_and_kept(leak):
     yes, noise = (frame["class"] == "yes").to_numpy(), np.random.default_rng(2).lognormal(0, 3, len(frame))
     column = {"skewed": yes * noise, "blank": np.where(yes, noise, np.nan), "slips": yes ^ (np.arange(400) % 99 == 0)}
     data = Dataset(frame.assign(refund=column[leak]), "class")
-    assert data.near_copies == ("refund",)
+    assert data.resolution.near_copies == ("refund",)
     assert "refund" in data.features
-    assert "refund" not in Recipe.of(data).changed(data.findings[0].changes[0]).build().features
+    assert "refund" not in Recipe.of(data).changed(data.resolution.findings[0].changes[0]).build().features
 
 
 def test_repeated_rows_can_be_split_and_joined_again():
     data = Dataset(pd.concat([planted(100)] * 2), "class")
-    split = Recipe.of(data).changed(data.findings[-1].changes[0]).build()
+    split = Recipe.of(data).changed(data.resolution.findings[-1].changes[0]).build()
     assert (data.sample.groups is None, split.sample.groups is None) == (False, True)
     assert "can flatter" in split.notices[-1]
     assert Recipe.of(split).changed(split.findings[-1].changes[0]).build().sample.groups.max() == 99
@@ -185,7 +185,7 @@ def test_dates_in_any_spelling_order_the_rows(spelling):
     assert Dataset(frame, "class").set_aside == {"when": "a date"}
     data = Dataset(frame, "class", assign_roles(order="when"))
     assert (data.order, data.set_aside) == ("when", {"when": "the order column"})
-    assert data.times.tolist() == (DAYS - pd.Timestamp(0)).days.tolist()
+    assert data.resolution.times.tolist() == (DAYS - pd.Timestamp(0)).days.tolist()
 
 
 @pytest.mark.parametrize(

@@ -11,21 +11,25 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from subsetlab import Dataset, InputError
-from subsetlab.data.dataset import Options
+from subsetlab.data.checks.resolution import Options
 from subsetlab.data.opening import open_table
 from subsetlab.data.table import Table
 from subsetlab.evaluation.class_scores import Confusion, Roc
-from subsetlab.evaluation.fold import make_folds
 from subsetlab.evaluation.profiles import distribution
+from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.evaluation.splitters.separate_file import open_test_file
-from subsetlab.models.judges import JUDGES
+from subsetlab.models import MODELS
 from subsetlab.reporting.run.records import result_record, run_record
 from subsetlab.reporting.run.summary import explanation, headline
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab.tasks import CancellationToken, TaskRunner
-from tables import DRIVERS, awkward, awkward_dataset, finished, planted
+from tables import DRIVERS, awkward, awkward_dataset, finished, planted, predictions
+
+
+def outer_folds(dataset, plan):
+    return choose_splitter(dataset).outer_folds(dataset, plan.settings)
 
 
 @pytest.fixture(scope="module")
@@ -38,24 +42,28 @@ def examined():
     ("judge", "model"), [("knn", KNeighborsClassifier(5)), ("bayes", GaussianNB()), ("svm", SVC())]
 )
 def test_judges_agree_with_scikit_learn(judge, model):
-    trial = make_folds(Dataset(planted().drop(columns=["colour", "shop"]), "class"), make_plan())[0].trial(TaskRunner())
-    expected = model.fit(trial.training.values.T, trial.training.labels).predict(trial.test.values.T)
-    assert JUDGES[judge](trial).argmax(axis=1).tolist() == expected.tolist()
+    split = outer_folds(Dataset(planted().drop(columns=["colour", "shop"]), "class"), make_plan())[0].split(
+        TaskRunner()
+    )
+    expected = model.fit(split.training.values.T, split.training.labels).predict(split.test.values.T)
+    assert split.fit_predict(MODELS[judge]).argmax(axis=1).tolist() == expected.tolist()
 
 
-@pytest.mark.parametrize("judge", JUDGES)
+@pytest.mark.parametrize("judge", MODELS)
 def test_judges_take_blanks_categories_and_a_missing_class(judge):
-    trial = make_folds(awkward_dataset(200, 3, 0), make_plan())[0].trial(TaskRunner())
-    votes = JUDGES[judge](replace(trial, training=trial.training.take(np.flatnonzero(trial.training.labels != 1))))
+    split = outer_folds(awkward_dataset(200, 3, 0), make_plan())[0].split(TaskRunner())
+    votes = replace(split, training=split.training.take(np.flatnonzero(split.training.labels != 1))).fit_predict(
+        MODELS[judge]
+    )
     assert votes.sum(axis=1) == pytest.approx(1)
     assert votes[:, 1].max() == 0
-    assert (votes.argmax(axis=1) == trial.test.labels)[trial.test.labels != 1].mean() > 0.7
+    assert (votes.argmax(axis=1) == split.test.labels)[split.test.labels != 1].mean() > 0.7
 
 
 def test_class_scores_agree_with_scikit_learn():
     random = np.random.default_rng(0)
     labels, predicted = random.integers(0, 4, 300), random.integers(0, 3, 300)
-    confusion = Confusion.of("abcd", labels, predicted)
+    confusion = Confusion.of("abcd", predictions(labels, predicted))
     np.testing.assert_array_equal(confusion.counts, metrics.confusion_matrix(labels, predicted))
     _, rows, recall, precision, false_rate = zip(*confusion.by_class, strict=True)
     expected = metrics.precision_recall_fscore_support(labels, predicted, zero_division=0)
@@ -64,9 +72,9 @@ def test_class_scores_agree_with_scikit_learn():
     assert false_rate[0] == pytest.approx((predicted[labels != 0] == 0).mean())
 
     rare, chance = (labels == 0).astype(int), (random.random(300) + 0.3 * (labels == 0)).round(1)
-    roc = Roc.of(["no", "yes"], rare, np.column_stack([-chance, chance]))
+    roc = Roc.of(["no", "yes"], predictions(rare, rare, outputs=np.column_stack([-chance, chance])))
     assert (roc.positive, roc.area) == ("yes", pytest.approx(metrics.roc_auc_score(rare, chance)))
-    assert Roc.of("abcd", labels, np.zeros((300, 4))) is None
+    assert Roc.of("abcd", predictions(labels, labels, outputs=np.zeros((300, 4)))) is None
 
 
 def test_the_evidence_points_at_the_drivers(examined):
@@ -74,13 +82,13 @@ def test_the_evidence_points_at_the_drivers(examined):
     curve = {point.size: point for point in result.evidence.curve}
     assert len(result.selected) == 3
     assert curve[1].high < curve[3].low < curve[3].score < curve[3].high
-    assert curve[3].score == pytest.approx(result.held_out.accuracy, abs=0.03)
+    assert curve[3].score == pytest.approx(result.held_out.scores["accuracy"].subset, abs=0.03)
     assert set(result.evidence.ranking[:3]) == set(result.selected)
     assert all(
         result.evidence.losses[name] > result.evidence.loss_margins[name] > 0.01 for name in ("weight", "colour")
     )
-    assert [each.judge for each in result.evidence.judges] == list(JUDGES)
-    assert all(each.accuracy > 0.8 for each in result.evidence.judges)
+    assert [each.model for each in result.evidence.models] == list(MODELS)
+    assert all(each.subset["accuracy"] > 0.8 for each in result.evidence.models)
     assert sum(map(sum, result.held_out.confusion.counts)) == 400
 
 
@@ -101,7 +109,9 @@ def test_noise_gets_no_credit_from_the_further_evidence():
     tables = (pd.DataFrame(np.random.default_rng(seed).normal(size=(60, 300))).add_prefix("x") for seed in range(6))
     found = [finished(each.assign(**{"class": np.arange(60) % 2}), "auto", evidence=True).answer for each in tables]
     assert np.mean([point.score for each in found for point in each.evidence.curve]) == pytest.approx(0.5, abs=0.06)
-    assert np.mean([judge.accuracy for each in found for judge in each.evidence.judges]) == pytest.approx(0.5, abs=0.06)
+    assert np.mean([judge.subset["accuracy"] for each in found for judge in each.evidence.models]) == pytest.approx(
+        0.5, abs=0.06
+    )
 
 
 @pytest.mark.parametrize("name", ["smooth", "kind", "tied", "large", "constant"])
@@ -136,18 +146,18 @@ def drifting():
 
 def test_later_rows_are_tested_on_earlier_ones_only():
     dataset = Dataset(drifting(), "class", {"day": Role.ORDER})
-    folds, days = make_folds(dataset, make_plan()), dataset.table.values[dataset.table.find("day")]
-    assert all(days[fold.search.sample.rows].max() < days[fold.test.rows].min() for fold in folds)
+    folds, days = outer_folds(dataset, make_plan()), dataset.table.values[dataset.table.find("day")]
+    assert all(days[fold.training.rows].max() < days[fold.test.rows].min() for fold in folds)
     assert sorted(days[np.concatenate([fold.test.rows for fold in folds])]) == sorted(days)[300:]
     later = finished(dataset, "auto").answer.held_out
     assert (later.rows_from, later.signal) == ("later rows", False)
-    assert finished(drifting().drop(columns="day"), "auto").answer.held_out.accuracy > 0.9
+    assert finished(drifting().drop(columns="day"), "auto").answer.held_out.scores["accuracy"].subset > 0.9
 
 
 def test_later_rows_never_meet_their_group_and_say_when_they_cannot_be_tested():
     frame = drifting().assign(person=lambda frame: frame["day"] // 7)
     dataset = Dataset(frame, "class", {"day": Role.ORDER, "person": Role.GROUP})
-    assert all(not set(fold.test.groups) & set(fold.search.sample.groups) for fold in make_folds(dataset, make_plan()))
+    assert all(not set(fold.test.groups) & set(fold.training.groups) for fold in outer_folds(dataset, make_plan()))
     with pytest.raises(InputError, match="do not hold two classes"):
         finished(Dataset(frame.assign(**{"class": frame["day"] > 290}), "class", {"day": Role.ORDER}), "auto")
 
@@ -168,14 +178,14 @@ def test_a_test_file_scores_the_answer_itself():
         300,
         run.answer.selected,
     )
-    assert held_out.accuracy > 0.85
+    assert held_out.scores["accuracy"].subset > 0.85
     assert run.answer.stability.items() >= dict.fromkeys(DRIVERS, 1.0).items()
     said = run.rules.decide(Table.from_frame(fresh), np.arange(300))[0]
-    assert held_out.rules.accuracy == (np.array(run.dataset.classes)[said] == fresh["class"]).mean()
+    assert held_out.scores["accuracy"].rules == (np.array(run.dataset.classes)[said] == fresh["class"]).mean()
     turned = tried_on(fresh.replace({"class": {"yes": "no", "no": "yes"}}))
-    assert (turned.answer.selected, turned.answer.held_out.accuracy) == (
+    assert (turned.answer.selected, turned.answer.held_out.scores["accuracy"].subset) == (
         run.answer.selected,
-        pytest.approx(1 - held_out.accuracy),
+        pytest.approx(1 - held_out.scores["accuracy"].subset),
     )
 
 
@@ -216,7 +226,9 @@ def noise_rows(rows):
 
 def test_copies_that_time_or_a_group_column_parts_do_not_vouch_for_each_other():
     twice = pd.concat([noise_rows(150)] * 2).assign(site=np.random.default_rng(1).integers(0, 20, 300))
-    assert finished(Dataset(twice, "class", {"site": Role.GROUP}), "auto").answer.held_out.accuracy < 0.62
+    assert (
+        finished(Dataset(twice, "class", {"site": Role.GROUP}), "auto").answer.held_out.scores["accuracy"].subset < 0.62
+    )
     monthly = pd.concat([noise_rows(40).assign(month=month) for month in range(5)])
     with pytest.raises(InputError, match="not copies of them"):
         finished(Dataset(monthly, "class", {"month": Role.ORDER}), "auto")

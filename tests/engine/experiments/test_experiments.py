@@ -39,7 +39,7 @@ def test_every_method_can_take_part(tmp_path):
         tmp_path, 2, datasets=["a.csv"], methods=list(ENTRANTS), repeats=1, folds=2, settings=brief
     ).results
     assert results.failures == {}
-    assert all(outcome.accuracy["bayes"] > 0.5 for outcome in results.outcomes.values())
+    assert all(outcome.scores["accuracy"]["bayes"] > 0.5 for outcome in results.outcomes.values())
     assert len(convergence(results, 0)) == len(ENTRANTS) - 1
 
 
@@ -48,7 +48,7 @@ def test_a_cell_is_the_held_out_part_of_its_run(tmp_path):
     run = results.run_of(Cell(0, 0, 1))
     held_out, outcome = run.execute().held_out, results.outcomes[0, 0, 1]
     assert run.plan.settings["seed"] == 8
-    assert outcome.accuracy["forest"] == held_out.accuracy
+    assert outcome.scores["accuracy"]["forest"] == held_out.scores["accuracy"].subset
     assert [tuple(search.columns) for search in outcome.searches] == [fold.selected for fold in held_out.folds]
     assert DRIVERS & set(outcome.searches[0].columns)
 
@@ -56,7 +56,7 @@ def test_a_cell_is_the_held_out_part_of_its_run(tmp_path):
 def test_all_methods_get_the_same_folds_and_each_repeat_gets_others(tmp_path):
     everything = {"id": "fisher", "settings": {"size": 100}}
     results = compared(tmp_path, methods=["all-columns", everything], judges=["knn"], repeats=3).results
-    scores = np.array([results.outcomes[each].accuracy["knn"] for each in results.cells()]).reshape(2, 2, 3)
+    scores = np.array([results.outcomes[each].scores["accuracy"]["knn"] for each in results.cells()]).reshape(2, 2, 3)
     assert (scores[:, 0] == scores[:, 1]).all()
     assert len(np.unique(scores)) > 2
 

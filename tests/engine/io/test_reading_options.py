@@ -77,7 +77,7 @@ def test_a_slip_in_a_label_is_merged_until_that_is_undone(tmp_path, slip):
     labels = [slip, *["yes", "no"] * 29, "no"]
     data = read_table(saved(tmp_path, FRAME.assign(**{"class": labels})))
     assert data.class_counts == {"no": 30, "yes": 30}
-    apart = Recipe.of(data).changed(data.findings[0].changes[0]).build()
+    apart = Recipe.of(data).changed(data.resolution.findings[0].changes[0]).build()
     assert apart.y.tolist() == labels
     assert not any("read '" in notice for notice in apart.notices)
 

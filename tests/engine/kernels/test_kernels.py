@@ -10,12 +10,12 @@ from sklearn.feature_selection import f_classif
 import twins
 from subsetlab import Dataset
 from subsetlab.data.sample import Scaling
+from subsetlab.evaluation.importance import fisher_scores, screen
 from subsetlab.kernels.cmeans import cmeans_round
 from subsetlab.kernels.moves import fly_swarm, redraw_bits
 from subsetlab.kernels.rng import new_state
 from subsetlab.kernels.subsets import constrain, rate
 from subsetlab.rules.clusters.cmeans import cmeans
-from subsetlab.scoring.screening import fisher_scores, screen
 from subsetlab.tasks import CancellationToken, TaskRunner
 from tables import awkward, planted, prepared
 
@@ -126,5 +126,5 @@ def test_fisher_scores_follow_the_formula():
 def test_screening_keeps_the_drivers_and_the_required(ranker):
     dataset = Dataset(planted(noise=300), "class")
     required = np.array([name == "noise_9" for name in dataset.features])
-    kept = screen(prepared(dataset), required, 3, ranker, False, np.random.default_rng(0), TaskRunner())
+    kept = screen(prepared(dataset), required, 3, ranker, np.random.default_rng(0), TaskRunner())
     assert {dataset.features[index] for index in kept} == {"height", "weight", "colour", "noise_9"}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from scipy.stats.contingency import association
 
 from subsetlab import Dataset, FeatureSelector, InputError
-from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.data.similarity import Similarity
 from subsetlab.kernels.ants import walk_rings
 from subsetlab.methods.papers.ant_colony import normalised

@@ -8,11 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subsetlab import Dataset
+from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.methods.auto.nca import MISMATCH, PRIOR_VOTES, NcaScore
 from subsetlab.methods.auto.pairs import scan
-from subsetlab.methods.auto.shortlist import ahead_of_shadows, shadows_of
+from subsetlab.methods.auto.shortlist import ahead_of_shadows
 from subsetlab.tasks import TaskRunner
-from tables import awkward, prepared
+from tables import as_prepared, awkward, prepared
 
 
 def slow_terms(data, voters, class_weights, column_weights, sharpness):
@@ -65,7 +66,10 @@ def test_the_pair_scan_equals_its_twin(seed, rows, classes):
 def test_shadows_keep_a_columns_values_and_its_groups():
     random, groups = np.random.default_rng(0), np.repeat(np.arange(40) * 3, np.arange(40) % 4 + 1)
     bins = np.tile(groups.astype(np.uint8), (2, 1))
-    plain, grouped = (shadows_of(bins, each, random, TaskRunner()) for each in (None, groups))
+    data = as_prepared(bins, groups % 2)
+    plain, grouped = (
+        KFold().shadows(bins, replace(data, groups=each), random, TaskRunner()) for each in (None, groups)
+    )
     np.testing.assert_array_equal(np.sort(plain), bins)
     for shadow in grouped:
         assert len(set(shadow)) == len(set(zip(groups, shadow, strict=True))) == 40

@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 from scipy.stats import chi2
 from sklearn.linear_model import LogisticRegression
 
-from subsetlab.data.sample import Prepared
 from subsetlab.methods.filters import cfs, fast, fcbf, lasso, mrmr, relieff
 from subsetlab.methods.filters.information import Information
 from subsetlab.methods.filters.outcome import best_first
 from subsetlab.tasks import CancellationToken, TaskRunner
+from tables import as_prepared
 
 WIDTH = 9
 
@@ -32,7 +32,7 @@ def tables(draw, fewest=2, most=120):
     levels = np.array([0, 0, 0, 0, 0, 3, 0, 40, 0])
     values[5], values[7] = values[5].round() % 3, (4 * values[7]).round() % 40
     values[[0, 5]] = np.where(random.random((2, count)) < 0.15, np.nan, values[[0, 5]])
-    return Prepared(values.astype(np.float32), levels, labels, None, classes)
+    return as_prepared(values, labels, levels, classes)
 
 
 requirements = st.sets(st.integers(0, WIDTH - 1), max_size=2).map(lambda kept: np.isin(np.arange(WIDTH), list(kept)))

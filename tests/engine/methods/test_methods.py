@@ -197,7 +197,7 @@ def test_survives_constants_copies_blanks_and_a_class_of_two(method, scorer):
         folds=2,
         rule_model="clusters",
     ).answer
-    assert 0 < result.held_out.accuracy < 1
+    assert 0 < result.held_out.scores["accuracy"].subset < 1
     assert {rule.label for rule in result.rules.rules} == {"c0", "c1", "c2", "pair"}
 
 
@@ -273,8 +273,8 @@ def test_pruning_removes_lucky_columns_and_spares_the_drivers():
 def test_two_clusters_a_class_solve_an_exclusive_or():
     points = np.random.default_rng(0).choice([-1, 1], (400, 2)) + np.random.default_rng(1).normal(0, 0.2, (400, 2))
     frame = pd.DataFrame(points, columns=["a", "b"]).assign(**{"class": points.prod(axis=1) > 0})
-    assert finished(frame, rule_model="clusters").answer.held_out.rules.accuracy < 0.7
-    assert finished(frame, rule_model="clusters", clusters=2).answer.held_out.rules.accuracy > 0.98
+    assert finished(frame, rule_model="clusters").answer.held_out.scores["accuracy"].rules < 0.7
+    assert finished(frame, rule_model="clusters", clusters=2).answer.held_out.scores["accuracy"].rules > 0.98
 
 
 def test_exhaustive_search_refuses_many_columns():

@@ -15,9 +15,11 @@ from sklearn.tree import DecisionTreeClassifier
 from subsetlab import Dataset
 from subsetlab.kernels.forest import bin_columns, grow_trees
 from subsetlab.kernels.rng import below, uniform
-from subsetlab.models.trees import Forest, forest_importance, forest_votes
+from subsetlab.models.base import ModelOptions
+from subsetlab.models.forest import RandomForest
+from subsetlab.models.trees import Forest, forest_importance
 from subsetlab.tasks import TaskRunner
-from tables import awkward, planted, prepared
+from tables import awkward, planted, prepared, weighted
 
 
 def seeded():
@@ -70,7 +72,7 @@ def test_a_tree_equals_its_twin(seed, classes, depth):
 def test_a_single_tree_agrees_with_scikit_learn():
     data = prepared(Dataset(planted(1000).select_dtypes("number").assign(kind=planted(1000)["class"]), "kind"))
     training, test = data.take(np.arange(250)), data.take(np.arange(250, 1000))
-    forest = Forest.of(training, False, TaskRunner(), np.hstack([training.values, test.values]))
+    forest = Forest.of(training, TaskRunner(), np.hstack([training.values, test.values]))
     ours = forest.single_tree(seeded(), TaskRunner()).argmax(axis=1)
     np.testing.assert_array_equal(ours[:250], training.labels)
     twin = DecisionTreeClassifier(random_state=0).fit(training.values.T, training.labels)
@@ -79,7 +81,7 @@ def test_a_single_tree_agrees_with_scikit_learn():
 
 def test_each_tree_keeps_to_its_own_columns():
     data = prepared(Dataset(planted(), "class"))
-    forest = Forest.of(data.take(np.arange(300)), False, TaskRunner(), data.values[:, 300:])
+    forest = Forest.of(data.take(np.arange(300)), TaskRunner(), data.values[:, 300:])
     allowed = seeded().random((50, len(data.values))) < 0.5
     allowed[:, 2] = allowed[0] = False
     grown = forest.grow_on_subsets(allowed, seeded(), TaskRunner())
@@ -90,7 +92,7 @@ def test_each_tree_keeps_to_its_own_columns():
 
 
 def test_shadows_keep_their_values_and_lose_their_meaning():
-    forest = Forest.of(prepared(Dataset(planted(), "class")), False, TaskRunner())
+    forest = Forest.of(prepared(Dataset(planted(), "class")), TaskRunner())
     wider = forest.with_shadows(np.array([2]), seeded())
     np.testing.assert_array_equal(wider.bins[:-1], forest.bins)
     assert sorted(wider.bins[-1]) == sorted(forest.bins[2])
@@ -102,7 +104,8 @@ def test_threads_change_nothing():
     data = prepared(Dataset(awkward(3000), "class"))
     with ThreadPoolExecutor(2) as pool:
         alone, shared = (
-            forest_votes(data, data.values, True, seeded(), runner) for runner in (TaskRunner(), TaskRunner(pool=pool))
+            Forest.of(weighted(data, True), runner, data.values).pruned_probabilities(seeded(), runner)
+            for runner in (TaskRunner(), TaskRunner(pool=pool))
         )
     np.testing.assert_array_equal(alone, shared)
 
@@ -119,12 +122,12 @@ def test_categories_are_split_by_what_they_predict_and_not_by_their_names():
     data = many_categories()
     training, test = data.take(np.arange(600)), data.take(np.arange(600, 1500))
     assert (
-        forest_votes(training, test.values, False, seeded(), TaskRunner()).argmax(axis=1) == test.labels
+        RandomForest(training, ModelOptions(seeded(), TaskRunner())).predict(test).argmax(axis=1) == test.labels
     ).mean() > 0.87
 
 
 def test_many_categories_do_not_make_noise_important():
-    importance = forest_importance(many_categories(), False, seeded(), TaskRunner())
+    importance = forest_importance(many_categories(), seeded(), TaskRunner())
     assert importance[-1] > 10 * importance[:-2].max()
     assert importance[-2] < importance[:-2].max()
 
@@ -145,10 +148,12 @@ def test_the_forest_agrees_with_scikit_learn():
     X, y = load_digits(return_X_y=True)
     data = prepared(Dataset(pd.DataFrame(X).assign(digit=y), "digit"))
     training, test = data.take(np.arange(1000)), data.take(np.arange(1000, len(y)))
-    ours = forest_votes(training, test.values, False, np.random.default_rng(0), TaskRunner(), trees=300)
+    ours = Forest.of(training, TaskRunner(), test.values).pruned_probabilities(
+        np.random.default_rng(0), TaskRunner(), 300
+    )
     twin = RandomForestClassifier(300, random_state=0).fit(training.values.T, training.labels)
     accuracy = (ours.argmax(axis=1) == test.labels).mean()
     assert accuracy == pytest.approx(twin.score(test.values.T, test.labels), abs=0.01)
     assert np.abs(ours - twin.predict_proba(test.values.T)).mean() < 0.015
-    importance = forest_importance(training, False, np.random.default_rng(0), TaskRunner())
+    importance = forest_importance(training, np.random.default_rng(0), TaskRunner())
     assert np.corrcoef(importance, twin.feature_importances_)[0, 1] > 0.98

@@ -10,7 +10,7 @@ import pytest
 
 from subsetlab import Dataset, InputError, read_table
 from subsetlab.cli import main
-from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.evaluation.splitters.separate_file import open_test_file
 from subsetlab.reporting.run.exports import as_json
 from subsetlab.reporting.run.html import report_html
@@ -92,8 +92,8 @@ def test_the_report_is_whole_in_one_file_and_names_stay_text(run):
     for fact in (
         TALL,
         SHOP,
-        f"{held_out.accuracy:.1%}",
-        f"{held_out.interval[0]:.1%}",
+        f"{held_out.scores['accuracy'].subset:.1%}",
+        f"{held_out.scores['accuracy'].interval[0]:.1%}",
         "THEN class is",
         "an ID",
         "seed=4",
@@ -113,4 +113,4 @@ def test_the_workbook_keeps_figures_as_numbers_and_names_as_text(run):
     cells = [cell for page in book for row in page.iter_rows() for cell in row if cell.value is not None]
     assert book.sheetnames == ["Answer", "Columns", "Rules", "Validation", "Data", "Method"]
     assert {cell.data_type for cell in cells} == {"s", "n"}
-    assert {TALL, SHOP, round(run.answer.held_out.accuracy, 9)} <= {cell.value for cell in cells}
+    assert {TALL, SHOP, round(run.answer.held_out.scores["accuracy"].subset, 9)} <= {cell.value for cell in cells}

@@ -16,7 +16,7 @@ from subsetlab.rules.wording import phrase, rule_text
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import answer_rules, learn_rules
 from subsetlab.tasks import CancellationToken, Stopped
-from tables import awkward, finished, planted
+from tables import awkward, finished, planted, weighted
 
 FIVE = NumberVariable("x", ("a", "b", "c", "d", "e"), tuple(Cut(at, 8) for at in (10, 20, 30, 25_000)))
 COUNTS = NumberVariable("x", ("low", "medium", "high"), (Cut(0.5, 0.5), Cut(3.5, 2)), whole=True)
@@ -26,7 +26,9 @@ KINDS = CategoryVariable("R AND D", ("", "this or that", "x"))
 
 def learn(frame, balanced=False, **settings):
     dataset = Dataset(frame, "class")
-    return dataset, answer_rules(dataset, make_plan(overrides=settings), dataset.sample, balanced, CancellationToken())
+    return dataset, answer_rules(
+        dataset, make_plan(overrides=settings), weighted(dataset.sample, balanced), CancellationToken()
+    )
 
 
 def uniform(rows, seed):
@@ -172,7 +174,8 @@ def test_rows_outside_the_training_rows_leave_no_trace():
     changed.loc[300:, ["height", "colour", "class"]] = [1e6, "amber", "no"]
     datasets = [Dataset(each, "class") for each in (frame, changed)]
     first, second = (
-        learn_rules(each, make_plan(), each.sample.take(training), True, CancellationToken()) for each in datasets
+        learn_rules(each, make_plan(), weighted(each.sample.take(training), True), CancellationToken())
+        for each in datasets
     )
     assert first == second
 
@@ -181,7 +184,7 @@ def test_with_nothing_to_learn_only_the_otherwise_is_left():
     frame = pd.DataFrame({"flat": 1.0, "class": ["a", "b", "b"] * 10})
     run = finished(Dataset(frame, "class", {"flat": Role.KEEP}))
     assert (run.rules.rules, run.rules.otherwise.label) == ((), "b")
-    assert run.answer.held_out.rules.accuracy == pytest.approx(2 / 3)
+    assert run.answer.held_out.scores["accuracy"].rules == pytest.approx(2 / 3)
 
 
 def test_a_wide_table_is_narrowed_to_its_promising_columns():
@@ -193,7 +196,7 @@ def test_learning_stops_when_asked(dataset):
     token = CancellationToken()
     token.stop()
     with pytest.raises(Stopped):
-        answer_rules(dataset, make_plan(), dataset.sample, False, token)
+        answer_rules(dataset, make_plan(), dataset.sample, token)
 
 
 def test_each_size_has_the_score_of_a_run_that_was_held_to_it(dataset):
@@ -202,7 +205,9 @@ def test_each_size_has_the_score_of_a_run_that_was_held_to_it(dataset):
         picked = with_rules(result, result.rules.with_count(count))
         held = finished(dataset, rule_count=count).answer
         assert len(picked.rules.rules) == len(held.rules.rules) == count
-        assert picked.held_out.rules.accuracy == pytest.approx(held.held_out.rules.accuracy, abs=0.006)
+        assert picked.held_out.scores["accuracy"].rules == pytest.approx(
+            held.held_out.scores["accuracy"].rules, abs=0.006
+        )
         assert "picked by hand" in rules_caption(picked)
     back = with_rules(picked, picked.rules.with_count(result.rules.learned_count))
     assert (back.rules, back.held_out, back.notices) == (result.rules, result.held_out, result.notices)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from subsetlab import InputError, read_table
-from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.checks.resolution import NO_TARGET
 from tables import finished
 
 
@@ -20,7 +20,7 @@ def test_churn_gives_its_drivers(shared):
 def test_noise_gives_no_signal(shared):
     held_out = finished(read_table(shared / "cases" / "noise.csv"), iterations=300).answer.held_out
     assert not held_out.signal
-    assert held_out.interval[0] < 0.5 < held_out.interval[1]
+    assert held_out.scores["accuracy"].interval[0] < 0.5 < held_out.scores["accuracy"].interval[1]
 
 
 def test_distinct_gene_counts_are_not_ids(shared):

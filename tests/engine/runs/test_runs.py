@@ -8,22 +8,34 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn import metrics
 
 from subsetlab import Dataset, InputError
 from subsetlab.evaluation.evidence import examine_fold
-from subsetlab.evaluation.fold import Fold
-from subsetlab.evaluation.predictions import Predictions
-from subsetlab.evaluation.splitters.k_fold import assign_folds, sample_rows
+from subsetlab.evaluation.splitters.base import make_fold
+from subsetlab.evaluation.splitters.k_fold import KFold
+from subsetlab.evaluation.splitters.stratified import assign_folds
 from subsetlab.methods import METHODS
+from subsetlab.models import MODELS
 from subsetlab.reporting.run.summary import headline
 from subsetlab.roles import Role
-from subsetlab.runs import validation
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import learn_rules
 from subsetlab.runs.run import Run, State
-from subsetlab.runs.validation import judge_fold
+from subsetlab.runs.search import Search
+from subsetlab.runs.validation import Validation
+from subsetlab.targets.metrics import METRICS
+from subsetlab.targets.sampling import stratified_sample
 from subsetlab.tasks import CancellationToken, TaskRunner
-from tables import DRIVERS, finished, planted
+from tables import DRIVERS, finished, planted, predictions
+
+
+class OneFold(KFold):
+    def __init__(self, held_out):
+        self.held_out = held_out
+
+    def outer_folds(self, dataset, settings):
+        return [make_fold(dataset, settings, 0, self.held_out, ~self.held_out)]
 
 
 def wait_until(condition):
@@ -42,8 +54,13 @@ def test_a_real_signal_is_reported_with_its_baselines(dataset):
     result = finished(dataset).answer
     held_out = result.held_out
     assert held_out.signal
-    assert held_out.majority + 0.2 < held_out.interval[0] < held_out.accuracy < held_out.interval[1]
-    assert held_out.majority == max(dataset.class_counts.values()) / 400
+    assert (
+        held_out.scores["accuracy"].guess + 0.2
+        < held_out.scores["accuracy"].interval[0]
+        < held_out.scores["accuracy"].subset
+        < held_out.scores["accuracy"].interval[1]
+    )
+    assert held_out.scores["accuracy"].guess == max(dataset.class_counts.values()) / 400
     assert sum(fold.rows for fold in held_out.folds) == 400
     assert all(result.stability[name] == 1 for name in DRIVERS)
 
@@ -51,7 +68,7 @@ def test_a_real_signal_is_reported_with_its_baselines(dataset):
 def test_noise_flatters_the_search_but_not_the_held_out_score():
     runs = [finished(noise(60, 500, seed)) for seed in range(8)]
     assert min(run.answer.search_score for run in runs) > 0.7
-    assert np.mean([run.answer.held_out.accuracy for run in runs]) == pytest.approx(0.5, abs=0.07)
+    assert np.mean([run.answer.held_out.scores["accuracy"].subset for run in runs]) == pytest.approx(0.5, abs=0.07)
     assert all(headline(run.dataset, run.answer).startswith("No signal found") for run in runs)
 
 
@@ -73,14 +90,17 @@ def test_held_out_rows_change_nothing_that_a_fold_learns(method, settings):
     plan, learned = make_plan(method, overrides=settings), []
     for table in (frame, altered):
         dataset = Dataset(table, "class")
-        fold = Fold.of(dataset, plan, 0, held_out)
-        outcome, more = judge_fold(dataset, fold, TaskRunner()), examine_fold(fold, [1, 3, 6], TaskRunner())
-        rules = learn_rules(dataset, plan, fold.search.chosen, False, CancellationToken(), 0)
+        answer = Search(dataset, plan, OneFold(held_out))
+        validation = Validation(dataset, plan, answer)
+        [(fold, search)] = validation._repeats.items()
+        said = validation._procedure(fold, TaskRunner()) | examine_fold([1, 3, 6], list(MODELS), fold, TaskRunner())
+        rules = learn_rules(dataset, plan, search.chosen, CancellationToken(), 0)
         # The first held-out row is the same in both tables, so every model must say the same of it.
-        said = [outcome.subset, outcome.all_features, *more.by_size, *more.without.values()]
-        said += [each for pair in more.by_judge.values() for each in pair]
-        history = fold.search.history
-        learned.append((history.scores.tolist(), history.charts, rules, [each[0].tolist() for each in said]))
+        first = {
+            name: (each.predicted[0], None if each.outputs is None else each.outputs[0].tolist())
+            for name, each in said.items()
+        }
+        learned.append((search.history.scores.tolist(), search.history.charts, rules, first))
     assert learned[0] == learned[1]
 
 
@@ -92,9 +112,9 @@ def test_related_rows_cannot_vouch_for_each_other(tie):
     frame = frame.rename(columns={"person": "patient_id"}) if tie == "repeated ID" else frame
     roles = {"named group": {"person": Role.GROUP}, "repeated ID": {}, "repeated records": {"person": Role.IGNORE}}
     held_out = finished(Dataset(frame, "class", roles[tie]), scorer="knn").answer.held_out
-    assert held_out.accuracy < 0.7
+    assert held_out.scores["accuracy"].subset < 0.7
     assert not held_out.signal
-    assert held_out.interval[1] - held_out.interval[0] > 0.2
+    assert held_out.scores["accuracy"].interval[1] - held_out.scores["accuracy"].interval[0] > 0.2
 
 
 def test_the_marker_of_a_rare_class_is_found():
@@ -102,7 +122,7 @@ def test_the_marker_of_a_rare_class_is_found():
     frame = noise(2000, 8).assign(marker=random.choice(["set", "clear"], 2000, p=[0.1, 0.9]))
     frame["class"] = random.random(2000) < np.where(frame["marker"] == "set", 0.35, 0.005)
     result = finished(frame).answer
-    assert result.balanced
+    assert result.metric.id == "balanced"
     assert "marker" in result.selected
     assert result.held_out.signal
 
@@ -110,7 +130,7 @@ def test_the_marker_of_a_rare_class_is_found():
 def test_the_judge_sees_a_weak_signal_in_one_column():
     tables = [noise(500, 1, seed).assign(x0=lambda frame: frame["x0"] + 0.7 * frame["class"]) for seed in range(10)]
     scores = [finished(table).answer.held_out for table in tables]
-    assert np.mean([each.accuracy for each in scores]) > 0.61  # the best possible is 0.637
+    assert np.mean([each.scores["accuracy"].subset for each in scores]) > 0.61  # the best possible is 0.637
     assert sum(each.signal for each in scores) >= 9
 
 
@@ -159,7 +179,8 @@ def test_pause_holds_a_run_and_stop_keeps_the_best_so_far():
 
 def test_a_stop_during_validation_keeps_the_subset_and_no_partial_score(dataset, monkeypatch):
     run = Run(dataset, make_plan(), threads=1)
-    monkeypatch.setattr(validation, "judge_fold", lambda *given: (judge_fold(*given), run.token.stop())[0])
+    procedure = Validation._procedure
+    monkeypatch.setattr(Validation, "_procedure", lambda *given: (procedure(*given), run.token.stop())[0])
     assert run.execute().held_out is None
     assert run.answer.selected == finished(dataset, "auto").answer.selected
 
@@ -197,20 +218,35 @@ def test_folds_keep_groups_whole(group_count):
 
 def test_samples_keep_proportions_or_protect_rare_classes():
     labels, random = np.repeat([0, 1, 2], [9000, 950, 50]), np.random.default_rng(0)
-    assert np.bincount(labels[sample_rows(labels, 1000, random)]) == pytest.approx([900, 95, 5], abs=2)
-    protected = sample_rows(labels, 1000, random, protect_rare=True)
+    assert np.bincount(labels[stratified_sample(labels, 1000, random)]) == pytest.approx([900, 95, 5], abs=2)
+    protected = stratified_sample(labels, 1000, random, protect_rare=True)
     assert (labels[protected] == 2).sum() == 50
     assert len(set(protected)) == 1000
 
 
 def test_always_guessing_the_majority_is_no_signal():
-    guesses = Predictions(np.repeat([0, 1], [960, 40]), np.zeros(1000, int))
-    assert (guesses.accuracy, guesses.balanced_accuracy) == (0.96, pytest.approx(0.5))
-    assert guesses.p_value(np.random.default_rng(0)) == 1
+    guesses, balanced = predictions(np.repeat([0, 1], [960, 40]), np.zeros(1000, int)), METRICS["balanced"]
+    assert (METRICS["accuracy"].score(guesses), balanced.score(guesses)) == (0.96, pytest.approx(0.5))
+    assert balanced.p_value(guesses, np.random.default_rng(0)) == 1
 
 
-def test_copies_within_groups_add_no_confidence():
+@pytest.mark.parametrize("metric", METRICS.values())
+def test_copies_within_groups_add_no_confidence(metric):
     labels, predicted = np.arange(200) % 2, np.where(np.arange(200) < 130, np.arange(200) % 2, 0)
-    once = Predictions(labels, predicted).interval()
-    copied = Predictions(labels.repeat(10), predicted.repeat(10), np.arange(200).repeat(10)).interval()
+    once = metric.interval(predictions(labels, predicted))
+    copied = metric.interval(predictions(labels.repeat(10), predicted.repeat(10), groups=np.arange(200).repeat(10)))
     assert copied == pytest.approx(once, abs=0.002)
+
+
+@pytest.mark.parametrize("roles", [{}, {"noise_0": Role.ORDER}])
+def test_a_run_keeps_the_predictions_that_its_scores_come_from(roles):
+    dataset = Dataset(planted(), "class", roles)
+    held_out = finished(dataset, "auto").answer.held_out
+    kept = held_out.predictions
+    assert len(set(kept.rows)) == len(kept.rows) == (200 if roles else 400)
+    assert (kept.actual == dataset.sample.labels[kept.rows]).all()
+    assert held_out.scores["accuracy"].subset == metrics.accuracy_score(kept.actual, kept.outputs.argmax(axis=1))
+    assert held_out.scores["balanced"].subset == pytest.approx(
+        metrics.balanced_accuracy_score(kept.actual, kept.predicted)
+    )
+    assert held_out.roc.area == pytest.approx(metrics.roc_auc_score(kept.actual, kept.outputs[:, 1]))

@@ -14,20 +14,21 @@ from sklearn.tree import DecisionTreeClassifier
 
 import twins
 from subsetlab import Dataset, InputError
+from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.rules.clusters.cmeans import find_clusters
-from subsetlab.rules.clusters.learner import FuzzyLearner
 from subsetlab.runs.plan import make_plan
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
 from subsetlab.tasks import CancellationToken
-from tables import awkward_dataset, planted, prepared
+from tables import awkward_dataset, planted, prepared, weighted
 
 
 def build(dataset, balanced=False, data=None, **overrides):
     """The scorer, with the rows and folds in the order in which it holds them."""
     settings = make_plan("memory-search", overrides={"scorer": "fuzzy", **overrides}).settings
-    learner = FuzzyLearner.from_settings(settings, dataset.classes)
-    task = Task(data or prepared(dataset), settings, balanced, learner, np.random.default_rng(1), CancellationToken())
+    task = Task(
+        weighted(data or prepared(dataset), balanced), settings, KFold(), np.random.default_rng(1), CancellationToken()
+    )
     ordered, folds = replace(task, generator=np.random.default_rng(1)).folded()
     return SCORERS[settings["scorer"]].build(task), ordered, folds
 
@@ -62,7 +63,7 @@ def test_several_clusters_a_class_add_their_firing():
     dataset = awkward_dataset(120, 3, seed=4)
     scorer, data, _ = build(dataset, inner_folds=1, clusters=2, class_clusters="c2=3")
     generator = np.random.default_rng(1)
-    Task(prepared(dataset), {"inner_folds": 1}, False, None, generator, CancellationToken()).folded()
+    Task(prepared(dataset), {"inner_folds": 1}, KFold(), generator, CancellationToken()).folded()
     clusters = find_clusters(data, np.arange(120), np.array([2, 2, 3]), generator, CancellationToken())
     scores = np.zeros((120, 3))
     for rule, label in enumerate([0, 0, 1, 1, 2, 2, 2]):

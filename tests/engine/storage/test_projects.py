@@ -2,10 +2,12 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
 from dataclasses import fields, is_dataclass
+from pathlib import Path
 from zipfile import ZipFile
 
 import numpy as np
@@ -15,17 +17,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from paths import FIXTURES
-from subsetlab import Dataset, InputError
-from subsetlab.data.dataset import NO_TARGET, Options
+from subsetlab import Dataset, InputError, read_table
+from subsetlab.cli import main
+from subsetlab.data.checks import resolution
+from subsetlab.data.checks.resolution import NO_TARGET, Options
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
 from subsetlab.reporting.run.exports import EXPORTS
-from subsetlab.reporting.run.records import result_record
+from subsetlab.reporting.run.records import result_record, run_record
 from subsetlab.roles import Kind, Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
-from subsetlab.storage.project.archive import VERSION, open_project, save_project
+from subsetlab.storage.project.archive import open_project, save_project
 from subsetlab.storage.project.record import Project
+from subsetlab.storage.project.schema import VERSION
 from subsetlab.tasks import CancellationToken
 from tables import finished, planted
 
@@ -81,6 +86,7 @@ def test_everything_comes_back(project, saved):
     assert again.runs[0].dataset.table is again.recipe.table
     for old, new in zip(project.runs, again.runs, strict=True):
         assert plain((new.result, new.found)) == plain((old.result, old.found))
+        assert new.dataset.notices == old.dataset.notices
         assert (new.plan, new.state, new.seconds) == (old.plan, old.state, old.seconds)
         for export in EXPORTS:
             if export.suits(old) and not export.file_name.endswith(".xlsx"):
@@ -109,9 +115,53 @@ def test_every_released_version_opens_whole(version):
     )
     assert "красный" in project.recipe.table.categories[project.recipe.table.find("colour")]
     first, last = project.runs[0].answer, project.runs[-1]
-    assert (len(first.evidence.judges), len(first.held_out.folds), bool(first.rules.ladder)) == (5, 2, True)
+    assert (len(first.evidence.models), len(first.held_out.folds), bool(first.rules.ladder)) == (5, 2, True)
     assert (last.answer.picked, last.found.held_out.rows_from) == (True, "test file")
     assert all(export.render(run) for run in project.runs for export in EXPORTS if export.suits(run))
+
+
+def test_format_1_gives_the_figures_that_its_release_printed():
+    expected = json.loads((FIXTURES / "project-v1-runs.json").read_bytes())
+    for run, figures in zip(open_project(FIXTURES / "project-v1.subsetlab").runs, expected, strict=True):
+        assert json.loads(json.dumps({key: result_record(run)[key] for key in figures})) == figures
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+@pytest.mark.parametrize("unusable", [{}, {0: "a leak", 2: "an ID"}])
+def test_a_stored_run_keeps_its_inputs_whatever_todays_checks_say(version, unusable, monkeypatch):
+    path = FIXTURES / f"project-v{version}.subsetlab"
+    before = [(run.dataset.features, run.dataset.roles, run.dataset.set_aside) for run in open_project(path).runs]
+    monkeypatch.setattr(resolution, "find_unusable", lambda table: dict(unusable))
+    assert [
+        (run.dataset.features, run.dataset.roles, run.dataset.set_aside) for run in open_project(path).runs
+    ] == before
+
+
+@pytest.mark.parametrize("version", range(1, VERSION + 1))
+def test_settings_that_this_release_lacks_are_kept(version, tmp_path):
+    def age(record):
+        for plan in (record["plan"], record["runs"][0]["plan"]):
+            plan["settings"] |= {"patience_of_old": 3, "scorer": "oracle"}
+            del plan["settings"]["remember"]
+
+    path = rewritten(Path(shutil.copy(FIXTURES / f"project-v{version}.subsetlab", tmp_path)), age)
+    save_project(open_project(path), path)
+    run = open_project(path).runs[0]
+    assert run_record(run)["settings"].items() >= {"patience_of_old": 3, "scorer": "oracle", "folds": 2}.items()
+    assert all(export.render(run) for export in EXPORTS)
+    assert Run(run.dataset, run.plan).execute().selected == run.answer.selected
+
+
+def test_inspect_prints_each_run_as_select_did(csv_file, tmp_path, capsys):
+    assert main(["select", str(csv_file), "--json", "--folds", "2"]) == 0
+    printed, path = json.loads(capsys.readouterr().out), tmp_path / "Work.SubsetLab"
+    run = Run(read_table(csv_file), make_plan(overrides={"folds": 2}))
+    run.execute()
+    save_project(Project(None, run.plan, None, (run, run)), path)
+    assert main(["inspect", str(path), "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["runs"] == [printed, printed]
+    assert main(["inspect", str(path)]) == 0
+    assert "2. Auto on planted.csv: 3 columns" in capsys.readouterr().out
 
 
 cells = st.one_of(st.none(), st.floats(), st.text(max_size=5), st.sampled_from(["yes", "Yes", "1,5", "007"]))
@@ -145,6 +195,8 @@ def rewritten(path, change):
         (lambda record: record["tables"][0]["categories"]["3"].pop(), "damaged.*category"),
         (lambda record: record["tables"][0]["names"].pop(), "damaged.*shape"),
         (lambda record: record["runs"][0]["result"]["history"]["phases"].pop(), "damaged.*length"),
+        (lambda record: record["datasets"][0]["resolution"]["classes"].pop(), "damaged.*does not fit"),
+        (lambda record: record["runs"][0]["result"].update(colour="red"), "damaged"),
         (lambda record: record["runs"][0]["plan"].update(method="magic"), "no method 'magic'"),
     ],
 )

@@ -8,7 +8,7 @@ from subsetlab_gui.state import session
 
 def test_other_methods_are_prepared_only_after_a_run_that_came_first(qtbot, csv_file, monkeypatch):
     compiled, released, rehearsed = threading.Event(), threading.Event(), []
-    monkeypatch.setattr(session, "rehearse", lambda plan: compiled.wait() and rehearsed.append(plan.method.id))
+    monkeypatch.setattr(session, "warm_up", lambda plan: compiled.wait() and rehearsed.append(plan.method.id))
     monkeypatch.setattr(Run, "execute", lambda run, execute=Run.execute: released.wait() and execute(run))
     app = Driver(qtbot)
     try:

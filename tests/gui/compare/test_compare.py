@@ -112,7 +112,7 @@ def test_a_cell_opens_its_run_and_a_failed_one_gives_its_reason(app, page, tmp_p
     assert app.results.summary.isVisible()
     assert app.session.table.name == "a.csv"
     assert app.results.current.plan.settings["seed"] == 5
-    assert f"{100 * app.results.current.result.held_out.accuracy:.1f}%" in grid.runs.item(1).text()
+    assert f"{100 * app.results.current.result.held_out.scores['accuracy'].subset:.1f}%" in grid.runs.item(1).text()
 
 
 def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_path):

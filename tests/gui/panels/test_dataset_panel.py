@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QComboBox
 
-from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.roles import Role
 from subsetlab_gui.panels.dataset.column_model import BLANKS, TYPE
 from subsetlab_gui.panels.dataset.panel import NOTHING

@@ -27,8 +27,8 @@ def test_the_slider_and_new_names_reach_the_score_and_the_exports(app, csv_file,
     assert "chosen from the data" in tab.size_note.text()
     app.qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
     assert len(run.rules.rules) == tab.cards.toPlainText().count("THEN") == 1
-    assert run.answer.held_out.rules.accuracy < learned.held_out.rules.accuracy
-    assert f"{run.answer.held_out.rules.accuracy:.1%}" in tab.caption.text()
+    assert run.answer.held_out.scores["accuracy"].rules < learned.held_out.scores["accuracy"].rules
+    assert f"{run.answer.held_out.scores['accuracy'].rules:.1%}" in tab.caption.text()
     assert "picked by hand" in tab.caption.text()
     app.click(tab.reset)
     assert (run.rules, run.answer.held_out) == (learned.rules, learned.held_out)

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
-from subsetlab.data.dataset import NO_TARGET
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab_gui.panels.dataset.held_out_choice import FILE, FOLDS, LATER
 from tables import DRIVERS, planted
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.table import Table
-from subsetlab.evaluation.splitters.k_fold import sample_rows
+from subsetlab.targets.sampling import stratified_sample
 
 # A check first looks at this many rows of every column, and then closely at the few columns that are left.
 _GLANCE = 64
@@ -76,11 +76,11 @@ def find_target_copies(table: Table, columns: Ints, rows: Ints, labels: Ints, cl
 def find_near_copies(table: Table, columns: Ints, rows: Ints, labels: Ints, class_count: int) -> list[int]:
     """Columns that alone tell the class almost without error: by their values, or by where they are blank."""
     generator = np.random.default_rng(0)
-    close = generator.permutation(sample_rows(labels, _CLOSE_LOOK, generator, protect_rare=True))
+    close = generator.permutation(stratified_sample(labels, _CLOSE_LOOK, generator, protect_rare=True))
     rows, labels = rows[close], labels[close]
     if _chance_changes(labels) < _FEWEST_CHANCE_CHANGES:
         return []
-    few = sample_rows(labels, max(_GLANCE, 8 * class_count), generator, protect_rare=True)
+    few = stratified_sample(labels, max(_GLANCE, 8 * class_count), generator, protect_rare=True)
     promising = _disorder(table.values[np.ix_(columns, rows[few])], labels[few]) <= 0.5
     suspects = columns[promising | (table.levels[columns] > 8)]  # a glance has too few rows of each category
     return suspects[_disorder(table.values[np.ix_(suspects, rows)], labels) <= _NEARLY_PERFECT].tolist()

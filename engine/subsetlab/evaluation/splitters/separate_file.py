@@ -14,26 +14,30 @@ from subsetlab.data.opening import open_table
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
+from subsetlab.evaluation.fold import Fold
+from subsetlab.evaluation.splitters.base import Splitter
+from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.io.origin import ReadOptions
+from subsetlab.parameters import Settings
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.roles import Role
+from subsetlab.targets.classes import Classes
 
 
 @dataclass(frozen=True)
-class SeparateTest:
-    #: The data set's inputs, in its order and with its codes.
-    table: Table
-    sample: Sample
-    #: The data set's classes, then any that only these rows have. Such rows can only be predicted wrongly.
-    classes: tuple[str, ...]
-    notices: tuple[str, ...]
+class SeparateFile(Splitter):
+    given: Table
+    rows_from = "test file"
 
-    @classmethod
-    def of(cls, dataset: Dataset, given: Table) -> "SeparateTest":
-        if not dataset.target:
-            raise InputError("A test file needs a target to test on.")
-        if dataset.order is not None:
-            raise InputError(f"Test on later rows by '{dataset.order}', or on {given.name}, but not on both.")
+    def outer_folds(self, dataset: Dataset, settings: Settings) -> list[Fold]:
+        """One fold trains on all of the data set. The others only show how stable the search is."""
+        table, test, notices = self._test_rows(dataset)
+        repeats = [replace(fold, scored=False) for fold in KFold().outer_folds(dataset, settings)]
+        return [*repeats, Fold(len(repeats), dataset.sample, test, table, settings, notices=notices)]
+
+    def _test_rows(self, dataset: Dataset) -> tuple[Table, Sample, tuple[str, ...]]:
+        """The file in the data set's columns and codes. A class that only it has is listed last."""
+        given = self.given
         table = _matched(dataset, given, dataset.features)
         labels, classes = _labels(dataset, given)
         notices = [f"{given.name}: {notice}" for notice in table.notices]
@@ -55,8 +59,8 @@ class SeparateTest:
         if len(present := np.unique(labels[usable])) < 2:
             raise InputError(f"Every usable row of {given.name} is '{classes[present[0]]}'. A test needs two classes.")
         columns, rows = np.arange(len(table.names)), np.arange(given.row_count)
-        sample = Sample(table.values, table.levels, columns, rows, labels, groups, len(dataset.classes))
-        return cls(table, sample.take(usable), classes, tuple(notices))
+        sample = Sample(Classes(labels, classes), groups, table.values, table.levels, columns, rows)
+        return table, sample.take(usable), tuple(notices)
 
 
 def open_test_file(path: str | PathLike[str], training: Table) -> Table:
@@ -74,9 +78,9 @@ def _matched(dataset: Dataset, given: Table, names: tuple[str, ...]) -> Table:
 
 def _labels(dataset: Dataset, given: Table) -> tuple[Ints, tuple[str, ...]]:
     """Each row's place among the classes, or -1 for a blank, and the classes."""
-    if dataset.cuts:
+    if dataset.resolution.cuts:
         values = match_columns(given, {dataset.target: None}).values[0]
-        return np.where(np.isnan(values), -1, bin_indices(values, dataset.cuts)), dataset.classes
+        return np.where(np.isnan(values), -1, bin_indices(values, dataset.resolution.cuts)), dataset.classes
     labels, index = (
         match_columns(given, {dataset.target: dataset.classes}).codes(0, slice(None)),
         find_columns(given, [dataset.target])[0],

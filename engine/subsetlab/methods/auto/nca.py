@@ -27,7 +27,7 @@ class NcaScore:
     def __init__(self, data: Prepared, voters: Ints, class_weights: Doubles, runner: TaskRunner) -> None:
         voters = voters[np.argsort(data.labels[voters], kind="stable")]
         self._labels, self._runner, self.voter_count = data.labels, runner, len(voters)
-        groups = np.arange(len(data.labels)) if data.groups is None else data.groups
+        groups = np.arange(data.row_count) if data.groups is None else data.groups
         # Doubled, any two codes are at least a mismatch apart.
         values = data.filled() * np.where(data.levels > 0, 2, 1).astype(np.float32)[:, None]
         self._reaches = np.where(data.levels > 0, MISMATCH, np.inf).astype(np.float32)

@@ -18,10 +18,10 @@ _FARTHEST = 4.0
 _SMALLEST_TRUSTED = 10
 
 
-def class_weights(data: Prepared, balanced: bool) -> Doubles:
+def class_weights(data: Prepared) -> Doubles:
     counts = np.maximum(np.bincount(data.labels, minlength=data.class_count), 1)
     trust = np.minimum(counts / _SMALLEST_TRUSTED, 1) ** 2
-    return np.maximum(trust * counts.max() / counts, 1) if balanced else np.ones(len(counts))
+    return np.maximum(trust * counts.max() / counts, 1) if data.target.balanced else np.ones(len(counts))
 
 
 def winsorised(data: Prepared) -> Prepared:

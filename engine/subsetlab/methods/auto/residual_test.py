@@ -28,7 +28,7 @@ def residual_score_test(
     residuals -= residuals.mean(axis=1, keepdims=True)
     weights = class_weights[np.unique(data.labels)]
     least = (_LEAST_GAIN if cost is None else cost) * weights @ (residuals**2).sum(axis=1)
-    fitted, waiting, new = np.zeros((0, len(data.labels))), np.setdiff1d(np.arange(len(values)), kept), kept
+    fitted, waiting, new = np.zeros((0, data.row_count)), np.setdiff1d(np.arange(len(values)), kept), kept
     while len(waiting):
         for column in new:
             token.checkpoint()

@@ -14,33 +14,6 @@ from subsetlab.tasks import TaskRunner
 _FINALISTS = 200
 # Deeper splits mostly fit noise, and favour columns with many values.
 _DEPTH = 6
-# Cells shuffled between two checks for Stop.
-_TASK_CELLS = 500_000
-
-
-def shadows_of(bins: Bytes, groups: Ints | None, generator: np.random.Generator, runner: TaskRunner) -> Bytes:
-    """Each column with its rows shuffled.
-
-    With groups, a group takes its values from one other group. A shadow then has as few independent values as its
-    column, and as much luck.
-    """
-    shadows, step = np.empty_like(bins), max(1, _TASK_CELLS // bins.shape[1])
-    for start in range(0, len(bins), step):
-        runner.token.checkpoint()
-        block = bins[start : start + step]
-        shadows[start : start + step] = (
-            generator.permuted(block, axis=1)
-            if groups is None
-            else np.take_along_axis(block, _donor_rows(groups, len(block), generator), axis=1)
-        )
-    return shadows
-
-
-def _donor_rows(groups: Ints, count: int, generator: np.random.Generator) -> Ints:
-    _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    donors = generator.permuted(np.tile(np.arange(len(sizes)), (count, 1)), axis=1)[:, groups]
-    indices = (np.cumsum(sizes) - sizes)[donors] + generator.integers(sizes[donors])
-    return np.argsort(groups, kind="stable")[indices]
 
 
 def round_sizes(width: int) -> list[int]:

@@ -7,13 +7,12 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared
-from subsetlab.evaluation.splitters.k_fold import sample_rows
 from subsetlab.methods.auto.elimination import Stage, choose, eliminate
 from subsetlab.methods.auto.nca import NcaScore
 from subsetlab.methods.auto.pairs import find_pairs, most_columns
 from subsetlab.methods.auto.preparation import class_weights, winsorised, without_copies
 from subsetlab.methods.auto.residual_test import residual_score_test
-from subsetlab.methods.auto.shortlist import ahead_of_shadows, contest, round_sizes, shadows_of
+from subsetlab.methods.auto.shortlist import ahead_of_shadows, contest, round_sizes
 from subsetlab.methods.base import Problem, Step
 from subsetlab.methods.ranking import as_weights, leading
 from subsetlab.methods.report import Sweep
@@ -32,8 +31,8 @@ def search(problem: Problem) -> Iterator[Step]:
     promising, merit = yield from _shortlist(problem)
     required = np.flatnonzero(problem.objective.required)
     shortlist = np.array(list(dict.fromkeys([*required, *promising])))
-    rows = sample_rows(problem.data.labels, _MOST_SCORED_ROWS, problem.generator, protect_rare=problem.balanced)
-    if len(rows) < len(problem.data.labels):
+    rows = problem.data.target.sample(_MOST_SCORED_ROWS, problem.generator)
+    if len(rows) < problem.data.row_count:
         problem.report.note(f"The shortlisted columns were compared on a stratified sample of {len(rows):,} rows.")
     data = winsorised(problem.data.select_columns(shortlist))
     # More columns than the rows can tell apart would only give luck more chances.
@@ -45,14 +44,14 @@ def search(problem: Problem) -> Iterator[Step]:
 def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
     """Ends with the promising columns, and every column's weight in the last round that it entered."""
     data, generator, runner, width = problem.data, problem.generator, problem.runner, problem.objective.width
-    forest = Forest.of(data, False, runner, most_bins=_BINS)
-    forest = replace(forest, class_weights=class_weights(data, problem.balanced))
-    shadows = shadows_of(forest.bins, data.groups, generator, runner)
+    forest = Forest.of(data, runner, most_bins=_BINS)
+    forest = replace(forest, class_weights=class_weights(data))
+    shadows = problem.splitter.shadows(forest.bins, data, generator, runner)
     order, merit, rounds = np.arange(width), np.zeros(width), len(round_sizes(width))
     for done, (ranked, importance) in enumerate(contest(forest, shadows, generator, runner), 1):
         real = ranked[ranked < width]
         merit[real], order[: len(real)] = importance[ranked < width], real
-        ahead = ahead_of_shadows(ranked, width, len(data.labels)) if len(real) else order[:1]
+        ahead = ahead_of_shadows(ranked, width, data.row_count) if len(real) else order[:1]
         mask = _mask(problem, ahead[:_MOST_SHORTLISTED])
         yield from problem.watch("rank", mask, as_weights(merit), _FIRST_PART * done / rounds)
         if problem.budget.out_of_time():
@@ -68,9 +67,9 @@ def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
 def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, merit: Doubles) -> Iterator[Step]:
     """`data` holds the columns of `shortlist`. The vote is taken among `rows`."""
     objective, cost = problem.objective, problem.settings["size_penalty"]
-    voters = sample_rows(data.labels[rows], _MOST_VOTERS, problem.generator, protect_rare=problem.balanced)
     scored = data.take(rows)
-    nca = NcaScore(scored, voters, class_weights(scored, problem.balanced), problem.runner)
+    voters = scored.target.sample(_MOST_VOTERS, problem.generator)
+    nca = NcaScore(scored, voters, class_weights(scored), problem.runner)
 
     def standing_of(left: Ints) -> Doubles:
         standing = 0.2 * merit  # dropped columns stay faintly in sight
@@ -94,7 +93,7 @@ def _narrow_down(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, 
             "Choice of size", "columns", tuple(map(float, sizes)), shares, chosen=len(kept), measure="share of the vote"
         )
     )
-    weights = class_weights(data, problem.balanced)
+    weights = class_weights(data)
     for index in residual_score_test(data, kept, weights, objective.width, cost, problem.runner.token):
         if len(kept) == objective.limit:
             break

@@ -25,7 +25,7 @@ def decide(hits: Ints, rounds: int, level: float) -> tuple[Bools, Bools]:
 
 def search(problem: Problem) -> Iterator[Step]:
     settings, required, generator = problem.settings, problem.objective.required, problem.generator
-    forest = Forest.of(problem.data, problem.balanced, problem.runner)
+    forest = Forest.of(problem.data, problem.runner)
     hits, importance = np.zeros(len(required), np.int64), np.zeros(len(required))
     confirmed, tentative = np.zeros(len(required), bool), np.ones(len(required), bool)
     for done in problem.budget.in_time(range(1, settings["rounds"] + 1)):

@@ -40,7 +40,7 @@ def cluster(information: Information, columns: Ints, token: CancellationToken) -
 def search(problem: Problem) -> Iterator[Step]:
     information = Information(problem.data, problem.runner)
     columns = best_first(information.relevance * information.relevant(problem.settings["threshold"]))
-    most = int(np.sqrt(2 * _MOST_WORK / (len(problem.data.labels) + 50)))
+    most = int(np.sqrt(2 * _MOST_WORK / (problem.data.row_count + 50)))
     if len(columns) > most:
         raise InputError(
             f"FAST compares every pair of relevant columns. It takes {most:,} with this many rows, and this table has "

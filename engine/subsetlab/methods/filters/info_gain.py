@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from subsetlab.evaluation.importance import fisher_scores
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import USUAL_ROWS, Information
 from subsetlab.methods.filters.outcome import CURVE, keep_ranked
 from subsetlab.methods.ranking import SIZE, as_weights
-from subsetlab.scoring.screening import fisher_scores
 
 
 def search(problem: Problem) -> Iterator[Step]:

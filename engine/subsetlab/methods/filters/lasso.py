@@ -62,7 +62,7 @@ class Regression:
 
 def _dimensions(problem: Problem) -> tuple[Doubles, Ints]:
     """Standardised [row, dimension] points, and the column that owns each dimension."""
-    levels, rows = problem.data.levels, len(problem.data.labels)
+    levels, rows = problem.data.levels, problem.data.row_count
     if rows * (width := int(np.maximum(levels, 1).sum())) > _MOST_CELLS:
         raise InputError(
             f"The lasso takes at most {_MOST_CELLS:,} cells, and this table has {rows:,} rows of {width:,} numbers and "
@@ -80,7 +80,7 @@ def search(problem: Problem) -> Iterator[Step]:
     labels, required, size = problem.data.labels, problem.objective.required, largest_size(problem)
     (points, owners), classes = _dimensions(problem), np.unique(labels)
     modelled = classes if len(classes) > 2 else classes[1:]
-    models = [Regression(points, labels == label, problem.balanced) for label in modelled]
+    models = [Regression(points, labels == label, problem.data.target.balanced) for label in modelled]
 
     def by_column(values: list[Doubles]) -> Doubles:
         """The largest magnitude among an optional column's dimensions, in any class."""

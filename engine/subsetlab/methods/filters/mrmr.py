@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.arrays import Bools, Ints
+from subsetlab.evaluation.importance import fisher_scores
 from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
 from subsetlab.methods.filters.information import USUAL_ROWS, Information
 from subsetlab.methods.filters.outcome import CURVE, keep_ranked
 from subsetlab.methods.ranking import SIZE, as_weights, largest_size
 from subsetlab.parameters import Choice
-from subsetlab.scoring.screening import fisher_scores
 
 
 def pick(information: Information, required: Bools, size: int, quotient: bool) -> Ints:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.evaluation.importance import fisher_scores
 from subsetlab.methods.base import Problem, Step
 from subsetlab.methods.ranking import keep_best, largest_size, leading, size_ladder
 from subsetlab.parameters import Number, Switch
-from subsetlab.scoring.screening import fisher_scores
 
 CURVE = Switch(
     "curve", "Score smaller subsets", True,

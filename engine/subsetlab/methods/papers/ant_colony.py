@@ -7,13 +7,13 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.similarity import Similarity, unit_variances
+from subsetlab.evaluation.importance import fisher_scores
 from subsetlab.methods.base import ITERATIONS, PLAIN_ACCURACY, POPULATION, Family, Method, Problem, Step
 from subsetlab.methods.papers.colony import Colonies
 from subsetlab.methods.papers.communities import Graph, find_communities, soft
 from subsetlab.methods.ranking import SIZE, begin_ranking, keep_best, largest_size, leading
 from subsetlab.methods.report import MUTATIONS, Clustering
 from subsetlab.parameters import Choice, Number
-from subsetlab.scoring.screening import fisher_scores
 
 _COLONY_SHARE = 0.5
 _MOST_WATCHED = 10
@@ -133,5 +133,5 @@ METHOD = Method(
     ),
     presets={"published": {**PLAIN_ACCURACY, "relevance": "variance"}},
     usual_rows=5000,
-    needs_target=False,
+    targets=("classes", "none"),
 )  # fmt: skip

@@ -6,7 +6,7 @@ from functools import cache, partial
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.evaluation.splitters.k_fold import assign_folds
+from subsetlab.evaluation.splitters.base import train_test_rows
 from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step
 from subsetlab.methods.papers.ndi_filter import filter_columns
 from subsetlab.methods.papers.radius import choose_radius
@@ -35,17 +35,14 @@ class FoldForests:
 
     def __init__(self, problem: Problem, columns: Ints) -> None:
         self._problem, data = problem, problem.data.select_columns(columns)
-        folds = assign_folds(data.labels, data.groups, problem.settings["forest_folds"], problem.generator)
-        tests = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
-        trainings = [np.delete(np.arange(len(folds)), test) if len(tests) > 1 else test for test in tests]
-        self._forests = [
-            Forest.of(data.take(training), problem.balanced, problem.runner, queries=data.take(test).values)
-            for training, test in zip(trainings, tests, strict=True)
-        ]
-        self._labels = labels = data.labels[np.concatenate(tests)]
-        self._weights = 1 / np.bincount(labels)[labels] if problem.balanced else None
+        splits = train_test_rows(
+            problem.splitter.inner_folds(data, problem.settings["forest_folds"], problem.generator)
+        )
+        self._forests = [Forest.of(data.take(train), problem.runner, data.take(test).values) for train, test in splits]
+        self._labels = labels = data.labels[np.concatenate([test for _, test in splits])]
+        self._weights = 1 / np.bincount(labels)[labels] if data.target.balanced else None
 
-    def judge(self, indices: Ints, relevance: Doubles) -> tuple[float, Doubles]:
+    def score(self, indices: Ints, relevance: Doubles) -> tuple[float, Doubles]:
         """The score of some columns, and their importances."""
         problem = self._problem
 
@@ -78,7 +75,7 @@ def search(problem: Problem) -> Iterator[Step]:
             break
         optional = np.flatnonzero(~objective.required[columns[indices]])
         indices = np.delete(indices, optional[np.argsort(importance[optional], kind="stable")[: len(indices) - size]])
-        score, importance = forests.judge(indices, filtered.relevance[columns[indices]])
+        score, importance = forests.score(indices, filtered.relevance[columns[indices]])
         problem.budget.spent += 1
         if size <= objective.limit:
             weights, mask = np.zeros(objective.width), np.isin(np.arange(objective.width), columns[indices])

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from subsetlab.phrases import counted, percent
+from subsetlab.reporting.run.summary import metric_tag
 from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.runs.result import Result
 
@@ -15,8 +16,9 @@ def rules_caption(result: Result) -> str:
         return "These rules have no held-out score."
     if not held_out.signal:
         return "No signal was found, so these rules may describe nothing but chance."
-    balanced = f" ({percent(held_out.rules.balanced_accuracy)} balanced)" if result.balanced else ""
-    score = f"right on {percent(held_out.rules.accuracy)} of held-out rows{balanced}."
+    plain, metric = held_out.metrics[0], result.metric
+    aimed = "" if metric is plain else f" ({percent(held_out.scores[metric.id].rules)}{metric_tag(metric)})"
+    score = f"right on {percent(held_out.scores[plain.id].rules)} of held-out rows{aimed}."
     if isinstance(rules, LinguisticRules) and rules.picked_by_hand:
         return f"Sets of up to {counted(len(rules.rules), 'rule')} learned this way were {score} {_BY_HAND}"
     return f"Rules learned this way were {score}"
@@ -26,6 +28,6 @@ def with_rules(result: Result, rules: LinguisticRules) -> Result:
     """The result with renamed rules, or with others from their ladder and the held-out score of that size."""
     held_out, by_hand = result.held_out, rules.picked_by_hand
     if held_out is not None:
-        held_out = replace(held_out, rules=held_out.rules.for_count(len(rules.rules) if by_hand else None))
+        held_out = held_out.with_rule_count(len(rules.rules) if by_hand else None)
     notices = [notice for notice in result.notices if notice != _BY_HAND]
     return replace(result, rules=rules, held_out=held_out, notices=(*notices, *[_BY_HAND] * by_hand))

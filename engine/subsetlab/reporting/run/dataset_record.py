@@ -16,7 +16,7 @@ def dataset_record(dataset: Dataset) -> dict[str, Any]:
         "set_aside": dataset.set_aside,
         "group": dataset.group,
         "order": dataset.order,
-        "near_copies": list(dataset.near_copies),
+        "near_copies": list(dataset.resolution.near_copies),
         "options": asdict(dataset.options),
         "notices": dataset.notices,
     }

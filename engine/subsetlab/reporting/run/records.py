@@ -1,16 +1,19 @@
 """JSON records. These are stored formats: a change that an old reader would misread needs a new version."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from subsetlab.evaluation.evidence import Evidence, ModelScore
+from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.evaluation.profiles import MOST_PROFILED, distribution
 from subsetlab.methods.report import Chart, Sweep
 from subsetlab.reporting.run.dataset_record import dataset_record
-from subsetlab.runs.result import Evidence, HeldOut
 from subsetlab.runs.run import Run
 from subsetlab.storage.rules.writing import rules_record
+from subsetlab.targets.metrics import METRICS
+from subsetlab.targets.metrics.base import Metric
 from subsetlab.version import __version__
 
 RUN_VERSION = 2
@@ -18,19 +21,54 @@ RUN_VERSION = 2
 Record = dict[str, Any]
 
 
+def _by_metric(name: str, metrics: Sequence[Metric], values: Sequence[Any]) -> Record:
+    """`name` has {} where the id of any metric but the plain one goes."""
+    keys = [name.format("").strip("_"), *(name.format(metric.id) for metric in metrics[1:])]
+    return dict(zip(keys, values, strict=True))
+
+
+def _scores_record(metrics: Sequence[Metric], scores: Iterable[float]) -> Record:
+    return {metric.key: score for metric, score in zip(metrics, scores, strict=True)}
+
+
 def _held_out_record(held_out: HeldOut) -> Record:
-    rules = held_out.rules
-    return asdict(held_out) | {
-        "rules": rules.accuracy,
-        "rules_balanced": rules.balanced_accuracy,
+    metrics = held_out.metrics
+    subset, intervals, all_features, guesses, rules = zip(*held_out.scores.values(), strict=True)
+    return {
+        "rows_from": held_out.rows_from,
+        **_scores_record(metrics, subset),
+        **_by_metric("{}_interval", metrics, intervals),
+        **_by_metric("all_features_{}", metrics, all_features),
+        "majority": guesses[0],
+        "rules": rules[0],
+        "p_value": held_out.p_value,
+        "signal": held_out.signal,
+        "all_features_signal": held_out.all_features_signal,
+        "confusion": asdict(held_out.confusion),
+        "roc": held_out.roc and asdict(held_out.roc),
+        "subsets": held_out.subsets,
+        "folds": tuple(
+            {"rows": rows, "selected": selected, metrics[0].key: score, "all_features": on_all}
+            for rows, selected, score, on_all in held_out.folds
+        ),
+        **_by_metric("rules_{}", metrics, rules),
         "by_class": [each._asdict() for each in held_out.confusion.by_class],
     }
 
 
 def _evidence_record(evidence: Evidence) -> Record:
-    return asdict(evidence) | {
+    def model_record(scores: ModelScore) -> Record:
+        metrics = [METRICS[metric_id] for metric_id in scores.subset]
+        on_all = _by_metric("all_features_{}", metrics, [*scores.all_features.values()])
+        return {"judge": scores.model, **_scores_record(metrics, scores.subset.values()), **on_all}
+
+    return {
+        "ranking": evidence.ranking,
         "curve": [each._asdict() for each in evidence.curve],
-        "judges": [each._asdict() for each in evidence.judges],
+        "losses": dict(evidence.losses),
+        "loss_margins": dict(evidence.loss_margins),
+        "judges": list(map(model_record, evidence.models)),
+        "sampled": evidence.sampled,
     }
 
 
@@ -54,7 +92,7 @@ def result_record(run: Run) -> Record:
         "target": run.dataset.target or None,
         "selected": result.selected,
         "search_score": result.search_score,
-        "metric": "balanced" if result.balanced else "accuracy",
+        "metric": result.metric.id,
         "held_out": None if result.held_out is None else _held_out_record(result.held_out),
         "signal": None if result.held_out is None else result.held_out.signal,
         "stability": result.stability,
@@ -76,7 +114,7 @@ def run_record(run: Run) -> Record:
         **result_record(run),
         "subsetlab_version": __version__,
         "preset": run.plan.preset,
-        "settings": dict(run.plan.settings),
+        "settings": {**run.plan.settings, **run.plan.retired},
         "size_penalty": result.penalty,
         "evaluations": result.evaluations,
         "seconds": run.seconds,

@@ -6,7 +6,7 @@ import subprocess
 from dataclasses import asdict
 from typing import Any
 
-from subsetlab.data.dataset import Options
+from subsetlab.data.checks.resolution import Options
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.io.origin import SEPARATORS, ReadOptions

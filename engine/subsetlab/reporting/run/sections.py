@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from subsetlab.errors import InputError
+from subsetlab.evaluation.held_out import Scores
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting import sheets
 from subsetlab.reporting.rules.summary import rules_caption
@@ -13,8 +14,8 @@ from subsetlab.reporting.sheets import Cell, Section, Share, Sheet
 from subsetlab.rules.linguistic.model import Rule
 from subsetlab.rules.wording import how_to_read, numbered, rule_name, rule_text
 from subsetlab.runs.plan import parameters_of
-from subsetlab.runs.result import Scores
 from subsetlab.runs.run import Run
+from subsetlab.targets.metrics.base import Metric
 from subsetlab.version import __version__
 
 _MOST_CONDITIONS = 12
@@ -28,16 +29,16 @@ def sections(run: Run) -> list[Section]:
 def _answer(run: Run) -> Section:
     dataset, result = run.dataset, run.answer
     chosen = f"The {'column is' if len(result.selected) == 1 else 'columns are'} {quoted_list(result.ranked, 12)}."
-    tables = [_score_sheet(result.scores, result.balanced)] if result.scores else []
+    tables = [_score_sheet(result.scores, result.metric)] if result.scores else []
     return Section(
         "Answer", [f"{chosen} {summary.explanation(dataset, result)}", *summary.unsure_columns(result)], tables
     )
 
 
-def _score_sheet(scores: Scores, balanced: bool) -> Sheet:
+def _score_sheet(scores: Scores, metric: Metric) -> Sheet:
     figures = scores.subset, *scores.interval, scores.all_features, scores.guess, scores.rules
     headings = ("Chosen columns", "Likely from", "Likely to", "All columns", "Guessing", "The rules alone")
-    return Sheet(f"Held-out {'balanced ' * balanced}accuracy", headings, [[*map(Share, figures)]])
+    return Sheet(f"Held-out {metric.name}", headings, [[*map(Share, figures)]])
 
 
 def _columns(run: Run) -> Section:
@@ -74,7 +75,7 @@ def _validation(run: Run) -> Section | None:
     if held_out is None:
         return None
     tables = [
-        *([sheets.judge_sheet(result.evidence, result.balanced)] if result.evidence else []),
+        *([sheets.model_sheet(result.evidence, result.metric)] if result.evidence else []),
         sheets.class_sheet(held_out),
         *([sheets.confusion_sheet(held_out)] if len(held_out.confusion.classes) <= _MOST_CONFUSED else []),
         sheets.fold_sheet(held_out),
@@ -91,11 +92,8 @@ def _data(run: Run) -> Section:
 
 def _method(run: Run) -> Section:
     plan, table, declared = run.plan, run.dataset.table, parameters_of(run.plan.method.id)
-    settings = (
-        f"{key}={declared[key].spell(value)}"
-        for key, value in plan.settings.items()
-        if declared[key].applies(plan.settings)
-    )
+    applying = {key: each.spell(plan.settings[key]) for key, each in declared.items() if each.applies(plan.settings)}
+    settings = (f"{key}={value}" for key, value in {**applying, **plan.retired}.items())
     rows: list[Sequence[Cell]] = [
         ("SubsetLab", __version__),
         ("Method", plan.method.id + (f", from the {plan.preset} preset" if plan.preset else "")),

@@ -4,10 +4,13 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.evaluation.predictions import SIGNAL_LEVEL
+from subsetlab.evaluation.held_out import HeldOut, Scores
+from subsetlab.models import MODELS
 from subsetlab.phrases import counted, duration, percent, quoted_list
-from subsetlab.runs.result import HeldOut, Result
+from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run, State
+from subsetlab.targets.metrics import METRICS
+from subsetlab.targets.metrics.base import SIGNAL_LEVEL, Metric
 
 # Scores this close are reported as equal.
 _MARGIN = 0.01
@@ -58,28 +61,42 @@ def explanation(dataset: Dataset, result: Result) -> str:
             f"The search scored this subset {percent(result.search_score)} on the rows that it learned from. "
             "That flatters: it is not a held-out score."
         )
-    chance = f"{percent(held_out.balanced_accuracy)}, where chance gives {percent(held_out.chance)}"
     if not held_out.signal:
+        tested = held_out.scores[held_out.verdict_metric]
         advice = (
-            f"All columns together scored {percent(held_out.all_features_balanced)}, so the search may have missed "
+            f"All columns together scored {percent(tested.all_features)}, so the search may have missed "
             "some columns: try another method, or a higher limit on their number."
             if held_out.all_features_signal
             else "More rows, or another method, may show more."
         )
         return (
-            f"On held-out rows, the chosen columns did not clearly beat chance: their balanced accuracy was {chance}. "
+            f"On held-out rows, the chosen columns did not clearly beat chance: their "
+            f"{METRICS[held_out.verdict_metric].name} was {_against_chance(tested)}. "
             f"Do not rely on these columns or rules. {advice}"
         )
-    low, high = held_out.interval
+    metric, plain = result.metric, held_out.metrics[0]
+    subset, (low, high), all_features, guess, _ = held_out.scores[plain.id]
     text = (
-        f"On {_ROWS_FROM[held_out.rows_from]} that the search never saw, a random forest on the chosen columns was "
-        f"right {percent(held_out.accuracy)} of the time (95% interval {percent(low)} to {percent(high)}), "
-        f"against {percent(held_out.all_features)} on all columns and {percent(held_out.majority)} for always guessing "
-        "the commonest class."
+        f"On {_ROWS_FROM[held_out.rows_from]} that the search never saw, a {_model_name(held_out)} on the chosen "
+        f"columns was right {percent(subset)} of the time (95% interval {percent(low)} to {percent(high)}), "
+        f"against {percent(all_features)} on all columns and {percent(guess)} for always guessing the commonest class."
     )
-    if result.balanced:
-        text += f" Its balanced accuracy, which counts every class equally, was {chance}."
+    if metric is not plain:
+        text += f" Its {metric.name}, which {metric.meaning}, was {_against_chance(held_out.scores[metric.id])}."
     return text
+
+
+def _against_chance(scores: Scores) -> str:
+    return f"{percent(scores.subset)}, where chance gives {percent(scores.guess)}"
+
+
+def _model_name(held_out: HeldOut) -> str:
+    return MODELS[held_out.model].name.lower()
+
+
+def metric_tag(metric: Metric) -> str:
+    """The word that follows a score, unless it is plain accuracy."""
+    return "" if metric.id == "accuracy" else f" {metric.id}"
 
 
 def unsure_columns(result: Result) -> list[str]:
@@ -114,8 +131,9 @@ def overlap(results: Sequence[Result]) -> list[str]:
 def _how_split(dataset: Dataset, held_out: HeldOut) -> str:
     if held_out.rows_from == "test file":
         return (
-            "A random forest learned from the chosen columns, and predicted the test file's rows, which nothing else "
-            f"saw. For the stability, the search was also repeated on {len(held_out.subsets)} parts of the table."
+            f"A {_model_name(held_out)} learned from the chosen columns, and predicted the test file's rows, which "
+            f"nothing else saw. For the stability, the search was also repeated on {len(held_out.subsets)} parts of "
+            "the table."
         )
     together = f", keeping together the rows with the same {dataset.group}" if dataset.group else ""
     split = (
@@ -126,8 +144,9 @@ def _how_split(dataset: Dataset, held_out: HeldOut) -> str:
         "For each, the whole search, screening included, was repeated on earlier rows only."
     )
     return (
-        f"{split} A random forest learned from the columns that this search chose, and predicted the held-out rows. "
-        "The score therefore measures the procedure: a fold may choose other columns than the answer has."
+        f"{split} A {_model_name(held_out)} learned from the columns that this search chose, and predicted the "
+        "held-out rows. The score therefore measures the procedure: a fold may choose other columns than the answer "
+        "has."
     )
 
 
@@ -140,11 +159,12 @@ def stand_in_notes(result: Result) -> list[str]:
 
 
 def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> list[str]:
+    metric, scores = METRICS[held_out.verdict_metric], held_out.scores[held_out.verdict_metric]
     luck = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
     return [
         _how_split(dataset, held_out),
-        f"{'There is a signal' if held_out.signal else 'No signal was found'}. Balanced accuracy, which counts every "
-        f"class equally, was {percent(held_out.balanced_accuracy)}; chance gives {percent(held_out.chance)}. "
+        f"{'There is a signal' if held_out.signal else 'No signal was found'}. {metric.name.capitalize()}, which "
+        f"{metric.meaning}, was {percent(scores.subset)}; chance gives {percent(scores.guess)}. "
         f"Luck alone would do as well {luck} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
         f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it flatters.",
     ]
@@ -156,7 +176,8 @@ def score_name(run: Run) -> str:
         return "coverage"
     if run.plan.settings["scorer"] == "rough-set":
         return "fitness"
-    return "balanced accuracy" if run.balanced else "accuracy"
+    # The scorers count hits, with the row weights of the metric that is aimed for.
+    return "balanced accuracy" if run.metric.weighted(run.dataset.sample.target).balanced else "accuracy"
 
 
 def run_label(run: Run) -> list[str]:
@@ -171,7 +192,7 @@ def run_label(run: Run) -> list[str]:
         return [size, run.state.value]
     if not result.held_out.signal:
         return [size, "no signal"]
-    return [size, percent(result.scores.subset) + " balanced" * result.balanced + _TESTED_ON[result.held_out.rows_from]]
+    return [size, percent(result.scores.subset) + metric_tag(result.metric) + _TESTED_ON[result.held_out.rows_from]]
 
 
 def set_aside_notice(dataset: Dataset) -> list[str]:

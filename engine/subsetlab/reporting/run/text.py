@@ -11,7 +11,7 @@ def run_text(run: Run) -> str:
     result = run.answer
     lines = [f"  {name}" for name in result.selected]
     if result.held_out is not None:
-        votes, folds, width = result.held_out.votes, len(result.held_out.subsets), max(map(len, result.selected))
+        votes, folds, width = result.held_out.times_chosen, len(result.held_out.subsets), max(map(len, result.selected))
         lines = [f"  {name:{width}}  chosen in {votes[name]} of {folds} folds" for name in result.selected]
     cautions = [*unsure_columns(result), *stand_in_notes(result)[:5]]
     parts = [

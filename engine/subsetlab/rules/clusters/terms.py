@@ -70,10 +70,10 @@ def fuzzy_terms(data: Prepared, clusters: Clusters, weighted: bool, smoothing: f
     )
 
 
-def bayes_terms(data: Prepared, rows: Ints, equal_priors: bool) -> Terms:
+def bayes_terms(data: Prepared, rows: Ints) -> Terms:
     """Gaussian naive Bayes, with Laplace smoothing for categories."""
     classes = Clusters.of_classes(data, rows)
     terms = fuzzy_terms(data, classes, weighted=True, smoothing=1.0)
-    if equal_priors:
+    if data.target.balanced:
         return terms
     return replace(terms, log_priors=terms.log_priors + np.log(np.maximum(np.diff(classes.starts), 1) / len(rows)))

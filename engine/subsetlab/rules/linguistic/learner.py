@@ -26,12 +26,12 @@ _FEWEST_ROWS_TO_WEIGH = 10
 
 
 def learn_linguistic(
-    dataset: Dataset, training: Sample, balanced: bool, count: int | None, token: CancellationToken, ladder: bool = True
+    dataset: Dataset, training: Sample, count: int | None, token: CancellationToken, ladder: bool = True
 ) -> LinguisticRules:
     """At most `count` rules, or as many as pay for themselves. `dataset` only lends its names."""
     translator = Translator(dataset, training, token)
     counts = np.bincount(training.labels, minlength=training.class_count)
-    class_weights = _class_weights(counts) if balanced else np.ones(len(counts))
+    class_weights = _class_weights(counts) if training.target.balanced else np.ones(len(counts))
     growth = Growth(translator.words, training.labels, class_weights, token)
     drafts, first_loss = {0: growth.draft}, max(growth.draft.loss, 1e-9)
     chosen = _settle(growth, drafts, int(np.count_nonzero(counts))) if count is None else _reach(growth, drafts, count)

@@ -1,23 +1,16 @@
-"""Checks on what a project file holds. Kernels trust their arrays, so a code out of range must never reach one."""
+"""Integrity checks on what a project file holds. Each returns what it is given, or raises `ValueError`.
+
+Kernels trust their arrays, so an index out of range must never reach one.
+"""
 
 import numpy as np
 
+from subsetlab.data.checks.resolution import Resolution
 from subsetlab.data.table import Table
 from subsetlab.runs.result import Result
-from subsetlab.storage.project.record import ProjectRecord
 
 
-def check(record: ProjectRecord) -> None:
-    """Raises `ValueError`."""
-    for table in record.tables:
-        _check_table(table)
-    for run in record.runs:
-        _require(run.state.ended, "a run has not ended")
-        for result in filter(None, (run.result, run.found)):
-            _check_result(result, record.tables[record.recipes[run.recipe].table])
-
-
-def _check_table(table: Table) -> None:
+def check_table(table: Table) -> Table:
     values = table.values
     _require(
         values.ndim == 2 and len(values) == len(set(table.names)) and values.size > 0, "a table has the wrong shape"
@@ -29,9 +22,19 @@ def _check_table(table: Table) -> None:
         codes = original.text.codes
         fits = codes.shape == (table.row_count,) and -1 <= codes.min() <= codes.max() < len(original.text.cells)
         _require(bool(fits), "a column's text does not fit it")
+    return table
 
 
-def _check_result(result: Result, table: Table) -> None:
+def check_resolution(found: Resolution, table: Table) -> Resolution:
+    by_row = [each for each in (found.rows, found.labels, found.times, found.groups, found.records) if each is not None]
+    _require(all(each.shape == (len(found.rows),) for each in by_row), "a data set has the wrong shape")
+    limits = (found.rows, table.row_count), (found.labels, len(found.classes) or 1), (found.columns, len(table.names))
+    for indices, end in (*limits, *([] if found.groups is None else [(found.groups, np.inf)])):
+        _require(indices.ndim == 1 and 0 <= indices.min() <= indices.max() < end, "a data set does not fit its table")
+    return found
+
+
+def check_result(result: Result, table: Table) -> Result:
     history, named = result.history, {*result.selected, *(result.rules.columns if result.rules else ())}
     curves = (history.scores, history.best_fitness, history.mean_fitness, *history.traces.values())
     _require(
@@ -40,8 +43,9 @@ def _check_result(result: Result, table: Table) -> None:
     shape = len(history), len(history.columns)
     _require(history.weights.shape == history.masks.shape == shape, "a search's history has the wrong shape")
     _require(bool(result.selected) and named <= set(table.names), "a result names a column that its table lacks")
+    return result
 
 
-def _require(sound: bool, problem: str) -> None:
-    if not sound:
+def _require(holds: bool, problem: str) -> None:
+    if not holds:
         raise ValueError(problem)

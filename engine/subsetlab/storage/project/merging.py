@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Sequence
 
 from subsetlab.io.writing.checksums import checksum
-from subsetlab.reporting.run.records import result_record
 from subsetlab.runs.run import Run
 from subsetlab.storage.rules.writing import rules_record
 
@@ -21,5 +20,12 @@ def new_runs(stored: Sequence[Run], known: Iterable[str]) -> list[Run]:
 
 
 def _described(run: Run) -> list[object]:
+    """What tells runs apart, and what the user can edit."""
     rules = run.answer.rules
-    return [run.seconds, dict(run.plan.settings), result_record(run), rules and rules_record(rules, ladder=False)]
+    return [
+        run.seconds,
+        run.plan.method.id,
+        dict(run.plan.settings),
+        run.answer.selected,
+        rules and rules_record(rules, ladder=False),
+    ]

@@ -1,19 +1,34 @@
-"""A whole session's work, and its plain record, in which tables and data sets are shared by number."""
+"""A project in memory, and its mapping to and from the record that schema.py describes."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_origin
 
-from subsetlab.data.dataset import Options
+import numpy as np
+from cattrs import Converter, override
+from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
+from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
+
+from subsetlab.data.checks.resolution import Options, Resolution, resolve
+from subsetlab.data.dataset import Dataset
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
+from subsetlab.findings import Finding
 from subsetlab.roles import Role
-from subsetlab.runs.plan import Plan, make_plan
+from subsetlab.rules.model import RuleSet
+from subsetlab.runs.plan import Plan, stored_plan
 from subsetlab.runs.result import Result
-from subsetlab.runs.run import Run, State
+from subsetlab.runs.run import Ending, Run
+from subsetlab.storage.project.integrity import check_resolution, check_result, check_table
+from subsetlab.storage.rules.reading import read_rules
+from subsetlab.storage.rules.writing import rules_record
+from subsetlab.targets.metrics import METRICS
+from subsetlab.targets.metrics.base import Metric
 
 Item = TypeVar("Item")
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -38,93 +53,117 @@ class Project:
     autosave_of: ProjectFile | None = None
 
 
-@dataclass(frozen=True)
-class RecipeRecord:
-    table: int
-    target: str | None
-    roles: dict[str, Role]
-    options: Options
-
-
-@dataclass(frozen=True)
-class PlanRecord:
-    method: str
-    preset: str | None
-    settings: dict[str, Any]
-    test_table: int | None
-
-
-@dataclass(frozen=True)
-class RunRecord:
-    recipe: int
-    plan: PlanRecord
-    state: State
-    seconds: float
-    result: Result
-    found: Result | None
-
-
-@dataclass(frozen=True)
-class ProjectRecord:
-    tables: list[Table]
-    recipes: list[RecipeRecord]
-    open_recipe: int | None
-    plan: PlanRecord
-    runs: list[RunRecord]
-    autosave_of: ProjectFile | None = None
-
-
-def flatten(project: Project) -> ProjectRecord:
+def to_record(project: Project) -> Record:
     tables: list[Table] = []
-    recipes: list[RecipeRecord] = []
+    datasets: list[Dataset] = []
 
-    def recipe_number(recipe: Recipe) -> int:
-        record = RecipeRecord(_number(tables, recipe.table), recipe.target, dict(recipe.roles), recipe.options)
-        return _number(recipes, record)
-
-    def plan_record(plan: Plan, test: Table | None) -> PlanRecord:
-        return PlanRecord(plan.method.id, plan.preset, dict(plan.settings), _number(tables, test) if test else None)
-
-    open_recipe, plan = (
-        recipe_number(project.recipe) if project.recipe else None,
-        plan_record(project.plan, project.test),
-    )
-    runs = [
-        RunRecord(
-            recipe_number(Recipe.of(run.dataset)),
-            plan_record(run.plan, run.test),
-            run.state,
-            run.seconds,
-            run.answer,
-            run.found,
+    def recipe_record(recipe: Recipe) -> Record:
+        return _plain(
+            {
+                "table": _index(tables, recipe.table),
+                "target": recipe.target,
+                "roles": recipe.roles,
+                "options": recipe.options,
+            }
         )
-        for run in project.runs
-    ]
-    bare_tables = [replace(table, cells=None) for table in tables]
-    return ProjectRecord(bare_tables, recipes, open_recipe, plan, runs, project.autosave_of)
+
+    def plan_record(plan: Plan, test: Table | None) -> Record:
+        settings, table = {**plan.settings, **plan.retired}, test and _index(tables, test)
+        return {"method": plan.method.id, "preset": plan.preset, "settings": settings, "test_table": table}
+
+    return {
+        "open_recipe": project.recipe and recipe_record(project.recipe),
+        "plan": plan_record(project.plan, project.test),
+        "runs": [
+            {
+                "dataset": _index(datasets, run.dataset),
+                "plan": plan_record(run.plan, run.test),
+            }
+            | _plain(Ending(run.state, run.seconds, run.answer, run.found))
+            for run in project.runs
+        ],
+        "datasets": [
+            {"recipe": recipe_record(Recipe.of(each)), "resolution": _plain(each.resolution)} for each in datasets
+        ],
+        "tables": _plain(tables),
+        "autosave_of": _plain(project.autosave_of),
+    }
 
 
-def _number(known: list[Item], item: Item) -> int:
+def _index(known: list[Item], item: Item) -> int:
     if item not in known:
         known.append(item)
     return known.index(item)
 
 
-def assemble(record: ProjectRecord) -> Project:
-    tables = record.tables
-    recipes = [Recipe(tables[each.table], each.target, each.roles, each.options) for each in record.recipes]
-    datasets = {number: recipes[number].build() for number in {run.recipe for run in record.runs}}
+def from_record(record: Record) -> Project:
+    tables = [check_table(_structure(each, Table)) for each in record["tables"]]
 
-    def plan(stored: PlanRecord) -> Plan:
-        return make_plan(stored.method, stored.preset, stored.settings)
+    def recipe(stored: Record) -> Recipe:
+        roles, options = _structure(stored["roles"], dict[str, Role]), _structure(stored["options"], Options)
+        return Recipe(tables[stored["table"]], stored["target"], roles, options)
+
+    def plan(stored: Record) -> tuple[Plan, Table | None]:
+        test = None if stored["test_table"] is None else tables[stored["test_table"]]
+        return stored_plan(stored["method"], stored["preset"], stored["settings"]), test
+
+    endings = [_structure(each, Ending) for each in record["runs"]]
+
+    @cache
+    def dataset(index: int) -> Dataset:
+        stored, given = record["datasets"][index]["resolution"], recipe(record["datasets"][index]["recipe"])
+        own = [ending for ending, run in zip(endings, record["runs"], strict=True) if run["dataset"] == index]
+        results = [check_result(each, given.table) for ending in own for each in (ending.result, ending.found) if each]
+        resolution = (
+            check_resolution(_structure(stored, Resolution), given.table) if stored else _resolved(given, results)
+        )
+        return Dataset(given.table, given.target, given.roles, given.options, resolution=resolution)
 
     runs = []
-    for stored in record.runs:
-        runs.append(Run(datasets[stored.recipe], plan(stored.plan), test=_item(tables, stored.plan.test_table)))
-        runs[-1].restore(stored.state, stored.seconds, stored.result, stored.found)
-    recipe, test = _item(recipes, record.open_recipe), _item(tables, record.plan.test_table)
-    return Project(recipe, plan(record.plan), test, tuple(runs), record.autosave_of)
+    for stored, ending in zip(record["runs"], endings, strict=True):
+        own_plan, test = plan(stored["plan"])
+        runs.append(Run(dataset(stored["dataset"]), own_plan, test=test, ending=ending))
+    opened, autosave_of = record["open_recipe"], _structure(record["autosave_of"], ProjectFile | None)
+    return Project(opened and recipe(opened), *plan(record["plan"]), tuple(runs), autosave_of)
 
 
-def _item(items: Sequence[Item], number: int | None) -> Item | None:
-    return None if number is None else items[number]
+def _resolved(recipe: Recipe, results: Sequence[Result]) -> Resolution:
+    """For a format that stored no resolution. Today's checks run, but the results say which columns were inputs."""
+    used = {
+        name for result in results for name in (*result.history.columns, *result.selected, *(result.stability or ()))
+    }
+    others: set[str] = set()
+    if not all(any(notice.startswith("Screening by") for notice in result.notices) for result in results):
+        others = {*recipe.table.names} - used - {recipe.target}  # a search without screening had every input
+    roles = dict.fromkeys(used, Role.INPUT) | dict(recipe.roles)
+    found = resolve(recipe.table, recipe.target, roles, recipe.options)
+    if newly_usable := others - found.set_aside.keys():
+        found = resolve(recipe.table, recipe.target, roles | dict.fromkeys(newly_usable, Role.IGNORE), recipe.options)
+    return found
+
+
+def is_array(kind: Any) -> bool:
+    return get_origin(kind) is np.ndarray
+
+
+def _converter() -> Converter:
+    """Fields keep their names in the schema. One that is renamed in memory needs `override(rename=...)` here."""
+    converter = Converter(detailed_validation=False)
+    converter.register_structure_hook_func(is_array, lambda array, _: array)
+    converter.register_unstructure_hook_factory(is_namedtuple, namedtuple_dict_unstructure_factory)
+    converter.register_structure_hook_factory(is_namedtuple, namedtuple_dict_structure_factory)
+    for kind, write, read in (
+        (RuleSet, rules_record, read_rules),
+        (Metric, lambda metric: metric.id, METRICS.__getitem__),
+        (Finding, lambda finding: finding.text, Finding),
+    ):
+        converter.register_unstructure_hook(kind, write)
+        converter.register_structure_hook(kind, lambda stored, _, read=read: read(stored))
+    converter.register_unstructure_hook(Table, make_dict_unstructure_fn(Table, converter, cells=override(omit=True)))
+    converter.register_structure_hook(Table, make_dict_structure_fn(Table, converter, cells=override(omit=True)))
+    return converter
+
+
+_CONVERTER = _converter()
+_plain = _CONVERTER.unstructure
+_structure: Callable[[Any, Any], Any] = _CONVERTER.structure

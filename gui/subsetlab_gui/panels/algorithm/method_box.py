@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
 
 from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.methods.base import Family
+from subsetlab.targets.base import NoTarget
 from subsetlab_gui.widgets.basic import tooltip
 
 
@@ -39,7 +40,7 @@ class MethodBox(QComboBox):
 
     def offer(self, with_target: bool) -> None:
         for method_id, item in self._items.items():
-            item.setEnabled(with_target or not METHODS[method_id].needs_target)
+            item.setEnabled(with_target or NoTarget.kind in METHODS[method_id].targets)
         if not self._items[self.currentData()].isEnabled():
             self._displaced = self.currentData()
             self.choose(next(method_id for method_id, item in self._items.items() if item.isEnabled()))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, QStringListModel, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QListView, QWidget
 
-from subsetlab.data.dataset import NO_TARGET, table_findings
+from subsetlab.data.checks.resolution import NO_TARGET, table_findings
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.findings import Change, set_aside_findings
@@ -123,14 +123,14 @@ class DatasetPanel(Frame):
         self._class_bar.show_counts(counts)
         self._class_bar.setVisible(bool(counts))
         self._classes.setVisible(bool(counts))
-        cuts = dataset.cuts if dataset else session.recipe.options.cuts if session.recipe else ()
+        cuts = dataset.resolution.cuts if dataset else session.recipe.options.cuts if session.recipe else ()
         self.cuts.setText("; ".join(f"{cut:.15g}" for cut in cuts))
         self._cut_row.setVisible(bool(cuts))
         listed = " · ".join(f"{name} ({count:,})" for name, count in counts.items())
         self._classes.setText(f"{len(counts)} classes: {listed}" if counts else "")
         findings = table_findings(table)
         if dataset:
-            findings = [*set_aside_findings(dataset.set_aside, dataset.roles), *dataset.findings]
+            findings = [*set_aside_findings(dataset.set_aside, dataset.roles), *dataset.resolution.findings]
         self.notices.show_findings(findings)
         unfolded = self.notice_toggle.isChecked()
         self.notice_toggle.setText(f"{'▾' if unfolded else '▸'} {counted(len(findings), 'thing')} to know")

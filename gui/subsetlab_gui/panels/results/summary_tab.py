@@ -52,7 +52,7 @@ class ChosenColumns(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, colours = QPainter(self), theme.colours()
         held_out = self._result.held_out if self._result else None
-        votes, name_width = held_out.votes if held_out else {}, self.width() - (150 if held_out else 0)
+        votes, name_width = held_out.times_chosen if held_out else {}, self.width() - (150 if held_out else 0)
         for index, name in enumerate(self.names[: _MOST_COLUMNS + 1]):
             line = QRect(0, index * self._LINE, self.width(), self._LINE)
             painter.setPen(QColor(colours.text))
@@ -139,7 +139,7 @@ class SummaryTab(Tab):
         self.figure.show_history(run.history, run)
 
     def _show_scores(self, run: Run) -> None:
-        scores, measure = run.result.scores if run.result else None, "balanced accuracy" if run.balanced else "accuracy"
+        scores, measure = run.result.scores if run.result else None, run.metric.name
         if scores is None:
             pending = not run.state.ended and run.validates
             for tile in (self.held_out, self._all, self._guess, self._rules_score):

@@ -2,7 +2,7 @@
 
 from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
 from subsetlab.reporting.run.summary import how_validated
-from subsetlab.reporting.sheets import class_sheet, fold_sheet, judge_sheet
+from subsetlab.reporting.sheets import class_sheet, fold_sheet, model_sheet
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.results.tab import Tab
 from subsetlab_gui.plots.classes import ClassFigure
@@ -37,7 +37,7 @@ class ValidationTab(Tab):
         split, verdict, *rest = how_validated(run.dataset, result.search_score, held_out)
         self.verdict.setText(verdict)
         self.text.setText("\n\n".join([split, *rest, *[_SAMPLED] * bool(result.evidence and result.evidence.sampled)]))
-        self.judges.show_sheet(judge_sheet(result.evidence, result.balanced) if result.evidence else None)
+        self.judges.show_sheet(model_sheet(result.evidence, result.metric) if result.evidence else None)
         self.classes.show_sheet(class_sheet(held_out))
         self.folds.show_sheet(fold_sheet(held_out))
         self.figure.setFixedHeight(min(max(225, 80 + 13 * len(held_out.confusion.classes)), 440))

@@ -1,0 +1,36 @@
+"""k nearest neighbours."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from subsetlab.arrays import Doubles
+from subsetlab.data.sample import Prepared
+from subsetlab.models.base import Model
+from subsetlab.tasks import TaskRunner
+
+# Arithmetic between two checks for Stop.
+_TASK_COST = 10**9
+
+
+def map_distances(task: Callable[[Doubles], Doubles], queries: Doubles, points: Doubles, runner: TaskRunner) -> Doubles:
+    """Apply a task to the [query, point] squared distances, a block of queries at a time."""
+
+    def apply(block: Doubles) -> Doubles:
+        return task((block**2).sum(axis=1)[:, None] - 2 * block @ points.T + (points**2).sum(axis=1))
+
+    cost = len(queries) * len(points) * (queries.shape[1] + 200)
+    return np.concatenate(runner.map(apply, np.array_split(queries, min(cost // _TASK_COST + 1, len(queries)))))
+
+
+class NearestNeighbours(Model):
+    name, most_rows = "Nearest neighbours", 5000
+
+    def predict(self, data: Prepared) -> Doubles:
+        training = self.training
+        one_hot, count = np.eye(training.class_count)[training.labels], min(self.options.neighbours, training.row_count)
+
+        def vote(distances: Doubles) -> Doubles:
+            return one_hot[np.argpartition(distances, count - 1, axis=1)[:, :count]].mean(axis=1)
+
+        return map_distances(vote, data.points(), training.points(), self.options.runner)

@@ -1,0 +1,93 @@
+"""What project.json holds, in the newest format. It names no class of the engine, so those can change freely.
+
+A change here needs a new `VERSION`, a step in migrations.py, and a fixture.
+"""
+
+from typing import Any, Literal, TypedDict
+
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
+
+VERSION = 2
+
+
+def _record(**fields: Any) -> Any:
+    return TypedDict("Record", fields)  # type: ignore[operator]
+
+
+def _list(item: Any) -> Any:
+    return list[item]
+
+
+def _by_name(item: Any) -> Any:
+    return dict[str, item]
+
+
+# fmt: off
+_KIND: Any = Literal["number", "category", "category, exactly as spelled"]
+_READING = _record(
+    sheet=str | None, header_row=int | None, separator=str | None, decimal=str | None, encoding=str | None,
+    missing=list[str], features_in_rows=bool | None,
+)
+_ORIGIN = _record(
+    format=str, options=_READING, asked=_READING, sheets=list[str], doubts=list[str], target=int | None,
+    lacks_target=bool, set_aside=dict[int, str],
+)
+_ORIGINAL = _record(text=_record(codes=Ints, cells=list[str]), notice=str, undo=_KIND | None)
+_TABLE = _record(
+    name=str, names=list[str], values=Doubles, categories=dict[int, list[str]], notices=list[str], source=str | None,
+    origin=_ORIGIN, originals=dict[int, _ORIGINAL], headers=dict[str, str], kinds=_by_name(_KIND),  # type: ignore[valid-type]
+)
+_RECIPE = _record(
+    table=int, target=str | None, roles=_by_name(Literal["input", "must keep", "ignore", "group", "order"]),
+    options=_record(bins=int, cuts=list[float], split_repeats=bool, day_first=bool | None),
+)
+_RESOLUTION = _record(
+    target=str, rows=Ints, labels=Ints, classes=list[str], cuts=list[float], columns=Ints, set_aside=dict[str, str],
+    duplicates=dict[str, str], near_copies=list[str], order=str | None, times=Doubles | None, group=str | None,
+    groups=Ints | None, records=Ints | None, findings=list[str],
+)
+#: Settings are kept under the names that they had, whether or not this release knows them.
+_PLAN = _record(method=str, preset=str | None, settings=dict[str, Any], test_table=int | None)
+
+_SWEEP = _record(
+    title=str, quantity=str, values=list[float], scores=list[float], sizes=list[int], chosen=float | None, measure=str
+)
+_CLUSTERING = _record(title=str, groups=list[list[int]], links=list[tuple[int, int, float]])
+CHART = _SWEEP | _CLUSTERING
+_HISTORY = _record(
+    columns=list[str], phases=list[str], scores=Doubles, best_fitness=Doubles, mean_fitness=Doubles, weights=Singles,
+    masks=Bools, traces=dict[str, Doubles], charts=_list(CHART),
+)
+_SCORES = _record(subset=float, interval=tuple[float, float], all_features=float, guess=float, rules=float)
+_PREDICTIONS = _record(
+    rows=Ints, actual=Ints, predicted=Ints, outputs=Doubles | None, groups=Ints | None, fold_sizes=list[int]
+)
+_HELD_OUT = _record(
+    rows_from=Literal["folds", "later rows", "test file"], model=str, scores=_by_name(_SCORES), verdict_metric=str,
+    p_value=float, signal=bool, all_features_signal=bool, confusion=_record(classes=list[str], counts=list[list[int]]),
+    roc=_record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float]) | None,
+    subsets=list[list[str]], folds=_list(_record(rows=int, selected=list[str], subset=float, all_features=float)),
+    by_rule_count=_list(_record(most_rules=int | None, scores=dict[str, float])), predictions=_PREDICTIONS | None,
+)
+_EVIDENCE = _record(
+    ranking=list[str], curve=_list(_record(size=int, score=float, low=float, high=float)), losses=dict[str, float],
+    loss_margins=dict[str, float], sampled=bool,
+    models=_list(_record(model=str, subset=dict[str, float], all_features=dict[str, float])),
+)
+#: `rules` is as in rules.json, which has a version of its own.
+_RESULT = _record(
+    selected=list[str], search_score=float, metric=str, penalty=float, evaluations=int, history=_HISTORY,
+    rules=dict[str, Any] | None, notices=list[str], held_out=_HELD_OUT | None, evidence=_EVIDENCE | None,
+    stand_ins=_by_name(_list(_record(column=str, similarity=float))), remarks=dict[str, str], picked=bool,
+)
+_RUN = _record(
+    dataset=int, plan=_PLAN, state=Literal["finished", "stopped", "failed"], seconds=float, result=_RESULT,
+    found=_RESULT | None,
+)
+#: Tables and data sets are referred to by their index.
+PROJECT = _record(
+    tables=_list(_TABLE), datasets=_list(_record(recipe=_RECIPE, resolution=_RESOLUTION | None)),
+    open_recipe=_RECIPE | None, plan=_PLAN, runs=_list(_RUN),
+    autosave_of=_record(path=str, checksum=str | None, runs=list[str]) | None,
+)
+# fmt: on

@@ -1,0 +1,1 @@
+"""What is predicted, and the metrics that score predictions of it."""

@@ -1,0 +1,29 @@
+"""A target of unordered classes."""
+
+import numpy as np
+
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.targets.base import SupervisedTarget
+
+
+class Classes(SupervisedTarget):
+    """The strata are the classes, and a value is an index among them. Models return [row, class] probabilities."""
+
+    kind = "classes"
+    verdict_metric = "balanced"
+
+    @property
+    def strata(self) -> Ints:
+        return self.values
+
+    @property
+    def default_metric(self) -> str:
+        counts = np.bincount(self.values)
+        return "balanced" if counts.max() >= 2 * counts[counts > 0].min() else "accuracy"
+
+    @property
+    def best_guess(self) -> int:
+        return int(np.bincount(self.values).argmax())
+
+    def decide(self, outputs: Doubles) -> Ints:
+        return outputs.argmax(axis=1)
