@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -47,7 +47,7 @@ class RuleCountScore(NamedTuple):
     scores: Mapping[str, float]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class HeldOut:
     """Scores on rows that neither the search nor the model saw. Models and metrics are named by their ids."""
 
@@ -67,7 +67,7 @@ class HeldOut:
     #: The folds' own choice first, then by rising size. Empty for rules without a model path.
     by_rule_count: tuple[RuleCountScore, ...]
     #: The model's, on each fold's own subset. None in a project from a release that did not keep them.
-    predictions: Predictions | None
+    predictions: Predictions | None = field(compare=False)
 
     @property
     def metrics(self) -> list[Metric]:

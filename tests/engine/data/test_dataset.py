@@ -167,7 +167,7 @@ def test_repeated_rows_can_be_split_and_joined_again():
     split = Recipe.of(data).changed(data.resolution.findings[-1].changes[0]).build()
     assert (data.sample.groups is None, split.sample.groups is None) == (False, True)
     assert "can flatter" in split.notices[-1]
-    assert Recipe.of(split).changed(split.findings[-1].changes[0]).build().sample.groups.max() == 99
+    assert Recipe.of(split).changed(split.resolution.findings[-1].changes[0]).build().sample.groups.max() == 99
 
 
 DAYS = pd.Timestamp("1999-11-20") + pd.to_timedelta(np.random.default_rng(3).permutation(ROWS) * 3, "D")
@@ -192,7 +192,7 @@ def test_dates_in_any_spelling_order_the_rows(spelling):
     "cells", [["2023Q4", "Q1 2024"], ["Dec-23", "Jan-24"], ["12/2023", "2024-01"], ["009", "010"], [9.5, 10]]
 )
 def test_periods_and_numbers_order_the_rows(cells):
-    times = Dataset(planted(ROWS).assign(when=cells * 30), "class", {"when": Role.ORDER}).times
+    times = Dataset(planted(ROWS).assign(when=cells * 30), "class", {"when": Role.ORDER}).resolution.times
     assert times[0] < times[1]
 
 
@@ -215,7 +215,7 @@ def test_an_unusable_order_names_the_cause(cells, message):
 @pytest.mark.parametrize("day_first", [True, False])
 def test_the_user_settles_ambiguous_dates(day_first):
     frame = planted(ROWS).assign(when=["01/02/2024", "02/01/2024"] * 30)
-    times = Dataset(frame, "class", {"when": Role.ORDER}, Options(day_first=day_first)).times
+    times = Dataset(frame, "class", {"when": Role.ORDER}, Options(day_first=day_first)).resolution.times
     assert times[0] - times[1] == (30 if day_first else -30)
 
 

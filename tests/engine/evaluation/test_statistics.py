@@ -41,7 +41,7 @@ def analysis_of(scores, curves=None) -> Analysis:
         spent, curve = curves[index[1]] if curves else ([1], [score])
         if not np.isnan(score):
             found = Found([], 2, 0.1, 100, False, spent, curve)
-            results.outcomes[Cell(*index, 0)] = Outcome({OWN_SCORE: score}, {}, [found], 0.1)
+            results.outcomes[Cell(*index, 0)] = Outcome({"accuracy": {OWN_SCORE: score}}, [found], 0.1)
     return analyses(results)[0]
 
 

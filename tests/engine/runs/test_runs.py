@@ -249,4 +249,5 @@ def test_a_run_keeps_the_predictions_that_its_scores_come_from(roles):
     assert held_out.scores["balanced"].subset == pytest.approx(
         metrics.balanced_accuracy_score(kept.actual, kept.predicted)
     )
-    assert held_out.roc.area == pytest.approx(metrics.roc_auc_score(kept.actual, kept.outputs[:, 1]))
+    rare = dataset.classes.index(held_out.roc.positive)
+    assert held_out.roc.area == pytest.approx(metrics.roc_auc_score(kept.actual == rare, kept.outputs[:, rare]))

@@ -93,7 +93,8 @@ def test_the_radius_is_chosen_by_its_sweep(dataset):
 def test_a_class_missing_from_the_rows_adds_nothing():
     data = awkward_rows(40, 3, 0)
     both = (
-        Neighbourhoods(each, 0.3, 0.8).measures(np.ones((1, 6), bool)) for each in (data, replace(data, class_count=4))
+        Neighbourhoods(each, 0.3, 0.8).measures(np.ones((1, 6), bool))
+        for each in (data, replace(data, target=replace(data.target, stratum_names=tuple("abcd"))))
     )
     np.testing.assert_allclose(*both)
 
