@@ -10,9 +10,9 @@ from threadpoolctl import threadpool_limits
 from common import load, parser, print_header, print_row
 from searches import bayes_training_accuracy, run_peer
 from subsetlab.experiments.comparison import Comparison
-from subsetlab.experiments.design import Entrant, Experiment, Source
+from subsetlab.experiments.design import DatasetSpec, Experiment, MethodSpec
 from subsetlab.experiments.papers import PAPERS
-from subsetlab.reporting.experiment.exports import Report
+from subsetlab.reporting.experiment.exports import ExperimentReport
 
 #: Every second set of the paper, from the smallest on.
 PEER_SETS = ("wine", "cleveland", "australian", "hepatitis", "ionosphere")
@@ -25,7 +25,7 @@ def experiment_seconds(experiment: Experiment, threads: int) -> float:
         started = time.perf_counter()
         results = Comparison(experiment, Path(folder), threads=threads).execute()
         assert results is not None and len(results.outcomes) == len(results.keys)
-        Report(results).write_all(Path(folder))
+        ExperimentReport(results).write_all(Path(folder))
         return time.perf_counter() - started
 
 
@@ -44,8 +44,8 @@ def main() -> None:
     folder = parser(__doc__).parse_args().folder
     paper, _ = PAPERS["memory-search"].on(folder)
     neighbours = Experiment(
-        (Source(folder / "spambase.csv.gz", "class"),), (Entrant("particle-swarm"), Entrant("genetic")),
-        repeats=2, judges=("knn",), settings={"scorer": "knn", "max_evaluations": 300},
+        (DatasetSpec(folder / "spambase.csv.gz", "class"),), (MethodSpec("particle-swarm"), MethodSpec("genetic")),
+        repeats=2, models=("knn",), settings={"scorer": "knn", "max_evaluations": 300},
     )  # fmt: skip
     for experiment in (paper, neighbours):
         experiment_seconds(replace(experiment, repeats=1, folds=2), 1)

@@ -15,7 +15,7 @@ from subsetlab.experiments.file import load_experiment
 from subsetlab.experiments.papers import PAPERS
 from subsetlab.io.writing.folder import ExportFolder
 from subsetlab.phrases import counted
-from subsetlab.reporting.experiment.exports import EXPERIMENT_LAYOUT, Report, survey_folder
+from subsetlab.reporting.experiment.exports import EXPERIMENT_LAYOUT, ExperimentReport, survey_folder
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,7 +47,7 @@ def execute(options: Namespace) -> int:
     watch(comparison.execute, comparison.token, lambda: f"{comparison.progress:4.0%} {comparison.status}")
     if comparison.results is None:
         return INTERRUPTED
-    report = Report(comparison.results)
+    report = ExperimentReport(comparison.results)
     if not keeps_earlier(ExportFolder(out, EXPERIMENT_LAYOUT), report.finished):
         consent.require_for(out, survey_folder(experiment, out))
         report.write_all(out)

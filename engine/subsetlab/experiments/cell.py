@@ -15,7 +15,7 @@ from subsetlab.evaluation.evaluate import evaluate
 from subsetlab.evaluation.fold import Fold
 from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.experiments.design import HELD_OUT, TRAINING
-from subsetlab.experiments.variants import BASELINE, ENTRANTS
+from subsetlab.experiments.variants import ALL_METHODS, BASELINE
 from subsetlab.methods.base import Step
 from subsetlab.models import MODELS
 from subsetlab.parameters import Settings
@@ -41,15 +41,15 @@ class Job:
     method: str
     settings: Settings
     protocol: str
-    judges: tuple[str, ...]
+    models: tuple[str, ...]
     neighbours: int
 
     @property
     def plan(self) -> Plan:
-        return Plan(ENTRANTS[self.method], None, self.settings)
+        return Plan(ALL_METHODS[self.method], None, self.settings)
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     """What one search found. The baseline of all columns lists none of them."""
 
     columns: list[str]
@@ -67,7 +67,7 @@ class Outcome:
     #: By the metric's key, then by model.
     scores: dict[str, dict[str, float]]
     #: One for each fold, or one in all where the protocol searches all rows.
-    searches: list[Found]
+    searches: list[SearchResult]
     #: Processor time of the whole cell, models included.
     work: float
 
@@ -84,7 +84,7 @@ def run_cell(
     Times are the processor time of one thread, which other cells and pauses leave alone.
     """
     splitter, metrics = choose_splitter(dataset), metrics_for(dataset.sample.target)
-    found: dict[int, Found] = {}
+    found: dict[int, SearchResult] = {}
     fitting: list[float] = []
 
     def select(fold: Fold | None, runner: TaskRunner) -> Ints:
@@ -95,7 +95,7 @@ def run_cell(
     def procedure(fold: Fold, runner: TaskRunner) -> dict[str, Predictions]:
         columns = select(fold, runner) if on_all_rows is None else on_all_rows
         started = time.thread_time()
-        predictions = {model: fold.predict(MODELS[model], runner, columns, job.neighbours) for model in job.judges}
+        predictions = {model: fold.predict(MODELS[model], runner, columns, job.neighbours) for model in job.models}
         fitting.append(time.thread_time() - started)
         return predictions
 
@@ -106,7 +106,7 @@ def run_cell(
         }
     else:
         evaluation = evaluate(procedure, splitter.outer_folds(dataset, job.settings), runner)
-        pooled = {model: evaluation[model] for model in job.judges}
+        pooled = {model: evaluation[model] for model in job.models}
         scores = {each.key: {model: each.score(pooled[model]) for model in pooled} for each in metrics}
     searches = [found[number] for number in sorted(found)]
     return Outcome(scores, searches, sum(fitting) + sum(each.seconds for each in searches))
@@ -114,10 +114,10 @@ def run_cell(
 
 def _search(
     search: Search, names: tuple[str, ...], job: Job, runner: TaskRunner, turn: AbstractContextManager[object]
-) -> tuple[Found, Ints]:
+) -> tuple[SearchResult, Ints]:
     baseline = job.method == BASELINE.id
     if baseline and job.protocol != TRAINING:
-        return Found([], len(names), 0.0, 0, False, [], []), np.arange(len(names))
+        return SearchResult([], len(names), 0.0, 0, False, [], []), np.arange(len(names))
     started, problem = time.thread_time(), search.prepare(runner)
     spent: list[int] = []
     scores: list[float] = []
@@ -132,7 +132,7 @@ def _search(
         search.run(runner, problem, note)
     seconds, columns = time.thread_time() - started, search.selected
     chosen = [] if baseline else [names[index] for index in columns]
-    return Found(chosen, len(columns), seconds, search.evaluations, search.cut_short, spent, scores), columns
+    return SearchResult(chosen, len(columns), seconds, search.evaluations, search.cut_short, spent, scores), columns
 
 
 def warm_up_once(job: Job) -> None:
@@ -145,6 +145,6 @@ def warm_up_once(job: Job) -> None:
 
     choices = [value for value in job.settings.values() if isinstance(value, str | bool)]
     with _warming_up:
-        if (kind := (job.method, job.judges, job.settings["clusters"] > 1, *choices)) not in _warmed_up:
+        if (kind := (job.method, job.models, job.settings["clusters"] > 1, *choices)) not in _warmed_up:
             warm_up(job.plan, work)
             _warmed_up.add(kind)

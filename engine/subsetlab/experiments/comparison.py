@@ -13,10 +13,10 @@ from subsetlab.experiments.cell import Job, Outcome
 from subsetlab.experiments.cluster import dask_cluster
 from subsetlab.experiments.design import TRAINING, Experiment
 from subsetlab.experiments.executors import Executor, local_threads
-from subsetlab.experiments.results import Cell, Results, Shape, save_index
+from subsetlab.experiments.results import Cell, DatasetInfo, Results, save_index
 from subsetlab.experiments.sources import identify, read_sources
 from subsetlab.experiments.store import Store, cell_key
-from subsetlab.experiments.variants import lay_out, plan_for
+from subsetlab.experiments.variants import expand_variants, plan_for
 from subsetlab.phrases import counted, duration
 from subsetlab.tasks import CancellationToken, Stopped
 
@@ -41,7 +41,7 @@ class Comparison:
         self._experiment, self._folder, self._store = experiment, folder, Store(folder)
         self._scheduler, self._threads, self._fresh = scheduler, threads, fresh
         self._indexed = indexed
-        self._variants = lay_out(experiment)
+        self._variants = expand_variants(experiment)
         self._check_size(len(experiment.datasets))
         self._jobs: dict[tuple[int, int], Job] = {}
         self._holdup: str | None = "Reading the data sets"
@@ -81,7 +81,7 @@ class Comparison:
     def execute(self) -> Results | None:
         """After a stop, the cells that had finished; None if the data had not been read."""
         try:
-            results, datasets = self._lay_out()
+            results, datasets = self._plan_cells()
             # A repeat at a time, so that the whole table soon has a first answer.
             waiting = sorted(results.keys.keys() - results.outcomes.keys(), key=lambda cell: (cell.repeat, cell))
             if waiting:
@@ -99,24 +99,24 @@ class Comparison:
         if (count := datasets * len(self._variants) * self._experiment.repeats) > MOST_CELLS:
             raise InputError(f"This experiment has {count:,} runs, and one may have at most {MOST_CELLS:,}.")
 
-    def _lay_out(self) -> tuple[Results, list[Dataset]]:
+    def _plan_cells(self) -> tuple[Results, list[Dataset]]:
         sources, datasets, notices = read_sources(self._experiment.datasets, self.token)
         self._check_size(len(datasets))
         experiment = replace(self._experiment, datasets=tuple(sources))
-        judges = () if experiment.protocol == TRAINING else experiment.judges
-        shapes = [
-            Shape(str(source.name), len(dataset.sample.rows), len(dataset.features), identify(dataset))
+        models = () if experiment.protocol == TRAINING else experiment.models
+        infos = [
+            DatasetInfo(str(source.name), len(dataset.sample.rows), len(dataset.features), identify(dataset))
             for source, dataset in zip(sources, datasets, strict=True)
         ]
-        results = Results(experiment, shapes, self._variants, {}, notices)
+        results = Results(experiment, infos, self._variants, {}, notices)
         for cell in results.cells():
             self.token.checkpoint()
-            variant, shape = self._variants[cell.variant], shapes[cell.dataset]
+            variant, info = self._variants[cell.variant], infos[cell.dataset]
             if cell.repeat == 0:
-                settings = plan_for(experiment, variant, sources[cell.dataset].settings, shape.columns).settings
-                job = Job(variant.method, settings, experiment.protocol, judges, experiment.judge_neighbours)
+                settings = plan_for(experiment, variant, sources[cell.dataset].settings, info.columns).settings
+                job = Job(variant.method, settings, experiment.protocol, models, experiment.judge_neighbours)
                 self._jobs[cell.dataset, cell.variant] = job
-            results.keys[cell] = cell_key(shape.identity, self._job(cell))
+            results.keys[cell] = cell_key(info.identity, self._job(cell))
         self._store.prepare()
         if self._indexed:
             save_index(results, self._folder)

@@ -8,14 +8,14 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.evaluation.rank_tests import DIGITS
-from subsetlab.experiments.cell import Found
+from subsetlab.experiments.cell import SearchResult
 from subsetlab.experiments.measures import Measure, Summary
 from subsetlab.experiments.results import Results
 
 _POINTS = 200
 
 
-class Curve(NamedTuple):
+class MeanCurve(NamedTuple):
     title: str
     #: The first variant that it covers, which gives it its colour.
     variant: int
@@ -24,16 +24,16 @@ class Curve(NamedTuple):
     spreads: Doubles
 
 
-def _scores_at(search: Found, spent: Ints) -> Doubles:
+def _scores_at(search: SearchResult, spent: Ints) -> Doubles:
     """A search that has ended keeps its last score. Before its first step it has none."""
     return np.array([np.nan, *search.scores])[np.searchsorted(search.spent, spent, side="right")]
 
 
-def _searches(results: Results, dataset: int, variant: int) -> list[Found]:
+def _searches(results: Results, dataset: int, variant: int) -> list[SearchResult]:
     return [search for outcome in results.repeats(dataset, variant) for search in outcome.searches if search.scores]
 
 
-def convergence(results: Results, dataset: int) -> list[Curve]:
+def convergence(results: Results, dataset: int) -> list[MeanCurve]:
     """The search's own score against the evaluations spent, over all folds and repeats."""
     curves = []
     for index, variant in enumerate(results.variants):
@@ -42,7 +42,7 @@ def convergence(results: Results, dataset: int) -> list[Curve]:
             # Denser at the start, where the score moves most.
             spent = np.unique((first + (last - first) * np.linspace(0, 1, _POINTS) ** 2).round().astype(np.int64))
             scores = np.array([_scores_at(search, spent) for search in searches])
-            curves.append(Curve(variant.title, index, spent, scores.mean(axis=0), scores.std(axis=0)))
+            curves.append(MeanCurve(variant.title, index, spent, scores.mean(axis=0), scores.std(axis=0)))
     return curves
 
 
@@ -66,7 +66,7 @@ def swept_settings(results: Results) -> list[str]:
     return list(dict.fromkeys(key for variant in results.variants for key in variant.swept))
 
 
-def sweep(results: Results, summary: Summary, key: str, dataset: int | None = None) -> list[Curve]:
+def sweep(results: Results, summary: Summary, key: str, dataset: int | None = None) -> list[MeanCurve]:
     """A measure against one setting, averaged over the others that are swept. None averages over the data sets."""
     means = summary.overall if dataset is None else summary.means[dataset]
     spreads = np.zeros(len(means)) if dataset is None else np.nan_to_num(summary.spreads[dataset])
@@ -75,7 +75,7 @@ def sweep(results: Results, summary: Summary, key: str, dataset: int | None = No
         if key in variant.swept and not np.isnan(means[index]):
             series[variant.series][variant.swept[key]].append(index)
     return [
-        Curve(
+        MeanCurve(
             title, min(map(min, points.values())), list(points),
             np.array([means[indices].mean() for indices in points.values()]),
             np.array([spreads[indices].mean() for indices in points.values()]),

@@ -36,7 +36,7 @@ BUDGETS = ("max_evaluations", "max_seconds")
 
 
 @dataclass(frozen=True)
-class Source:
+class DatasetSpec:
     """A file, or a folder of files."""
 
     path: Path
@@ -50,7 +50,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Entrant:
+class MethodSpec:
     """A method with its own settings."""
 
     id: str
@@ -61,14 +61,14 @@ class Entrant:
 
 @dataclass(frozen=True)
 class Experiment:
-    datasets: tuple[Source, ...]
-    methods: tuple[Entrant, ...]
+    datasets: tuple[DatasetSpec, ...]
+    methods: tuple[MethodSpec, ...]
     repeats: int = 5
     seed: int = 0
     folds: int = 5
     protocol: str = HELD_OUT
     #: The first gives the headline accuracy.
-    judges: tuple[str, ...] = ("forest",)
+    models: tuple[str, ...] = ("forest",)
     judge_neighbours: int = 5
     alpha: float = 0.05
     #: For each method that has them, the budgets included.

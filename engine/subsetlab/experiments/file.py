@@ -10,7 +10,7 @@ from typing import Any
 import tomli_w
 
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, Entrant, Experiment, Source, as_list
+from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, DatasetSpec, Experiment, MethodSpec, as_list
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.models import MODELS
 from subsetlab.parameters import Parameter
@@ -62,14 +62,14 @@ def experiment_from(record: Record, folder: Path) -> Experiment:
     check_version(record, FILE_VERSION)
     scalars = [parameter.key for parameter in _SCALARS]
     _refuse_unknown(record, ["datasets", "methods", *scalars, "judges", "settings", *BUDGETS, "format_version"])
-    judges = _checked("judges", record.get("judges", list(Experiment.judges)), [str])
-    for judge in judges or [""]:
-        if judge not in MODELS:
-            raise InputError(f"There is no judge '{judge}'. {suggestion(judge, MODELS)}")
+    models = _checked("judges", record.get("judges", list(Experiment.models)), [str])
+    for model in models or [""]:
+        if model not in MODELS:
+            raise InputError(f"There is no judge '{model}'. {suggestion(model, MODELS)}")
     return Experiment(
         datasets=tuple(_source(entry, folder) for entry in _entries(record, "datasets", "path")),
-        methods=tuple(_entrant(entry) for entry in _entries(record, "methods", "id")),
-        judges=tuple(dict.fromkeys(judges)),
+        methods=tuple(_method(entry) for entry in _entries(record, "methods", "id")),
+        models=tuple(dict.fromkeys(models)),
         settings=_settings(record) | {key: record[key] for key in BUDGETS if key in record},
         **{each.key: each.parse(record[each.key]) for each in _SCALARS if each.key in record},
     )
@@ -80,10 +80,10 @@ def experiment_record(experiment: Experiment, folder: Path) -> Record:
     return {
         "format_version": FILE_VERSION,
         **{parameter.key: getattr(experiment, parameter.key) for parameter in _SCALARS},
-        "judges": list(experiment.judges),
+        "judges": list(experiment.models),
         **{key: settings.pop(key) for key in BUDGETS if key in settings},
         "datasets": [_source_record(source, folder) for source in experiment.datasets],
-        "methods": [_brief(vars(entrant), "id") for entrant in experiment.methods],
+        "methods": [_brief(vars(spec), "id") for spec in experiment.methods],
         **({"settings": settings} if settings else {}),
     }
 
@@ -100,7 +100,7 @@ def _entries(record: Record, key: str, main_key: str) -> list[Record]:
     return entries
 
 
-def _source(entry: Record, folder: Path) -> Source:
+def _source(entry: Record, folder: Path) -> DatasetSpec:
     _refuse_unknown(entry, ["path", "target", "name", "settings", *_READING], "A data set")
     target, name = _texts(entry, "target", "name")
     reading = {key: _checked(key, entry[key], kind) for key, kind in _READING.items() if key in entry}
@@ -109,12 +109,12 @@ def _source(entry: Record, folder: Path) -> Source:
         if entry["path"] not in examples:
             raise InputError(f"There is no '{entry['path']}'. {suggestion(entry['path'], examples)}")
         example = examples[entry["path"]]
-        return Source(example.path, target or example.target, name, reading, _settings(entry))
+        return DatasetSpec(example.path, target or example.target, name, reading, _settings(entry))
     path = Path(os.path.normpath(folder / Path(entry["path"]).expanduser()))
-    return Source(path, target, name, reading, _settings(entry))
+    return DatasetSpec(path, target, name, reading, _settings(entry))
 
 
-def _source_record(source: Source, folder: Path) -> Record | str:
+def _source_record(source: DatasetSpec, folder: Path) -> Record | str:
     path, target = source.path.absolute().as_posix(), source.target
     with suppress(ValueError):  # on Windows, no relative path leads to another drive
         path = Path(os.path.relpath(source.path, folder)).as_posix()
@@ -125,10 +125,10 @@ def _source_record(source: Source, folder: Path) -> Record | str:
     return _brief(entry, "path")
 
 
-def _entrant(entry: Record) -> Entrant:
+def _method(entry: Record) -> MethodSpec:
     _refuse_unknown(entry, ["id", "label", "preset", "settings"], "A method")
     label, preset = _texts(entry, "label", "preset")
-    return Entrant(entry["id"], label, preset, _settings(entry))
+    return MethodSpec(entry["id"], label, preset, _settings(entry))
 
 
 def _brief(entry: Record, main_key: str) -> Record | str:

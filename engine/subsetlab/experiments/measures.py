@@ -52,7 +52,7 @@ EVALUATIONS = Measure("evaluations", "Evaluations", lambda outcome, _: outcome.m
 
 def measures_of(results: Results) -> list[Measure]:
     """The headline accuracy comes first."""
-    protocol, first = results.experiment.protocol, results.judges[0]
+    protocol, first = results.experiment.protocol, results.models[0]
 
     def scored(metric: Metric, model: str, title: str) -> Measure:
         key = metric.key if model == first else f"{metric.key}_{model}"
@@ -64,7 +64,7 @@ def measures_of(results: Results) -> list[Measure]:
         scores = [
             scored(metric, model, f"{MODELS[model].name} {metric.name}, {PROTOCOL.options[protocol].lower()}")
             for metric in METRICS.values()
-            for model in results.judges
+            for model in results.models
         ]
     return [*scores, SIZE, REDUCTION, SECONDS, EVALUATIONS]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import SELECT_FIRST, TRAINING, Entrant, Experiment, Source
+from subsetlab.experiments.design import SELECT_FIRST, TRAINING, DatasetSpec, Experiment, MethodSpec
 from subsetlab.experiments.sources import tables_in
 from subsetlab.parameters import Settings
 from subsetlab.phrases import quoted_list
@@ -21,7 +21,9 @@ class Paper:
     def on(self, folder: Path) -> tuple[Experiment, list[str]]:
         """The experiment on those of its data sets that the folder holds, and a notice of any that it lacks."""
         files = {path.name.casefold().split(".")[0]: path for path in reversed(tables_in(folder))}
-        sources = [Source(files[name], None, name, {}, own) for name, own in self.datasets.items() if name in files]
+        sources = [
+            DatasetSpec(files[name], None, name, {}, own) for name, own in self.datasets.items() if name in files
+        ]
         missing = [name for name in self.datasets if name not in files]
         if not sources:
             raise InputError(f"The folder {folder} has none of this paper's data sets: {quoted_list(missing, 20)}.")
@@ -29,12 +31,12 @@ class Paper:
         return replace(self.experiment, datasets=tuple(sources)), notices
 
 
-def _published(*method_ids: str) -> tuple[Entrant, ...]:
-    return tuple(Entrant(method_id, preset="published") for method_id in method_ids)
+def _published(*method_ids: str) -> tuple[MethodSpec, ...]:
+    return tuple(MethodSpec(method_id, preset="published") for method_id in method_ids)
 
 
-def _usual(*method_ids: str) -> tuple[Entrant, ...]:
-    return tuple(map(Entrant, method_ids))
+def _usual(*method_ids: str) -> tuple[MethodSpec, ...]:
+    return tuple(map(MethodSpec, method_ids))
 
 
 def _plain(names: str) -> dict[str, Settings]:
@@ -56,7 +58,7 @@ PAPERS = {
         _plain("spambase madelon leukemia"),
         Experiment(
             (), (*_published("ant-colony"), *_usual("grey-wolf", "lasso")),
-            repeats=10, protocol=SELECT_FIRST, judges=("svm", "tree", "knn", "forest"),
+            repeats=10, protocol=SELECT_FIRST, models=("svm", "tree", "knn", "forest"),
         ),
     ),
     "whale-rough-set": Paper(
@@ -67,11 +69,11 @@ PAPERS = {
             (),
             (
                 *_published("whale-rough-set"),
-                Entrant("whale", "Plain whale", settings={**_BARE_WHALE, "adaptive": False}),
-                Entrant("whale", "Adaptive whale", settings=_BARE_WHALE),
+                MethodSpec("whale", "Plain whale", settings={**_BARE_WHALE, "adaptive": False}),
+                MethodSpec("whale", "Adaptive whale", settings=_BARE_WHALE),
                 *_usual("cfs", "fcbf", "info-gain", "all-columns"),
             ),
-            repeats=3, folds=10, protocol=SELECT_FIRST, judges=("tree", "bayes", "knn"), judge_neighbours=10, alpha=0.1,
+            repeats=3, folds=10, protocol=SELECT_FIRST, models=("tree", "bayes", "knn"), judge_neighbours=10, alpha=0.1,
         ),
     ),
     "ndi-forest": Paper(
@@ -79,7 +81,7 @@ PAPERS = {
         {name: {"radius": radius} for name, radius in _RADII.items()},
         Experiment(
             (), (*_published("ndi-forest"), *_usual("all-columns", "mrmr", "fast")),
-            repeats=3, folds=10, protocol=SELECT_FIRST, judges=("svm", "bayes", "knn"), judge_neighbours=3,
+            repeats=3, folds=10, protocol=SELECT_FIRST, models=("svm", "bayes", "knn"), judge_neighbours=3,
         ),
     ),
 }  # fmt: skip

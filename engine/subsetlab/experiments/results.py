@@ -30,7 +30,7 @@ class Cell(NamedTuple):
     repeat: int
 
 
-class Shape(NamedTuple):
+class DatasetInfo(NamedTuple):
     """What is kept of a data set."""
 
     name: str
@@ -45,7 +45,7 @@ class Results:
 
     #: Its data sets are single files, in the order of `datasets`.
     experiment: Experiment
-    datasets: list[Shape]
+    datasets: list[DatasetInfo]
     variants: list[Variant]
     keys: dict[Cell, str]
     notices: list[str]
@@ -53,13 +53,13 @@ class Results:
     failures: dict[Cell, str] = field(default_factory=dict)
 
     @property
-    def judges(self) -> tuple[str, ...]:
-        return (OWN_SCORE,) if self.experiment.protocol == TRAINING else self.experiment.judges
+    def models(self) -> tuple[str, ...]:
+        return (OWN_SCORE,) if self.experiment.protocol == TRAINING else self.experiment.models
 
     @property
     def copies(self) -> dict[int, int]:
         """Each data set that repeats an earlier one, and that one. A copy is no fresh evidence."""
-        identities = [shape.identity for shape in self.datasets]
+        identities = [info.identity for info in self.datasets]
         return {index: first for index, each in enumerate(identities) if (first := identities.index(each)) < index}
 
     @property
@@ -83,12 +83,12 @@ class Results:
 
     def run_of(self, cell: Cell) -> Run:
         """The whole run that this cell is a part of, ready to be repeated from its seed."""
-        source, shape = self.experiment.datasets[cell.dataset], self.datasets[cell.dataset]
+        source, info = self.experiment.datasets[cell.dataset], self.datasets[cell.dataset]
         dataset = read_source(source)
-        if identify(dataset) != shape.identity:
+        if identify(dataset) != info.identity:
             raise InputError(f"{source.path.name} has changed since this cell was run. Run the experiment again.")
         variant = self.variants[cell.variant]
-        return Run(dataset, plan_for(self.experiment, variant, source.settings, shape.columns, cell.repeat))
+        return Run(dataset, plan_for(self.experiment, variant, source.settings, info.columns, cell.repeat))
 
 
 def save_index(results: Results, folder: Path) -> None:
@@ -100,7 +100,7 @@ def index_content(results: Results, folder: Path) -> bytes:
         "format_version": INDEX_VERSION,
         "subsetlab_version": __version__,
         "experiment": experiment_record(results.experiment, folder.resolve()),
-        "datasets": [shape._asdict() for shape in results.datasets],
+        "datasets": [info._asdict() for info in results.datasets],
         "variants": [vars(variant) for variant in results.variants],
         "notices": results.notices,
         "cells": [results.keys[cell] for cell in results.cells()],
@@ -116,7 +116,7 @@ def load_results(path: Path) -> Results:
         check_version(record, INDEX_VERSION)
         results = Results(
             experiment=experiment_from(record["experiment"], path.resolve().parent),
-            datasets=[Shape(**shape) for shape in record["datasets"]],
+            datasets=[DatasetInfo(**info) for info in record["datasets"]],
             variants=[Variant(**variant) for variant in record["variants"]],
             keys={},
             notices=record["notices"],

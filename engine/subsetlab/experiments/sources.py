@@ -10,7 +10,7 @@ from subsetlab.data.checks.resolution import Options
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.opening import open_table, read_table
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import Source
+from subsetlab.experiments.design import DatasetSpec
 from subsetlab.io.origin import SEPARATORS, SUFFIXES, ReadOptions
 from subsetlab.roles import Kind, Role
 from subsetlab.tasks import CancellationToken
@@ -35,7 +35,7 @@ def tables_in(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: path.name.casefold())
 
 
-def read_source(source: Source) -> Dataset:
+def read_source(source: DatasetSpec) -> Dataset:
     try:
         dataset = read_table(source.path, source.target, **source.reading)
     except InputError as error:
@@ -45,14 +45,14 @@ def read_source(source: Source) -> Dataset:
     return dataset
 
 
-def column_names(source: Source) -> tuple[str, ...]:
+def column_names(source: DatasetSpec) -> tuple[str, ...]:
     given = {key: value for key, value in source.reading.items() if hasattr(ReadOptions(), key)}
     if given.get("separator") in SEPARATORS:
         given["separator"] = SEPARATORS[given["separator"]]
     return open_table(source.path, ReadOptions(**given)).names
 
 
-def source_of(dataset: Dataset) -> Source:
+def source_of(dataset: Dataset) -> DatasetSpec:
     """The source that reads a data set's file as it was read, with the same roles."""
     table, path = dataset.table, dataset.table.source
     if path is None:
@@ -65,7 +65,7 @@ def source_of(dataset: Dataset) -> Source:
             reading.setdefault(_ROLE_KEYS[role], []).append(name)
         else:
             reading[role.value] = name
-    source = Source(path, dataset.target, None, reading)
+    source = DatasetSpec(path, dataset.target, None, reading)
     if identify(read_source(source)) != identify(dataset):
         raise InputError(f"{path.name} has changed since it was opened. Open it again, and then add it.")
     return source
@@ -76,9 +76,11 @@ def _set_in(options: object, usual: object) -> dict[str, Any]:
     return {key: list(value) if isinstance(value, tuple) else value for key, value in changed.items()}
 
 
-def read_sources(sources: Iterable[Source], token: CancellationToken) -> tuple[list[Source], list[Dataset], list[str]]:
+def read_sources(
+    sources: Iterable[DatasetSpec], token: CancellationToken
+) -> tuple[list[DatasetSpec], list[Dataset], list[str]]:
     """One named source and one data set for each table, and notices. Only a folder may hold unreadable files."""
-    files: list[Source] = []
+    files: list[DatasetSpec] = []
     datasets: list[Dataset] = []
     notices: list[str] = []
     for source in sources:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from subsetlab.errors import InputError
-from subsetlab.experiments.cell import Found, Job, Outcome
+from subsetlab.experiments.cell import Job, Outcome, SearchResult
 from subsetlab.io.writing.atomic import make_folder, write_file
 from subsetlab.io.writing.drafts import remove_abandoned
 from subsetlab.targets.metrics import METRICS
@@ -44,7 +44,7 @@ class Store:
             record = json.loads(self._path(key).read_bytes())
             if record["format_version"] > CELL_VERSION or record["key"] != key:
                 return None
-            searches = [Found(**search) for search in record["searches"]]
+            searches = [SearchResult(**search) for search in record["searches"]]
             scores = {each.key: record[each.key] for each in METRICS.values() if each.key in record}
             return Outcome(scores, searches, record["work"])
         except (OSError, ValueError, KeyError, TypeError):

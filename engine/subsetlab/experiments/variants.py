@@ -10,7 +10,7 @@ import numpy as np
 
 from subsetlab import scoring
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import TRAINING, Entrant, Experiment, Source, as_list
+from subsetlab.experiments.design import TRAINING, DatasetSpec, Experiment, MethodSpec, as_list
 from subsetlab.experiments.sources import distinct
 from subsetlab.methods import METHODS, find_method
 from subsetlab.methods.base import ITERATIONS, Family, Method, Problem, Step
@@ -32,7 +32,7 @@ def _keep_all(problem: Problem) -> Iterator[Step]:
 
 
 BASELINE = Method("all-columns", "All columns", Family.FILTER, "Keeps every column: the score to beat.", "", _keep_all)
-ENTRANTS = {**METHODS, BASELINE.id: BASELINE}
+ALL_METHODS = {**METHODS, BASELINE.id: BASELINE}
 
 
 @dataclass(frozen=True)
@@ -60,14 +60,14 @@ def settings_of(method_id: str, protocol: str) -> dict[str, Parameter]:
         used = shared_only() | ({each.key for each in scoring.PARAMETERS} if protocol == TRAINING else {"metric"})
         return {key: parameter for key, parameter in parameters_of(_PLAINEST).items() if key in used}
     if method_id not in METHODS:
-        raise InputError(f"There is no method '{method_id}'. {suggestion(method_id, ENTRANTS)}")
+        raise InputError(f"There is no method '{method_id}'. {suggestion(method_id, ALL_METHODS)}")
     return parameters_of(method_id)
 
 
-def lay_out(experiment: Experiment) -> list[Variant]:
+def expand_variants(experiment: Experiment) -> list[Variant]:
     """Every method at every point of its sweep, checked."""
     _check_shared(experiment)
-    variants = [variant for entrant in experiment.methods for variant in _sweep(experiment, entrant)]
+    variants = [variant for spec in experiment.methods for variant in _sweep(experiment, spec)]
     if len(variants) > MOST_VARIANTS:
         raise _too_many(len(variants))
     for variant in variants:
@@ -96,7 +96,7 @@ def uses_up_budget(method_id: str) -> bool:
 def _common_ground(experiment: Experiment) -> dict[str, Any]:
     """A method's defaults and preset must not give it another measure of success than its rivals have."""
     if experiment.protocol == TRAINING:
-        first = next((each for each in experiment.methods if each.id != BASELINE.id), Entrant(_PLAINEST))
+        first = next((each for each in experiment.methods if each.id != BASELINE.id), MethodSpec(_PLAINEST))
         scorer = make_plan(first.id, first.preset).settings["scorer"]
         return {"metric": "accuracy", "inner_folds": 1, "scorer": scorer}
     presets = (find_method(each.id).presets.get(each.preset, {}) for each in experiment.methods if each.preset)
@@ -124,7 +124,7 @@ def _spend_budget(plan: Plan, given: Settings, width: int) -> dict[str, Any]:
 
 
 def _check_shared(experiment: Experiment) -> None:
-    known = {key for entrant in experiment.methods for key in settings_of(entrant.id, experiment.protocol)}
+    known = {key for spec in experiment.methods for key in settings_of(spec.id, experiment.protocol)}
     everyone = {key for method_id in METHODS for key in parameters_of(method_id)}
     for key, value in experiment.settings.items():
         if key in ("seed", "folds"):
@@ -137,7 +137,7 @@ def _check_shared(experiment: Experiment) -> None:
         _check_for_dataset(source, everyone)
 
 
-def _check_for_dataset(source: Source, known: set[str]) -> None:
+def _check_for_dataset(source: DatasetSpec, known: set[str]) -> None:
     for key, value in source.settings.items():
         if key not in known or key in ("seed", "folds"):
             raise InputError(f"{source.path.name} cannot have the setting '{key}'. {suggestion(key, sorted(known))}")
@@ -145,29 +145,29 @@ def _check_for_dataset(source: Source, known: set[str]) -> None:
             raise InputError(f"'{key}' cannot be swept for {source.path.name} alone. Sweep it for a method.")
 
 
-def _sweep(experiment: Experiment, entrant: Entrant) -> Iterator[Variant]:
-    known = settings_of(entrant.id, experiment.protocol)
-    if entrant.id == BASELINE.id and entrant.preset:
+def _sweep(experiment: Experiment, spec: MethodSpec) -> Iterator[Variant]:
+    known = settings_of(spec.id, experiment.protocol)
+    if spec.id == BASELINE.id and spec.preset:
         raise InputError(f"'{BASELINE.id}' has no presets.")
-    for key in entrant.settings:
+    for key in spec.settings:
         if key in shared_only():
-            raise InputError(f"'{entrant.id}' cannot have its own '{key}': all methods get the same folds and judges.")
+            raise InputError(f"'{spec.id}' cannot have its own '{key}': all methods get the same folds and judges.")
         if key not in known:
-            raise InputError(f"The method '{entrant.id}' has no setting '{key}'. {suggestion(key, known)}")
-    given = {key: value for key, value in experiment.settings.items() if key in known} | dict(entrant.settings)
+            raise InputError(f"The method '{spec.id}' has no setting '{key}'. {suggestion(key, known)}")
+    given = {key: value for key, value in experiment.settings.items() if key in known} | dict(spec.settings)
     values = {key: _values(known[key], value) for key, value in given.items()}
     if (count := prod(map(len, values.values()))) > MOST_VARIANTS:
         raise _too_many(count)
-    label, series = entrant.label or entrant.id, entrant.label or ENTRANTS[entrant.id].name
-    if not entrant.label and sum(other.id == entrant.id for other in experiment.methods) > 1:
-        own = [_assignment(known[key], values[key][0]) for key in entrant.settings if len(values[key]) == 1]
-        label, series = (_with(name, [*filter(None, [entrant.preset]), *own]) for name in (label, series))
+    label, series = spec.label or spec.id, spec.label or ALL_METHODS[spec.id].name
+    if not spec.label and sum(other.id == spec.id for other in experiment.methods) > 1:
+        own = [_assignment(known[key], values[key][0]) for key in spec.settings if len(values[key]) == 1]
+        label, series = (_with(name, [*filter(None, [spec.preset]), *own]) for name in (label, series))
     for point in product(*values.values()):
         settings = dict(zip(values, point, strict=True))
         swept = {key: value for key, value in settings.items() if len(values[key]) > 1}
         words = [_assignment(known[key], value) for key, value in swept.items()]
         title = ", ".join(words) if words and len(experiment.methods) == 1 else _with(series, words)
-        yield Variant(_with(label, words), title, entrant.id, series, swept, entrant.preset, settings)
+        yield Variant(_with(label, words), title, spec.id, series, swept, spec.preset, settings)
 
 
 def _values(parameter: Parameter, given: Any) -> list[Any]:

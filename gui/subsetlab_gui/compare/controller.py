@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.comparison import Comparison
-from subsetlab.experiments.design import Experiment, Source
+from subsetlab.experiments.design import DatasetSpec, Experiment
 from subsetlab.experiments.results import INDEX_NAME, Cell, Results, load_results, save_index
 from subsetlab.phrases import counted, duration
-from subsetlab.reporting.experiment.exports import Report
+from subsetlab.reporting.experiment.exports import ExperimentReport
 from subsetlab.runs.run import Run
 from subsetlab_gui.state.session import Session
 
@@ -41,7 +41,7 @@ class ExperimentController(QObject):
         self.session = session
         self.active: Comparison | None = None
         #: On a snapshot of the results, which no other thread changes.
-        self.report: Report | None = None
+        self.report: ExperimentReport | None = None
         self._followed: Results | None = None
         self._ending, self._started, self._restoring = "", 0.0, False
         self._frames = QTimer(self, interval=_FRAME_MILLISECONDS)
@@ -91,7 +91,7 @@ class ExperimentController(QObject):
     def open_results(self, index: Path) -> None:
         def read() -> Results:
             results = load_results(index)
-            Report(results).copy_cells(store_folder())
+            ExperimentReport(results).copy_cells(store_folder())
             save_index(results, store_folder())
             return results
 
@@ -105,7 +105,7 @@ class ExperimentController(QObject):
             source = results.experiment.datasets[cell.dataset]
             self._in_background(partial(results.run_of, cell), partial(self._show_run, source))
 
-    def _show_run(self, source: Source, run: Run) -> None:
+    def _show_run(self, source: DatasetSpec, run: Run) -> None:
         """A table that the user has open stays so. With none, the run's own fills the Dataset panel."""
         session = self.session
         if session.table is not None or source.reading:
@@ -135,7 +135,7 @@ class ExperimentController(QObject):
     def _show(self, results: Results | None) -> None:
         is_new = results is not None and results is not self._followed
         if results is not None and (is_new or self.report is None or results.ended != self.report.results.ended):
-            self._followed, self.report = results, Report(results.snapshot())
+            self._followed, self.report = results, ExperimentReport(results.snapshot())
         if is_new:
             self.replaced.emit()
         self.changed.emit()

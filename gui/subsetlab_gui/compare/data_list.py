@@ -9,7 +9,7 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu
 
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import Source
+from subsetlab.experiments.design import DatasetSpec
 from subsetlab.experiments.sources import column_names, short_name, source_of, tables_in
 from subsetlab_gui.compare.choices import TickItem, TickList
 from subsetlab_gui.state.session import Session
@@ -20,11 +20,11 @@ _EXAMPLES = {example.path: example for example in EXAMPLES}
 
 
 class SourceItem(TickItem):
-    def __init__(self, source: Source, ticked: bool) -> None:
+    def __init__(self, source: DatasetSpec, ticked: bool) -> None:
         super().__init__(ticked)
         self.show_source(source)
 
-    def show_source(self, source: Source) -> None:
+    def show_source(self, source: DatasetSpec) -> None:
         self.source, example = source, _EXAMPLES.get(source.path)
         kind = " (example)" if example else " (folder)" if source.path.is_dir() else ""
         self.setText(0, (source.name or short_name(source.path)) + kind)
@@ -54,20 +54,20 @@ class DataList(Frame):
         )
 
     @property
-    def sources(self) -> tuple[Source, ...]:
+    def sources(self) -> tuple[DatasetSpec, ...]:
         return tuple(item.source for item in self.list.entries() if item.ticked)
 
-    def fill(self, sources: Sequence[Source]) -> None:
+    def fill(self, sources: Sequence[DatasetSpec]) -> None:
         """These are ticked. The examples that are not among them follow."""
         used = {source.path for source in sources}
-        spare = [Source(path, example.target) for path, example in _EXAMPLES.items() if path not in used]
+        spare = [DatasetSpec(path, example.target) for path, example in _EXAMPLES.items() if path not in used]
         self.list.clear()
         self.list.addTopLevelItems([SourceItem(source, source.path in used) for source in (*sources, *spare)])
 
     def add(self, paths: Iterable[Path]) -> None:
         """Files, and the tables in folders."""
         try:
-            self._add([Source(file) for path in paths for file in (tables_in(path) if path.is_dir() else [path])])
+            self._add([DatasetSpec(file) for path in paths for file in (tables_in(path) if path.is_dir() else [path])])
         except InputError as error:
             self._session.failed.emit(error)
 
@@ -95,7 +95,7 @@ class DataList(Frame):
         event.acceptProposedAction()
         self.add(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
 
-    def _add(self, sources: list[Source]) -> None:
+    def _add(self, sources: list[DatasetSpec]) -> None:
         """The user's first files take the place of the examples, if all of those are still ticked."""
         if [source.path for source in self.sources] == list(_EXAMPLES):
             self.list.tick_all(False)

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu
 
 from subsetlab.io.writing.atomic import write_file
-from subsetlab.reporting.experiment.exports import FILES, Report, survey_folder
+from subsetlab.reporting.experiment.exports import FILES, ExperimentReport, survey_folder
 from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.views import PLOT_FILES, View, Views
 from subsetlab_gui.export.saving import Saver
@@ -38,10 +38,10 @@ class ExportMenu(QMenu):
         for view, action in self._plots.items():
             action.setEnabled(not self._views.why_empty(view))
 
-    def _report(self) -> Report:
+    def _report(self) -> ExperimentReport:
         """Its own, since it is filled in on another thread."""
         assert self._bench.report is not None
-        return Report(self._bench.report.results)
+        return ExperimentReport(self._bench.report.results)
 
     def _save_everything(self) -> None:
         plots = {f"{name}.png": view for view, name in PLOT_FILES.items() if not self._views.why_empty(view)}

@@ -5,22 +5,22 @@ from functools import partial
 
 from PySide6.QtWidgets import QAbstractItemView
 
-from subsetlab.experiments.design import Entrant
-from subsetlab.experiments.variants import ENTRANTS
+from subsetlab.experiments.design import MethodSpec
+from subsetlab.experiments.variants import ALL_METHODS
 from subsetlab_gui.compare.choices import TickItem, TickList
 from subsetlab_gui.compare.sweep_dialog import SweepDialog, in_brief
 from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, tooltip
 
 
-class EntrantItem(TickItem):
-    def __init__(self, entrant: Entrant, ticked: bool) -> None:
+class MethodItem(TickItem):
+    def __init__(self, spec: MethodSpec, ticked: bool) -> None:
         super().__init__(ticked)
-        self.show_entrant(entrant)
+        self.show_spec(spec)
 
-    def show_entrant(self, entrant: Entrant) -> None:
-        self.entrant, method = entrant, ENTRANTS[entrant.id]
-        settings = [*filter(None, [entrant.preset]), *in_brief(entrant.settings)]
-        self.setText(0, entrant.label or method.name)
+    def show_spec(self, spec: MethodSpec) -> None:
+        self.spec, method = spec, ALL_METHODS[spec.id]
+        settings = [*filter(None, [spec.preset]), *in_brief(spec.settings)]
+        self.setText(0, spec.label or method.name)
         self.setText(1, "; ".join(settings))
         self.setToolTip(0, tooltip(method.summary, "Drag to reorder. The first is Bonferroni–Dunn's control."))
         self.setToolTip(1, tooltip(*settings, "Double-click to change the settings, or to sweep them."))
@@ -40,31 +40,31 @@ class MethodList(Frame):
         self.setLayout(column(heading, (self.list, 1), row(self.edit_button, self.copy_button, STRETCH)))
 
     @property
-    def entrants(self) -> tuple[Entrant, ...]:
-        return tuple(item.entrant for item in self.list.entries() if item.ticked)
+    def specs(self) -> tuple[MethodSpec, ...]:
+        return tuple(item.spec for item in self.list.entries() if item.ticked)
 
-    def fill(self, entrants: Sequence[Entrant]) -> None:
+    def fill(self, specs: Sequence[MethodSpec]) -> None:
         """These are ticked. The methods that are not among them follow."""
-        used = {entrant.id for entrant in entrants}
-        spare = [Entrant(method_id) for method_id in ENTRANTS if method_id not in used]
+        used = {spec.id for spec in specs}
+        spare = [MethodSpec(method_id) for method_id in ALL_METHODS if method_id not in used]
         self.list.clear()
-        self.list.addTopLevelItems([EntrantItem(each, each.id in used) for each in (*entrants, *spare)])
+        self.list.addTopLevelItems([MethodItem(each, each.id in used) for each in (*specs, *spare)])
         self.list.setCurrentItem(next(self.list.entries()))
 
     def edit(self) -> None:
-        if isinstance(item := self.list.currentItem(), EntrantItem):
-            dialog = SweepDialog.for_method(self, item.entrant, self._protocol())
+        if isinstance(item := self.list.currentItem(), MethodItem):
+            dialog = SweepDialog.for_method(self, item.spec, self._protocol())
 
             def adopt() -> None:
-                item.show_entrant(dialog.entrant(item.entrant.id))
+                item.show_spec(dialog.spec(item.spec.id))
                 item.tick(True)
 
             dialog.accepted.connect(adopt)
             dialog.open()
 
     def _duplicate(self) -> None:
-        if isinstance(item := self.list.currentItem(), EntrantItem):
-            twin = EntrantItem(item.entrant, True)
+        if isinstance(item := self.list.currentItem(), MethodItem):
+            twin = MethodItem(item.spec, True)
             self.list.insertTopLevelItem(self.list.indexOfTopLevelItem(item) + 1, twin)
             self.list.setCurrentItem(twin)
             self.edit()

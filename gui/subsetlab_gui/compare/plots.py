@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 
 from subsetlab.arrays import Doubles
 from subsetlab.experiments.analysis import Analysis
-from subsetlab.experiments.curves import Curve, convergence, sweep
+from subsetlab.experiments.curves import MeanCurve, convergence, sweep
 from subsetlab.experiments.measures import SIZE, Summary
 from subsetlab.experiments.variants import settings_of
 from subsetlab.phrases import counted
@@ -60,7 +60,7 @@ class ComparisonFigure(Figure):
         summary, measure, results = analysis.summary, analysis.summary.measure, analysis.results
         xs, ys = (each.overall if dataset is None else each.means[dataset] for each in (sizes, summary))
         points = [
-            Curve(variant.title, index, [xs[index]], measure.shown(ys[index : index + 1]), np.zeros(1))
+            MeanCurve(variant.title, index, [xs[index]], measure.shown(ys[index : index + 1]), np.zeros(1))
             for index, variant in enumerate(results.variants)
             if not np.isnan(xs[index])
         ]
@@ -107,7 +107,7 @@ class ComparisonFigure(Figure):
         plot.describe = describe
         _fit(plot, measure.unit)
 
-    def _start(self, title: str, x_label: str, curves: Sequence[Curve], note: str = "", marks: bool = True) -> Plot:
+    def _start(self, title: str, x_label: str, curves: Sequence[MeanCurve], note: str = "", marks: bool = True) -> Plot:
         self.ci.clear()
         self._band_opacity = min(34, 150 // max(len(curves), 1))
         plot = Plot(self.colours, x_label)
@@ -120,7 +120,7 @@ class ComparisonFigure(Figure):
         key.setMaximumWidth(key.minimumWidth())
         return plot
 
-    def _key_line(self, curve: Curve, marks: bool) -> str:
+    def _key_line(self, curve: MeanCurve, marks: bool) -> str:
         *_, mark, stroke = self._style(curve.variant)
         colour, title = self.colours.of_class(curve.variant), escape(shortened(curve.title, 60))
         return f'<span style="color:{colour}">{mark if marks else stroke}</span> {title}'

@@ -61,14 +61,14 @@ class ProtocolForm(QWidget):
         budgets = {key: typed_values(known[key], field.text()) for key, field in self.budgets.items()}
         return {
             "protocol": self.protocol.currentData(),
-            "judges": tuple(self.judges.chosen) or Experiment.judges,
+            "models": tuple(self.judges.chosen) or Experiment.models,
             **{each.key: each.parse(self.numbers[each.key].value()) for each in NUMBERS},
             "settings": {key: values if len(values) > 1 else values[0] for key, values in budgets.items() if values},
         }
 
     def fill(self, experiment: Experiment) -> None:
         self.protocol.setCurrentIndex(self.protocol.findData(experiment.protocol))
-        self.judges.choose(experiment.judges)
+        self.judges.choose(experiment.models)
         for key, box in self.numbers.items():
             box.setValue(getattr(experiment, key))
         for key, field in self.budgets.items():

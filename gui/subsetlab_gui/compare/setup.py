@@ -7,8 +7,8 @@ from PySide6.QtCore import QTimer
 
 from subsetlab.errors import InputError
 from subsetlab.evaluation.rank_tests import fewest_sets
-from subsetlab.experiments.design import BUDGETS, Entrant, Experiment, Source
-from subsetlab.experiments.variants import BASELINE, lay_out
+from subsetlab.experiments.design import BUDGETS, DatasetSpec, Experiment, MethodSpec
+from subsetlab.experiments.variants import BASELINE, expand_variants
 from subsetlab.methods import DEFAULT_METHOD
 from subsetlab.phrases import counted
 from subsetlab_gui.compare.choices import restyle
@@ -21,8 +21,8 @@ from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, colu
 from subsetlab_resources import EXAMPLES
 
 _FIRST = Experiment(
-    tuple(Source(example.path, example.target) for example in EXAMPLES),
-    tuple(map(Entrant, dict.fromkeys((DEFAULT_METHOD, "memory-search", "fisher", BASELINE.id)))),
+    tuple(DatasetSpec(example.path, example.target) for example in EXAMPLES),
+    tuple(map(MethodSpec, dict.fromkeys((DEFAULT_METHOD, "memory-search", "fisher", BASELINE.id)))),
     repeats=3,
 )
 
@@ -55,21 +55,21 @@ class Setup(Frame):
         self.fill(_FIRST)
 
     def experiment(self) -> Experiment:
-        if not self.data.sources or not self.methods.entrants:
+        if not self.data.sources or not self.methods.specs:
             raise InputError(f"Tick at least one {'method' if self.data.sources else 'data set'}.")
-        experiment = Experiment(self.data.sources, self.methods.entrants, **self.form.values())
+        experiment = Experiment(self.data.sources, self.methods.specs, **self.form.values())
         return replace(experiment, settings=self._shared | dict(experiment.settings))
 
     def fill(self, experiment: Experiment) -> None:
         """Raises `InputError`, and changes nothing, if a method or a setting does not exist."""
-        lay_out(experiment)
+        expand_variants(experiment)
         self.data.fill(experiment.datasets)
         self.methods.fill(experiment.methods)
         self.form.fill(experiment)
         self._share({key: value for key, value in experiment.settings.items() if key not in BUDGETS})
 
     def _edit_shared(self) -> None:
-        dialog = SweepDialog.for_all(self, self.methods.entrants, self.form.protocol.currentData(), self._shared)
+        dialog = SweepDialog.for_all(self, self.methods.specs, self.form.protocol.currentData(), self._shared)
         dialog.accepted.connect(lambda: self._share(dialog.settings()))
         dialog.open()
 
@@ -81,7 +81,7 @@ class Setup(Frame):
     def _describe(self) -> None:
         try:
             experiment = self.experiment()
-            sets, variants, repeats = len(experiment.datasets), len(lay_out(experiment)), experiment.repeats
+            sets, variants, repeats = len(experiment.datasets), len(expand_variants(experiment)), experiment.repeats
             text = f"{counted(sets, 'data set')} × {counted(variants, 'method')} × {counted(repeats, 'repeat')}"
             if any(source.path.is_dir() for source in experiment.datasets):
                 text += ", where a folder stands for all its tables."

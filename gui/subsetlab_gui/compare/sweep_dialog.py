@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import BUDGETS, Entrant, as_list
-from subsetlab.experiments.variants import ENTRANTS, settings_of, shared_only
+from subsetlab.experiments.design import BUDGETS, MethodSpec, as_list
+from subsetlab.experiments.variants import ALL_METHODS, settings_of, shared_only
 from subsetlab.methods import METHODS
 from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
 from subsetlab_gui.compare.choices import ManyChoices, restyle
@@ -71,11 +71,11 @@ class SweepDialog(QDialog):
         self._check()
 
     @classmethod
-    def for_method(cls, parent: QWidget, entrant: Entrant, protocol: str) -> "SweepDialog":
-        method = ENTRANTS[entrant.id]
-        parameters = [each for key, each in settings_of(entrant.id, protocol).items() if key not in shared_only()]
-        dialog = cls(parent, method.name, parameters, entrant.settings)
-        dialog.name.setText(entrant.label or "")
+    def for_method(cls, parent: QWidget, spec: MethodSpec, protocol: str) -> "SweepDialog":
+        method = ALL_METHODS[spec.id]
+        parameters = [each for key, each in settings_of(spec.id, protocol).items() if key not in shared_only()]
+        dialog = cls(parent, method.name, parameters, spec.settings)
+        dialog.name.setText(spec.label or "")
         dialog.name.setPlaceholderText(method.name)
         dialog.preset.addItem("Recommended settings", None)
         for name in method.presets:
@@ -92,15 +92,15 @@ class SweepDialog(QDialog):
                     _options(parameter)[value] if is_choice else parameter.spell(value)
                 )
 
-        dialog.preset.setCurrentIndex(max(dialog.preset.findData(entrant.preset), 0))
+        dialog.preset.setCurrentIndex(max(dialog.preset.findData(spec.preset), 0))
         dialog.preset.currentIndexChanged.connect(show_usual)
         show_usual()
         return dialog
 
     @classmethod
-    def for_all(cls, parent: QWidget, entrants: Sequence[Entrant], protocol: str, settings: Settings) -> "SweepDialog":
+    def for_all(cls, parent: QWidget, specs: Sequence[MethodSpec], protocol: str, settings: Settings) -> "SweepDialog":
         """Offers what at least two of the methods have, or the only one has."""
-        ids = {entrant.id for entrant in entrants if entrant.id in METHODS}
+        ids = {spec.id for spec in specs if spec.id in METHODS}
         offered = [settings_of(method_id, protocol) for method_id in METHODS if method_id in ids]
         parameters = {key: each for known in reversed(offered) for key, each in known.items()}
         keys = dict.fromkeys(key for known in offered for key in known if key not in ("seed", "folds", *BUDGETS))
@@ -113,8 +113,8 @@ class SweepDialog(QDialog):
         given = {key: values for key in self.fields if (values := self._values(key))}
         return self._kept | {key: values if len(values) > 1 else values[0] for key, values in given.items()}
 
-    def entrant(self, method_id: str) -> Entrant:
-        return Entrant(method_id, self.name.text().strip() or None, self.preset.currentData(), self.settings())
+    def spec(self, method_id: str) -> MethodSpec:
+        return MethodSpec(method_id, self.name.text().strip() or None, self.preset.currentData(), self.settings())
 
     def _add(self, parameter: Parameter, values: list[Any]) -> None:
         field: QLineEdit | ManyChoices

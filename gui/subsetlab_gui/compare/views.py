@@ -12,7 +12,7 @@ from subsetlab.experiments.curves import swept_settings
 from subsetlab.experiments.design import WARNINGS
 from subsetlab.experiments.measures import SIZE
 from subsetlab.phrases import counted
-from subsetlab.reporting.experiment.exports import Report
+from subsetlab.reporting.experiment.exports import ExperimentReport
 from subsetlab.reporting.experiment.tables import Entry, pairs_sheet, tests_sheet
 from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.grid import Grid
@@ -134,10 +134,10 @@ class Views(Frame):
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
 
-    def _analysis(self, report: Report) -> Analysis:
+    def _analysis(self, report: ExperimentReport) -> Analysis:
         return report.analyses[max(self.measure.currentIndex(), 0)]
 
-    def _draw(self, figure: ComparisonFigure, view: View, report: Report) -> None:
+    def _draw(self, figure: ComparisonFigure, view: View, report: ExperimentReport) -> None:
         analysis, dataset = self._analysis(report), self.dataset.currentData()
         if view is View.CONVERGENCE:
             figure.show_convergence(analysis, self.curve_dataset.currentData())
@@ -147,7 +147,7 @@ class Views(Frame):
             sizes = next(each.summary for each in report.analyses if each.summary.measure is SIZE)
             figure.show_trade_off(analysis, sizes, dataset)
 
-    def _show_heading(self, report: Report, running: bool) -> None:
+    def _show_heading(self, report: ExperimentReport, running: bool) -> None:
         view, results = self.view, report.results
         self.measure.setVisible(view is not View.CONVERGENCE)
         self.dataset.setVisible(view in (View.TRADE_OFF, View.SWEEP))
@@ -164,7 +164,7 @@ class Views(Frame):
         self.notes_button.setText(counted(len(notes), "note"))
         self.notes_button.setVisible(bool(notes))
 
-    def _notes(self, report: Report) -> list[str]:
+    def _notes(self, report: ExperimentReport) -> list[str]:
         return [*report.notes[1:], *report.results.notices]
 
     def _show_notes(self) -> None:

@@ -12,7 +12,7 @@ from experimenting import read_rows, write_experiment
 from paths import ROOT
 from subsetlab.cli import main
 from subsetlab.experiments.file import load_experiment
-from subsetlab.experiments.variants import lay_out
+from subsetlab.experiments.variants import expand_variants
 from tables import planted
 
 
@@ -126,7 +126,7 @@ def test_the_manuals_experiments_are_valid(tmp_path):
     assert examples
     for example in examples:
         (tmp_path / "x.toml").write_text(example, encoding="utf-8")
-        assert len(lay_out(load_experiment(tmp_path / "x.toml"))) > 1
+        assert len(expand_variants(load_experiment(tmp_path / "x.toml"))) > 1
 
 
 def test_the_window_starts_without_the_slow_libraries():

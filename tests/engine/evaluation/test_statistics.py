@@ -9,9 +9,9 @@ from scipy import stats
 
 from subsetlab.evaluation import rank_tests as statistics
 from subsetlab.experiments.analysis import Analysis
-from subsetlab.experiments.cell import OWN_SCORE, Found, Outcome
+from subsetlab.experiments.cell import OWN_SCORE, Outcome, SearchResult
 from subsetlab.experiments.design import TRAINING, Experiment
-from subsetlab.experiments.results import Cell, Results, Shape
+from subsetlab.experiments.results import Cell, DatasetInfo, Results
 from subsetlab.experiments.variants import Variant
 from subsetlab.reporting.experiment.tables import analyses
 
@@ -35,12 +35,12 @@ def analysis_of(scores, curves=None) -> Analysis:
     """Of one repeat with these [data set, method] accuracies, NaN where it failed."""
     names = "ABCDEFGH"[: scores.shape[1]]
     variants = [Variant(name, name, "random", name, {}, None, {}) for name in names]
-    shapes = [Shape(f"set {number}", 10, 5, str(number)) for number in range(len(scores))]
-    results = Results(Experiment((), (), repeats=1, protocol=TRAINING), shapes, variants, {}, [])
+    infos = [DatasetInfo(f"set {number}", 10, 5, str(number)) for number in range(len(scores))]
+    results = Results(Experiment((), (), repeats=1, protocol=TRAINING), infos, variants, {}, [])
     for index, score in np.ndenumerate(scores):
         spent, curve = curves[index[1]] if curves else ([1], [score])
         if not np.isnan(score):
-            found = Found([], 2, 0.1, 100, False, spent, curve)
+            found = SearchResult([], 2, 0.1, 100, False, spent, curve)
             results.outcomes[Cell(*index, 0)] = Outcome({"accuracy": {OWN_SCORE: score}}, [found], 0.1)
     return analyses(results)[0]
 

@@ -21,26 +21,26 @@ from subsetlab.experiments import cell, store
 from subsetlab.experiments.analysis import cautions
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.curves import convergence, sweep
-from subsetlab.experiments.design import Entrant, Experiment, Source
+from subsetlab.experiments.design import DatasetSpec, Experiment, MethodSpec
 from subsetlab.experiments.file import load_experiment, save_experiment
 from subsetlab.experiments.papers import PAPERS
 from subsetlab.experiments.results import Cell, load_results
 from subsetlab.experiments.sources import identify, read_source, source_of
-from subsetlab.experiments.variants import ENTRANTS, lay_out, plan_for, uses_up_budget
-from subsetlab.reporting.experiment.exports import Report
+from subsetlab.experiments.variants import ALL_METHODS, expand_variants, plan_for, uses_up_budget
+from subsetlab.reporting.experiment.exports import ExperimentReport
 from tables import DRIVERS, planted
 
-SEARCHES = [method for method in ENTRANTS if uses_up_budget(method)]
+SEARCHES = [method for method in ALL_METHODS if uses_up_budget(method)]
 
 
 def test_every_method_can_take_part(tmp_path):
     brief = {"iterations": 3, "population": 4, "screen": 6}
     results = compared(
-        tmp_path, 2, datasets=["a.csv"], methods=list(ENTRANTS), repeats=1, folds=2, settings=brief
+        tmp_path, 2, datasets=["a.csv"], methods=list(ALL_METHODS), repeats=1, folds=2, settings=brief
     ).results
     assert results.failures == {}
     assert all(outcome.scores["accuracy"]["bayes"] > 0.5 for outcome in results.outcomes.values())
-    assert len(convergence(results, 0)) == len(ENTRANTS) - 1
+    assert len(convergence(results, 0)) == len(ALL_METHODS) - 1
 
 
 def test_a_cell_is_the_held_out_part_of_its_run(tmp_path):
@@ -68,7 +68,7 @@ def test_only_the_protocols_that_say_so_flatter(tmp_path):
     )
     noise = {"datasets": ["a.csv"], "methods": ["fisher"], "settings": {"size": 15, "scorer": "bayes"}, "repeats": 4}
     for protocol, flatters in (({}, False), ({"protocol": "select-first"}, True), ({"protocol": "training"}, True)):
-        report = Report(compared(tmp_path, **noise, **protocol).results)
+        report = ExperimentReport(compared(tmp_path, **noise, **protocol).results)
         accuracy = report.analyses[0].summary.means[0, 0]
         assert accuracy > 0.8 if flatters else accuracy < 0.65, (protocol, accuracy)
         assert all(("flatter" in text) == flatters for text in (report.sheets[0].title, " ".join(report.notes)))
@@ -91,8 +91,8 @@ def test_population_searches_spend_the_same_budget(tmp_path):
 
 def test_a_budget_sets_the_iterations_and_polishes_only_if_asked():
     def settings(budget, **own):
-        experiment = Experiment((), (Entrant("genetic", settings=own),), settings=budget)
-        return plan_for(experiment, lay_out(experiment)[0], {}, 10).settings
+        experiment = Experiment((), (MethodSpec("genetic", settings=own),), settings=budget)
+        return plan_for(experiment, expand_variants(experiment)[0], {}, 10).settings
 
     plain, polished = settings({"max_evaluations": 1000}), settings({"max_evaluations": 1000}, polish=True)
     assert (plain["iterations"], plain["polish"], plain["prune"]) == (50, False, False)
@@ -104,10 +104,10 @@ def test_a_budget_sets_the_iterations_and_polishes_only_if_asked():
 def test_methods_are_measured_alike_whatever_their_defaults():
     def settings(key, *methods, **keys):
         experiment = Experiment((), methods, **keys)
-        return {plan_for(experiment, variant, {}, 10).settings[key] for variant in lay_out(experiment)}
+        return {plan_for(experiment, variant, {}, 10).settings[key] for variant in expand_variants(experiment)}
 
-    assert settings("metric", Entrant("random", preset="published"), Entrant("fisher")) == {"accuracy"}
-    mixed = Entrant("memory-search", preset="published"), Entrant("genetic"), Entrant("all-columns")
+    assert settings("metric", MethodSpec("random", preset="published"), MethodSpec("fisher")) == {"accuracy"}
+    mixed = MethodSpec("memory-search", preset="published"), MethodSpec("genetic"), MethodSpec("all-columns")
     assert settings("scorer", *mixed, protocol="training") == {"fuzzy"}
 
 
@@ -124,14 +124,18 @@ def test_lists_make_sweeps(tmp_path):
         *(f"fisher (scorer={scorer}, size={size})" for scorer in ("bayes", "knn") for size in (1, 3)),
         "all-columns",
     ]
-    sizes = next(each.summary for each in Report(results).analyses if each.summary.measure.key == "size")
+    sizes = next(each.summary for each in ExperimentReport(results).analyses if each.summary.measure.key == "size")
     [curve] = sweep(results, sizes, "size")
     assert (curve.x, curve.means.tolist()) == ([1, 3], [1, 3])
 
 
 def test_a_method_entered_twice_gets_two_names():
-    twins = (Entrant("random"), Entrant("random", preset="published"), Entrant("random"))
-    assert [each.label for each in lay_out(Experiment((), twins))] == ["random", "random (published)", "random 2"]
+    twins = (MethodSpec("random"), MethodSpec("random", preset="published"), MethodSpec("random"))
+    assert [each.label for each in expand_variants(Experiment((), twins))] == [
+        "random",
+        "random (published)",
+        "random 2",
+    ]
 
 
 def test_a_failed_cell_gives_its_reason_and_the_rest_go_on(tmp_path):
@@ -153,7 +157,7 @@ def test_a_folder_gives_its_tables_and_a_copy_counts_once(tmp_path):
     results = compared(tmp_path, datasets=["sets"], methods=["fisher"], repeats=1).results
     assert [shape.name for shape in results.datasets] == ["one", "two", "two 2", "zcopy"]
     assert results.notices[0].startswith("Left out: empty.txt")
-    assert Report(results).analyses[0].sets == 3
+    assert ExperimentReport(results).analyses[0].sets == 3
     assert "zcopy holds the same data as one" in cautions(results)[0]
 
 
@@ -253,14 +257,16 @@ def test_a_fault_in_a_method_is_that_cells_alone(tmp_path, monkeypatch):
     def broken(problem):
         raise ZeroDivisionError("nothing to share")
 
-    monkeypatch.setitem(cell.ENTRANTS, "fisher", replace(ENTRANTS["fisher"], search=broken))
+    monkeypatch.setitem(cell.ALL_METHODS, "fisher", replace(ALL_METHODS["fisher"], search=broken))
     results = compared(tmp_path).results
     assert (len(results.outcomes), set(results.failures.values())) == (4, {"ZeroDivisionError: nothing to share"})
 
 
 def test_a_saved_experiment_moves_with_its_data(tmp_path):
     experiment = load_experiment(FIXTURES / "experiment-v1.toml")
-    experiment = replace(experiment, datasets=(Source(tmp_path / "old" / "sets" / "ä.csv", "y"), *experiment.datasets))
+    experiment = replace(
+        experiment, datasets=(DatasetSpec(tmp_path / "old" / "sets" / "ä.csv", "y"), *experiment.datasets)
+    )
     (tmp_path / "old").mkdir()
     save_experiment(experiment, tmp_path / "old" / "x.toml")
     assert load_experiment(tmp_path / "old" / "x.toml") == experiment
@@ -279,9 +285,9 @@ def test_the_first_experiment_format_opens_whole():
     )
     assert folder.path == FIXTURES / "sets"
     assert (experiment.repeats, experiment.seed, experiment.folds, experiment.alpha) == (2, 3, 4, 0.1)
-    assert (experiment.protocol, experiment.judges, experiment.judge_neighbours) == ("held-out", ("knn", "bayes"), 3)
+    assert (experiment.protocol, experiment.models, experiment.judge_neighbours) == ("held-out", ("knn", "bayes"), 3)
     assert experiment.settings == {"scorer": "bayes", "max_evaluations": 100}
-    assert [variant.label for variant in lay_out(experiment)] == [
+    assert [variant.label for variant in expand_variants(experiment)] == [
         "Memory (spread=1)",
         "Memory (spread=2)",
         "fisher",
@@ -292,7 +298,7 @@ def test_the_first_results_format_opens_whole():
     results = load_results(FIXTURES / "results-v1" / "results.json")
     assert results.outcomes.keys() | results.failures.keys() == results.keys.keys()
     stored = json.loads((FIXTURES / "results-v1" / "cells" / f"{results.keys[0, 0, 0]}.json").read_text())
-    report = Report(results)
+    report = ExperimentReport(results)
     assert report.runs[0]["accuracy"] == stored["accuracy"]["bayes"]
     assert convergence(results, 0)[0].means[-1] == np.mean([search["scores"][-1] for search in stored["searches"]])
     assert "Exhaustive search failed on sonar" in report.text()
@@ -303,7 +309,7 @@ def test_a_table_joins_an_experiment_as_it_was_set_up(tmp_path):
     dataset = read_table(
         tmp_path / "a.csv", "weight", cuts=[70], keep="height", exclude="class", categories="grade", missing=["red"]
     )
-    save_experiment(Experiment((source_of(dataset),), (Entrant("fisher"),)), tmp_path / "x.toml")
+    save_experiment(Experiment((source_of(dataset),), (MethodSpec("fisher"),)), tmp_path / "x.toml")
     assert identify(read_source(load_experiment(tmp_path / "x.toml").datasets[0])) == identify(dataset)
 
 

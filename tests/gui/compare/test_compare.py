@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from experimenting import read_rows, write_experiment
 from subsetlab import InputError
-from subsetlab.experiments.design import Entrant
+from subsetlab.experiments.design import MethodSpec
 from subsetlab.experiments.file import load_experiment
 from subsetlab.roles import Role
 from subsetlab.runs.plan import parameters_of
@@ -147,7 +147,7 @@ def test_the_open_table_joins_with_its_roles_and_shared_settings_reach_every_met
     app.window.show_compare()
     page.setup.data.add_open_table.trigger()
     app.wait(lambda: len(page.setup.data.sources) == 1)
-    page.setup.methods.fill([Entrant("fisher"), Entrant("mrmr")])
+    page.setup.methods.fill([MethodSpec("fisher"), MethodSpec("mrmr")])
     app.click(page.setup.shared_button)
     dialog = page.setup.findChild(SweepDialog)
     dialog.fields["size"].setText("1")

@@ -20,7 +20,7 @@ class Manifest(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Layout:
+class FolderLayout:
     """A kind of export."""
 
     manifest_name: str
@@ -43,7 +43,7 @@ class Survey(NamedTuple):
 @dataclass(frozen=True)
 class ExportFolder:
     path: Path
-    layout: Layout
+    layout: FolderLayout
 
     def manifest(self) -> Manifest:
         try:

@@ -18,7 +18,7 @@ from subsetlab.experiments.store import Store
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.io.writing.checksums import file_checksum, holds
 from subsetlab.io.writing.file_times import untouched_files
-from subsetlab.io.writing.folder import ExportFolder, Layout, Manifest, Survey
+from subsetlab.io.writing.folder import ExportFolder, FolderLayout, Manifest, Survey
 from subsetlab.phrases import paragraph
 from subsetlab.reporting.experiment.tables import Sheet, all_sheets, analyses, measure_sheet, tests_sheet
 from subsetlab.reporting.experiment.workbook import workbook
@@ -30,7 +30,7 @@ _PROMISED = ("accuracy", "size", "seconds")
 
 
 @dataclass(frozen=True, eq=False)
-class Report:
+class ExperimentReport:
     results: Results
 
     @property
@@ -58,13 +58,13 @@ class Report:
         measures.sort(key=lambda measure: measure.key not in _PROMISED)
         rows = []
         for cell in sorted([*results.outcomes, *results.failures]):
-            shape, variant = results.datasets[cell.dataset], results.variants[cell.variant]
+            info, variant = results.datasets[cell.dataset], results.variants[cell.variant]
             outcome = results.outcomes.get(cell)
             rows.append(
-                {"dataset": shape.name, "method": variant.label, "repeat": cell.repeat + 1}
-                | {each.key: outcome and each.read(outcome, shape.columns) for each in measures}
+                {"dataset": info.name, "method": variant.label, "repeat": cell.repeat + 1}
+                | {each.key: outcome and each.read(outcome, info.columns) for each in measures}
                 | {"method_id": variant.method, "seed": experiment.seed + cell.repeat}
-                | {"protocol": experiment.protocol, "judge": results.judges[0], "error": results.failures.get(cell)}
+                | {"protocol": experiment.protocol, "judge": results.models[0], "error": results.failures.get(cell)}
             )
         return rows
 
@@ -95,7 +95,7 @@ class Report:
         results, headline = self.results, self.analyses[0]
         return {
             "protocol": results.experiment.protocol,
-            "datasets": [shape.name for shape in results.datasets],
+            "datasets": [info.name for info in results.datasets],
             "methods": [variant.label for variant in results.variants],
             "cells": {"all": len(results.keys), "finished": len(results.outcomes), "failed": len(results.failures)},
             "results": self.runs,
@@ -127,12 +127,12 @@ class Report:
 @dataclass(frozen=True)
 class File:
     title: str
-    render: Callable[[Report], bytes]
+    render: Callable[[ExperimentReport], bytes]
 
 
 FILES = {
-    "results.csv": File("Every run as CSV", Report.runs_csv),
-    "means.csv": File("Means as CSV", Report.means_csv),
+    "results.csv": File("Every run as CSV", ExperimentReport.runs_csv),
+    "means.csv": File("Means as CSV", ExperimentReport.means_csv),
     "results.xlsx": File("Excel workbook", lambda report: workbook(report.notes, report.sheets, report.runs)),
     "tables.tex": File("LaTeX tables", lambda report: latex_tables(report.notes, report.sheets).encode()),
     "report.txt": File("Tables as text", lambda report: report.text().encode()),
@@ -150,11 +150,11 @@ def _infer_manifest(folder: Path) -> Manifest:
     return Manifest(files | {INDEX_NAME: file_checksum(folder / INDEX_NAME)}, finished=exported)
 
 
-EXPERIMENT_LAYOUT = Layout(".subsetlab-experiment.json", (*FILES, INDEX_NAME, *DRAWN_NAMES), _infer_manifest)
+EXPERIMENT_LAYOUT = FolderLayout(".subsetlab-experiment.json", (*FILES, INDEX_NAME, *DRAWN_NAMES), _infer_manifest)
 
 
 def survey_folder(experiment: Experiment, folder: Path, drawn: Collection[str] = ()) -> Survey:
-    """What `Report.write_all` would replace and remove. Raises if it could not."""
+    """What `ExperimentReport.write_all` would replace and remove. Raises if it could not."""
     names = [*FILES, INDEX_NAME, *drawn]
     protect_sources(experiment, [folder / name for name in names])
     return ExportFolder(folder, EXPERIMENT_LAYOUT).survey(names)

@@ -123,8 +123,8 @@ def _mean_rows(results: Results, summary: Summary) -> list[list[Entry]]:
         ]
 
     rows = [
-        [Entry(shape.name), *entries(summary.means[index], summary.spreads[index])]
-        for index, shape in enumerate(results.datasets)
+        [Entry(info.name), *entries(summary.means[index], summary.spreads[index])]
+        for index, info in enumerate(results.datasets)
     ]
     for cell in results.failures:
         if np.isnan(summary.means[cell[:2]]):

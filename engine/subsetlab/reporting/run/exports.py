@@ -11,7 +11,7 @@ from subsetlab.errors import InputError
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.io.writing.checksums import holds
 from subsetlab.io.writing.file_times import untouched_files
-from subsetlab.io.writing.folder import ExportFolder, Layout, Manifest, Survey
+from subsetlab.io.writing.folder import ExportFolder, FolderLayout, Manifest, Survey
 from subsetlab.reporting.rules.python import rules_python
 from subsetlab.reporting.rules.sql import rules_sql
 from subsetlab.reporting.rules.text import rules_markdown, rules_text
@@ -76,7 +76,7 @@ def _infer_manifest(folder: Path) -> Manifest:
     return Manifest(files, finished=not holds(folder / "run.json", b'"state": "stopped"'))
 
 
-RUN_LAYOUT = Layout(".subsetlab-run.json", (*_NAMES, *DRAWN_NAMES), _infer_manifest)
+RUN_LAYOUT = FolderLayout(".subsetlab-run.json", (*_NAMES, *DRAWN_NAMES), _infer_manifest)
 
 
 def protect_source(source: Path | None, path: Path) -> None:
