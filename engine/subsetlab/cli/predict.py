@@ -1,14 +1,18 @@
 """subsetlab predict"""
 
+import os
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
+
+from platformdirs import user_data_path
 
 from subsetlab.cli.output import print_notices
 from subsetlab.cli.overwriting import Consent, add_overwrite_flag
 from subsetlab.cli.table_options import add_file_arguments, open_file
 from subsetlab.errors import InputError
-from subsetlab.io.writing.atomic import write_file
-from subsetlab.io.writing.checksums import holds
+from subsetlab.io.writing.atomic import make_folder, write_file
+from subsetlab.io.writing.checksums import checksum, file_checksum, holds
 from subsetlab.reporting.rules.predictions import predict_table
 from subsetlab.reporting.run.exports import protect_source
 from subsetlab.storage.rules.reading import open_rules
@@ -30,11 +34,16 @@ def execute(options: Namespace) -> int:
     if out.suffix.lower() != ".csv":
         raise InputError(f"--out writes CSV, so its name must end in .csv, unlike {out.name or out}.")
     rules = open_rules(options.rules)
-    if not holds(out, b",rule_text"):
+    # A file of this name that another computer or an earlier release wrote is known by its header alone.
+    note = user_data_path("subsetlab", appauthor=False) / "predictions" / checksum(os.fsencode(out.resolve()))
+    if not (holds(note, str(file_checksum(out)).encode()) if note.exists() else holds(out, b",rule_text")):
         Consent(options).require([out])
     options.missing = [*options.missing, *rules.missing]
     predicted = predict_table(rules, open_file(options, options.file, keep_cells=True))
     write_file(out, predicted.csv)
+    with suppress(InputError):  # the predictions matter more than the note of their checksum
+        make_folder(note.parent)
+        write_file(note, checksum(predicted.csv).encode(), tidy=False)
     print_notices(predicted.notices)
     print(f"{predicted.summary} Saved {out}")
     return 0

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from narwhals.dependencies import is_polars_lazyframe
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
@@ -21,6 +22,8 @@ def checked_frame(estimator: BaseEstimator, X: Any, fitting: bool) -> pd.DataFra
     if is_frame(X):
         validate_data(estimator, X, reset=fitting, skip_check_array=True)
         return pandas_frame(X)
+    if is_polars_lazyframe(X):
+        raise InputError("X is a lazy frame. Collect its rows first.")
     fewest = 2 if fitting else 1
     X = validate_data(estimator, X, reset=fitting, dtype=None, ensure_all_finite=False, ensure_min_samples=fewest)
     return pd.DataFrame(X, columns=pd.Index(_numbered(X), dtype="object"), copy=False)

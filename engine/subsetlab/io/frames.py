@@ -33,12 +33,12 @@ def pandas_series(values: Any) -> Any:
 
 
 def _converted(column: nw.Series[Any]) -> pd.Series:
-    """NumPy has no categories or time zones, and no blank among whole numbers or booleans."""
+    """NumPy has no categories, time zones or nested values, and no blank among whole numbers or booleans."""
     dtype, name = column.dtype, column.name or None
     if dtype in (nw.Categorical, nw.Enum):
         return pd.Series(column.to_list(), dtype="category", name=name)
     if (dtype.is_integer() or dtype == nw.Boolean) and 0 < column.null_count() < len(column):
         return pd.Series(pd.array(column.to_list()), name=name)
-    if isinstance(dtype, nw.Datetime) and dtype.time_zone:
+    if (isinstance(dtype, nw.Datetime) and dtype.time_zone) or dtype.is_nested() or dtype in (nw.Int128, nw.UInt128):
         return pd.Series(column.to_list(), name=name)
     return pd.Series(column.to_numpy(), name=name)

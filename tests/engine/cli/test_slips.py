@@ -58,5 +58,9 @@ def test_output_replaces_only_earlier_output(csv_file, tmp_path, capsys):
         assert (main(command), (tmp_path / name).read_text()) == (2, "my notes")
         assert "--overwrite" in capsys.readouterr().err
         assert [main([*command, "--overwrite"]), main(command)] == [0, 0]
+        edited = (tmp_path / name).read_text() + "my notes"
+        (tmp_path / name).write_text(edited)
+        assert (main(command), (tmp_path / name).read_text()) == (2, edited)
+        assert main([*command, "--overwrite"]) == 0
     assert main([*select[:2], *select[4:], "--test", str(tmp_path / "reduced.csv")]) == 2
     assert "overwrite the table" in capsys.readouterr().err

@@ -125,3 +125,14 @@ def test_reordered_columns_are_refused_as_in_pandas(convert, inputs):
 def test_a_lazy_frame_is_refused_by_name():
     with pytest.raises(InputError, match="not this LazyFrame"):
         Dataset(POLARS.lazy(), "class")
+    with pytest.raises(InputError, match="lazy frame"):
+        FeatureSelector().fit(POLARS.lazy(), y)
+
+
+def test_nested_columns_are_read_as_categories():
+    cells = [[row % 3, 1] for row in range(len(y))]
+    nested = POLARS.with_columns(
+        pair=pl.Series(cells, dtype=pl.Array(pl.Int64, 2)), parts=pl.Series([{"a": a} for a, _ in cells])
+    )
+    table = Dataset(nested, "class").table
+    assert [table.levels[table.find(name)] for name in ("pair", "parts")] == [3, 3]

@@ -73,8 +73,8 @@ def test_a_draft_is_removed_only_once_its_process_is_gone(tmp_path):
 
 
 def test_a_draft_of_an_unknown_process_is_removed_when_it_is_old(tmp_path):
-    old, recent = [".a.0123abcd.part", ".a.00000000-1-0123abcd.part"], [".b.0123abcd.part"]
-    others = ["film.part", ".notes.part", ".notes.20240101.old"]
+    old, recent = [".mine.0123abcd.part", ".a.00000000-1-0123abcd.part"], [".mine.4567abcd.part"]
+    others = ["film.part", ".notes.part", ".notes.20240101.old", ".survey.20240101.part"]
     for name in (*old, *recent, *others):
         (tmp_path / name).touch()
         if name not in recent:

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -29,6 +29,7 @@ from subsetlab.roles import Kind, Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab.storage.project.archive import open_project, save_project
+from subsetlab.storage.project.merging import fingerprints
 from subsetlab.storage.project.record import Project
 from subsetlab.storage.project.schema import VERSION
 from subsetlab.tasks import CancellationToken
@@ -150,6 +151,13 @@ def test_settings_that_this_release_lacks_are_kept(version, tmp_path):
     assert run_record(run)["settings"].items() >= {"patience_of_old": 3, "scorer": "oracle", "folds": 2}.items()
     assert all(export.render(run) for export in EXPORTS)
     assert Run(run.dataset, run.plan).execute().selected == run.answer.selected
+
+
+def test_a_run_is_known_again_after_saving(project, csv_file, tmp_path):
+    runs = (*project.runs, finished(read_table(csv_file), "fisher", folds=0))  # with a guessed target
+    known = save_project(replace(project, runs=runs), tmp_path / "work.subsetlab").runs
+    assert len(set(known)) == len(runs)
+    assert fingerprints(open_project(tmp_path / "work.subsetlab").runs) == known
 
 
 def test_inspect_prints_each_run_as_select_did(csv_file, tmp_path, capsys):

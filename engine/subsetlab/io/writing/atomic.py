@@ -46,7 +46,7 @@ class Batch:
         """A draft of the file. `durably` waits for the disk."""
         old, target = check_writable(path), Path(os.path.realpath(path))
         if self._tidy and all(change.target.parent != target.parent for change in self._changes):
-            remove_abandoned(target.parent)  # first, since they may be what fills the disk
+            remove_abandoned(target)  # first, since they may be what fills the disk
         draft, mode = draft_path(target), stat.S_IMODE(old.st_mode) if old else 0o666
         self._changes.append(_Change(path, target, draft))
         with _reporting(path), open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as out:

@@ -20,12 +20,6 @@ def new_runs(stored: Sequence[Run], known: Iterable[str]) -> list[Run]:
 
 
 def _described(run: Run) -> list[object]:
-    """What tells runs apart, and what the user can edit."""
+    """Its time to the nanosecond tells a run from the others. The rest is what the user can edit."""
     rules = run.answer.rules
-    return [
-        run.seconds,
-        run.plan.method.id,
-        dict(run.plan.settings),
-        run.answer.selected,
-        rules and rules_record(rules, ladder=False),
-    ]
+    return [run.seconds, run.answer.selected, rules and rules_record(rules, ladder=False)]

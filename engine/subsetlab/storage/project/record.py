@@ -58,14 +58,8 @@ def to_record(project: Project) -> Record:
     datasets: list[Dataset] = []
 
     def recipe_record(recipe: Recipe) -> Record:
-        return _plain(
-            {
-                "table": _index(tables, recipe.table),
-                "target": recipe.target,
-                "roles": recipe.roles,
-                "options": recipe.options,
-            }
-        )
+        table = _index(tables, recipe.table)
+        return _plain({"table": table, "target": recipe.target, "roles": recipe.roles, "options": recipe.options})
 
     def plan_record(plan: Plan, test: Table | None) -> Record:
         settings, table = {**plan.settings, **plan.retired}, test and _index(tables, test)
@@ -75,10 +69,7 @@ def to_record(project: Project) -> Record:
         "open_recipe": project.recipe and recipe_record(project.recipe),
         "plan": plan_record(project.plan, project.test),
         "runs": [
-            {
-                "dataset": _index(datasets, run.dataset),
-                "plan": plan_record(run.plan, run.test),
-            }
+            {"dataset": _index(datasets, run.dataset), "plan": plan_record(run.plan, run.test)}
             | _plain(Ending(run.state, run.seconds, run.answer, run.found))
             for run in project.runs
         ],
