@@ -12,7 +12,8 @@ from searches import bayes_training_accuracy, run_peer
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import DatasetSpec, Experiment, MethodSpec
 from subsetlab.experiments.papers import PAPERS
-from subsetlab.reporting.experiment.exports import ExperimentReport
+from subsetlab.reporting.experiment.exports import export_all
+from subsetlab.reporting.experiment.report import ExperimentReport
 
 #: Every second set of the paper, from the smallest on.
 PEER_SETS = ("wine", "cleveland", "australian", "hepatitis", "ionosphere")
@@ -25,7 +26,7 @@ def experiment_seconds(experiment: Experiment, threads: int) -> float:
         started = time.perf_counter()
         results = Comparison(experiment, Path(folder), threads=threads).execute()
         assert results is not None and len(results.outcomes) == len(results.keys)
-        ExperimentReport(results).write_all(Path(folder))
+        export_all(ExperimentReport(results), Path(folder))
         return time.perf_counter() - started
 
 

@@ -9,7 +9,6 @@ from test_formats import FORMATS, written
 from subsetlab import __version__
 from subsetlab.cli import main
 from subsetlab.methods import METHODS
-from subsetlab.reporting.experiment.exports import FILES
 from subsetlab.reporting.run.exports import EXPORTS
 from subsetlab.scoring import SCORERS
 from subsetlab_resources import EXAMPLES
@@ -44,7 +43,7 @@ def compared(installed, folder, datasets, methods):
     listed = f"datasets = {json.dumps([str(path) for path in datasets])}\nmethods = [{', '.join(methods)}]"
     (folder / "all.toml").write_text(f"{listed}\nrepeats = 1\nfolds = 2\nmax_evaluations = 60\nseed = 0\n", "utf-8")
     installed.command("compare", folder / "all.toml", "--out", folder / "out")
-    assert all((folder / "out" / name).stat().st_size for name in FILES)
+    assert all((folder / "out" / each.file_name).stat().st_size for each in EXPERIMENT_EXPORTS)
     results = pd.read_csv(folder / "out" / "results.csv")
     assert len(results) == len(datasets) * len(methods) and results["accuracy"].notna().all()
 

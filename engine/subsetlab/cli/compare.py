@@ -15,7 +15,8 @@ from subsetlab.experiments.file import load_experiment
 from subsetlab.experiments.papers import PAPERS
 from subsetlab.io.writing.folder import ExportFolder
 from subsetlab.phrases import counted
-from subsetlab.reporting.experiment.exports import EXPERIMENT_LAYOUT, ExperimentReport, survey_folder
+from subsetlab.reporting.experiment.exports import EXPERIMENT_LAYOUT, export_all, survey_folder
+from subsetlab.reporting.experiment.report import ExperimentReport
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -50,7 +51,7 @@ def execute(options: Namespace) -> int:
     report = ExperimentReport(comparison.results)
     if not keeps_earlier(ExportFolder(out, EXPERIMENT_LAYOUT), report.finished):
         consent.require_for(out, survey_folder(experiment, out))
-        report.write_all(out)
+        export_all(report, out)
     if comparison.results.failures and not comparison.results.outcomes:
         raise InputError(f"Every run failed. {next(iter(comparison.results.failures.values()))}")
     resumed = [f"{counted(comparison.recalled, 'run')} came from {options.out}."] if comparison.recalled else []

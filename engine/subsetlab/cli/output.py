@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 from collections.abc import Iterable
 from typing import Any
 
-from subsetlab.reporting.run.exports import as_json
+from subsetlab.reporting.exports import as_json
 
 _OUTPUT_VERSION = 1
 

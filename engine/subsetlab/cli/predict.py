@@ -13,8 +13,8 @@ from subsetlab.cli.table_options import add_file_arguments, open_file
 from subsetlab.errors import InputError
 from subsetlab.io.writing.atomic import make_folder, write_file
 from subsetlab.io.writing.checksums import checksum, file_checksum, holds
+from subsetlab.reporting.exports import protect_source
 from subsetlab.reporting.rules.predictions import predict_table
-from subsetlab.reporting.run.exports import protect_source
 from subsetlab.storage.rules.reading import open_rules
 
 

@@ -14,7 +14,8 @@ from subsetlab.evaluation.splitters.separate_file import open_test_file
 from subsetlab.io.writing.atomic import make_folder
 from subsetlab.io.writing.folder import ExportFolder
 from subsetlab.methods import DEFAULT_METHOD, METHODS
-from subsetlab.reporting.run.exports import RUN_LAYOUT, as_json, export_all, survey_folder
+from subsetlab.reporting.exports import as_json
+from subsetlab.reporting.run.exports import RUN_LAYOUT, export_all, survey_folder
 from subsetlab.reporting.run.records import result_record
 from subsetlab.reporting.run.summary import set_aside_notice, status
 from subsetlab.reporting.run.text import run_text

@@ -18,7 +18,7 @@ from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.estimators.inputs import checked_frame, labelled_table, seed_of
 from subsetlab.io.writing.atomic import write_file
-from subsetlab.reporting.run.exports import as_json
+from subsetlab.reporting.exports import as_json
 from subsetlab.rules.clusters.learner import RULE_COUNT
 from subsetlab.rules.phrase import Phrase
 from subsetlab.rules.wording import phrases, rule_text

@@ -9,12 +9,6 @@ from subsetlab.parameters import Choice, Number, Settings
 
 HELD_OUT, SELECT_FIRST, TRAINING = "held-out", "select-first", "training"
 
-#: What must be said wherever a protocol's accuracies are shown.
-WARNINGS = {
-    SELECT_FIRST: "These accuracies flatter: the columns were chosen on all rows, the test rows included.",
-    TRAINING: "These accuracies flatter: each is the search's own score, on the rows that it searched.",
-}
-
 PROTOCOL = Choice(
     "protocol", "Accuracy", HELD_OUT,
     "Held out repeats the search in each fold, without the rows that then test it. The other two are how many papers "
@@ -73,6 +67,10 @@ class Experiment:
     alpha: float = 0.05
     #: For each method that has them, the budgets included.
     settings: Settings = field(default_factory=dict)
+
+    @property
+    def sources(self) -> list[Path]:
+        return [dataset.path for dataset in self.datasets]
 
 
 def as_list(value: Any) -> list[Any]:

@@ -113,9 +113,6 @@ class Summary:
             overall[self.variants] = self.means[np.ix_(self.datasets, self.variants)].mean(axis=0)
         return overall
 
-    def best(self, row: Doubles) -> Bools:
-        return best_of(row, self.measure.more_is_better)
-
 
 def best_of(row: Doubles, more_is_better: bool) -> Bools:
     """Ties are all best. Nothing is, unless something is worse."""

@@ -81,6 +81,13 @@ class Results:
     def recall(self, store: Store) -> None:
         self.outcomes = {cell: outcome for cell, key in self.keys.items() if (outcome := store.get(key))}
 
+    def copy_cells(self, folder: Path) -> None:
+        """With an index, the folder can then be opened and resumed, like one that the command line wrote."""
+        store = Store(folder)
+        store.prepare()
+        for cell, outcome in self.outcomes.items():
+            store.put(self.keys[cell], outcome)
+
     def run_of(self, cell: Cell) -> Run:
         """The whole run that this cell is a part of, ready to be repeated from its seed."""
         source, info = self.experiment.datasets[cell.dataset], self.datasets[cell.dataset]

@@ -32,17 +32,11 @@ def spanning_tree(count: int, strengths_from: Callable[[int], Doubles], token: C
 
 def components(count: int, links: Iterable[Link]) -> tuple[tuple[int, ...], ...]:
     """The groups of nodes that the links join, each in rising order, and ordered by their first node."""
-    parents = list(range(count))
+    from scipy.sparse import coo_array, csgraph  # slow to import
 
-    def root(node: int) -> int:
-        while parents[node] != node:
-            parents[node] = parents[parents[node]]
-            node = parents[node]
-        return node
-
-    for first, second, _ in links:
-        parents[root(second)] = root(first)
+    ends = np.array([link[:2] for link in links], np.int32).reshape(-1, 2).T
+    _, labels = csgraph.connected_components(coo_array((np.ones(ends.shape[1]), ends), (count, count)), directed=False)
     groups: dict[int, list[int]] = {}
-    for node in range(count):
-        groups.setdefault(root(node), []).append(node)
+    for node, label in enumerate(labels.tolist()):
+        groups.setdefault(label, []).append(node)
     return tuple(map(tuple, groups.values()))

@@ -1,8 +1,8 @@
 """Sheets as LaTeX tables, for the booktabs package."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from subsetlab.reporting.experiment.tables import Entry, Sheet
+from subsetlab.reporting.sheets import Cell, Sheet, is_marked, shown
 
 _ESCAPES = str.maketrans(
     {mark: "\\" + mark for mark in "&%$#_{}"}
@@ -19,7 +19,7 @@ def escaped(text: str) -> str:
     return text.translate(_ESCAPES)
 
 
-def latex_tables(notes: Sequence[str], sheets: Sequence[Sheet]) -> str:
+def latex_tables(notes: Sequence[str], sheets: Iterable[Sheet]) -> str:
     preface = [
         r"Needs \usepackage{booktabs}. Bold is the best of a row, or a significant p-value.",
         *map(escaped, notes),
@@ -27,8 +27,8 @@ def latex_tables(notes: Sequence[str], sheets: Sequence[Sheet]) -> str:
     return "\n\n".join(["\n".join(f"% {line}" for line in preface), *map(_table, sheets)]) + "\n"
 
 
-def _entry(entry: Entry) -> str:
-    return rf"\textbf{{{escaped(entry.text)}}}" if entry.marked else escaped(entry.text)
+def _cell(cell: Cell) -> str:
+    return rf"\textbf{{{escaped(shown(cell))}}}" if is_marked(cell) else escaped(shown(cell))
 
 
 def _table(sheet: Sheet) -> str:
@@ -36,11 +36,11 @@ def _table(sheet: Sheet) -> str:
         r"\begin{table}",
         r"\centering",
         rf"\caption{{{escaped(sheet.title)}}}",
-        rf"\begin{{tabular}}{{l{'r' * (len(sheet.header) - 1)}}}",
+        rf"\begin{{tabular}}{{l{'r' * (len(sheet.headings) - 1)}}}",
         r"\toprule",
-        " & ".join(map(escaped, sheet.header)) + r" \\",
+        " & ".join(map(escaped, sheet.headings)) + r" \\",
         r"\midrule",
-        *(" & ".join(map(_entry, row)) + r" \\" for row in sheet.rows),
+        *(" & ".join(map(_cell, row)) + r" \\" for row in sheet.rows),
         r"\bottomrule",
         r"\end{tabular}",
         r"\end{table}",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,6 +71,10 @@ class Run:
             if test is not None and not plan.settings["folds"]:
                 raise InputError(f"The setting 'folds' is 0, which skips validation, so {test.name} would not be used.")
             self._search = Search(dataset, plan, choose_splitter(dataset, test))
+
+    @property
+    def sources(self) -> list[Path]:
+        return [table.source for table in (self.dataset.table, self.test) if table and table.source]
 
     @property
     def answer(self) -> Result:

@@ -14,7 +14,7 @@ from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import DatasetSpec, Experiment
 from subsetlab.experiments.results import INDEX_NAME, Cell, Results, load_results, save_index
 from subsetlab.phrases import counted, duration
-from subsetlab.reporting.experiment.exports import ExperimentReport
+from subsetlab.reporting.experiment.report import ExperimentReport
 from subsetlab.runs.run import Run
 from subsetlab_gui.state.session import Session
 
@@ -91,7 +91,7 @@ class ExperimentController(QObject):
     def open_results(self, index: Path) -> None:
         def read() -> Results:
             results = load_results(index)
-            ExperimentReport(results).copy_cells(store_folder())
+            results.copy_cells(store_folder())
             save_index(results, store_folder())
             return results
 

@@ -6,7 +6,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu
 
 from subsetlab.io.writing.atomic import write_file
-from subsetlab.reporting.experiment.exports import FILES, ExperimentReport, survey_folder
+from subsetlab.reporting.experiment.exports import EXPORTS, export_all, survey_folder
+from subsetlab.reporting.experiment.report import ExperimentReport
+from subsetlab.reporting.exports import Export
 from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.views import PLOT_FILES, View, Views
 from subsetlab_gui.export.saving import Saver
@@ -26,8 +28,8 @@ class ExportMenu(QMenu):
         self._views, self._bench, self._saver = views, bench, saver
         self.addAction("Everything, into a folder…", self._save_everything)
         self.addSeparator()
-        for file_name, file in FILES.items():
-            self.addAction(f"{file.title}…", partial(self._save_file, file_name))
+        for export in EXPORTS:
+            self.addAction(f"{export.title}…", partial(self._save_file, export))
         self.addSeparator()
         self._plots = {
             view: self.addAction(f"{title}…", partial(self._save_plot, view)) for view, title in _PLOT_TITLES.items()
@@ -48,17 +50,17 @@ class ExportMenu(QMenu):
         report, pictures = self._report(), {name: self._views.picture(view, "png") for name, view in plots.items()}
 
         def write(folder: Path) -> None:
-            report.copy_cells(folder)  # first, since the index names them
-            report.write_all(folder, pictures)
+            report.results.copy_cells(folder)  # first, since the index names them
+            export_all(report, folder, pictures)
 
         self._saver.ask_folder(
             partial(survey_folder, report.results.experiment, drawn=pictures),
             lambda folder: self._saver.write(partial(write, folder), f"Exported the results to {folder}"),
         )
 
-    def _save_file(self, file_name: str) -> None:
-        if path := self._saver.ask_file(FILES[file_name].title, file_name, [Path(file_name).suffix[1:]]):
-            self._saver.write(partial(self._report().write, file_name, path), f"Saved {path}")
+    def _save_file(self, export: Export[ExperimentReport]) -> None:
+        if path := self._saver.ask_file(export.title, export.file_name, [Path(export.file_name).suffix[1:]]):
+            self._saver.write(partial(export.write, self._report(), path), f"Saved {path}")
 
     def _save_plot(self, view: View) -> None:
         if path := self._saver.ask_file(_PLOT_TITLES[view], PLOT_FILES[view], PICTURE_FORMATS):

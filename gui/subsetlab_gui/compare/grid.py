@@ -21,9 +21,9 @@ from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting.experiment.tables import measure_sheet
 from subsetlab_gui.compare.choices import restyle
 from subsetlab_gui.compare.controller import ExperimentController
-from subsetlab_gui.compare.sheet_view import Index, SheetView
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import Frame, column, label, tooltip
+from subsetlab_gui.widgets.sheet_view import Index, SheetView
 
 _BAR_WIDTH = 84
 _HINT = "Click an entry to see its runs. Bold is the best of its row; ± is the standard deviation over the repeats."
@@ -70,7 +70,7 @@ class Grid(Frame):
         super().__init__()
         self._bench = bench
         self._analysis: Analysis | None = None
-        self.table = SheetView("Results")
+        self.table = SheetView("Results", splits_headings=True)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.verticalHeader().setDefaultSectionSize(27)

@@ -6,9 +6,10 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from subsetlab.errors import InputError
-from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, TRAINING, WARNINGS, Experiment, as_list
+from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, TRAINING, Experiment, as_list
 from subsetlab.methods import DEFAULT_METHOD
 from subsetlab.models import MODELS
+from subsetlab.reporting.experiment.conclusion import WARNINGS
 from subsetlab.runs.plan import parameters_of
 from subsetlab_gui.compare.choices import ManyChoices
 from subsetlab_gui.compare.sweep_dialog import typed_values

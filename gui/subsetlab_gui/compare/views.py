@@ -9,19 +9,20 @@ from PySide6.QtWidgets import QComboBox, QDialog, QPlainTextEdit, QStackedWidget
 
 from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.curves import swept_settings
-from subsetlab.experiments.design import WARNINGS
 from subsetlab.experiments.measures import SIZE
 from subsetlab.phrases import counted
-from subsetlab.reporting.experiment.exports import ExperimentReport
-from subsetlab.reporting.experiment.tables import Entry, pairs_sheet, tests_sheet
+from subsetlab.reporting.experiment.conclusion import WARNINGS, conclusion
+from subsetlab.reporting.experiment.report import ExperimentReport
+from subsetlab.reporting.experiment.tables import pairs_sheet, tests_sheet
+from subsetlab.reporting.sheets import Cell, shown
 from subsetlab_gui.compare.controller import ExperimentController
 from subsetlab_gui.compare.grid import Grid
 from subsetlab_gui.compare.plots import ComparisonFigure
 from subsetlab_gui.compare.ranks import BONFERRONI_DUNN, NEMENYI, RankFigure
-from subsetlab_gui.compare.sheet_view import SheetView
 from subsetlab_gui.plots.figure import Figure
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row
+from subsetlab_gui.widgets.sheet_view import SheetView
 
 
 class View(Enum):
@@ -97,7 +98,7 @@ class Views(Frame):
         elif self.view is View.PAIRS:
             self._pages.setCurrentWidget(self.pairs)
             self.pairs.sheets.show_sheet(pairs_sheet(analysis))
-            self.pairs.share_width(2)
+            self.pairs.stretch(0, 1)
         else:
             self._pages.setCurrentWidget(self.figure)
             self._draw(self.figure, self.view, report)
@@ -157,7 +158,7 @@ class Views(Frame):
         self.conclusion.setVisible(view in (View.TABLE, View.STATISTICS, View.PAIRS))
         # A test that is read again and again as data come in finds differences that are not there.
         waiting = "The conclusion comes when every run has ended."
-        self.conclusion.setText(waiting if running else self._analysis(report).conclusion)
+        self.conclusion.setText(waiting if running else conclusion(self._analysis(report)))
         self.warning.setText(WARNINGS.get(results.experiment.protocol, ""))
         self.warning.setVisible(results.experiment.protocol in WARNINGS and view is not View.CONVERGENCE)
         notes = [] if running else self._notes(report)
@@ -198,9 +199,9 @@ class Views(Frame):
         self._pages.setCurrentWidget(self.empty)
 
 
-def _in_a_line(test: Sequence[Entry]) -> str:
-    name, value, chance = (entry.text for entry in test)
-    return f"{name} {value}" + (f", p {chance if chance.startswith('<') else '= ' + chance}" if chance else "")
+def _in_a_line(test: Sequence[Cell]) -> str:
+    name, value, p_value = map(shown, test)
+    return f"{name} {value}" + (f", p {p_value if p_value.startswith('<') else '= ' + p_value}" if p_value else "")
 
 
 def _offer(choice: QComboBox, options: Iterable[tuple[str, object]]) -> None:

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from subsetlab.errors import InputError
 from subsetlab.io.writing.atomic import write_file
-from subsetlab.reporting.run.exports import EXPORTS, Export, export_all, protect_sources, survey_folder
+from subsetlab.reporting.exports import Export, protect_sources
+from subsetlab.reporting.run.exports import EXPORTS, RULE_EXPORTS, export_all, survey_folder
 from subsetlab.reporting.run.html import PAGE_WIDTH, report_html
 from subsetlab.reporting.run.reproduce import as_command, as_python
 from subsetlab.reporting.run.summary import headline
@@ -53,7 +54,7 @@ class ExportMenu(QMenu):
         rules, plots = QMenu("Rules", self), QMenu("Plots", self)
         for export in EXPORTS:
             self._offer(
-                rules if export.needs_rules else self,
+                rules if export in RULE_EXPORTS else self,
                 f"{export.title}…",
                 partial(self._save_text, export),
                 export.suits,
@@ -99,7 +100,7 @@ class ExportMenu(QMenu):
         count = len(drawn) + sum(export.suits(run) for export in EXPORTS)
         self._saver.write(partial(export_all, run, folder, drawn), f"Exported {count} files to {folder}")
 
-    def _save_text(self, export: Export, run: Run) -> None:
+    def _save_text(self, export: Export[Run], run: Run) -> None:
         if path := self._saver.ask_file(export.title, export.file_name, [Path(export.file_name).suffix[1:]]):
             self._saver.write(partial(export.write, run, path), f"Saved {path}")
 

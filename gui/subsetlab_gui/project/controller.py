@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 from subsetlab.data.recipe import Recipe
 from subsetlab.errors import InputError
 from subsetlab.io.writing.checksums import file_checksum
-from subsetlab.reporting.run.exports import protect_source
+from subsetlab.reporting.exports import protect_source
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Ending, Run, State
 from subsetlab.storage import PROJECT_SUFFIX

@@ -1,42 +1,122 @@
-"""A small table of results, as tall as its rows."""
+"""A sheet in a table view."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableWidget, QTableWidgetItem
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QHeaderView, QTableView
 
-from subsetlab.reporting.sheets import Sheet, shown
+from subsetlab.reporting.csv_files import as_text
+from subsetlab.reporting.sheets import Sheet, is_marked, shown
+from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, plain_table, tooltip
 
+Index = QModelIndex | QPersistentModelIndex
+_NO_PARENT = QModelIndex()
+_Role = Qt.ItemDataRole
 
-class SheetView(Frame):
+
+class SheetModel(QAbstractTableModel):
+    def __init__(self, parent: QTableView, splits_headings: bool) -> None:
+        super().__init__(parent)
+        self.sheet, self._splits_headings = Sheet("", [], []), splits_headings
+
+    def show_sheet(self, sheet: Sheet) -> None:
+        """Keeps the scroll position and the selection where the shape allows."""
+        before, after = len(self.sheet.rows), len(sheet.rows)
+        if sheet.headings != self.sheet.headings or after < before:
+            self.beginResetModel()
+            self.sheet = sheet
+            self.endResetModel()
+        elif after > before:
+            self.beginInsertRows(_NO_PARENT, before, after - 1)
+            self.sheet = sheet
+            self.endInsertRows()
+        self.sheet = sheet
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
+        self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(sheet.headings) - 1))
+
+    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.sheet.rows)
+
+    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+        return len(self.sheet.headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+        if orientation != Qt.Orientation.Horizontal:
+            return shown(self.sheet.rows[section][0]) if role == _Role.DisplayRole else None
+        heading = self.sheet.headings[section]
+        if role == _Role.DisplayRole:  # a method's settings, in brackets, go on lines of their own
+            return heading.replace(" (", "\n(", 1).replace(", ", ",\n") if self._splits_headings else heading
+        return tooltip(heading) if role == _Role.ToolTipRole else None
+
+    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+        cell = self.sheet.rows[index.row()][index.column()]
+        if role == _Role.DisplayRole:
+            return shown(cell)
+        if role == _Role.ToolTipRole:
+            return tooltip(shown(cell))
+        if role == _Role.FontRole and is_marked(cell):
+            font = QFont()
+            font.setBold(True)
+            return font
+        return QColor(theme.colours().accent) if role == _Role.ForegroundRole and is_marked(cell) else None
+
+
+class SheetView(QTableView):
+    """Ctrl+C copies the whole table."""
+
+    def __init__(self, name: str = "", splits_headings: bool = False) -> None:
+        super().__init__()
+        self.sheets = SheetModel(self, splits_headings)
+        self.setModel(self.sheets)
+        self.setAccessibleName(name)
+        plain_table(self)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.horizontalHeader().setMinimumSectionSize(60)
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.horizontalHeader().setResizeContentsPrecision(30)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+
+    def pin_names(self) -> None:
+        """The first column stays in sight while the others scroll."""
+        self.setColumnHidden(0, True)
+        self.verticalHeader().show()
+        self.verticalHeader().setMaximumWidth(240)
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        self.verticalHeader().setHighlightSections(False)
+        self.setCornerButtonEnabled(False)
+
+    def stretch(self, *columns: int) -> None:
+        """These columns, which hold names, take the width that the figures leave."""
+        for index in columns:
+            self.horizontalHeader().setSectionResizeMode(index, QHeaderView.ResizeMode.Stretch)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            sheet = self.sheets.sheet
+            lines = [sheet.headings, *(map(shown, row) for row in sheet.rows)]
+            QGuiApplication.clipboard().setText("\n".join("\t".join(map(as_text, line)) for line in lines))
+        else:
+            super().keyPressEvent(event)
+
+
+class TitledSheet(Frame):
+    """A small table under its title, as tall as its rows."""
+
     def __init__(self, stretching: int, most_rows: int = 8) -> None:
         """The column at `stretching` takes the spare width."""
         super().__init__()
         self._stretching, self._most_rows = stretching, most_rows
-        self._title, self.table = label(look="section"), QTableWidget()
-        self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self._title, self.table = label(look="section"), SheetView()
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        plain_table(self.table)
+        self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setLayout(column(self._title, self.table, STRETCH, spacing=2))
 
     def show_sheet(self, sheet: Sheet | None) -> None:
         self.setVisible(sheet is not None)
-        if sheet is None:
-            return
-        table, header = self.table, self.table.horizontalHeader()
-        self._title.setText(sheet.title.upper())
-        table.setAccessibleName(sheet.title)
-        table.setColumnCount(len(sheet.headings))
-        table.setHorizontalHeaderLabels(list(sheet.headings))
-        table.setRowCount(len(sheet.rows))
-        for index, cells in enumerate(sheet.rows):
-            for position, text in enumerate(map(shown, cells)):
-                item = QTableWidgetItem(text)
-                item.setToolTip(tooltip(text))
-                table.setItem(index, position, item)
-        for position in range(len(sheet.headings)):
-            table.setColumnWidth(
-                position, max(header.sectionSizeHint(position), table.sizeHintForColumn(position)) + 14
-            )
-        header.setSectionResizeMode(self._stretching, QHeaderView.ResizeMode.Stretch)
-        lines = min(len(sheet.rows), self._most_rows)
-        table.setFixedHeight(header.sizeHint().height() + lines * table.verticalHeader().defaultSectionSize() + 2)
+        if sheet is not None:
+            self._title.setText(sheet.title.upper())
+            self.table.setAccessibleName(sheet.title)
+            self.table.sheets.show_sheet(sheet)
+            self.table.stretch(self._stretching)
+            rows = min(len(sheet.rows), self._most_rows) * self.table.verticalHeader().defaultSectionSize()
+            self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + rows + 2)

@@ -1,6 +1,6 @@
 """The tests of an experiment, against SciPy, scikit-posthocs and the papers' printed figures."""
 
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -8,12 +8,13 @@ import scikit_posthocs
 from scipy import stats
 
 from subsetlab.evaluation import rank_tests as statistics
-from subsetlab.experiments.analysis import Analysis
+from subsetlab.evaluation.rank_tests import RankTests
+from subsetlab.experiments.analysis import Analysis, analyses
 from subsetlab.experiments.cell import OWN_SCORE, Outcome, SearchResult
 from subsetlab.experiments.design import TRAINING, Experiment
 from subsetlab.experiments.results import Cell, DatasetInfo, Results
 from subsetlab.experiments.variants import Variant
-from subsetlab.reporting.experiment.tables import analyses
+from subsetlab.reporting.experiment.conclusion import conclusion
 
 #: Table 2 of Sarin (2019): cuckoo search, particle swarm, random search and memory search.
 TABLE_2 = np.array([
@@ -57,55 +58,69 @@ def test_efficiency_is_read_where_any_curve_first_peaks():
 
 
 def test_the_whale_papers_critical_difference():
-    assert round(statistics.bonferroni_dunn_difference(6, 4, 0.1), 3) == 3.077
+    assert round(RankTests(np.zeros((4, 6)), 0.1).bonferroni_dunn_difference, 3) == 3.077
 
 
 @pytest.mark.parametrize(("methods", "alpha"), [(2, 0.05), (4, 0.1), (10, 0.01), (200, 0.001), (2, 0.2)])
 def test_nemenyis_critical_difference(methods, alpha):
     quantile = stats.studentized_range.ppf(1 - alpha, methods, np.inf) / np.sqrt(2)
     expected = quantile * np.sqrt(methods * (methods + 1) / (6 * 8))
-    assert statistics.nemenyi_difference(methods, 8, alpha) == pytest.approx(expected, rel=1e-5)
+    assert RankTests(np.zeros((8, methods)), alpha).nemenyi_difference == pytest.approx(expected, rel=1e-5)
 
 
 def test_friedman_and_iman_davenport(scores):
     sets, methods = scores.shape
-    found, expected = statistics.friedman(scores), stats.friedmanchisquare(*scores.T)
+    found, expected = RankTests(scores, 0.05).friedman, stats.friedmanchisquare(*scores.T)
     f = (sets - 1) * expected.statistic / (sets * (methods - 1) - expected.statistic)
     assert (found.chi_square, found.p_value) == pytest.approx(tuple(expected))
     assert (found.f, found.f_p_value) == pytest.approx((f, stats.f.sf(f, methods - 1, (methods - 1) * (sets - 1))))
-    assert statistics.ranks(scores) == pytest.approx(stats.rankdata(-scores, axis=1))
+    assert RankTests(scores, 0.05).mean_ranks == pytest.approx(stats.rankdata(-scores, axis=1).mean(axis=0))
 
 
 def test_nemenyi_and_bonferroni_dunn(scores):
-    assert statistics.nemenyi(scores) == pytest.approx(
+    assert RankTests(scores, 0.05).nemenyi == pytest.approx(
         scikit_posthocs.posthoc_nemenyi_friedman(scores).values, abs=1e-8
     )
     unadjusted = scikit_posthocs.posthoc_siegel_friedman(scores).values[0]
-    assert statistics.bonferroni_dunn(scores) == pytest.approx(np.minimum(unadjusted * (scores.shape[1] - 1), 1))
+    assert RankTests(scores, 0.05).bonferroni_dunn == pytest.approx(np.minimum(unadjusted * (scores.shape[1] - 1), 1))
 
 
 def test_wilcoxon_with_holm(scores):
     pairs = list(combinations(range(scores.shape[1]), 2))
     gaps = [scores[:, first] - scores[:, second] for first, second in pairs]
     plain = [stats.wilcoxon(each[each != 0]).pvalue for each in gaps]
-    found = statistics.wilcoxon_holm(scores)
+    found = RankTests(scores, 0.05).wilcoxon_holm
     holm = [min(1, max(p * sum(other >= p for other in plain) for p in plain if p <= own)) for own in plain]
     assert [found[pair] for pair in pairs] == pytest.approx(holm)
 
 
+@pytest.mark.lowest
+@pytest.mark.parametrize(("count", "levels"), [(1, 3), (4, 2), (14, 4), (14, 1000)])
+def test_wilcoxon_is_exact_with_ties_and_zeros(count, levels):
+    def by_trying_every_sign(differences):
+        differences = differences[differences != 0]
+        ranks = stats.rankdata(np.abs(differences))
+        sums = np.array(list(product((-1, 1), repeat=len(ranks)))) @ ranks
+        return np.mean(np.abs(sums) >= abs(np.sign(differences) @ ranks))
+
+    random = np.random.default_rng(count)
+    rows = random.integers(-levels // 2, levels, (12, count)) * (random.random((12, count)) < 0.8) / 10
+    assert statistics.wilcoxon(rows) == pytest.approx(list(map(by_trying_every_sign, rows)))
+
+
 def test_wilcoxon_with_holm_as_scikit_posthocs_gives_it():
     scores = np.random.default_rng(0).normal(np.arange(4) / 2, size=(15, 4))
-    assert statistics.wilcoxon_holm(scores) == pytest.approx(
+    assert RankTests(scores, 0.05).wilcoxon_holm == pytest.approx(
         scikit_posthocs.posthoc_wilcoxon(list(scores.T), p_adjust="holm").values
     )
 
 
 def test_equal_methods_and_rounding_errors_are_ties():
     scores = np.array([[0.1 + 0.2, 0.3, 0.3]] * 8)
-    assert statistics.friedman(scores).f_p_value == 1
-    assert (statistics.wilcoxon_holm(scores) == 1).all()
+    assert RankTests(scores, 0.05).friedman.f_p_value == 1
+    assert (RankTests(scores, 0.05).wilcoxon_holm == 1).all()
     assert (statistics.efficiency(scores) == 0).all()
-    assert "may be chance" in analysis_of(scores).conclusion
+    assert "may be chance" in conclusion(analysis_of(scores))
 
 
 @pytest.mark.parametrize(
@@ -123,12 +138,12 @@ def test_equal_methods_and_rounding_errors_are_ties():
     ],
 )
 def test_the_conclusion(scores, words):
-    assert words in analysis_of(np.array(scores)).conclusion
+    assert words in conclusion(analysis_of(np.array(scores)))
 
 
 def test_methods_that_do_not_differ_are_rarely_said_to():
     random = np.random.default_rng(0)
-    claims = ["really better" in analysis_of(random.random((6, 4))).conclusion for _ in range(300)]
+    claims = ["really better" in conclusion(analysis_of(random.random((6, 4)))) for _ in range(300)]
     assert np.mean(claims) <= 0.06
 
 

@@ -18,7 +18,6 @@ from experimenting import compared, untimed, write_experiment
 from paths import FIXTURES
 from subsetlab import InputError, read_table
 from subsetlab.experiments import cell, store
-from subsetlab.experiments.analysis import cautions
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.curves import convergence, sweep
 from subsetlab.experiments.design import DatasetSpec, Experiment, MethodSpec
@@ -27,7 +26,8 @@ from subsetlab.experiments.papers import PAPERS
 from subsetlab.experiments.results import Cell, load_results
 from subsetlab.experiments.sources import identify, read_source, source_of
 from subsetlab.experiments.variants import ALL_METHODS, expand_variants, plan_for, uses_up_budget
-from subsetlab.reporting.experiment.exports import ExperimentReport
+from subsetlab.reporting.experiment.conclusion import cautions
+from subsetlab.reporting.experiment.report import ExperimentReport
 from tables import DRIVERS, planted
 
 SEARCHES = [method for method in ALL_METHODS if uses_up_budget(method)]
@@ -71,7 +71,9 @@ def test_only_the_protocols_that_say_so_flatter(tmp_path):
         report = ExperimentReport(compared(tmp_path, **noise, **protocol).results)
         accuracy = report.analyses[0].summary.means[0, 0]
         assert accuracy > 0.8 if flatters else accuracy < 0.65, (protocol, accuracy)
-        assert all(("flatter" in text) == flatters for text in (report.sheets[0].title, " ".join(report.notes)))
+        assert all(
+            ("flatter" in text) == flatters for text in (report.sheets["accuracy"].title, " ".join(report.notes))
+        )
 
 
 def test_results_do_not_depend_on_threads(tmp_path):

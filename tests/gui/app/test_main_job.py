@@ -29,7 +29,7 @@ def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
     assert summary.held_out.figure.text() == f"{run.answer.held_out.scores['accuracy'].subset:.1%}"
     assert run.answer.held_out == Run(run.dataset, make_plan()).execute().held_out
     assert "credit_score is " in app.show(app.results.rules).cards.toPlainText()
-    assert app.show(app.results.validation).folds.table.rowCount() == 5
+    assert app.show(app.results.validation).folds.table.model().rowCount() == 5
 
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     assert app.results.export_button.isEnabled()

@@ -65,7 +65,7 @@ def test_an_experiment_from_clicks_to_files(app, page, tmp_path, monkeypatch):
 
     run(app, page)
     sheet = page.views.grid.table.sheets.sheet
-    assert sheet.header == ["Data set", "Fisher score (size=1)", "Fisher score (size=3)", "All columns"]
+    assert sheet.headings == ["Data set", "Fisher score (size=1)", "Fisher score (size=3)", "All columns"]
     assert sheet.rows[0][1].number < sheet.rows[0][2].number
     assert "Naive Bayes accuracy, held out" in page.views.measure.currentText()
     assert page.views.conclusion.text().startswith("Too few data sets to tell")

@@ -10,7 +10,7 @@ from subsetlab.data.matching import match_columns
 from subsetlab.data.table import Table
 from subsetlab.io.cells import is_number
 from subsetlab.phrases import counted, quoted_list
-from subsetlab.reporting.run.csv_files import as_text, csv_bytes, csv_text, spelled_rows
+from subsetlab.reporting.csv_files import as_text, csv_bytes, spelled_rows
 from subsetlab.rules.model import OTHERWISE, RuleSet
 from subsetlab.rules.wording import numbered, rule_text
 
@@ -52,7 +52,7 @@ def predict_table(rules: RuleSet, table: Table) -> Predicted:
     commonest = [index for index in np.argsort(-counts, kind="stable").tolist() if counts[index]]
     tally = ", ".join(f"{counts[index]:,} {rules.classes[index]}" for index in commonest[:6])
     summary = f"Predicted {rules.target} for {counted(table.row_count, 'row')}: {tally}{', …' * (len(commonest) > 6)}."
-    return Predicted(csv_bytes(csv_text([*map(_kept, header), *added], rows)), summary, tuple(notices))
+    return Predicted(csv_bytes([*map(_kept, header), *added], rows), summary, tuple(notices))
 
 
 def free_names(wanted: Sequence[str], taken: Iterable[str]) -> list[str]:

@@ -6,11 +6,18 @@ from contextlib import suppress
 from subsetlab.errors import InputError
 from subsetlab.evaluation.held_out import Scores
 from subsetlab.phrases import counted, quoted_list
-from subsetlab.reporting import sheets
 from subsetlab.reporting.rules.summary import rules_caption
 from subsetlab.reporting.run import summary
 from subsetlab.reporting.run.reproduce import as_command
-from subsetlab.reporting.sheets import Cell, Section, Share, Sheet
+from subsetlab.reporting.run.tables import (
+    class_sheet,
+    column_sheet,
+    confusion_sheet,
+    fold_sheet,
+    model_sheet,
+    size_sheet,
+)
+from subsetlab.reporting.sheets import Cell, Section, Sheet, share
 from subsetlab.rules.linguistic.model import Rule
 from subsetlab.rules.wording import how_to_read, numbered, rule_name, rule_text
 from subsetlab.runs.plan import parameters_of
@@ -38,18 +45,18 @@ def _answer(run: Run) -> Section:
 def _score_sheet(scores: Scores, metric: Metric) -> Sheet:
     figures = scores.subset, *scores.interval, scores.all_features, scores.guess, scores.rules
     headings = ("Chosen columns", "Likely from", "Likely to", "All columns", "Guessing", "The rules alone")
-    return Sheet(f"Held-out {metric.name}", headings, [[*map(Share, figures)]])
+    return Sheet(f"Held-out {metric.name}", headings, [[*map(share, figures)]])
 
 
 def _columns(run: Run) -> Section:
     result = run.answer
     paragraphs = summary.agreement(run.dataset, result.held_out) if result.held_out else []
     if result.evidence is None:
-        return Section("Columns", paragraphs, [sheets.column_sheet(result)], ["distributions"])
+        return Section("Columns", paragraphs, [column_sheet(result)], ["distributions"])
     paragraphs.append(
         "A column's loss is how many points the held-out score falls without it, ± what chance alone could add."
     )
-    tables = [sheets.column_sheet(result), sheets.size_sheet(result.evidence)]
+    tables = [column_sheet(result), size_sheet(result.evidence)]
     return Section("Columns", paragraphs, tables, ["sizes", "distributions"])
 
 
@@ -61,8 +68,8 @@ def _rules(run: Run) -> Section | None:
             rule_name(number),
             rule_text(rule, rules, most=_MOST_CONDITIONS),
             rule.strength if isinstance(rule, Rule) else None,
-            Share(rule.covers),
-            sheets.share(rule.right),
+            share(rule.covers),
+            share(rule.right),
         )
         for number, rule in numbered(rules).items()
     ]
@@ -75,10 +82,10 @@ def _validation(run: Run) -> Section | None:
     if held_out is None:
         return None
     tables = [
-        *([sheets.model_sheet(result.evidence, result.metric)] if result.evidence else []),
-        sheets.class_sheet(held_out),
-        *([sheets.confusion_sheet(held_out)] if len(held_out.confusion.classes) <= _MOST_CONFUSED else []),
-        sheets.fold_sheet(held_out),
+        *([model_sheet(result.evidence, result.metric)] if result.evidence else []),
+        class_sheet(held_out),
+        *([confusion_sheet(held_out)] if len(held_out.confusion.classes) <= _MOST_CONFUSED else []),
+        fold_sheet(held_out),
     ]
     return Section("Validation", summary.how_validated(run.dataset, result.search_score, held_out), tables, ["classes"])
 

@@ -6,7 +6,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
 
-from subsetlab.reporting.sheets import COLUMN_HEADINGS, column_row, shown
+from subsetlab.reporting.run.tables import COLUMN_HEADINGS, column_row
+from subsetlab.reporting.sheets import shown
 from subsetlab.runs.run import Run
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import tooltip

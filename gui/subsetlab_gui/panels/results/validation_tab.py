@@ -2,12 +2,12 @@
 
 from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
 from subsetlab.reporting.run.summary import how_validated
-from subsetlab.reporting.sheets import class_sheet, fold_sheet, model_sheet
+from subsetlab.reporting.run.tables import class_sheet, fold_sheet, model_sheet
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.results.tab import Tab
 from subsetlab_gui.plots.classes import ClassFigure
 from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, row, scrolling
-from subsetlab_gui.widgets.sheet_view import SheetView
+from subsetlab_gui.widgets.sheet_view import TitledSheet
 
 _SAMPLED = (
     f"In each fold, the judges other than the forest learned from at most {TRAINING_ROWS:,} rows, and were tested on "
@@ -19,7 +19,7 @@ class ValidationTab(Tab):
     def __init__(self) -> None:
         super().__init__()
         self.verdict, self.text = label(wrap=True), label(look="muted", wrap=True)
-        self.judges, self.classes, self.folds = SheetView(0), SheetView(0, most_rows=5), SheetView(5)
+        self.judges, self.classes, self.folds = TitledSheet(0), TitledSheet(0, most_rows=5), TitledSheet(5)
         self.figure = ClassFigure()
         tables = row((self.judges, 2), (self.classes, 3), spacing=24)
         self._findings = Frame(layout=column(tables, self.figure, self.folds, self.text, spacing=14))

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 from subsetlab.data.opening import open_table
 from subsetlab.io.origin import ReadOptions
 from subsetlab.io.writing.atomic import write_file
+from subsetlab.reporting.exports import protect_source
 from subsetlab.reporting.rules.predictions import Predicted, predict_table
-from subsetlab.reporting.run.exports import protect_source
 from subsetlab.runs.run import Run
 from subsetlab_gui.export.saving import Saver
 from subsetlab_gui.state.session import Session

@@ -1,0 +1,157 @@
+"""An experiment's results as tables, text and records."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from subsetlab.experiments.analysis import Analysis, analyses
+from subsetlab.experiments.results import Results
+from subsetlab.phrases import paragraph
+from subsetlab.reporting.csv_files import as_text, csv_bytes
+from subsetlab.reporting.experiment.conclusion import cautions, conclusion
+from subsetlab.reporting.experiment.tables import all_sheets, measure_sheet, spread_sheets, tests_sheet
+from subsetlab.reporting.sheets import Section, Sheet, is_marked, shown
+
+#: These measures come first in results.csv, as the manual says.
+_MAIN_MEASURES = ("accuracy", "size", "seconds")
+
+
+@dataclass(frozen=True, eq=False)
+class ExperimentReport:
+    results: Results
+
+    @property
+    def sources(self) -> list[Path]:
+        return self.results.experiment.sources
+
+    @property
+    def finished(self) -> bool:
+        """Every cell has ended, and not all have failed."""
+        return self.results.ended == len(self.results.keys) and bool(self.results.outcomes)
+
+    @cached_property
+    def analyses(self) -> list[Analysis]:
+        return analyses(self.results)
+
+    @cached_property
+    def sheets(self) -> dict[str, Sheet]:
+        return all_sheets(self.analyses)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        return [conclusion(self.analyses[0]), *cautions(self.results)]
+
+    @cached_property
+    def runs(self) -> list[dict[str, Any]]:
+        """A row for each cell that has finished or failed."""
+        results, experiment = self.results, self.results.experiment
+        measures = [analysis.summary.measure for analysis in self.analyses]
+        measures.sort(key=lambda measure: measure.key not in _MAIN_MEASURES)
+        rows = []
+        for cell in sorted([*results.outcomes, *results.failures]):
+            info, variant = results.datasets[cell.dataset], results.variants[cell.variant]
+            outcome = results.outcomes.get(cell)
+            rows.append(
+                {"dataset": info.name, "method": variant.label, "repeat": cell.repeat + 1}
+                | {each.key: outcome and each.read(outcome, info.columns) for each in measures}
+                | {"method_id": variant.method, "seed": experiment.seed + cell.repeat}
+                | {"protocol": experiment.protocol, "judge": results.models[0], "error": results.failures.get(cell)}
+            )
+        return rows
+
+    def runs_csv(self) -> bytes:
+        header = list(self.runs[0]) if self.runs else ["dataset", "method", "repeat", *_MAIN_MEASURES]
+        return _csv(header, (row.values() for row in self.runs))
+
+    def means_csv(self) -> bytes:
+        summaries, results = [analysis.summary for analysis in self.analyses], self.results
+        header = [f"{summary.measure.key}{part}" for summary in summaries for part in ("", "_sd")]
+        rows = []
+        for index in np.ndindex(summaries[0].means.shape):
+            figures = [float(part[index]) for summary in summaries for part in (summary.means, summary.spreads)]
+            names = results.datasets[index[0]].name, results.variants[index[1]].label
+            rows.append([*names, len(results.repeats(*index)), *figures, results.experiment.protocol])
+        return _csv(["dataset", "method", "repeats", *header, "protocol"], rows)
+
+    def sections(self) -> list[Section]:
+        """The worksheets of results.xlsx."""
+        sections = [
+            Section(name, [], [replace(sheet, title=""), *spread_sheets(sheet)], caption=sheet.title)
+            for name, sheet in self.sheets.items()
+        ]
+        runs = [Sheet("", list(self.runs[0]), [list(row.values()) for row in self.runs])] if self.runs else []
+        notes = Sheet("", [], [[note] for note in self.notes])
+        return [*sections, Section("runs", [], runs), Section("conclusion", [], [notes])]
+
+    def text(self, brief: bool = False) -> str:
+        """The brief form has the headline accuracy, the size and the tests."""
+        sheets, headline = list(self.sheets.values()), self.analyses[0]
+        if brief:
+            sheets = [measure_sheet(each) for each in self.analyses if each.summary.measure.key in _MAIN_MEASURES[:2]]
+            sheets += [tests_sheet(headline)] if headline.testable else []
+        key = "* marks the best of a row, or a significant p-value. ± is the standard deviation over the repeats."
+        return "\n\n".join([*map(_aligned, sheets), key, *map(paragraph, self.notes)]) + "\n"
+
+    def record(self) -> dict[str, Any]:
+        results, headline = self.results, self.analyses[0]
+        return {
+            "protocol": results.experiment.protocol,
+            "datasets": [info.name for info in results.datasets],
+            "methods": [variant.label for variant in results.variants],
+            "cells": {"all": len(results.keys), "finished": len(results.outcomes), "failed": len(results.failures)},
+            "results": self.runs,
+            "statistics": _statistics_record(headline) if headline.ranked else None,
+            "conclusion": conclusion(headline),
+            "notices": [*cautions(results), *results.notices],
+        }
+
+
+def _statistics_record(analysis: Analysis) -> dict[str, Any]:
+    labels = [analysis.results.variants[index].label for index in analysis.summary.variants]
+
+    def by_method(values: np.ndarray) -> dict[str, Any]:
+        return dict(zip(labels, map(by_method, values) if values.ndim > 1 else values.tolist(), strict=True))
+
+    record = {
+        "datasets": analysis.sets,
+        "alpha": analysis.alpha,
+        "mean_accuracy": by_method(analysis.summary.overall[analysis.summary.variants]),
+        "mean_ranks": by_method(analysis.mean_ranks),
+        "efficiency": by_method(analysis.efficiency),
+    }
+    if not analysis.testable:
+        return record
+    friedman = analysis.friedman
+    return record | {
+        "friedman": {"chi_square": friedman.chi_square, "p_value": friedman.p_value},
+        "iman_davenport": {"f": friedman.f if np.isfinite(friedman.f) else None, "p_value": friedman.f_p_value},
+        "nemenyi": {"critical_difference": analysis.nemenyi_difference, "p_values": by_method(analysis.nemenyi)},
+        "bonferroni_dunn": {
+            "control": labels[0],
+            "critical_difference": analysis.bonferroni_dunn_difference,
+            "p_values": by_method(analysis.bonferroni_dunn),
+        },
+        "wilcoxon_holm": {"p_values": by_method(analysis.wilcoxon_holm)},
+    }
+
+
+def _aligned(sheet: Sheet) -> str:
+    header = [f"{text} " for text in sheet.headings]
+    lines = [header, *([shown(cell) + " *"[is_marked(cell)] for cell in row] for row in sheet.rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    padded = ([line[0].ljust(widths[0]), *map(str.rjust, line[1:], widths[1:])] for line in lines)
+    return "\n".join([sheet.title, *("  ".join(line).rstrip() for line in padded)])
+
+
+def _spelled(value: Any) -> Any:
+    if isinstance(value, float):
+        return "" if np.isnan(value) else repr(value).removesuffix(".0")
+    return as_text(value) if isinstance(value, str) else value
+
+
+def _csv(header: Iterable[str], rows: Iterable[Iterable[Any]]) -> bytes:
+    return csv_bytes(header, (map(_spelled, row) for row in rows))
