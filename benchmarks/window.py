@@ -85,18 +85,24 @@ def first_paints() -> None:
 def run_to_the_end(title: str, workspace: "Workspace") -> float:
     session = workspace.session
     watch(
-        f"{title}: Run to subset and rules", workspace.algorithm_panel.run_button.click, lambda: session.runs[-1].result
+        f"{title}: Run to subset and rules",
+        workspace.algorithm_panel.run_button.click,
+        lambda: session.runs.all[-1].result,
     )
-    watch(f"{title}: on to the held-out score", nothing, lambda: session.runs[-1].answer.held_out)
-    watch(f"{title}: on to the further evidence", nothing, lambda: session.active is None)
-    return session.runs[-1].seconds
+    watch(f"{title}: on to the held-out score", nothing, lambda: session.runs.all[-1].answer.held_out)
+    watch(f"{title}: on to the further evidence", nothing, lambda: session.runs.active is None)
+    return session.runs.all[-1].seconds
 
 
 def launch(window: MainWindow, title: str) -> None:
     """The first example is run as soon as the window allows."""
     watch(f"{title}: import", nothing, lambda: window.workspace)
     workspace = cast("Workspace", window.workspace)
-    watch(f"{title}: open the example", partial(window.open_example, EXAMPLES[0]), lambda: workspace.session.can_run)
+    watch(
+        f"{title}: open the example",
+        partial(window.open_file, EXAMPLES[0].path, EXAMPLES[0].target),
+        lambda: workspace.session.can_run,
+    )
     run_to_the_end(title, workspace)
     watch(f"{title}: prepare the other methods", nothing, lambda: window.workers.idle)
 
@@ -114,7 +120,7 @@ def exercise(window: MainWindow, path: Path) -> None:
     def stop_after(delay: float) -> tuple[float, float]:
         deadline, panel = time.perf_counter() + delay, workspace.algorithm_panel
         _, gap = wait(panel.run_button.click, lambda: time.perf_counter() > deadline)
-        waited, last_gap = wait(panel.stop_button.click, lambda: workspace.session.active is None)
+        waited, last_gap = wait(panel.stop_button.click, lambda: workspace.session.runs.active is None)
         return waited, max(gap, last_gap)
 
     stops = [stop_after(share * seconds) for share in _STOPS]
@@ -122,10 +128,10 @@ def exercise(window: MainWindow, path: Path) -> None:
 
 
 def run_and_delete(window: MainWindow) -> None:
-    wait(partial(window.open_example, EXAMPLES[0]), lambda: window.workers.idle)
+    wait(partial(window.open_file, EXAMPLES[0].path, EXAMPLES[0].target), lambda: window.workers.idle)
     workspace = cast("Workspace", window.workspace)
     for count in range(1, 111):
-        wait(workspace.algorithm_panel.run_button.click, lambda: workspace.session.active is None)
+        wait(workspace.algorithm_panel.run_button.click, lambda: workspace.session.runs.active is None)
         workspace.results_panel.remove_action.trigger()
         if count % 50 == 10:
             print(f"| memory after {count} deleted runs, {memory('VmRSS'):,.0f} MB | | |", flush=True)

@@ -35,7 +35,7 @@ def main() -> None:
     window.resize(1280, 690)
     window.show()
     save(window, "welcome")
-    window.open_example(EXAMPLES[0])
+    window.open_file(EXAMPLES[0].path, EXAMPLES[0].target)
     settle(window)
     assert window.workspace is not None
     window.workspace.algorithm_panel.run_button.click()

@@ -10,14 +10,14 @@ from PySide6.QtCore import QObject, Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QFontDatabase, QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from subsetlab_gui.app.error_log import Entry, ErrorLog
+from subsetlab_gui.app.error_log import ErrorLog, LogEntry
 from subsetlab_gui.widgets.basic import STRETCH, Banner, Frame, button, column, label, row
 
 _PLEA = "If you report this, please include the details."
 
 
 class ErrorDialog(QDialog):
-    def __init__(self, parent: QWidget | None, heading: str, advice: str, entry: Entry) -> None:
+    def __init__(self, parent: QWidget | None, heading: str, advice: str, entry: LogEntry) -> None:
         super().__init__(parent)
         self.setWindowTitle("Unexpected error")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -18,7 +18,7 @@ _LOGS_KEPT = 20
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     text: str
     #: None if the log could not be written.
     path: Path | None
@@ -31,7 +31,7 @@ class ErrorLog:
         self._folder = folder or user_log_path("subsetlab", appauthor=False)
         self._path = self._folder / f"{datetime.now():%Y-%m-%d-%H%M%S}-{os.getpid()}.log"
 
-    def write(self, details: str) -> Entry:
+    def write(self, details: str) -> LogEntry:
         return self._append(self._path, details, datetime.now())
 
     @contextmanager
@@ -48,7 +48,7 @@ class ErrorLog:
                 undo.callback(faulthandler.disable)
             yield
 
-    def take_crash(self) -> Entry | None:
+    def take_crash(self) -> LogEntry | None:
         """Move the crashes of earlier sessions into their logs, and give the latest."""
         latest = None
         for trace in sorted(self._folder.glob("*.crash")):
@@ -59,7 +59,7 @@ class ErrorLog:
                 trace.unlink()
         return latest
 
-    def _append(self, path: Path, details: str, when: datetime) -> Entry:
+    def _append(self, path: Path, details: str, when: datetime) -> LogEntry:
         versions = f"SubsetLab {__version__}, Python {platform.python_version()}, Qt {qVersion()}"
         text = f"{versions}\n{platform.platform()}\n{when:%Y-%m-%d %H:%M:%S}\n\n{details}"
         try:
@@ -69,8 +69,8 @@ class ErrorLog:
             with path.open("a", encoding="utf-8", errors="backslashreplace") as file:
                 file.write(f"{text}\n")
         except OSError:
-            return Entry(text, None)
-        return Entry(text, path)
+            return LogEntry(text, None)
+        return LogEntry(text, path)
 
 
 @contextmanager

@@ -1,35 +1,31 @@
 """The first view: open a table, or try an example."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QGridLayout, QPushButton, QWidget
 
-from subsetlab_gui.widgets.basic import STRETCH, button, column, label, row, tooltip
+from subsetlab_gui.app.commands import Commands
+from subsetlab_gui.widgets.basic import STRETCH, button, column, label, row
 from subsetlab_resources import EXAMPLES, ICON, Example
 
 _MOST_RECENT = 5
 
 
 class Welcome(QWidget):
-    open_requested = Signal()
-    paste_requested = Signal()
-    compare_requested = Signal()
-    example_chosen = Signal(object)
-    file_chosen = Signal(object)
-    tour_requested = Signal()
-
-    def __init__(self, recent: Sequence[Path]) -> None:
+    def __init__(self, commands: Commands, recent: Sequence[Path]) -> None:
         super().__init__()
+        self._commands = commands
         icon = label()
         icon.setPixmap(QIcon(str(ICON)).pixmap(56, 56))
-        self.open_button = button("Open a table…", self.open_requested.emit, "primary")
+        self.open_button = button("Open a table…", commands.choose_file, "primary")
         self.open_button.setMinimumSize(170, 38)
-        self.paste_button = button("Paste", self.paste_requested.emit)
+        self.paste_button = button("Paste", commands.paste)
         self.paste_button.setToolTip("Open the cells that you copied in a spreadsheet.")
-        self.compare_button = button("Compare methods…", self.compare_requested.emit)
+        self.compare_button = button("Compare methods…", commands.show_compare)
         self.compare_button.setToolTip("Run several methods on several tables, with statistics.")
         for plain in (self.paste_button, self.compare_button):
             plain.setMinimumHeight(38)
@@ -40,7 +36,7 @@ class Welcome(QWidget):
             grid.addWidget(card, index // 4, index % 4)
 
         self.recent_buttons = [self._recent_link(path) for path in recent[:_MOST_RECENT]]
-        tour = button("Take the five-minute tour", self.tour_requested.emit, "link")
+        tour = button("Take the five-minute tour", partial(commands.show_manual, "tour"), "link")
         pitch = "Find the few columns that matter, with an honest score and rules you can read."
         content = column(
             row(icon, column(label("SubsetLab", "hero"), label(pitch, "muted"), spacing=2), STRETCH, tour, spacing=16),
@@ -60,14 +56,11 @@ class Welcome(QWidget):
 
     def _recent_link(self, path: Path) -> QPushButton:
         name = self.fontMetrics().elidedText(path.name, Qt.TextElideMode.ElideMiddle, 160)
-        link = button(name.replace("&", "&&"), lambda: self.file_chosen.emit(path), "link")
-        link.setToolTip(tooltip(str(path)))
-        return link
+        return button(name.replace("&", "&&"), partial(self._commands.open_file, path), "link", str(path))
 
     def _card(self, example: Example) -> QPushButton:
-        card = button("", lambda: self.example_chosen.emit(example), "example")
+        card = button("", partial(self._commands.open_file, example.path, example.target), "example", example.credit)
         card.setAccessibleName(example.title)
-        card.setToolTip(tooltip(example.credit))
         card.setFixedSize(224, 72)
         question = label(example.question, "muted", wrap=True)
         question.setAlignment(Qt.AlignmentFlag.AlignTop)

@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import QMimeData, QSize, QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QStackedWidget
 
@@ -17,18 +17,16 @@ from subsetlab.storage import PROJECT_SUFFIX
 from subsetlab_gui.app.collector import freeze_once
 from subsetlab_gui.app.manual import Manual
 from subsetlab_gui.app.menus import Menus
-from subsetlab_gui.app.preferences import Preferences
 from subsetlab_gui.app.welcome import Welcome
-from subsetlab_gui.panels.dataset.opening_bar import OpeningBar
 from subsetlab_gui.project.recovery_bar import RecoveryBar
+from subsetlab_gui.state.preferences import Preferences
 from subsetlab_gui.state.workers import Workers
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import Banner, Frame, button, column
-from subsetlab_resources import FOLDER, Example
+from subsetlab_gui.widgets.basic import Banner, Frame, button, column, local_files
+from subsetlab_resources import FOLDER
 
 if TYPE_CHECKING:
     from subsetlab_gui.app.workspace import Workspace
-    from subsetlab_gui.state.opening import Opening
 
 _ROOM_FOR_FRAME = QSize(4, 32)
 _FILE_KINDS = f"Tables and projects ({' '.join(f'*{suffix}' for suffix in (*SUFFIXES, PROJECT_SUFFIX))});;All files (*)"
@@ -48,34 +46,25 @@ class MainWindow(QMainWindow):
         #: None until the engine has been imported.
         self.workspace: Workspace | None = None
         self._waiting: Callable[[Workspace], object] | None = None
-        self._refused: Opening | None = None
         self._leaving = False
 
-        self.banner, self.welcome, self._pages = Banner(), Welcome(self.preferences.recent), QStackedWidget()
-        self.welcome.open_requested.connect(self.choose_file)
-        self.welcome.paste_requested.connect(self.paste)
-        self.welcome.compare_requested.connect(self.show_compare)
-        self.welcome.file_chosen.connect(self.open_file)
-        self.welcome.tour_requested.connect(partial(self.show_manual, "tour"))
+        self.banner, self.welcome, self._pages = Banner(), Welcome(self, self.preferences.recent), QStackedWidget()
         self.recovery_bar = RecoveryBar(
-            lambda orphan: self._when_ready(lambda ready: ready.keeper.open(orphan.path, orphan))
+            lambda orphan: self._when_ready(lambda ready: ready.project.open(orphan.path, orphan))
         )
-        self.options_button = button("Import options…", self._preview_refused)
+        self.options_button = button("Import options…", lambda: self._when_ready(lambda ready: ready.preview_refused()))
         cast(QBoxLayout, self.banner.layout()).insertWidget(1, self.options_button)
         self.banner.unexpected.connect(self.options_button.hide)
-        self.opening_bar = OpeningBar(lambda: self._when_ready(lambda workspace: workspace.session.cancel_opening()))
-        self.statusBar().addPermanentWidget(self.opening_bar)
-        self.opening_bar.hide()
-        self.welcome.example_chosen.connect(self.open_example)
         self._pages.addWidget(self.welcome)
-        layout = column(self.banner, self.recovery_bar, (self._pages, 1))
-        layout.setContentsMargins(10, 4, 10, 0)
+        layout = column(self.banner, self.recovery_bar, (self._pages, 1), margin=(10, 4, 10, 0))
         self.setCentralWidget(Frame(layout=layout))
-        self.menus = Menus(self)
+        self.menus = Menus(self.menuBar(), self, self.preferences)
         self.manual: Manual | None = None
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().showMessage("Starting…")
-        self.workers.start(partial(import_module, "subsetlab_gui.app.workspace"), self._imported, self._report)
+        self.workers.failed.connect(self._report)
+        self.workers.activity.connect(self.statusBar().showMessage)
+        self.workers.start(partial(import_module, "subsetlab_gui.app.workspace"), self._imported)
 
     def choose_file(self) -> None:
         if path := self._ask_for_file():
@@ -85,9 +74,6 @@ class MainWindow(QMainWindow):
         if path := self._ask_for_file():
             self._when_ready(lambda workspace: workspace.preview_file(path))
 
-    def open_example(self, example: Example) -> None:
-        self.open_file(example.path, example.target)
-
     def open_file(self, path: Path, target: str | None = None) -> None:
         if path.suffix.lower() == ".toml":
             self.show_compare(path)
@@ -95,7 +81,7 @@ class MainWindow(QMainWindow):
         if self.workspace is None:
             self.statusBar().showMessage(f"Opening {path.name}…")
         if path.suffix.lower() == PROJECT_SUFFIX:
-            self._when_ready(lambda workspace: workspace.keeper.open(path))
+            self._when_ready(lambda workspace: workspace.project.open(path))
             return
         self._when_ready(lambda workspace: workspace.open(path, target))
 
@@ -109,17 +95,16 @@ class MainWindow(QMainWindow):
     def paste(self) -> None:
         """Open the clipboard's cells, or the file that was copied to it."""
         clipboard = QGuiApplication.clipboard()
-        if (data := clipboard.mimeData()) and (path := _dropped_file(data)):
-            self.open_file(path)
+        if (data := clipboard.mimeData()) and (paths := local_files(data)):
+            self.open_file(paths[0])
         elif (text := clipboard.text()).strip():
             self._when_ready(lambda workspace: workspace.paste(text))
         else:
-            self._report(
-                InputError("The clipboard holds no table. Copy the cells, with their header, and paste again.")
-            )
+            advice = "Copy the cells, with their header, and paste again."
+            self._report(InputError(f"The clipboard holds no table. {advice}"))
 
     def save(self, ask: bool = False) -> None:
-        self._when_ready(lambda workspace: workspace.keeper.save(ask=ask))
+        self._when_ready(lambda workspace: workspace.project.save(ask=ask))
 
     def set_theme(self, choice: str) -> None:
         theme.apply(choice)
@@ -137,19 +122,19 @@ class MainWindow(QMainWindow):
         self.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _dropped_file(event.mimeData()):
+        if local_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if path := _dropped_file(event.mimeData()):
+        if paths := local_files(event.mimeData()):
             event.acceptProposedAction()
-            self.open_file(path)
+            self.open_file(paths[0])
 
     def closeEvent(self, event: QCloseEvent) -> None:
         workspace = self.workspace
-        if workspace is not None and workspace.keeper.unsaved and not self._leaving:
+        if workspace is not None and workspace.project.unsaved and not self._leaving:
             event.ignore()
-            workspace.keeper.leave(lambda: QTimer.singleShot(0, self, self.close_without_asking))
+            workspace.project.leave(lambda: QTimer.singleShot(0, self, self.close_without_asking))
             return
         self.preferences.remember("geometry", self.saveGeometry())
         self.hide()  # at once: an import or a compile cannot be cut short
@@ -158,7 +143,7 @@ class MainWindow(QMainWindow):
             workspace.stop_all()
         self.workers.close()
         if workspace is not None:
-            workspace.keeper.close()
+            workspace.project.close()
         self.recovery_bar.release()
         event.accept()
 
@@ -167,21 +152,19 @@ class MainWindow(QMainWindow):
         self._pages.addWidget(workspace)
         workspace.dataset_panel.open_requested.connect(self.choose_file)
         session = workspace.session
-        session.failed.connect(self._report)
-        session.refused.connect(self._offer_options)
-        session.data_changed.connect(self._follow_opening)
-        session.activity.connect(self.statusBar().showMessage)
-        session.opened.connect(self._show_workspace)
-        session.run_started.connect(self.banner.hide)
-        session.warmed_up.connect(freeze_once)
+        self.statusBar().addPermanentWidget(workspace.opening_bar)
+        session.data.refused.connect(self.options_button.show)
+        session.data.opened.connect(partial(self._show_workspace, workspace))
+        session.runs.started.connect(self.banner.hide)
+        session.warm_up.finished.connect(freeze_once)
         workspace.results_panel.compare.started.connect(self.banner.hide)
-        workspace.results_panel.comparing.connect(self._follow_comparing)
-        workspace.keeper.changed.connect(self._show_title)
-        workspace.keeper.used.connect(self._remember_file)
-        workspace.keeper.recovered.connect(self.recovery_bar.recovered)
+        workspace.results_panel.comparing.connect(partial(self._follow_comparing, workspace))
+        workspace.project.changed.connect(partial(self._show_title, workspace))
+        workspace.project.used.connect(self._remember_file)
+        workspace.project.recovered.connect(self.recovery_bar.recovered)
         workspace.restoreState(self.preferences.layout("panels"))
         self.menus.attach(workspace)
-        session.warm_up()
+        session.warm_up.start()
         if self._waiting is not None:
             self._waiting(workspace)
 
@@ -203,43 +186,24 @@ class MainWindow(QMainWindow):
         self.options_button.hide()
         self.banner.report(error)
 
-    def _offer_options(self, opening: "Opening") -> None:
-        self._refused = opening
-        self.options_button.show()
-
-    def _preview_refused(self) -> None:
-        if refused := self._refused:
-            self._when_ready(lambda workspace: workspace.preview(refused))
-
-    def _follow_opening(self) -> None:
-        opening = self.workspace.session.opening if self.workspace else None
-        self.opening_bar.follow((lambda: opening.share) if opening else None)
-
-    def _follow_comparing(self, comparing: bool) -> None:
-        session = self.workspace.session if self.workspace else None
-        if not comparing and session and session.table is None and not session.runs:
+    def _follow_comparing(self, workspace: "Workspace", comparing: bool) -> None:
+        if not comparing and workspace.session.data.table is None and not workspace.session.runs.all:
             self._pages.setCurrentWidget(self.welcome)
 
-    def _show_workspace(self) -> None:
-        opening = self.workspace.session.last_opened if self.workspace else None
+    def _show_workspace(self, workspace: "Workspace") -> None:
+        opening = workspace.session.data.last_opened
         if opening is not None and isinstance(opening.source, Path):
             self._remember_file(opening.source)
-        self._show_title()
-        self._pages.setCurrentIndex(1)
+        self._show_title(workspace)
+        self._pages.setCurrentWidget(workspace)
 
-    def _show_title(self) -> None:
-        if self.workspace is None:
-            return
-        keeper, table = self.workspace.keeper, self.workspace.session.table
-        name = keeper.path.name if keeper.path else table.name if table else None
-        self.setWindowTitle(f"{name}{' •' * keeper.unsaved} – SubsetLab" if name else "SubsetLab")
-        self.menus.offer_saving(table is not None or bool(self.workspace.session.runs))
+    def _show_title(self, workspace: "Workspace") -> None:
+        project, table = workspace.project, workspace.session.data.table
+        name = project.path.name if project.path else table.name if table else None
+        self.setWindowTitle(f"{name}{' •' * project.unsaved} – SubsetLab" if name else "SubsetLab")
+        self.menus.offer_saving(table is not None or bool(workspace.session.runs.all))
 
     def _remember_file(self, path: Path) -> None:
         if FOLDER not in path.parents:
             self.preferences.add_recent(path)
             self.preferences.remember("folder", str(path.parent))
-
-
-def _dropped_file(data: QMimeData) -> Path | None:
-    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -9,6 +9,7 @@ from subsetlab.data.opening import Pasted
 from subsetlab.io.origin import ReadOptions
 from subsetlab_gui.panels.algorithm.panel import AlgorithmPanel
 from subsetlab_gui.panels.dataset.import_dialog import ImportDialog
+from subsetlab_gui.panels.dataset.opening_bar import OpeningBar
 from subsetlab_gui.panels.dataset.panel import DatasetPanel
 from subsetlab_gui.panels.results.panel import ResultsPanel
 from subsetlab_gui.project.controller import ProjectController
@@ -25,7 +26,8 @@ class Workspace(QSplitter):
         self.dataset_panel = DatasetPanel(self.session)
         self.algorithm_panel = AlgorithmPanel(self.session)
         self.results_panel = ResultsPanel(self.session)
-        self.keeper = ProjectController(self, self.session, self.algorithm_panel)
+        self.project = ProjectController(self, self.session)
+        self.opening_bar = OpeningBar(self.session.data)
         self.import_dialog: ImportDialog | None = None
 
         self._side = column((self.dataset_panel, 1), self.algorithm_panel, spacing=10)
@@ -38,38 +40,40 @@ class Workspace(QSplitter):
         self.setStretchFactor(1, 1)
         self.setSizes([370, 900])
         self.algorithm_panel.settings_toggle.toggled.connect(self._make_room_for_settings)
-        self.session.opened.connect(self._greet_table)
+        self.session.data.opened.connect(self._follow_table)
         self.results_panel.comparing.connect(side.setHidden)  # that tab has its own tables and Run button
-        self.dataset_panel.options_requested.connect(self._preview_open_table)
+        self.dataset_panel.options_requested.connect(lambda: self.preview(self.session.data.last_opened))
 
     def open(self, source: Path | Pasted, target: str | None = None, options: ReadOptions | None = None) -> None:
-        self.keeper.leave_table(partial(self.session.open, source, target, options))
+        self.project.leave_table(partial(self.session.data.open, source, target, options))
 
     def paste(self, text: str) -> None:
         self.open(Pasted(text))
 
     def stop_all(self) -> None:
         """A closing window waits for its workers, so they must be told first."""
-        self.session.close()
+        self.session.data.cancel_opening()
+        self.session.runs.close()
         if (page := self.results_panel.compare.page) is not None:
-            page.bench.stop()
+            page.controller.close()
 
-    def preview(self, opening: Opening) -> None:
+    def preview(self, opening: Opening | None) -> None:
         """Show how a file is read, and open it once the user agrees."""
-        session, self.import_dialog = self.session, ImportDialog(self, self.session.workers, opening)
-        is_open = opening is session.last_opened
-        self.import_dialog.confirmed.connect(session.reopen if is_open else partial(self.open, opening.source, None))
+        if opening is None:
+            return
+        data, self.import_dialog = self.session.data, ImportDialog(self, self.session.workers, opening)
+        is_open = opening is data.last_opened
+        self.import_dialog.confirmed.connect(data.reopen if is_open else partial(self.open, opening.source, None))
         self.import_dialog.open()
+
+    def preview_refused(self) -> None:
+        self.preview(self.session.data.last_refused)
 
     def preview_file(self, path: Path) -> None:
         self.preview(Opening(path))
 
-    def _preview_open_table(self) -> None:
-        if self.session.last_opened is not None:
-            self.preview(self.session.last_opened)
-
-    def _greet_table(self) -> None:
-        table, opening = self.session.table, self.session.last_opened
+    def _follow_table(self) -> None:
+        table, opening = self.session.data.table, self.session.data.last_opened
         if table and table.origin.doubts and opening and not opening.previewed:
             self.preview(opening)
         self.algorithm_panel.settings_toggle.setChecked(False)

@@ -5,7 +5,9 @@ from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDropEvent, QMouseEvent
-from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QSizePolicy, QTreeWidget, QTreeWidgetItem
+
+from subsetlab_gui.widgets.basic import restyle
 
 
 class _StickyMenu(QMenu):
@@ -100,8 +102,3 @@ class TickList(QTreeWidget):
     def tick_all(self, ticked: bool) -> None:
         for item in self.entries():
             item.tick(ticked)
-
-
-def restyle(widget: QWidget, look: str) -> None:
-    widget.setProperty("look", look)
-    widget.style().polish(widget)

@@ -45,7 +45,7 @@ class DataList(Frame):
         menu.addAction("Files…", self._choose_files)
         menu.addAction("Every table in a folder…", self._choose_folder)
         self.add_open_table = menu.addAction("The open table, as it is set up", self._add_open_table)
-        menu.aboutToShow.connect(lambda: self.add_open_table.setEnabled(session.dataset is not None))
+        menu.aboutToShow.connect(lambda: self.add_open_table.setEnabled(session.data.dataset is not None))
         add.setMenu(menu)
         every, none = (button(text, partial(self.list.tick_all, text == "All"), "link") for text in ("All", "None"))
         heading = row(label("DATA SETS", "section"), STRETCH, every, none, spacing=12)
@@ -85,7 +85,7 @@ class DataList(Frame):
                 if accepted and each.source is source:
                     each.show_source(replace(source, target=name))
 
-        self._session.workers.start(partial(column_names, source), ask, self._session.failed.emit)
+        self._session.workers.start(partial(column_names, source), ask)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -118,7 +118,5 @@ class DataList(Frame):
             self.add([Path(name)])
 
     def _add_open_table(self) -> None:
-        if (session := self._session).dataset is not None:
-            session.workers.start(
-                partial(source_of, session.dataset), lambda new: self._add([new]), session.failed.emit
-            )
+        if (dataset := self._session.data.dataset) is not None:
+            self._session.workers.start(partial(source_of, dataset), lambda new: self._add([new]))

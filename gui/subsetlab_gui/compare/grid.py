@@ -19,10 +19,9 @@ from subsetlab.experiments.results import Cell, Results
 from subsetlab.experiments.variants import BASELINE
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting.experiment.tables import measure_sheet
-from subsetlab_gui.compare.choices import restyle
-from subsetlab_gui.compare.controller import ExperimentController
+from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import Frame, column, label, tooltip
+from subsetlab_gui.widgets.basic import Frame, column, label, restyle, tooltip
 from subsetlab_gui.widgets.sheet_view import Index, SheetView
 
 _BAR_WIDTH = 84
@@ -32,18 +31,18 @@ _HINT = "Click an entry to see its runs. Bold is the best of its row; ± is the 
 class _Progress(QStyledItemDelegate):
     """Under each entry that is not complete, a bar with a part for each repeat."""
 
-    def __init__(self, view: SheetView, bench: ExperimentController) -> None:
+    def __init__(self, view: SheetView, controller: ExperimentController) -> None:
         super().__init__(view)
-        self._bench = bench
+        self._controller = controller
 
     def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
         return QSize(max(super().sizeHint(option, index).width() + 24, _BAR_WIDTH + 44), 0)
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
-        if self._bench.report is None:
+        if self._controller.report is None:
             return
-        results, colours, area = self._bench.report.results, theme.colours(), option.rect
+        results, colours, area = self._controller.report.results, theme.colours(), option.rect
         if index.row() == len(results.datasets):
             painter.fillRect(QRectF(area.left(), area.top(), area.width(), 1), QColor(colours.border))
         if index.row() >= len(results.datasets) or index.column() == 0:
@@ -51,7 +50,7 @@ class _Progress(QStyledItemDelegate):
         cells = _cells(results, index.row(), index.column() - 1)
         if all(cell in results.outcomes for cell in cells):
             return
-        running, step = self._bench.active.running if self._bench.active else (), _BAR_WIDTH / len(cells)
+        running, step = self._controller.active.running if self._controller.active else (), _BAR_WIDTH / len(cells)
         for cell in cells:
             colour = colours.faint if cell in running else colours.border
             colour = (
@@ -65,16 +64,16 @@ def _cells(results: Results, dataset: int, variant: int) -> list[Cell]:
     return [Cell(dataset, variant, repeat) for repeat in range(results.experiment.repeats)]
 
 
-class Grid(Frame):
-    def __init__(self, bench: ExperimentController) -> None:
+class ResultsGrid(Frame):
+    def __init__(self, controller: ExperimentController) -> None:
         super().__init__()
-        self._bench = bench
+        self._controller = controller
         self._analysis: Analysis | None = None
         self.table = SheetView("Results", splits_headings=True)
         self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
         self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
         self.table.verticalHeader().setDefaultSectionSize(27)
-        self.table.setItemDelegate(_Progress(self.table, bench))
+        self.table.setItemDelegate(_Progress(self.table, controller))
         self.detail = label(_HINT, "muted", wrap=True)
         self.runs = QListWidget()
         self.runs.setAccessibleName("Runs of this entry")
@@ -145,4 +144,4 @@ class Grid(Frame):
         if (cells := self._chosen()) and self._analysis:
             results, cell = self._analysis.results, cells[repeat]
             if cell not in results.failures and results.variants[cell.variant].method != BASELINE.id:
-                self._bench.open_run(cell)
+                self._controller.open_run(cell)

@@ -1,12 +1,9 @@
 """The Compare tab itself: its pages, its files, and Run, Pause and Stop."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QMenu, QProgressBar, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QTabBar
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import Experiment
@@ -14,26 +11,24 @@ from subsetlab.experiments.file import load_experiment, save_experiment
 from subsetlab.experiments.papers import PAPERS, Paper
 from subsetlab.experiments.results import INDEX_NAME
 from subsetlab.phrases import quoted_list
-from subsetlab_gui.compare.controller import ExperimentController
-from subsetlab_gui.compare.exporting import ExportMenu
+from subsetlab_gui.compare.exporting import experiment_export_menu
 from subsetlab_gui.compare.setup import Setup
 from subsetlab_gui.compare.views import View, Views
 from subsetlab_gui.export.saving import Saver
-from subsetlab_gui.panels.algorithm.panel import RUN_KEYS
+from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, row, tooltip
+from subsetlab_gui.widgets.basic import STRETCH, column, menu_button, row, tooltip
+from subsetlab_gui.widgets.job_panel import JobPanel
 
 _RESUMING = "Runs that have finished before are not run again, so a stopped experiment goes on where it was."
 
 
-class ComparePage(Frame):
-    started = Signal()
-
+class ComparePage(JobPanel):
     def __init__(self, session: Session) -> None:
-        super().__init__()
-        self._session, self._saver = session, Saver(self, session)
-        self.bench = bench = ExperimentController(self, session)
-        self.setup, self.views = Setup(session), Views(bench)
+        controller = ExperimentController(session)
+        super().__init__(controller, self.run)
+        self._session, self._saver, self.controller = session, Saver(self, session), controller
+        self.setup, self.views = Setup(session), Views(controller)
         self._pages = QStackedWidget()
         self._pages.addWidget(self.setup)
         self._pages.addWidget(self.views)
@@ -43,44 +38,36 @@ class ComparePage(Frame):
             self.navigation.addTab(title)
 
         self.experiment_menu = self._experiment_menu()
-        self.experiment_button, self.export_button = button("Experiment", look="menu"), button("Export", look="menu")
-        self.experiment_button.setMenu(self.experiment_menu)
-        self.export_menu = ExportMenu(self.views, bench, self._saver)
-        self.export_button.setMenu(self.export_menu)
-        self.run_button = button("Run", self.run, "primary")
+        self.export_menu = experiment_export_menu(self.views, controller, self._saver)
+        self.experiment_button = menu_button("Experiment", self.experiment_menu)
+        self.export_button = menu_button("Export", self.export_menu)
         self.run_button.setToolTip(tooltip(_RESUMING))
         self.run_button.setMinimumWidth(120)
-        self.pause_button, self.stop_button = button("Pause", bench.toggle_pause), button("Stop", bench.stop)
         self.pause_button.setMinimumWidth(84)
-        self.progress, self.status = QProgressBar(textVisible=False, maximum=1000), ShortLabel(look="small")
         controls = self.run_button, self.pause_button, self.stop_button
-        for widget, keys in zip(controls, RUN_KEYS, strict=True):
-            widget.setShortcut(keys)
         footer = row(row(*controls), (column(self.progress, self.status, spacing=4), 1), self.export_button, spacing=16)
-        layout = column(row(self.navigation, STRETCH, self.experiment_button), (self._pages, 1), footer, spacing=10)
-        layout.setContentsMargins(2, 10, 2, 0)
-        self.setLayout(layout)
+        heading = row(self.navigation, STRETCH, self.experiment_button)
+        self.setLayout(column(heading, (self._pages, 1), footer, spacing=10, margin=(2, 10, 2, 0)))
 
         self.navigation.currentChanged.connect(self._show_page)
-        bench.changed.connect(self._follow)
-        bench.replaced.connect(self._leave_setup)
-        bench.opened.connect(self._fill)
+        controller.changed.connect(self._follow)
+        controller.replaced.connect(self._leave_setup)
+        controller.opened.connect(self._fill)
         self._follow()
 
     def run(self, fresh: bool = False) -> None:
-        with self._reporting():
-            self.bench.start(self.setup.experiment(), self.setup.form.scheduler.text().strip() or None, fresh)
-            self.started.emit()
+        with self._session.reporting():
+            self.controller.run(self.setup.experiment(), self.setup.form.scheduler.text().strip() or None, fresh)
 
     def open_file(self, path: Path) -> None:
         """An experiment file, or the index of a folder of results."""
-        with self._reporting():
-            if self.bench.active is not None:
+        with self._session.reporting():
+            if self.controller.active is not None:
                 raise InputError("An experiment is running. Stop it before you open another.")
-            self.bench.give_up_restoring()
+            self.controller.cancel_restoring()
             self._saver.folder = path.parent
             if path.suffix.lower() == ".json":
-                self.bench.open_results(path)
+                self.controller.open_results(path)
             else:
                 self.setup.fill(load_experiment(path))
                 self.show_view(None)
@@ -107,7 +94,7 @@ class ComparePage(Frame):
             self.open_file(Path(name))
 
     def _save(self) -> None:
-        with self._reporting():
+        with self._session.reporting():
             experiment = self.setup.experiment()
             if path := self._saver.ask_file("Save this experiment", "experiment.toml", ["toml"]):
                 self._saver.write(partial(save_experiment, experiment, path), f"Saved {path}")
@@ -115,14 +102,14 @@ class ComparePage(Frame):
     def _choose_paper(self, paper: Paper) -> None:
         title = f"Choose the folder that has {quoted_list(list(paper.datasets), 3)}"
         if name := QFileDialog.getExistingDirectory(self, title, str(self._saver.folder)):
-            with self._reporting():
+            with self._session.reporting():
                 experiment, notices = paper.on(Path(name))
                 self.setup.fill(experiment)
                 self.show_view(None)
                 self._session.activity.emit(" ".join(notices))
 
     def _fill(self, experiment: Experiment) -> None:
-        with self._reporting():  # results stay readable even where a method of theirs has since been changed
+        with self._session.reporting():  # results stay readable even where a method of theirs has since been changed
             self.setup.fill(experiment)
 
     def _leave_setup(self) -> None:
@@ -136,21 +123,9 @@ class ComparePage(Frame):
         self.views.refresh()
 
     def _follow(self) -> None:
-        active, report = self.bench.active, self.bench.report
-        self.run_button.setEnabled(active is None)
+        active, report = self.controller.active, self.controller.report
+        self.enable_controls(active is None)
         self.experiment_button.setEnabled(active is None)
-        for widget in (self.pause_button, self.stop_button):
-            widget.setEnabled(active is not None and not active.token.stopped)
-        self.pause_button.setText("Resume" if active is not None and active.token.paused else "Pause")
-        self.pause_button.setShortcut(RUN_KEYS[1])  # a new text clears it
         self.export_button.setEnabled(report is not None and report.results.ended > 0)
         share = active.progress if active else report.results.ended / len(report.results.keys) if report else 0
-        self.progress.setValue(round(1000 * share))
-        self.status.setText(self.bench.status)
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self._session.failed.emit(error)
+        self.show_progress(share, self.controller.status)

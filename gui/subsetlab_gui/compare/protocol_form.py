@@ -13,8 +13,8 @@ from subsetlab.reporting.experiment.conclusion import WARNINGS
 from subsetlab.runs.plan import parameters_of
 from subsetlab_gui.compare.choices import ManyChoices
 from subsetlab_gui.compare.sweep_dialog import typed_values
-from subsetlab_gui.panels.algorithm.settings_form import NumberBox
 from subsetlab_gui.widgets.basic import label, tooltip
+from subsetlab_gui.widgets.forms import NumberBox
 
 _BUDGET_HELP = (
     "A fair race gives each search the same budget. Population searches then run until it is spent, without "

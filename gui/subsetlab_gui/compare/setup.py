@@ -11,13 +11,12 @@ from subsetlab.experiments.design import BUDGETS, DatasetSpec, Experiment, Metho
 from subsetlab.experiments.variants import BASELINE, expand_variants
 from subsetlab.methods import DEFAULT_METHOD
 from subsetlab.phrases import counted
-from subsetlab_gui.compare.choices import restyle
 from subsetlab_gui.compare.data_list import DataList
 from subsetlab_gui.compare.method_list import MethodList
 from subsetlab_gui.compare.protocol_form import ProtocolForm
 from subsetlab_gui.compare.sweep_dialog import SweepDialog, in_brief
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
+from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, restyle, row, scrolling
 from subsetlab_resources import EXAMPLES
 
 _FIRST = Experiment(

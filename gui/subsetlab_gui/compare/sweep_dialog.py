@@ -13,8 +13,8 @@ from subsetlab.experiments.design import BUDGETS, MethodSpec, as_list
 from subsetlab.experiments.variants import ALL_METHODS, settings_of, shared_only
 from subsetlab.methods import METHODS
 from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
-from subsetlab_gui.compare.choices import ManyChoices, restyle
-from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, scrolling, tooltip
+from subsetlab_gui.compare.choices import ManyChoices
+from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, restyle, row, scrolling, tooltip
 
 #: These shape what a single run shows, and nothing that an experiment measures.
 _NO_EFFECT = ("evidence", "rule_model", "rule_count")

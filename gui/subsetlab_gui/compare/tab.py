@@ -1,4 +1,4 @@
-"""The place of the Compare page among the tabs."""
+"""The tab that holds the Compare page."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -22,7 +22,7 @@ class CompareTab(QWidget):
     def build(self) -> ComparePage:
         if self.page is None:
             self.page = ComparePage(self._session)
-            self.page.started.connect(self.started)
+            self.page.controller.started.connect(self.started)
             self.setLayout(column(self.page))
-            self.page.bench.restore()
+            self.page.controller.restore()
         return self.page

@@ -15,11 +15,11 @@ from subsetlab.reporting.experiment.conclusion import WARNINGS, conclusion
 from subsetlab.reporting.experiment.report import ExperimentReport
 from subsetlab.reporting.experiment.tables import pairs_sheet, tests_sheet
 from subsetlab.reporting.sheets import Cell, shown
-from subsetlab_gui.compare.controller import ExperimentController
-from subsetlab_gui.compare.grid import Grid
+from subsetlab_gui.compare.grid import ResultsGrid
 from subsetlab_gui.compare.plots import ComparisonFigure
 from subsetlab_gui.compare.ranks import BONFERRONI_DUNN, NEMENYI, RankFigure
 from subsetlab_gui.plots.figure import Figure
+from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row
 from subsetlab_gui.widgets.sheet_view import SheetView
@@ -43,9 +43,9 @@ PLOT_FILES = {
 
 
 class Views(Frame):
-    def __init__(self, bench: ExperimentController) -> None:
+    def __init__(self, controller: ExperimentController) -> None:
         super().__init__()
-        self._bench, self.view = bench, View.TABLE
+        self._controller, self.view = controller, View.TABLE
         self._drawn: object = None
         self._choices = [self._choice(name) for name in ("Measure", "Data set", "Data set", "Setting", "Test")]
         # Curves on different data sets have no common scale, so their choice offers no mean.
@@ -54,7 +54,7 @@ class Views(Frame):
         self.conclusion, self.warning = label(look="strong", wrap=True), label(look="problem", wrap=True)
         self.conclusion.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.notes_button = button("", self._show_notes, "link")
-        self.grid, self.figure, self.ranks = Grid(bench), ComparisonFigure(), RankFigure()
+        self.grid, self.figure, self.ranks = ResultsGrid(controller), ComparisonFigure(), RankFigure()
         self.tests, self.pairs = label(wrap=True), SheetView("Pairs of methods")
         self.tests.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._statistics = Frame(layout=column((self.ranks, 1), self.tests))
@@ -66,12 +66,12 @@ class Views(Frame):
         choices = row(*self._choices, STRETCH, self.notes_button)
         self._heading = Frame(layout=column(choices, self.conclusion, self.warning, spacing=6))
         self.setLayout(column(self._heading, (self._pages, 1)))
-        bench.replaced.connect(self._greet_results)
-        bench.changed.connect(self.refresh)
+        controller.replaced.connect(self._greet_results)
+        controller.changed.connect(self.refresh)
 
     def refresh(self) -> None:
         """Draws only the view in front, and only if it would look different."""
-        report, running = self._bench.report, self._bench.active is not None
+        report, running = self._controller.report, self._controller.active is not None
         choices = [each.currentIndex() for each in self._choices]
         state = (report, running, self.view, choices, theme.colours())
         self.grid.table.viewport().update()
@@ -104,7 +104,7 @@ class Views(Frame):
             self._draw(self.figure, self.view, report)
 
     def why_empty(self, view: View) -> str | None:
-        report = self._bench.report
+        report = self._controller.report
         if view is View.TABLE:
             return None
         if report is None or not report.results.outcomes:
@@ -117,16 +117,16 @@ class Views(Frame):
 
     def picture(self, view: View, kind: str) -> bytes:
         """Always light, and at a fixed size, whatever the window looks like."""
-        assert self._bench.report is not None
+        assert self._controller.report is not None
         figure: Figure
         if view is View.STATISTICS:
-            figure, analysis = RankFigure(theme.LIGHT), self._analysis(self._bench.report)
+            figure, analysis = RankFigure(theme.LIGHT), self._analysis(self._controller.report)
             figure.resize(1000, 190 + 16 * min(len(analysis.titles), 20))
             figure.show_ranks(analysis, self.test.currentData())
         else:
             figure = ComparisonFigure(theme.LIGHT)
             figure.resize(1000, 560)
-            self._draw(figure, view, self._bench.report)
+            self._draw(figure, view, self._controller.report)
         try:
             return figure.picture(kind)
         finally:
@@ -169,8 +169,8 @@ class Views(Frame):
         return [*report.notes[1:], *report.results.notices]
 
     def _show_notes(self) -> None:
-        if self._bench.report is not None:
-            text = QPlainTextEdit("\n\n".join(self._notes(self._bench.report)), readOnly=True)
+        if self._controller.report is not None:
+            text = QPlainTextEdit("\n\n".join(self._notes(self._controller.report)), readOnly=True)
             dialog = QDialog(self)
             dialog.setWindowTitle("Notes on this experiment")
             dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -179,7 +179,7 @@ class Views(Frame):
             dialog.open()
 
     def _greet_results(self) -> None:
-        if (report := self._bench.report) is not None:
+        if (report := self._controller.report) is not None:
             _offer(self.measure, [(each.summary.measure.heading, each.summary.measure.key) for each in report.analyses])
             _offer(self.setting, [(key, key) for key in swept_settings(report.results)])
             names = [(shape.name, index) for index, shape in enumerate(report.results.datasets)]

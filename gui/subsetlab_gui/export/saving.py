@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from subsetlab.io.writing.folder import Survey
-from subsetlab_gui.app.preferences import Preferences
+from subsetlab_gui.state.preferences import Preferences
 from subsetlab_gui.state.session import Session
 
 
@@ -50,24 +50,10 @@ class Saver:
             if not (found.replaced or found.removed) or self._may_replace(found):
                 then(folder)
 
-        self.work("Checking the folder…", partial(survey, folder), surveyed)
+        self._session.workers.start(partial(survey, folder), surveyed, activity="Checking the folder…")
 
     def write(self, task: Callable[[], object], confirmation: str) -> None:
-        self.work("Saving…", task, lambda _: self._session.activity.emit(confirmation))
-
-    def work(
-        self, activity: str, task: Callable[[], object], done: Callable[..., object],
-        failed: Callable[[BaseException], object] | None = None,
-    ) -> None:  # fmt: skip
-        """Shows `activity` in the status bar until the task has ended. Without `failed`, its error is reported."""
-        session = self._session
-
-        def ended(then: Callable[..., object], outcome: object) -> None:
-            session.activity.emit("")
-            then(outcome)
-
-        session.activity.emit(activity)
-        session.workers.start(task, partial(ended, done), partial(ended, failed or session.failed.emit))
+        self._session.workers.start(task, lambda _: self._session.activity.emit(confirmation), activity="Saving…")
 
     def _may_replace(self, survey: Survey) -> bool:
         buttons = QMessageBox.StandardButton

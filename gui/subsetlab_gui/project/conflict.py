@@ -7,13 +7,13 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
 
 
-class Choice(Enum):
+class ConflictAnswer(Enum):
     KEEP_BOTH = "Keep both"
     SAVE_AS = "Save as…"
     REPLACE = "Replace"
 
 
-def ask_about_conflict(owner: QWidget, path: Path) -> Choice | None:
+def ask_about_conflict(owner: QWidget, path: Path) -> ConflictAnswer | None:
     """None if the user cancels."""
     text = f"{path.name} has changed since you opened or saved it here. Another window may have saved runs in it."
     box = QMessageBox(
@@ -26,11 +26,11 @@ def ask_about_conflict(owner: QWidget, path: Path) -> Choice | None:
         "Replace: save only your work. Its other runs are lost."
     )
     roles = QMessageBox.ButtonRole
-    keep_both = box.addButton(Choice.KEEP_BOTH.value, roles.AcceptRole)
-    choices: dict[QAbstractButton, Choice] = {
-        keep_both: Choice.KEEP_BOTH,
-        box.addButton(Choice.SAVE_AS.value, roles.AcceptRole): Choice.SAVE_AS,
-        box.addButton(Choice.REPLACE.value, roles.DestructiveRole): Choice.REPLACE,
+    keep_both = box.addButton(ConflictAnswer.KEEP_BOTH.value, roles.AcceptRole)
+    choices: dict[QAbstractButton, ConflictAnswer] = {
+        keep_both: ConflictAnswer.KEEP_BOTH,
+        box.addButton(ConflictAnswer.SAVE_AS.value, roles.AcceptRole): ConflictAnswer.SAVE_AS,
+        box.addButton(ConflictAnswer.REPLACE.value, roles.DestructiveRole): ConflictAnswer.REPLACE,
     }
     box.setDefaultButton(keep_both)
     box.exec()

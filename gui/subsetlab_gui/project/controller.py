@@ -12,21 +12,21 @@ from subsetlab.data.recipe import Recipe
 from subsetlab.errors import InputError
 from subsetlab.io.writing.checksums import file_checksum
 from subsetlab.reporting.exports import protect_source
-from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Ending, Run, State
 from subsetlab.storage import PROJECT_SUFFIX
 from subsetlab.storage.project.archive import ChangedOnDisk, open_project_file, save_project
 from subsetlab.storage.project.merging import fingerprints, new_runs
 from subsetlab.storage.project.record import Project, ProjectFile
 from subsetlab_gui.export.saving import Saver
-from subsetlab_gui.panels.algorithm.panel import AlgorithmPanel
-from subsetlab_gui.project.conflict import Choice, ask_about_conflict
+from subsetlab_gui.project.conflict import ConflictAnswer, ask_about_conflict
 from subsetlab_gui.project.recovery import Autosave
-from subsetlab_gui.state.session import Assembly, Session, assemble
+from subsetlab_gui.state.data import Assembly, assemble
+from subsetlab_gui.state.session import Session
 
-_LOOK_MILLISECONDS = 1000
-#: What a project holds, by identity where that is cheaper than by value. Empty if there is nothing to lose.
-Mark = tuple[object, ...]
+#: Changes within this time, such as the keystrokes of one setting, share an autosave.
+_AUTOSAVE_MILLISECONDS = 1000
+#: A project's content, to compare with what was saved. Empty if there is nothing to lose.
+Snapshot = tuple[object, ...]
 
 
 class ProjectController(QObject):
@@ -36,27 +36,26 @@ class ProjectController(QObject):
     used = Signal(object)
     recovered = Signal()
 
-    def __init__(self, owner: QWidget, session: Session, algorithm: AlgorithmPanel) -> None:
+    def __init__(self, owner: QWidget, session: Session) -> None:
         super().__init__(owner)
-        self._owner, self._session, self._algorithm = owner, session, algorithm
+        self._owner, self._session = owner, session
         self._saver, self.autosave = Saver(owner, session), Autosave()
         self._file: ProjectFile | None = None
         #: The save that is under way, then those that wait for it.
         self._saves: list[Callable[[], None]] = []
-        self._saved: Mark = ()
-        self._autosaved: Mark = ()
+        self._saved: Snapshot = ()
+        self._autosaved: Snapshot = ()
         #: The run that was still going at the last save.
         self._saved_so_far: Run | None = None
         self._source: object = None
         self._autosaving = self._warned = False
         #: A recovered file is kept until its work has been saved again.
         self._recovered: Autosave | None = None
-        # Rules can be renamed and settings typed without any signal, so it also looks on a beat.
-        self._beat = QTimer(self, interval=_LOOK_MILLISECONDS)
-        self._beat.timeout.connect(self._look)
-        self._beat.start()
-        session.opened.connect(self._follow_table)
-        session.run_changed.connect(lambda run: self._look() if session.active is None else None)
+        self._delay = QTimer(self, interval=_AUTOSAVE_MILLISECONDS, singleShot=True)
+        self._delay.timeout.connect(self._autosave)
+        session.changed.connect(self._follow_change)
+        session.data.opened.connect(self._follow_table)
+        session.runs.progressed.connect(lambda: self._autosave() if session.runs.active is None else None)
 
     @property
     def path(self) -> Path | None:
@@ -64,22 +63,22 @@ class ProjectController(QObject):
 
     @property
     def unsaved(self) -> bool:
-        active = self._session.active
-        return self._mark() != self._saved or (
+        active = self._session.runs.active
+        return self._snapshot() != self._saved or (
             active is not None and active.result is not None and active is not self._saved_so_far
         )
 
     def save(self, then: Callable[[], object] = lambda: None, ask: bool = False) -> None:
         """`then` is called only once the file is safely written."""
-        table = self._session.table
+        table = self._session.data.table
         name = self.path.name if self.path else f"{Path(table.name).stem if table else 'project'}{PROJECT_SUFFIX}"
-        if self.path is not None:
-            self._saver.folder = self.path.parent
-        path = (
-            self.path if self.path and not ask else self._saver.ask_file("Save the project", name, [PROJECT_SUFFIX[1:]])
-        )
+        path = self.path
         if path is not None:
-            # One at a time, or a save would take the one before it for another window's.
+            self._saver.folder = path.parent
+        if path is None or ask:
+            path = self._saver.ask_file("Save the project", name, [PROJECT_SUFFIX[1:]])
+        if path is not None:
+            # One at a time, or a save would mistake the previous one for another window's change.
             self._saves.append(partial(self._write, path, then))
             if len(self._saves) == 1:
                 self._saves[0]()
@@ -93,16 +92,16 @@ class ProjectController(QObject):
             if self._file is not before and self.path is not None and self.path.resolve() == path.resolve():
                 self.open(path)  # the work that is being left was saved into this very file
                 return
-            self._session.restore(assembly, project.runs)
-            self._algorithm.restore(project.plan, project.test)
+            self._session.restore(project, assembly)
             self._file, self._recovered = project.autosave_of if recovered else file, recovered
-            self._saved = () if recovered else self._mark()
+            self._saved = () if recovered else self._snapshot()
             self.recovered.emit() if recovered else self.used.emit(path)
-            self._look()
+            self._autosave()
 
         before = self._file
         # Read first, so that nobody gives up their work for a file that will not open.
-        self._saver.work(f"Opening {path.name}…", read, lambda parts: self.leave(partial(opened, *parts)))
+        activity = f"Opening {path.name}…"
+        self._session.workers.start(read, lambda parts: self.leave(partial(opened, *parts)), activity=activity)
 
     def leave(self, then: Callable[[], object]) -> None:
         """Call `then` once the work is saved or given up, and never if the user would rather stay."""
@@ -121,25 +120,21 @@ class ProjectController(QObject):
 
     def leave_table(self, then: Callable[[], object]) -> None:
         """Runs outlive their table, so only choices about it that no run holds can be lost."""
-        recipe = self._session.recipe
-        held = recipe is None or any(Recipe.of(run.dataset) == recipe for run in self._session.runs)
+        recipe = self._session.data.recipe
+        held = recipe is None or any(Recipe.of(run.dataset) == recipe for run in self._session.runs.all)
         self.leave(then) if not held and self._has_choices() else then()
 
     def close(self) -> None:
         """After the workers have ended. The user has saved the work, or given it up."""
-        self._beat.stop()
+        self._delay.stop()
         self._drop_autosaves()
 
     def _write(self, path: Path, then: Callable[[], object]) -> None:
-        session, table, known = self._session, self._session.table, self._file
-        project, mark, active = self._project(), self._mark(), session.active
+        session, table, known = self._session, self._session.data.table, self._file
+        project, snapshot, active = self._session.as_project(), self._snapshot(), session.runs.active
         if active is not None and active.result is not None and not active.state.ended:
-            so_far = Run(
-                active.dataset,
-                active.plan,
-                test=active.test,
-                ending=Ending(State.STOPPED, active.seconds, active.result),
-            )
+            ending = Ending(State.STOPPED, active.seconds, active.result)
+            so_far = Run(active.dataset, active.plan, test=active.test, ending=ending)
             project = replace(project, runs=(*project.runs, so_far))
 
         def write() -> ProjectFile:
@@ -147,10 +142,10 @@ class ProjectController(QObject):
             return save_project(project, path, known)
 
         def saved(file: ProjectFile) -> None:
-            self._file, self._saved, self._saved_so_far = file, mark, active
+            self._file, self._saved, self._saved_so_far = file, snapshot, active
             session.activity.emit(f"Saved {path}")
             self.used.emit(path)
-            self._look()
+            self._autosave()
             del self._saves[0]
             if self._saves:
                 self._saves[0]()
@@ -163,62 +158,58 @@ class ProjectController(QObject):
             else:
                 session.failed.emit(error)
 
-        self._saver.work("Saving…", write, saved, failed)
+        session.workers.start(write, saved, failed, "Saving…")
 
     def _resolve_conflict(self, known: ProjectFile, then: Callable[[], object]) -> None:
         def save_over(file: ProjectFile, stored: Sequence[Run] = ()) -> None:
             if self._file is not known:  # other work has been opened meanwhile
                 return
-            own = fingerprints(self._project().runs)
+            own = fingerprints(self._session.as_project().runs)
             # A run that was in the file before, and was removed or edited here, does not come back.
             if added := new_runs(stored, (*known.runs, *own)):
-                self._session.insert_runs(sum(each in known.runs for each in own), added)
+                self._session.runs.insert(sum(each in known.runs for each in own), added)
             self._file = file
             self.save(then)
 
         choice = ask_about_conflict(self._owner, known.path)
-        if choice is Choice.KEEP_BOTH:
-            self._saver.work(
-                "Saving…", partial(open_project_file, known.path), lambda read: save_over(read[1], read[0].runs)
-            )
-        elif choice is Choice.REPLACE:
-            self._saver.work("Saving…", lambda: replace(known, checksum=file_checksum(known.path)), save_over)
-        elif choice is Choice.SAVE_AS:
+        start = partial(self._session.workers.start, activity="Saving…")
+        if choice is ConflictAnswer.KEEP_BOTH:
+            start(partial(open_project_file, known.path), lambda read: save_over(read[1], read[0].runs))
+        elif choice is ConflictAnswer.REPLACE:
+            start(lambda: replace(known, checksum=file_checksum(known.path)), save_over)
+        elif choice is ConflictAnswer.SAVE_AS:
             self.save(then, ask=True)
 
-    def _project(self) -> Project:
-        try:
-            plan = self._algorithm.plan()
-        except InputError:  # a setting that is still being typed must not stand in the way of saving
-            plan = make_plan(self._algorithm.method.currentData())
-        runs = (run for run in self._session.runs if run.state.ended and run.result is not None)
-        return Project(self._session.recipe, plan, self._algorithm.held_out.test, tuple(runs))
+    def _follow_change(self) -> None:
+        self.changed.emit()
+        if not self._delay.isActive():
+            self._delay.start()
 
     def _follow_table(self) -> None:
-        """Another table starts another project, or Save would put it in the place of the saved one."""
-        opening = self._session.last_opened
+        """Another table starts another project, so that Save does not overwrite the saved one with it."""
+        opening = self._session.data.last_opened
         if opening is not None and opening.source != self._source:
-            self._file, self._saved = None, self._saved if self._session.runs else ()
+            self._file, self._saved = None, self._saved if self._session.runs.all else ()
         self._source = opening and opening.source
 
     def _has_choices(self) -> bool:
-        recipe = self._session.recipe
+        recipe = self._session.data.recipe
         return recipe is not None and bool(recipe.roles or recipe.table.kinds or recipe.table.source is None)
 
-    def _mark(self) -> Mark:
-        project = self._project()
+    def _snapshot(self) -> Snapshot:
+        project = self._session.as_project()
         if not (project.runs or self._has_choices() or self.path):
             return ()
         return project.recipe, project.plan, project.test, *((run, run.result) for run in project.runs)
 
-    def _look(self) -> None:
+    def _autosave(self) -> None:
         self.changed.emit()
-        mark = self._mark()
-        mark = () if mark == self._saved else mark
-        if self._autosaving or mark == self._autosaved:
+        snapshot = self._snapshot()
+        snapshot = () if snapshot == self._saved else snapshot
+        if self._autosaving or snapshot == self._autosaved:
             return
-        self._autosaved = mark
-        if not mark:
+        self._autosaved = snapshot
+        if not snapshot:
             self._drop_autosaves()
             return
 
@@ -230,11 +221,11 @@ class ProjectController(QObject):
             elif isinstance(outcome, ProjectFile) and self._recovered is not None:
                 self._recovered.discard()
                 self._recovered = None
-            self._look()
+            self._autosave()
 
         self._autosaving = True
         self.autosave.claim()
-        project = replace(self._project(), autosave_of=self._file)
+        project = replace(self._session.as_project(), autosave_of=self._file)
         self._session.workers.start(partial(save_project, project, self.autosave.path), ended, ended)
 
     def _drop_autosaves(self) -> None:

@@ -1,1 +1,1 @@
-"""What is open and what is running. Views subscribe to it."""
+"""What is open and what is running. Views change it through its methods and follow its signals."""

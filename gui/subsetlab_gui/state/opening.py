@@ -16,13 +16,13 @@ class Opening:
     options: ReadOptions = field(default_factory=ReadOptions)
     #: Whether the user has seen those guesses already.
     previewed: bool = False
-    #: How much has been read.
+    #: The share of the file that has been read.
     share: float = 0.0
     token: CancellationToken = field(default_factory=CancellationToken)
 
     def read(self, most_rows: int | None = None) -> Table:
-        return open_table(self.source, self.options, progress=self._hear, most_rows=most_rows)
+        return open_table(self.source, self.options, progress=self._note_progress, most_rows=most_rows)
 
-    def _hear(self, share: float) -> None:
+    def _note_progress(self, share: float) -> None:
         self.token.checkpoint()
         self.share = max(self.share, share)

@@ -3,9 +3,10 @@
 import traceback
 from collections.abc import Callable
 from html import escape
+from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QGuiApplication, QPainter, QPaintEvent
+from PySide6.QtCore import QMargins, QMimeData, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QBoxLayout,
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
+    QMenu,
     QPushButton,
     QScrollArea,
     QTableView,
@@ -35,14 +37,40 @@ def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
     return made
 
 
-def button(text: str, clicked: Callable[[], object] | None = None, look: str = "") -> QPushButton:
+def button(text: str, clicked: Callable[[], object] | None = None, look: str = "", tip: str = "") -> QPushButton:
     made = QPushButton(text)
     made.setProperty("look", look)
     made.setCursor(Qt.CursorShape.PointingHandCursor)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    if tip:
+        made.setToolTip(tooltip(tip))
     if clicked is not None:
         made.clicked.connect(lambda: clicked())
     return made
+
+
+def menu_button(text: str, menu: QMenu, tip: str = "") -> QPushButton:
+    made = button(text, look="menu", tip=tip)
+    made.setMenu(menu)
+    return made
+
+
+def add_action(
+    owner: QWidget, text: str, triggered: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
+) -> QAction:
+    action = owner.addAction(text)
+    action.setShortcut(keys)
+    action.triggered.connect(lambda: triggered())
+    return action
+
+
+def restyle(widget: QWidget, look: str) -> None:
+    widget.setProperty("look", look)
+    widget.style().polish(widget)
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def tooltip(*lines: str) -> str:
@@ -51,20 +79,22 @@ def tooltip(*lines: str) -> str:
 
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+#: The same on every side, or left, top, right and bottom.
+Margin = int | tuple[int, int, int, int]
 
 
-def row(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+def row(*parts: Part, spacing: int = 8, margin: Margin = 0) -> QBoxLayout:
     """A part may come with its stretch factor, as a pair."""
     return _fill(QHBoxLayout(), parts, spacing, margin)
 
 
-def column(*parts: Part, spacing: int = 8, margin: int = 0) -> QBoxLayout:
+def column(*parts: Part, spacing: int = 8, margin: Margin = 0) -> QBoxLayout:
     return _fill(QVBoxLayout(), parts, spacing, margin)
 
 
-def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: int) -> QBoxLayout:
+def _fill(layout: QBoxLayout, parts: tuple[Part, ...], spacing: int, margin: Margin) -> QBoxLayout:
     layout.setSpacing(spacing)
-    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setContentsMargins(QMargins() + margin if isinstance(margin, int) else QMargins(*margin))
     for part in parts:
         item, stretch = part if isinstance(part, tuple) else (part, 0)
         if item is None:

@@ -54,18 +54,18 @@ def reporter(app, logs, monkeypatch):
     return made
 
 
-PLACES = {
+ORIGINS = {
     "window": lambda app: QTimer.singleShot(0, fail),
     "worker": lambda app: app.window.workers.start(fail, print, app.session.failed.emit),
     "thread": lambda app: threading.Thread(target=fail).start(),
 }
 
 
-@pytest.mark.parametrize("place", PLACES)
-def test_an_unexpected_error_is_shown_and_logged_and_the_work_stays(app, reporter, logs, qtbot, csv_file, index):
+@pytest.mark.parametrize("origin", ORIGINS)
+def test_an_unexpected_error_is_shown_and_logged_and_the_work_stays(app, reporter, logs, qtbot, csv_file, origin):
     app.open(csv_file)
     first = app.run()
-    PLACES[index](app)
+    ORIGINS[origin](app)
     qtbot.waitUntil(lambda: len(dialogs(app)) == 1)
     (dialog,), (log,) = dialogs(app), logs.glob("*.log")
     dialog.copy_button.click()
@@ -73,7 +73,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_work_stays(app, reporte
         assert "SubsetLab " in text and "in fail" in text and "KeyError: '<b>broken</b>'" in text
     dialog.accept()
     second = app.run()
-    assert app.session.runs == [first, second] and second.result is not None
+    assert app.session.runs.all == [first, second] and second.result is not None
 
 
 def test_an_error_that_keeps_coming_opens_one_dialog(app, reporter, logs, qtbot):

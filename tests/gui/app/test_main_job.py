@@ -71,7 +71,7 @@ def test_open_by_dialog_and_by_drop(app, csv_file, tmp_path, monkeypatch):
     button, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
     app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, button, keys))
     app.settle()
-    assert (app.window.windowTitle(), app.session.table.row_count) == ("dropped.tsv – SubsetLab", 50)
+    assert (app.window.windowTitle(), app.session.data.table.row_count) == ("dropped.tsv – SubsetLab", 50)
 
 
 def test_roles_chosen_in_the_column_list_bind_the_run(app, csv_file):

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from driver import RUN_TABS
 from subsetlab.reporting.run.summary import headline, how_validated, run_label
 from subsetlab.runs.run import Run, State
-from subsetlab_gui.compare import controller as bench
+from subsetlab_gui.state import experiment
 from tables import planted
 
 ASK = QMessageBox.question
@@ -35,8 +35,10 @@ class Held:
 
 
 def held(app):
-    session, project = app.session, app.window.workspace.keeper.path
-    return Held(session.table, session.target, project, list(session.runs), session.active, session.can_run)
+    session, project = app.session, app.window.workspace.project.path
+    return Held(
+        session.data.table, session.data.target, project, list(session.runs.all), session.runs.active, session.can_run
+    )
 
 
 @dataclass
@@ -89,11 +91,11 @@ def controls(app):
 
 def experiment_is_running(app):
     page = app.results.compare.page
-    return page is not None and page.bench.active is not None
+    return page is not None and page.controller.active is not None
 
 
 def busy_beside_the_run(app):
-    return len(app.window.workers._running) > (app.session.active is not None)
+    return len(app.window.workers._running) > (app.session.runs.active is not None)
 
 
 def check(app):
@@ -350,7 +352,7 @@ class Monkey:
 
 
 def test_the_tabs_the_table_and_the_run_agree_after_every_action(app, tmp_path, monkeypatch, pytestconfig):
-    monkeypatch.setattr(bench, "store_folder", lambda: tmp_path / "store")
+    monkeypatch.setattr(experiment, "store_folder", lambda: tmp_path / "store")
     monkey = Monkey(app, tmp_path, pytestconfig.getoption("monkey_seed"), monkeypatch)
     app.open(monkey.tables[0])
     try:

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from driver import Driver
 from subsetlab.runs.run import State
 from subsetlab.runs.search import Search
-from subsetlab_gui.state import session
+from subsetlab_gui.state import warm_up
 from tables import planted
 
 
@@ -51,7 +51,7 @@ def test_plots_stream_then_pause_and_stop_keep_the_best(app, csv_file):
 
 def test_the_window_works_and_stop_answers_while_the_compiler_is_busy(qtbot, csv_file, monkeypatch):
     compiled = threading.Event()
-    monkeypatch.setattr(session, "warm_up", lambda plan: compiled.wait())
+    monkeypatch.setattr(warm_up, "warm_up", lambda plan: compiled.wait())
     app = Driver(qtbot)
     try:
         app.window.open_file(csv_file)

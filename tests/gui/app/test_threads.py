@@ -88,7 +88,7 @@ def test_default_runs_in_a_row_all_succeed(app, busy_collector, pytestconfig):
         run = app.start()
         app.wait(app.algorithm.run_button.isEnabled)
         assert (run.state, app.error) == (State.FINISHED, None), f"run {number}"
-        assert run.answer.held_out == app.session.runs[0].answer.held_out
+        assert run.answer.held_out == app.session.runs.all[0].answer.held_out
 
 
 def stack_bytes():

@@ -11,24 +11,24 @@ from subsetlab.experiments.design import MethodSpec
 from subsetlab.experiments.file import load_experiment
 from subsetlab.roles import Role
 from subsetlab.runs.plan import parameters_of
-from subsetlab_gui.compare import controller as bench
 from subsetlab_gui.compare.page import ComparePage
 from subsetlab_gui.compare.ranks import alike
 from subsetlab_gui.compare.sweep_dialog import SweepDialog, typed_values
 from subsetlab_gui.compare.views import View
+from subsetlab_gui.state import experiment
 from tables import planted
 
 
 @pytest.fixture
 def page(app, tmp_path, monkeypatch):
-    monkeypatch.setattr(bench, "store_folder", lambda: tmp_path / "store")
+    monkeypatch.setattr(experiment, "store_folder", lambda: tmp_path / "store")
     app.click(app.window.welcome.compare_button)
     return app.results.compare.page
 
 
 def run(app, page):
     app.click(page.run_button)
-    app.wait(lambda: page.bench.active is None)
+    app.wait(lambda: page.controller.active is None)
 
 
 def choose(menu, text):
@@ -108,9 +108,9 @@ def test_a_cell_opens_its_run_and_a_failed_one_gives_its_reason(app, page, tmp_p
     click_entry(app, page, 0, 2)
     where = grid.runs.visualItemRect(grid.runs.item(1)).center()
     app.qtbot.mouseClick(grid.runs.viewport(), Qt.MouseButton.LeftButton, pos=where)
-    app.wait(lambda: app.results.current is not None and app.session.active is None)
+    app.wait(lambda: app.results.current is not None and app.session.runs.active is None)
     assert app.results.summary.isVisible()
-    assert app.session.table.name == "a.csv"
+    assert app.session.data.table.name == "a.csv"
     assert app.results.current.plan.settings["seed"] == 5
     assert f"{100 * app.results.current.result.held_out.scores['accuracy'].subset:.1f}%" in grid.runs.item(1).text()
 
@@ -118,23 +118,23 @@ def test_a_cell_opens_its_run_and_a_failed_one_gives_its_reason(app, page, tmp_p
 def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_path):
     page.open_file(write_experiment(tmp_path, repeats=1000, methods=["random"]))
     app.click(page.run_button)
-    app.wait(lambda: "left" in page.status.text() and page.bench.report.results.ended > 0)
+    app.wait(lambda: "left" in page.status.text() and page.controller.report.results.ended > 0)
     assert page.views.grid.table.sheets.sheet.rows[0][1].number > 50
     assert "comes when every run has ended" in page.views.conclusion.text()
     app.click(page.pause_button)
     assert (page.pause_button.text(), page.status.text()[:6]) == ("Resume", "Paused")
     app.click(page.stop_button)
     app.wait(page.run_button.isEnabled)
-    finished = len(page.bench.report.results.outcomes)
+    finished = len(page.controller.report.results.outcomes)
 
     later = ComparePage(app.session)
     app.qtbot.addWidget(later)
-    later.bench.restore()
-    app.wait(lambda: later.bench.report is not None)
-    assert (len(later.bench.report.results.outcomes), later.setup.experiment().repeats) == (finished, 1000)
+    later.controller.restore()
+    app.wait(lambda: later.controller.report is not None)
+    assert (len(later.controller.report.results.outcomes), later.setup.experiment().repeats) == (finished, 1000)
 
     app.click(page.run_button)
-    again = page.bench.active
+    again = page.controller.active
     app.wait(lambda: again.results is not None)
     app.window.close()
     assert (again.recalled, again.token.stopped) == (finished, True)
@@ -142,7 +142,7 @@ def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_p
 
 def test_the_open_table_joins_with_its_roles_and_shared_settings_reach_every_method(app, page, csv_file):
     app.open(csv_file)
-    app.session.set_role(["height"], Role.KEEP)
+    app.session.data.set_role(["height"], Role.KEEP)
     app.settle()
     app.window.show_compare()
     page.setup.data.add_open_table.trigger()
@@ -153,7 +153,7 @@ def test_the_open_table_joins_with_its_roles_and_shared_settings_reach_every_met
     dialog.fields["size"].setText("1")
     app.click(dialog.ok)
     run(app, page)
-    outcomes = page.bench.report.results.outcomes.values()
+    outcomes = page.controller.report.results.outcomes.values()
     assert {name for outcome in outcomes for search in outcome.searches for name in search.columns} == {"height"}
 
 

@@ -12,13 +12,13 @@ from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.roles import Role
 from subsetlab_gui.panels.dataset.column_model import BLANKS, TYPE
 from subsetlab_gui.panels.dataset.panel import NOTHING
-from subsetlab_gui.state import opening, session
+from subsetlab_gui.state import opening, warm_up
 from tables import planted
 
 
 @pytest.fixture(autouse=True)
 def _no_compiling(monkeypatch):
-    monkeypatch.setattr(session, "covering_plans", list)
+    monkeypatch.setattr(warm_up, "covering_plans", list)
 
 
 def open_frame(app, folder, frame):
@@ -47,7 +47,7 @@ def test_one_click_undoes_each_finding(app, tmp_path):
     assert "'&lt;b&gt;again' (a duplicate of 'height')" in notices.text()
     for words in ("Exclude it", "Use it", "Keep them apart", "Split them"):
         follow(app, notices, words)
-    data = app.session.dataset
+    data = app.session.data.dataset
     assert (data.set_aside, data.sample.groups) == ({"refund": "excluded"}, None)
     assert data.X["colour"][0].isupper()
 
@@ -58,20 +58,20 @@ def test_a_measurement_is_offered_as_bins_whose_cuts_can_be_typed(app, csv_file)
     app.settle()
     assert not app.session.can_run
     follow(app, app.data.problem, "3 classes")
-    assert len(app.session.dataset.classes) == 3
+    assert len(app.session.data.dataset.classes) == 3
     app.data.cuts.selectAll()
     app.qtbot.keyClicks(app.data.cuts, "170,5\r")
     app.settle()
-    assert app.session.dataset.classes == ("under 170.5", "170.5 or more")
+    assert app.session.data.dataset.classes == ("under 170.5", "170.5 or more")
     app.data.target.textActivated.emit(NOTHING)
     app.settle()
-    assert (app.session.dataset.target, app.data.target.currentText()) == (NO_TARGET, NOTHING)
+    assert (app.session.data.dataset.target, app.data.target.currentText()) == (NO_TARGET, NOTHING)
 
 
 def test_found_columns_change_at_once_and_a_role_can_be_cleared(app, csv_file):
     app.open(csv_file)
     table = app.data.column_table
-    noise = [name for name in app.session.table.names if "noise" in name]
+    noise = [name for name in app.session.data.table.names if "noise" in name]
     app.qtbot.keyClicks(table.search, "NOISE")
     table.change_button.menu().aboutToShow.emit()
     assert table.list.selected_names() == noise
@@ -79,12 +79,12 @@ def test_found_columns_change_at_once_and_a_role_can_be_cleared(app, csv_file):
     assert not actions["Role: group"].isEnabled()
     actions["Role: ignore"].trigger()
     app.settle()
-    assert list(app.session.dataset.set_aside) == noise
+    assert list(app.session.data.dataset.set_aside) == noise
     actions["Role: automatic"].trigger()
-    app.session.set_role(["height"], Role.ORDER)
-    app.session.set_role(["weight"], Role.ORDER)
+    app.session.data.set_role(["height"], Role.ORDER)
+    app.session.data.set_role(["weight"], Role.ORDER)
     app.settle()
-    assert app.session.dataset.set_aside == {"weight": "the order column"}
+    assert app.session.data.dataset.set_aside == {"weight": "the order column"}
 
 
 def test_a_type_is_changed_in_its_cell_and_shows_in_the_rows(app, tmp_path):
@@ -97,7 +97,7 @@ def test_a_type_is_changed_in_its_cell_and_shows_in_the_rows(app, tmp_path):
     app.qtbot.mouseClick(columns.viewport(), Qt.MouseButton.LeftButton, pos=cell)
     pick(app, columns.findChild(QComboBox), "category")
     app.click(app.data.rows_button)
-    rows, index = app.data.table_window.rows.model(), app.session.table.find("floor")
+    rows, index = app.data.table_window.rows.model(), app.session.data.table.find("floor")
     assert rows.headerData(index, Qt.Orientation.Horizontal) == "floor\ncategory"
     assert [rows.index(row, index).data() for row in range(4)] == ["1", "2", "3", "blank"]
 
@@ -119,7 +119,7 @@ def test_only_an_ambiguous_file_opens_the_preview(app, csv_file, tmp_path):
     assert dialog.rows.model().index(0, 0).data() == "1.25"
     app.click(dialog.open_button)
     app.settle()
-    assert (app.session.table.values[0, 0], app.window.workspace.import_dialog) == (1.25, dialog)
+    assert (app.session.data.table.values[0, 0], app.window.workspace.import_dialog) == (1.25, dialog)
 
 
 def test_a_refused_file_can_be_mended_in_the_preview(app, tmp_path):
@@ -134,7 +134,7 @@ def test_a_refused_file_can_be_mended_in_the_preview(app, tmp_path):
     pick(app, dialog.choices["separator"], "colon")
     app.click(dialog.open_button)
     app.settle()
-    assert (app.session.table.row_count, app.session.target, app.error) == (400, "class", None)
+    assert (app.session.data.table.row_count, app.session.data.target, app.error) == (400, "class", None)
 
 
 def test_cells_can_be_pasted(app):
@@ -144,12 +144,12 @@ def test_cells_can_be_pasted(app):
     QGuiApplication.clipboard().setText(planted().to_csv(sep="\t", decimal=",", index=False))
     app.click(app.window.welcome.paste_button)
     app.settle()
-    assert app.session.dataset.X["height"].tolist() == planted()["height"].tolist()
+    assert app.session.data.dataset.X["height"].tolist() == planted()["height"].tolist()
 
 
 def test_opening_shows_progress_and_cancel_leaves_the_open_table(app, csv_file, monkeypatch):
     app.open(csv_file)
-    table, ended = app.session.table, threading.Event()
+    table, ended = app.session.data.table, threading.Event()
 
     def endless(*_, progress, most_rows):
         while not ended.wait(0.01):
@@ -158,11 +158,11 @@ def test_opening_shows_progress_and_cancel_leaves_the_open_table(app, csv_file, 
     monkeypatch.setattr(opening, "open_table", endless)
     try:
         app.window.open_file(csv_file)
-        bar = app.window.opening_bar
+        bar = app.window.workspace.opening_bar
         app.wait(lambda: bar.isVisible() and bar.progress.value() > 40)
         assert not app.session.can_run
         app.click(bar.cancel_button)
         app.settle()
     finally:
         ended.set()
-    assert (app.session.table, app.session.can_run, bar.isVisible(), app.error) == (table, True, False, None)
+    assert (app.session.data.table, app.session.can_run, bar.isVisible(), app.error) == (table, True, False, None)

@@ -22,7 +22,7 @@ def test_the_tabs_outlast_opening_a_table_with_the_focus_in_a_page(app, csv_file
     assert page.isAncestorOf(app.window.focusWidget())
     app.press("Ctrl+O")
     app.settle()
-    assert (app.session.table.name, app.results.current) == ("other.csv", None)
+    assert (app.session.data.table.name, app.results.current) == ("other.csv", None)
     assert app.tab_titles == ["Results", "Compare"]
     app.run()
     assert app.tab_titles == [*RUN_TABS, "Compare"]

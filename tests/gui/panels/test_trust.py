@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from subsetlab.data.checks.resolution import NO_TARGET
-from subsetlab_gui.panels.dataset.held_out_choice import FILE, FOLDS, LATER
+from subsetlab_gui.panels.algorithm.held_out_choice import FILE, FOLDS, LATER
 from tables import DRIVERS, planted
 
 
@@ -81,12 +81,12 @@ def test_later_rows_and_a_second_file_can_give_the_score(app, tmp_path, monkeypa
 
 def test_with_no_target_the_ant_colony_takes_over(app, csv_file):
     app.open(csv_file)
-    app.session.set_target(NO_TARGET)
+    app.session.data.set_target(NO_TARGET)
     app.settle()
     assert app.run().plan.method.id == "ant-colony"
     for tab in (app.results.search, app.results.features, app.results.rules, app.results.validation):
         app.show(tab)
     assert "of the table's variation" in app.show(app.results.summary).headline.text()
-    app.session.set_target("class")
+    app.session.data.set_target("class")
     app.settle()
     assert (app.algorithm.method.currentData(), app.error) == ("auto", None)

@@ -2,23 +2,22 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
+from PySide6.QtWidgets import QStyledItemDelegate
 
-from subsetlab.methods import DEFAULT_METHOD, METHODS
+from subsetlab.methods import METHODS
 from subsetlab.methods.base import Family
-from subsetlab.targets.base import NoTarget
+from subsetlab_gui.state.plan import PlanState
 from subsetlab_gui.widgets.basic import tooltip
+from subsetlab_gui.widgets.forms import ComboBox
 
 
-class MethodBox(QComboBox):
-    def __init__(self) -> None:
-        super().__init__(maxVisibleItems=24)
-        self.setAccessibleName("Method")
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+class MethodBox(ComboBox):
+    def __init__(self, plan: PlanState) -> None:
+        super().__init__("Method", narrow=True)
+        self._plan = plan
+        self.setMaxVisibleItems(24)
         self.setItemDelegate(QStyledItemDelegate(self))
         self._items: dict[str, QStandardItem] = {}
-        #: What to go back to once there is a target again.
-        self._displaced: str | None = None
         model, small = QStandardItemModel(self), self.font()
         small.setPixelSize(11)
         small.setBold(True)
@@ -33,17 +32,11 @@ class MethodBox(QComboBox):
                 item.setToolTip(tooltip(method.summary))
                 model.appendRow(item)
         self.setModel(model)
-        self.choose(DEFAULT_METHOD)
+        self._follow()
+        self.currentIndexChanged.connect(lambda: plan.choose_method(self.currentData()))
+        plan.changed.connect(self._follow)
 
-    def choose(self, method_id: str) -> None:
-        self.setCurrentIndex(self.findData(method_id))
-
-    def offer(self, with_target: bool) -> None:
+    def _follow(self) -> None:
         for method_id, item in self._items.items():
-            item.setEnabled(with_target or NoTarget.kind in METHODS[method_id].targets)
-        if not self._items[self.currentData()].isEnabled():
-            self._displaced = self.currentData()
-            self.choose(next(method_id for method_id, item in self._items.items() if item.isEnabled()))
-        elif with_target and self._displaced is not None:
-            self.choose(self._displaced)
-            self._displaced = None
+            item.setEnabled(self._plan.allows(METHODS[method_id]))
+        self.choose(self._plan.method.id)

@@ -1,48 +1,35 @@
 """The Algorithm panel: the method, its settings, and Run, Pause and Stop."""
 
-from collections.abc import Callable
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QCheckBox, QWidget
 
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QCheckBox, QComboBox, QProgressBar, QPushButton, QWidget
-
-from subsetlab.data.table import Table
-from subsetlab.errors import InputError
-from subsetlab.methods import METHODS
+from subsetlab.methods.base import Method
 from subsetlab.reporting.run.summary import status
-from subsetlab.runs.plan import Plan, make_plan
+from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
+from subsetlab_gui.panels.algorithm.held_out_choice import HeldOutChoice
 from subsetlab_gui.panels.algorithm.method_box import MethodBox
 from subsetlab_gui.panels.algorithm.settings_form import SettingsForm
-from subsetlab_gui.panels.dataset.held_out_choice import HeldOutChoice
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
+from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, scrolling
+from subsetlab_gui.widgets.forms import ComboBox, preset_options
+from subsetlab_gui.widgets.job_panel import JobPanel
 
-#: Run, Pause and Stop.
-RUN_KEYS = ("Ctrl+R", "Ctrl+P", "Ctrl+.")
 
-
-class AlgorithmPanel(Frame):
+class AlgorithmPanel(JobPanel):
     def __init__(self, session: Session) -> None:
-        super().__init__("card")
-        self._session = session
-        self.method = MethodBox()
-        self.held_out = HeldOutChoice(session)
+        super().__init__(session.runs, session.run, "card")
+        self._session, plan = session, session.plan
+        self.method, self.held_out = MethodBox(plan), HeldOutChoice(session.data)
         self._summary = label(look="muted", wrap=True)
 
         self.settings_toggle = button("", look="link")
         self.settings_toggle.setCheckable(True)
-        self._changes, self._reset = label(look="small"), button("Reset", self._fill_form, "link")
-        self.preset = QComboBox()
-        self.preset.setAccessibleName("Start from")
+        self._changes, self._reset = label(look="small"), button("Reset", self._apply_preset, "link")
+        self.preset = ComboBox("Start from")
         self._advanced = QCheckBox("Advanced")
         self._form_area = scrolling(QWidget())
         self._settings = Frame(layout=column(row((self.preset, 1), self._advanced, spacing=14), (self._form_area, 1)))
-
-        self.run_actions: list[QAction] = []
-        self.run_button = self._token("Run", RUN_KEYS[0], self._run, "primary")
-        self.pause_button = self._token("Pause", RUN_KEYS[1], session.toggle_pause)
-        self.stop_button = self._token("Stop", RUN_KEYS[2], session.stop)
-        self.progress, self.status = QProgressBar(textVisible=False, maximum=1000), ShortLabel(look="small")
 
         self.setLayout(
             column(
@@ -56,103 +43,49 @@ class AlgorithmPanel(Frame):
                 margin=12,
             )
         )
-        self.method.currentIndexChanged.connect(self._show_method)
-        self.preset.activated.connect(self._fill_form)
+        self.preset.activated.connect(self._apply_preset)
         self.settings_toggle.toggled.connect(self._show_settings)
-        self._advanced.toggled.connect(self._show_advanced)
-        session.data_changed.connect(self._follow_data)
-        session.opened.connect(self._clear_progress)
-        session.run_started.connect(self._follow)
-        session.run_changed.connect(self._follow)
-        self._show_method()
+        self._advanced.toggled.connect(lambda shown: self.form.show_advanced(shown))
+        plan.changed.connect(self._follow_plan)
+        session.data.changed.connect(lambda: self.enable_controls(session.can_run))
+        session.data.opened.connect(lambda: self.show_progress(0, ""))
+        session.runs.started.connect(self._follow_run)
+        session.runs.progressed.connect(self._follow_run)
+        self._show_method(plan.method)
+        self._follow_plan()
         self._show_settings(False)
-        self._enable_controls()
+        self.enable_controls(session.can_run)
 
-    def plan(self) -> Plan:
-        return make_plan(self.method.currentData(), self.preset.currentData(), self.form.values())
-
-    def restore(self, plan: Plan, test: Table | None) -> None:
-        self.method.choose(plan.method.id)
-        self.preset.setCurrentIndex(max(self.preset.findData(plan.preset), 0))
-        self.form.fill(plan.settings)
-        self.held_out.show_file(test)
-        self._count_changes()
-
-    def _token(self, text: str, shortcut: str, triggered: Callable[[], None], look: str = "") -> QPushButton:
-        """A button, and its twin for the Run menu."""
-        action = QAction(text, self)
-        action.setShortcut(shortcut)
-        action.triggered.connect(triggered)
-        self.run_actions.append(action)
-        made = button(text, triggered, look)
-        made.setToolTip(f"{text} ({action.shortcut().toString()})")
-        action.enabledChanged.connect(made.setEnabled)
-        return made
-
-    def _show_method(self) -> None:
-        method = METHODS[self.method.currentData()]
+    def _show_method(self, method: Method) -> None:
         self._summary.setText(method.summary)
-        self.preset.clear()
-        self.preset.addItem("Recommended settings", None)
-        for name in method.presets:
-            self.preset.addItem(f"{name.capitalize()} settings", name)
+        self.preset.offer(preset_options(method.presets))
         self.preset.setEnabled(bool(method.presets))
         self.form = SettingsForm(method.id)
-        self.form.show_advanced(self._advanced.isChecked())
-        self.form.edited.connect(self._count_changes)
+        self.form.edited.connect(lambda: self._session.plan.edit(self.form.values()))
         self._form_area.setWidget(self.form)
-        self._count_changes()
 
     def _show_settings(self, shown: bool) -> None:
         self.settings_toggle.setText("▾ Settings" if shown else "▸ Settings")
         self._settings.setVisible(shown)
 
-    def _show_advanced(self, shown: bool) -> None:
-        self.form.show_advanced(shown)
+    def _apply_preset(self) -> None:
+        self._session.plan.choose_preset(self.preset.currentData())
 
-    def _fill_form(self) -> None:
-        self.form.fill(make_plan(self.method.currentData(), self.preset.currentData()).settings)
-        self._count_changes()
-
-    def _count_changes(self) -> None:
-        preset = self.preset.currentData()
-        usual = make_plan(self.method.currentData(), preset).settings
-        changed = sum(value != usual[key] for key, value in self.form.values().items())
-        self._changes.setText(", ".join(filter(None, [preset, f"{changed} changed" if changed else ""])))
+    def _follow_plan(self) -> None:
+        plan = self._session.plan
+        if plan.method.id != self.form.method_id:
+            self._show_method(plan.method)
+        self.preset.choose(plan.preset)
+        if plan.settings != self.form.values():  # writing back what is being typed would move the cursor
+            with QSignalBlocker(self.form):
+                self.form.fill(plan.settings)
+        self.form.show_advanced(self._advanced.isChecked())
+        usual = make_plan(plan.method.id, plan.preset).settings
+        changed = sum(value != usual[key] for key, value in plan.settings.items())
+        self._changes.setText(", ".join(filter(None, [plan.preset, f"{changed} changed" if changed else ""])))
         self._reset.setVisible(changed > 0)
 
-    def _run(self) -> None:
-        if self._session.dataset is None:
-            return
-        try:
-            run = Run(self._session.dataset, self.plan(), test=self.held_out.test if self._session.target else None)
-        except InputError as error:
-            self._session.failed.emit(error)
-        else:
-            self._session.start(run)
-
-    def _follow(self, run: Run) -> None:
-        if run in self._session.runs[-1:]:
-            self._show_progress(run)
-        self._enable_controls()
-
-    def _show_progress(self, run: Run) -> None:
-        self.progress.setValue(round(1000 * run.progress))
-        self.status.setText(status(run))
-
-    def _follow_data(self) -> None:
-        if self._session.dataset is not None:
-            self.method.offer(with_target=bool(self._session.dataset.target))
-        self._enable_controls()
-
-    def _clear_progress(self) -> None:
-        self.progress.reset()
-        self.status.clear()
-
-    def _enable_controls(self) -> None:
-        active = self._session.active
-        steerable = active is not None and not active.token.stopped
-        for action, enabled in zip(self.run_actions, (self._session.can_run, steerable, steerable), strict=True):
-            action.setEnabled(enabled)
-        for pause in (self.pause_button, self.run_actions[1]):
-            pause.setText("Resume" if active is not None and active.token.paused else "Pause")
+    def _follow_run(self, run: Run) -> None:
+        if run in self._session.runs.all[-1:]:
+            self.show_progress(run.progress, status(run))
+        self.enable_controls(self._session.can_run)

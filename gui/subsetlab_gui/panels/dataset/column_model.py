@@ -13,7 +13,7 @@ from subsetlab.findings import Change
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.roles import Kind, Role
 from subsetlab_gui.panels.dataset.rows import ROOT, Index
-from subsetlab_gui.state.session import Session
+from subsetlab_gui.state.data import DataState
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import tooltip
 
@@ -48,15 +48,15 @@ _SAMPLED_ROWS = 5000
 
 
 class ColumnModel(QAbstractTableModel):
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, data: DataState) -> None:
         super().__init__(parent)
-        self._session = session
+        self._data = data
         self._table: Table | None = None
         #: The place in the table of each row that is shown. A proxy model would call Python 50,000 times a keystroke.
         self._indices: list[int] = []
         self._search, self._sorting = "", (-1, Qt.SortOrder.AscendingOrder)
         self._shapes: dict[int, Doubles] = {}
-        session.data_changed.connect(self._follow)
+        data.changed.connect(self._follow)
         self._follow()
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -75,7 +75,7 @@ class ColumnModel(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        editable = index.column() == TYPE or (index.column() == ROLE and self.name(index.row()) != self._session.target)
+        editable = index.column() == TYPE or (index.column() == ROLE and self.name(index.row()) != self._data.target)
         return flags | Qt.ItemFlag.ItemIsEditable if editable else flags
 
     def name(self, row: int) -> str:
@@ -114,11 +114,11 @@ class ColumnModel(QAbstractTableModel):
     def choose(self, names: list[str], column: int, choice: str) -> None:
         """Give these columns one of `CHOICES`."""
         if column == TYPE:
-            self._session.apply(Change(kinds=dict.fromkeys(names, Kind(choice))))
+            self._data.apply(Change(kinds=dict.fromkeys(names, Kind(choice))))
         elif choice == TARGET:
-            self._session.set_target(names[0])
+            self._data.set_target(names[0])
         else:
-            self._session.set_role(names, None if choice == AUTOMATIC else Role(choice))
+            self._data.set_role(names, None if choice == AUTOMATIC else Role(choice))
 
     def search(self, text: str) -> None:
         self._search = text.strip().casefold()
@@ -129,7 +129,7 @@ class ColumnModel(QAbstractTableModel):
         self._arrange()
 
     def _text(self, table: Table, position: int, column: int) -> str:
-        name, session = table.names[position], self._session
+        name, data = table.names[position], self._data
         if column == NAME:
             return name
         if column == TYPE:
@@ -139,16 +139,16 @@ class ColumnModel(QAbstractTableModel):
             return "" if share == 0 else "<1%" if share < 0.01 else f"{int(100 * share)}%"
         if column == SHAPE:
             return ""
-        if name == session.target:
+        if name == data.target:
             return TARGET
-        if name in session.roles:
-            return session.roles[name].value
-        if session.dataset is None:
+        if name in data.roles:
+            return data.roles[name].value
+        if data.dataset is None:
             return ""  # nothing has been checked yet
-        return "set aside" if name in session.dataset.set_aside else Role.INPUT.value
+        return "set aside" if name in data.dataset.set_aside else Role.INPUT.value
 
     def _tooltip(self, table: Table, position: int) -> str:
-        name, dataset, values = table.names[position], self._session.dataset, table.values[position]
+        name, dataset, values = table.names[position], self._data.dataset, table.values[position]
         lines = [
             name,
             f"{counted(table.distinct[position], 'different value')}, {counted(table.blanks[position], 'blank')}",
@@ -162,7 +162,7 @@ class ColumnModel(QAbstractTableModel):
         return tooltip(*lines)
 
     def _follow(self) -> None:
-        old, table = self._table, self._session.table
+        old, table = self._table, self._data.table
         if table is not old:
             self._table, self._shapes = table, {}
         if old is None or table is None or table.names is not old.names:

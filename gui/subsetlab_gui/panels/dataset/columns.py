@@ -21,7 +21,7 @@ from subsetlab.phrases import counted
 from subsetlab.roles import SINGLE_ROLES
 from subsetlab_gui.panels.dataset.column_model import BLANKS, CHOICES, NAME, ROLE, SHAPE, TARGET, TYPE, ColumnModel
 from subsetlab_gui.panels.dataset.rows import Index, detach_header
-from subsetlab_gui.state.session import Session
+from subsetlab_gui.state.data import DataState
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import Frame, button, column, plain_table, row
 
@@ -69,9 +69,9 @@ class _ShapeDelegate(QStyledItemDelegate):
 class ColumnList(QTableView):
     selection_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, data: DataState) -> None:
         super().__init__()
-        self.columns = ColumnModel(self, session)
+        self.columns = ColumnModel(self, data)
         self.setAccessibleName("Columns")
         self.setModel(self.columns)
         plain_table(self)
@@ -127,9 +127,9 @@ class ColumnList(QTableView):
 class ColumnTable(Frame):
     """The list under a search box, and a menu for the columns that are selected or found."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, data: DataState) -> None:
         super().__init__()
-        self.list = ColumnList(session)
+        self.list = ColumnList(data)
         self.search = QLineEdit(placeholderText="Search columns", clearButtonEnabled=True)
         self.search.setAccessibleName("Search columns")
         self.search.textChanged.connect(self.list.columns.search)
@@ -143,7 +143,7 @@ class ColumnTable(Frame):
         menu.aboutToShow.connect(self._select_something)
         self.change_button.setMenu(menu)
         self.list.selection_changed.connect(self._count)
-        session.opened.connect(self.search.clear)
+        data.opened.connect(self.search.clear)
         self.setLayout(column(row((self.search, 1), self.change_button, spacing=6), (self.list, 1), spacing=4))
 
     def _select_something(self) -> None:

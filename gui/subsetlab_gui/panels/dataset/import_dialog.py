@@ -116,10 +116,9 @@ class ImportDialog(QDialog):
             if not opening.token.stopped:  # else it is outdated, or the dialog is gone
                 method(outcome)
 
-        self._workers.start(partial(opening.read, _PREVIEWED_ROWS), *[partial(show, self._show_table)] * 2)
-        self._workers.start(
-            partial(first_lines, opening.source, options), partial(show, self._show_text), lambda _: None
-        )
+        show_table, show_text = partial(show, self._show_table), partial(show, self._show_text)
+        self._workers.start(partial(opening.read, _PREVIEWED_ROWS), show_table, show_table)
+        self._workers.start(partial(first_lines, opening.source, options), show_text, lambda _: None)
 
     def _show_text(self, lines: list[str]) -> None:
         self.text.setPlainText("\n".join(f"{number:>2}  {line}" for number, line in enumerate(lines, 1)))

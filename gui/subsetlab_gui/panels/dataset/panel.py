@@ -71,7 +71,7 @@ class DatasetPanel(Frame):
         self.cuts.setToolTip("The values at which the target is cut into classes, with semicolons between them.")
         self.cuts.editingFinished.connect(self._choose_cuts)
         self._cut_row = Frame(layout=row(label("Cut at"), (self.cuts, 1), spacing=13))
-        self.column_table = ColumnTable(session)
+        self.column_table = ColumnTable(session.data)
         self.columns = self.column_table.list
         self.table_window: TableWindow | None = None
         self.rows_button = button("View…", self._show_rows, "link")
@@ -80,8 +80,8 @@ class DatasetPanel(Frame):
         self.options_button.setToolTip("Change the sheet, header, separator, decimal mark or encoding.")
         links = (self.rows_button, self.options_button, button("Open…", self.open_requested.emit, "link"))
         self.notices = FindingList("small")
-        self.problem.chosen.connect(session.apply)
-        self.notices.chosen.connect(session.apply)
+        self.problem.chosen.connect(session.data.apply)
+        self.notices.chosen.connect(session.data.apply)
         self._notice_scroll, self.notice_toggle = scrolling(self.notices), button("", self.redraw, "link")
         self.notice_toggle.setCheckable(True)
         self.notice_toggle.setChecked(True)
@@ -102,10 +102,11 @@ class DatasetPanel(Frame):
                 margin=12,
             )
         )
-        session.data_changed.connect(self.redraw)
+        session.data.changed.connect(self.redraw)
 
     def redraw(self) -> None:
-        session, table, dataset = self._session, self._session.table, self._session.dataset
+        data = self._session.data
+        table, dataset = data.table, data.dataset
         if table is None:
             return
         if self._table is None or table.names is not self._table.names:
@@ -113,17 +114,17 @@ class DatasetPanel(Frame):
             self._name.setText(table.name)
             self._size.setText(f"{counted(table.row_count, 'row')} × {counted(len(table.names), 'column')}")
         self._table = table
-        nothing = 0 if session.target == NO_TARGET else -1
-        self.options_button.setEnabled(session.last_opened is not None)  # a project holds the table, not its file
-        self.target.setCurrentIndex(table.find(session.target) + 1 if session.target in table.names else nothing)
-        self.problem.show_findings([session.problem] if session.problem else [])
-        self.problem.setVisible(bool(session.problem))
+        nothing = 0 if data.target == NO_TARGET else -1
+        self.options_button.setEnabled(data.last_opened is not None)  # a project holds the table, not its file
+        self.target.setCurrentIndex(table.find(data.target) + 1 if data.target in table.names else nothing)
+        self.problem.show_findings([data.problem] if data.problem else [])
+        self.problem.setVisible(bool(data.problem))
 
         counts = dataset.class_counts if dataset else {}
         self._class_bar.show_counts(counts)
         self._class_bar.setVisible(bool(counts))
         self._classes.setVisible(bool(counts))
-        cuts = dataset.resolution.cuts if dataset else session.recipe.options.cuts if session.recipe else ()
+        cuts = dataset.resolution.cuts if dataset else data.recipe.options.cuts if data.recipe else ()
         self.cuts.setText("; ".join(f"{cut:.15g}" for cut in cuts))
         self._cut_row.setVisible(bool(cuts))
         listed = " · ".join(f"{name} ({count:,})" for name, count in counts.items())
@@ -139,7 +140,7 @@ class DatasetPanel(Frame):
         self._notice_area.setVisible(bool(findings))
 
     def _choose_target(self, text: str) -> None:
-        self._session.set_target(NO_TARGET if text == NOTHING else text)
+        self._session.data.set_target(NO_TARGET if text == NOTHING else text)
 
     def _choose_cuts(self) -> None:
         if not self.cuts.isModified():
@@ -150,9 +151,9 @@ class DatasetPanel(Frame):
         if None in cuts:
             self._session.failed.emit(InputError(f"The cut '{words[cuts.index(None)]}' is not a number."))
         else:
-            self._session.apply(Change(options={"bins": 0, "cuts": tuple(cuts)}))
+            self._session.data.apply(Change(options={"bins": 0, "cuts": tuple(cuts)}))
 
     def _show_rows(self) -> None:
-        self.table_window = self.table_window or TableWindow(self, self._session)
+        self.table_window = self.table_window or TableWindow(self, self._session.data)
         self.table_window.show()
         self.table_window.raise_()

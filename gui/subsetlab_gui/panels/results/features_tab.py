@@ -9,9 +9,8 @@ from subsetlab.evaluation.profiles import distribution
 from subsetlab.reporting.run.summary import agreement, explanation, overlap, run_label
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run
-from subsetlab.tasks import CancellationToken
 from subsetlab_gui.panels.results.feature_list import FeatureModel
-from subsetlab_gui.panels.results.tab import Tab
+from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.features import FeatureFigure
 from subsetlab_gui.state.session import Session
 from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, plain_table, row
@@ -26,7 +25,7 @@ class FeaturesTab(Tab):
         self._session = session
         self._run: Run | None = None
         self._overlaid: list[Run] = []
-        self._picking = CancellationToken()
+        session.runs.edited.connect(self.forget)  # so that the ticks of a refused pick are put back
         self.caption = label(wrap=True)
         self.back = button("Back to the search's subset", self._go_back, "link")
         self.overlay, self.overlay_menu = button("Overlay runs", look="menu"), QMenu(self)
@@ -48,7 +47,7 @@ class FeaturesTab(Tab):
 
     def forget(self) -> None:
         super().forget()
-        self._overlaid = [run for run in self._overlaid if run in self._session.runs]
+        self._overlaid = [run for run in self._overlaid if run in self._session.runs.all]
 
     def show_outcome(self, run: Run) -> None:
         self._run, result = run, run.result
@@ -79,23 +78,8 @@ class FeaturesTab(Tab):
         self._show_column()
 
     def pick(self, names: Iterable[str]) -> None:
-        """Only the newest request is heeded."""
-        if (run := self._run) is None or not run.state.ended:
-            return
-        self._picking.stop()
-        self._picking = token = CancellationToken()
-
-        def finish(outcome: Result | BaseException) -> None:
-            if token.stopped:
-                return
-            if isinstance(outcome, Result):
-                run.adopt(outcome)
-            else:
-                self._session.failed.emit(outcome)
-            self.forget()
-            self._session.run_changed.emit(run)
-
-        self._session.workers.start(partial(run.pick, list(names), token), finish, finish)
+        if self._run is not None:
+            self._session.runs.pick(self._run, names)
 
     def _pick_size(self, found: Result, x: float, y: float) -> None:
         if found.evidence is not None:
@@ -115,7 +99,7 @@ class FeaturesTab(Tab):
     def _comparable(self, run: Run) -> list[Run]:
         return [
             other
-            for other in self._session.runs
+            for other in self._session.runs.all
             if other is not run and other.result is not None and other.state.ended
             and (other.dataset.table.name, other.dataset.target) == (run.dataset.table.name, run.dataset.target)
         ]  # fmt: skip

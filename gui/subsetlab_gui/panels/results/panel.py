@@ -1,24 +1,36 @@
 """The Results panel: one run in tabs, the list of runs, Export, and the Compare tab."""
 
+from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QTabWidget
 
 from subsetlab.data.table import Table
 from subsetlab.reporting.run.summary import run_label
 from subsetlab.runs.run import Run
 from subsetlab_gui.compare.tab import CompareTab
-from subsetlab_gui.export.menu import ExportMenu
+from subsetlab_gui.export.run_menu import run_export_menu
 from subsetlab_gui.panels.results.features_tab import FeaturesTab
 from subsetlab_gui.panels.results.search_tab import SearchTab
 from subsetlab_gui.panels.results.summary_tab import SummaryTab
-from subsetlab_gui.panels.results.tab import Tab
 from subsetlab_gui.panels.results.validation_tab import ValidationTab
 from subsetlab_gui.panels.rules.tab import RulesTab
+from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, tooltip
+from subsetlab_gui.widgets.basic import (
+    STRETCH,
+    Frame,
+    ShortLabel,
+    add_action,
+    column,
+    label,
+    menu_button,
+    row,
+    tooltip,
+)
 
 
 class RunItem(QListWidgetItem):
@@ -38,7 +50,7 @@ def _subject(run: Run) -> str:
 
 
 class ResultsPanel(Frame):
-    #: The Compare tab has come forward, or has gone back.
+    #: The Compare tab was opened or left.
     comparing = Signal(bool)
 
     def __init__(self, session: Session) -> None:
@@ -59,7 +71,7 @@ class ResultsPanel(Frame):
         self._empty, self.compare = _empty_page(), CompareTab(session)
         self.tabs.addTab(self._empty, "Results")
         self.tabs.addTab(self.compare, "Compare")
-        #: The tab to which a run comes back.
+        #: The run's tab that was last in front.
         self._front: Tab = self.summary
         self._has_run: bool | None = None
         self._subject = ShortLabel(look="muted")
@@ -74,27 +86,26 @@ class ResultsPanel(Frame):
         self.runs.setFixedHeight(36)
         self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.runs.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.remove_action = QAction("Remove this run", self.runs)
-        self.remove_action.setShortcut(QKeySequence.StandardKey.Delete)
+        self.again_action = add_action(self.runs, "Run again", self._run_again, "Ctrl+Shift+R")
+        self.remove_action = add_action(self.runs, "Remove this run", self._remove_run, QKeySequence.StandardKey.Delete)
         self.remove_action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        self.remove_action.triggered.connect(self._remove_run)
-        self.again_action = QAction("Run again", self)
-        self.again_action.setShortcut("Ctrl+Shift+R")
-        self.again_action.triggered.connect(self._run_again)
-        self.runs.addActions([self.again_action, self.remove_action])
-        self.tab_actions = [self._tab_action(number, *each) for number, each in enumerate(self._tabs.items(), 1)]
-        self.export_menu = ExportMenu(self, session)
-        self.export_button = button("Export", look="menu")
-        self.export_button.setMenu(self.export_menu)
+        self.tab_actions = [
+            add_action(self, title, partial(self.tabs.setCurrentWidget, tab), f"Ctrl+{number}")
+            for number, (title, tab) in enumerate(self._tabs.items(), 1)
+        ]
+        self.export_menu = run_export_menu(self, session, self._exportable_run)
+        self.export_button = menu_button("Export", self.export_menu)
         self._footer = Frame(layout=row(label("RUNS", "section"), (self.runs, 1), self.export_button, spacing=12))
         self.setLayout(column((self.tabs, 1), self._footer, margin=12))
 
         self.runs.itemSelectionChanged.connect(self._show_current)
-        self.tabs.currentChanged.connect(self._turn_page)
-        session.opened.connect(self._greet_table)
-        session.run_started.connect(self._add_run)
-        session.runs_replaced.connect(self._list_runs)
-        session.run_changed.connect(self._follow)
+        self.tabs.currentChanged.connect(self._follow_tab)
+        session.data.opened.connect(self._follow_table)
+        session.runs.started.connect(self._add_run)
+        session.runs.replaced.connect(self._list_runs)
+        session.runs.removed.connect(self._drop_run)
+        session.runs.progressed.connect(self._follow)
+        session.runs.edited.connect(self._follow)
         self._show_current()
 
     @property
@@ -117,25 +128,23 @@ class ResultsPanel(Frame):
             self.compare.page.views.refresh()
         self._show_current()
 
-    def _tab_action(self, number: int, title: str, tab: Tab) -> QAction:
-        action = QAction(title, self)
-        action.setShortcut(f"Ctrl+{number}")
-        action.triggered.connect(lambda: self.tabs.setCurrentWidget(tab))
-        return action
+    def _exportable_run(self) -> Run | None:
+        run = None if self.tabs.currentWidget() is self.compare else self.current
+        return run if run is not None and run.result is not None and run is not self._session.runs.active else None
 
     def _list_runs(self) -> None:
         self.runs.clear()
-        self._runs_started = len(self._session.runs)
-        for number, run in enumerate(self._session.runs, 1):
+        self._runs_started = len(self._session.runs.all)
+        for number, run in enumerate(self._session.runs.all, 1):
             self.runs.insertItem(0, RunItem(number, run))
-        self._label_runs(self.runs.count())
+        self._label_runs()
         self.runs.setCurrentRow(0)
         self.redraw()
         self._leave_compare()
 
     def _run_again(self) -> None:
         if (run := self.current) is not None:
-            self._session.start(Run(run.dataset, run.plan, test=run.test))
+            self._session.runs.start(Run(run.dataset, run.plan, test=run.test))
 
     def _add_run(self, run: Run) -> None:
         self._runs_started += 1
@@ -144,16 +153,16 @@ class ResultsPanel(Frame):
         self.runs.setCurrentRow(0)
         self._leave_compare()
 
-    def _greet_table(self) -> None:
-        """A run that is still going stays in sight, since it is why Run is unavailable."""
-        self._label_runs(self.runs.count())
-        self.runs.setCurrentRow(-1 if self._session.active is None else 0)
+    def _follow_table(self) -> None:
+        """A run that is still going stays selected, since it is why Run is unavailable."""
+        self._label_runs()
+        self.runs.setCurrentRow(-1 if self._session.runs.active is None else 0)
         self._leave_compare()
 
     def _leave_compare(self) -> None:
         self.tabs.setCurrentWidget(self._empty if self.current is None else self._front)
 
-    def _turn_page(self) -> None:
+    def _follow_tab(self) -> None:
         front = self.tabs.currentWidget()
         if front is self.compare:
             self.compare.build()
@@ -163,32 +172,36 @@ class ResultsPanel(Frame):
         self.comparing.emit(front is self.compare)
         self._show_current()
 
-    def _label_runs(self, newest: int) -> None:
-        for item in map(self.runs.item, range(newest)):
-            if isinstance(item, RunItem):
-                item.refresh(self._session.table)
+    def _items(self) -> list[RunItem]:
+        return [cast(RunItem, self.runs.item(index)) for index in range(self.runs.count())]
+
+    def _label_runs(self, newest: int | None = None) -> None:
+        for item in self._items()[:newest]:
+            item.refresh(self._session.data.table)
 
     def _follow(self, run: Run) -> None:
         self._label_runs(max(self.runs.currentRow() + 1, 1))
-        self.again_action.setEnabled(self.current is not None and self._session.active is None)
+        self.again_action.setEnabled(self.current is not None and self._session.runs.active is None)
         if run is self.current:
             self._show_current()
 
     def _remove_run(self) -> None:
-        if self.current is not None and self.current is not self._session.active:
-            self._session.remove(self.current)
-            self.runs.takeItem(self.runs.currentRow())
-            self.redraw()
+        if self.current is not None:
+            self._session.runs.remove(self.current)
+
+    def _drop_run(self, run: Run) -> None:
+        self.runs.takeItem([item.run for item in self._items()].index(run))
+        self.redraw()
 
     def _show_current(self) -> None:
         """Only the tab in front is drawn; the others catch up when they come forward."""
         run = self.current
         self._offer_tabs(run is not None)
-        exportable = run is not None and run.result is not None and run is not self._session.active
-        self.export_menu.offer(run if exportable and self.tabs.currentWidget() is not self.compare else None)
+        exportable = run is not None and run.result is not None and run is not self._session.runs.active
+        self.export_menu.refresh()
         self.export_button.setEnabled(exportable)
-        self.again_action.setEnabled(run is not None and self._session.active is None)
-        self.remove_action.setEnabled(run is not None and run is not self._session.active)
+        self.again_action.setEnabled(run is not None and self._session.runs.active is None)
+        self.remove_action.setEnabled(run is not None and run is not self._session.runs.active)
         for action in self.tab_actions:
             action.setEnabled(run is not None)
         shown = run if self.tabs.currentWidget() is self._front else None

@@ -7,7 +7,7 @@ from subsetlab.methods.base import PHASES
 from subsetlab.phrases import counted
 from subsetlab.runs.result import History
 from subsetlab.runs.run import Run
-from subsetlab_gui.panels.results.tab import Tab
+from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.search import SearchFigure
 from subsetlab_gui.widgets.basic import ShortLabel, button, column, label, row, tooltip
 

@@ -8,8 +8,8 @@ from subsetlab.phrases import percent
 from subsetlab.reporting.run.summary import explanation, headline, stand_in_notes, unsure_columns
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run, State
-from subsetlab_gui.panels.results.tab import Tab
 from subsetlab_gui.panels.rules.cards import brief_rules
+from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.search import SearchFigure
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, column, label, row, scrolling, tooltip

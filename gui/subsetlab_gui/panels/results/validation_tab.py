@@ -4,7 +4,7 @@ from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
 from subsetlab.reporting.run.summary import how_validated
 from subsetlab.reporting.run.tables import class_sheet, fold_sheet, model_sheet
 from subsetlab.runs.run import Run
-from subsetlab_gui.panels.results.tab import Tab
+from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.classes import ClassFigure
 from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, row, scrolling
 from subsetlab_gui.widgets.sheet_view import TitledSheet

@@ -4,16 +4,16 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QSlider, QTabWidget, QTextBrowser
 
 from subsetlab.phrases import counted
-from subsetlab.reporting.rules.summary import rules_caption, with_rules
+from subsetlab.reporting.rules.summary import rules_caption
 from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.wording import how_to_read
 from subsetlab.runs.run import Run
-from subsetlab_gui.panels.results.tab import Tab
 from subsetlab_gui.panels.rules.applying import apply_to_file
 from subsetlab_gui.panels.rules.cards import rule_cards
 from subsetlab_gui.panels.rules.case import CasePage
 from subsetlab_gui.panels.rules.rows import RowsPage
 from subsetlab_gui.panels.rules.terms import TermsPage
+from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.state.session import Session
 from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, tooltip
 
@@ -124,10 +124,8 @@ class RulesTab(Tab):
             self._adopt(rules.with_count(rules.learned_count or 0))
 
     def _adopt(self, rules: LinguisticRules) -> None:
-        """The summary and the exports follow, since they read the run's result."""
-        if (run := self._run) is not None:
-            run.result = with_rules(run.answer, rules)
-            self.present(run)
+        if self._run is not None:
+            self._session.runs.edit_rules(self._run, rules)
 
     def _show_rows(self, link: QUrl) -> None:
         self.pages.setCurrentWidget(self.rows)

@@ -37,7 +37,7 @@ def another(qtbot):
 @pytest.fixture
 def worked(app, csv_file):
     app.open(csv_file)
-    app.session.set_role(["shop"], Role.KEEP)
+    app.session.data.set_role(["shop"], Role.KEEP)
     app.settle()
     app.algorithm.method.choose("mrmr")
     app.run(seed=3)
@@ -55,35 +55,35 @@ def save_to(monkeypatch, path):
 
 
 def test_reopening_the_open_project_shows_what_was_saved_on_leaving(worked, tmp_path, monkeypatch):
-    keeper, path = worked.window.workspace.keeper, tmp_path / "work.subsetlab"
+    project, path = worked.window.workspace.project, tmp_path / "work.subsetlab"
     save_to(monkeypatch, path)
-    keeper.save()
-    worked.wait(lambda: not keeper.unsaved)
+    project.save()
+    worked.wait(lambda: not project.unsaved)
     earlier = worked.run(seed=4)
     answer(monkeypatch, BUTTONS.Save)
-    keeper.open(path)
-    worked.wait(lambda: earlier not in worked.session.runs)
-    assert [run.plan.settings["seed"] for run in worked.session.runs] == [3, 4]
+    project.open(path)
+    worked.wait(lambda: earlier not in worked.session.runs.all)
+    assert [run.plan.settings["seed"] for run in worked.session.runs.all] == [3, 4]
 
 
 def test_a_saved_project_opens_without_its_file_and_runs_again(worked, another, csv_file, tmp_path, monkeypatch):
-    record, keeper = result_record(worked.results.current), worked.window.workspace.keeper
+    record, project = result_record(worked.results.current), worked.window.workspace.project
     assert worked.window.windowTitle() == "planted.csv • – SubsetLab"
     save_to(monkeypatch, tmp_path / "work")
     worked.window.menus.save.trigger()
     worked.settle()
-    assert (worked.window.windowTitle(), keeper.autosave.path.exists()) == ("work.subsetlab – SubsetLab", False)
+    assert (worked.window.windowTitle(), project.autosave.path.exists()) == ("work.subsetlab – SubsetLab", False)
     csv_file.unlink()
 
     later = another()
     assert [link.text() for link in later.window.welcome.recent_buttons] == ["work.subsetlab", "planted.csv"]
     later.click(later.window.welcome.recent_buttons[0])
     later.settle()
-    assert (later.session.roles, later.algorithm.plan()) == ({"shop": Role.KEEP}, worked.algorithm.plan())
+    assert (later.session.data.roles, later.session.plan.build()) == ({"shop": Role.KEEP}, worked.session.plan.build())
     for tab in later.results.tab_actions:
         tab.trigger()
         later.window.grab()
-    assert (result_record(later.results.current), later.window.workspace.keeper.unsaved) == (record, False)
+    assert (result_record(later.results.current), later.window.workspace.project.unsaved) == (record, False)
     later.results.again_action.trigger()
     later.settle()
     assert (later.results.runs.count(), result_record(later.results.current), later.error) == (2, record, None)
@@ -104,18 +104,18 @@ def test_closing_asks_and_waits_for_a_safe_save(worked, tmp_path, monkeypatch):
 
 
 def test_another_table_never_takes_the_place_of_saved_or_unsaved_choices(app, csv_file, tmp_path, monkeypatch):
-    keeper, other = app.window.workspace.keeper, tmp_path / "other.csv"
+    project, other = app.window.workspace.project, tmp_path / "other.csv"
     other.write_bytes(csv_file.read_bytes())
     app.open(csv_file)
-    app.session.set_role(["shop"], Role.IGNORE)
+    app.session.data.set_role(["shop"], Role.IGNORE)
     app.settle()
     answer(monkeypatch, BUTTONS.Cancel)
     app.open(other)
-    assert app.session.table.name == "planted.csv"
+    assert app.session.data.table.name == "planted.csv"
     answer(monkeypatch, BUTTONS.Save)
     save_to(monkeypatch, tmp_path / "roles.subsetlab")
     app.open(other)
-    assert (app.session.table.name, keeper.path, keeper.unsaved) == ("other.csv", None, False)
+    assert (app.session.data.table.name, project.path, project.unsaved) == ("other.csv", None, False)
     assert open_project(tmp_path / "roles.subsetlab").recipe.roles == {"shop": Role.IGNORE}
 
 
@@ -135,7 +135,7 @@ def test_a_damaged_project_costs_nothing(worked, tmp_path, monkeypatch):
     asked = answer(monkeypatch, BUTTONS.Discard)
     (tmp_path / "cut.subsetlab").write_bytes(b"PK\x03\x04")
     worked.open(tmp_path / "cut.subsetlab")
-    assert ("damaged" in worked.error, asked, len(worked.session.runs)) == (True, [], 1)
+    assert ("damaged" in worked.error, asked, len(worked.session.runs.all)) == (True, [], 1)
 
 
 def save(app, choice=None):
@@ -180,23 +180,23 @@ def test_saving_over_another_windows_save_asks(shared, choice, kept, monkeypatch
     _, second, path = shared
     save_to(monkeypatch, path.with_stem("copy"))
     assert (len(save(second, choice)), seeds(open_project(path).runs)) == (1, kept)
-    assert (second.window.workspace.keeper.unsaved, seeds([second.results.current])) == (choice == "Cancel", [5])
+    assert (second.window.workspace.project.unsaved, seeds([second.results.current])) == (choice == "Cancel", [5])
     assert path.with_stem("copy").exists() == (choice == "Save as…")
 
 
 def test_keeping_both_neither_doubles_runs_nor_brings_back_removed_ones(shared):
     first, second, path = shared
     save(second, "Keep both")
-    first.session.remove(first.session.runs[0])
+    first.session.runs.remove(first.session.runs.all[0])
     save(first, "Keep both")
-    assert seeds(open_project(path).runs) == seeds(first.session.runs) == [4, 5]
+    assert seeds(open_project(path).runs) == seeds(first.session.runs.all) == [4, 5]
     first.window.save()
     assert (save(first), first.error) == ([], None)
 
 
 def test_a_recovered_project_keeps_its_name_and_notices_later_saves(shared, another):
     _, second, path = shared
-    autosave = second.window.workspace.keeper.autosave
+    autosave = second.window.workspace.project.autosave
     second.wait(lambda: autosave.path.exists() and second.window.workers.idle)
     autosave.release()  # as a crash does
     app = another()
@@ -240,7 +240,7 @@ window.open_file(pathlib.Path(sys.argv[1]))
 wait(lambda: window.workspace and window.workspace.session.can_run)
 algorithm = window.workspace.algorithm_panel
 algorithm.run_button.click()
-wait(window.workspace.keeper.autosave.path.exists)
+wait(window.workspace.project.autosave.path.exists)
 algorithm.method.choose("genetic")
 algorithm.form.fill(algorithm.form.values() | {"iterations": 20000})
 algorithm.run_button.click()
@@ -257,11 +257,11 @@ def test_finished_runs_are_recovered_after_a_crash(another, csv_file):
     assert another().window.recovery_bar.isHidden()
     app.click(app.window.recovery_bar.recover_button)
     app.settle()
-    keeper = app.window.workspace.keeper
-    assert (app.results.current.answer.held_out.signal, keeper.unsaved, app.window.recovery_bar.isHidden()) == (
+    project = app.window.workspace.project
+    assert (app.results.current.answer.held_out.signal, project.unsaved, app.window.recovery_bar.isHidden()) == (
         True,
     ) * 3
-    assert list(keeper.autosave.path.parent.glob("*.subsetlab")) == [keeper.autosave.path]
+    assert list(project.autosave.path.parent.glob("*.subsetlab")) == [project.autosave.path]
     assert another().window.recovery_bar.isHidden()
 
 
