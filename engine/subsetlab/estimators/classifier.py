@@ -19,9 +19,8 @@ from subsetlab.errors import InputError
 from subsetlab.estimators.inputs import checked_frame, labelled_table, seed_of
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.reporting.exports import as_json
-from subsetlab.rules.clusters.learner import RULE_COUNT
-from subsetlab.rules.phrase import Phrase
-from subsetlab.rules.wording import phrases, rule_text
+from subsetlab.rules.linguistic.learner import RULE_COUNT
+from subsetlab.rules.wording import Phrase
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import answer_rules
 from subsetlab.storage.rules.writing import rules_record
@@ -57,7 +56,7 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
-    rules_ : the rules, without the "otherwise". Each prints as its sentence.
+    rules_ : the rules, without the default rule. Each prints as its sentence.
     rule_set_ : the whole model, as plain data.
     classes_ : the labels, sorted.
     """
@@ -91,14 +90,14 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
         dataset = Dataset(table, table.names[-1], keep_target_copies=True)
         self.classes_ = labels[dataset.sample.rows[np.unique(dataset.sample.labels, return_index=True)[1]]]
         sample = dataset.sample.weighted_for(METRICS["balanced" if self.balanced else "accuracy"])
-        self.rule_set_ = rules = answer_rules(dataset, plan, sample, CancellationToken(), ladder=False)
+        self.rule_set_ = rules = answer_rules(dataset, plan, sample, CancellationToken(), path=False)
         self._indices = [table.find(name) for name in rules.columns]
         self.rules_ = [
             WordedRule(
-                rule_text(rule, rules),
+                rules.text(rule),
                 self.classes_[rules.classes.index(rule.label)],
-                tuple(phrases(rule, rules)),
-                getattr(rule, "strength", None),
+                tuple(rules.phrases(rule)),
+                rule.strength,
                 rule.covers,
                 rule.right,
             )
@@ -111,9 +110,9 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[self.rule_set_.classify(table, rows)]
 
     def predict_proba(self, X: Any) -> Doubles:
-        """With `balanced`, these are the chances among classes of equal size."""
+        """With `balanced`, these are the probabilities if all classes were equally common."""
         table, rows = self._matched(X)
-        return self.rule_set_.chances(table, rows).T
+        return self.rule_set_.probabilities(table, rows).T
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the rules as a file for `subsetlab predict`."""

@@ -1,4 +1,4 @@
-"""Fuzzy c-means with fuzzifier 2."""
+"""Fuzzy c-means (Bezdek, 1981) with fuzzifier 2."""
 
 import numpy as np
 
@@ -31,12 +31,12 @@ def cmeans_round(points: Doubles, centres: Doubles, memberships: Doubles) -> flo
     for cluster in range(clusters):
         squared_shift = 0.0
         for dimension in range(points.shape[0]):
-            pull, pulled = 0.0, 0.0
+            total_weight, weighted_sum = 0.0, 0.0
             for point in range(count):
                 weight = memberships[cluster, point] ** 2
-                pull += weight
-                pulled += weight * points[dimension, point]
-            squared_shift += (pulled / pull - centres[cluster, dimension]) ** 2
-            centres[cluster, dimension] = pulled / pull
+                total_weight += weight
+                weighted_sum += weight * points[dimension, point]
+            squared_shift += (weighted_sum / total_weight - centres[cluster, dimension]) ** 2
+            centres[cluster, dimension] = weighted_sum / total_weight
         movement += np.sqrt(squared_shift)
     return movement

@@ -1,198 +1,202 @@
-"""The search for the next linguistic rule: a beam search on the second-order gain in log loss."""
+"""The next linguistic rule: beam search on the second-order gain in log loss, as gradient boosting scores a split."""
 
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.rule_terms import BLANK, MOST_CONDITIONS, Vocabulary
-from subsetlab.kernels.rule_weights import RIDGE, Model
+from subsetlab.kernels.rule_terms import BLANK, MOST_CONDITIONS, SearchSpace
+from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel
 
 _MOST_CATEGORIES = 6
-# Each further condition costs about this much gain, and so does each further category.
-_CONDITION_PRICE, _CATEGORY_PRICE = 0.3, 0.3
+# Complexity penalties: each further condition costs about this much gain, and so does each further category.
+_CONDITION_PENALTY, _CATEGORY_PENALTY = 0.3, 0.3
 
 
 @helper
-def _sample(model: Model, label: int, limit: int, rows: Ints, errors: Singles, spreads: Singles) -> int:
-    """About `limit` rows, picked in proportion to their error and weighted to stand for all."""
-    chances, truths, weights = model.chances[label], model.truths[label], model.weights
+def _sample(model: AdditiveModel, label: int, limit: int, rows: Ints, residuals: Singles, hessians: Singles) -> int:
+    """Systematic importance sampling of about `limit` rows by |residual|, with inverse-probability weights."""
+    probabilities, one_hot, weights = model.probabilities[label], model.one_hot[label], model.weights
     total = 0.0
     for row in range(len(weights)):
-        total += weights[row] * abs(truths[row] - chances[row])
-    count, due = 0, 0.5
+        total += weights[row] * abs(one_hot[row] - probabilities[row])
+    count, cumulative = 0, 0.5
     for row in range(len(weights)):
-        error = weights[row] * (truths[row] - chances[row])
-        share = min(abs(error) * limit / total, 1.0)
-        due += share
-        if due >= 1:
-            due -= 1
-            rows[count], errors[count] = row, error / share
-            spreads[count] = weights[row] * chances[row] * (1 - chances[row]) / share
+        residual = weights[row] * (one_hot[row] - probabilities[row])
+        inclusion = min(abs(residual) * limit / total, 1.0)
+        cumulative += inclusion
+        if cumulative >= 1:
+            cumulative -= 1
+            rows[count], residuals[count] = row, residual / inclusion
+            hessians[count] = weights[row] * probabilities[row] * (1 - probabilities[row]) / inclusion
             count += 1
     return count
 
 
 @helper
-def _fire(words: Vocabulary, rule: Ints, left_out: int, rows: Ints, out: Singles) -> None:
+def _fire(space: SearchSpace, rule: Ints, rows: Ints, out: Singles) -> None:
     degrees = np.empty(len(rows), np.float32)
     for index in range(len(rows)):
         out[index] = 1
     for condition in range(MOST_CONDITIONS):
         column, mask = rule[condition, 0], rule[condition, 1]
-        if column >= 0 and condition != left_out:
+        if column >= 0:
             for index in range(len(rows)):
                 degrees[index] = 0
-            for entry in range(words.starts[column], words.starts[column + 1]):
-                if words.masks[entry] == mask or (words.nominal[column] and words.masks[entry] & mask):
+            for entry in range(space.starts[column], space.starts[column + 1]):
+                if space.masks[entry] == mask or (space.nominal[column] and space.masks[entry] & mask):
                     for index in range(len(rows)):
-                        degrees[index] += words.degrees[rows[index], entry]
+                        degrees[index] += space.degrees[rows[index], entry]
             for index in range(len(rows)):
                 out[index] *= degrees[index]
 
 
 @helper
-def _scan(degrees: Singles, rows: Ints, firing: Singles, errors: Singles, spreads: Singles, sums: Singles) -> None:
-    """For f = firing × each condition's degree: the sums of error × f, spread × f and spread × f²."""
-    slopes, crosses, curves = sums[0], sums[1], sums[2]
-    for entry in range(len(slopes)):
-        slopes[entry] = crosses[entry] = curves[entry] = 0
-    live, count = np.empty(len(rows) + 4, np.int64), 0
+def _scan(degrees: Singles, rows: Ints, firing: Singles, residuals: Singles, hessians: Singles, sums: Singles) -> None:
+    """For f = firing × each condition's degree: the sums of residual × f, hessian × f and hessian × f²."""
+    gradients, crosses, curvatures = sums[0], sums[1], sums[2]
+    for entry in range(len(gradients)):
+        gradients[entry] = crosses[entry] = curvatures[entry] = 0
+    active, count = np.empty(len(rows) + 4, np.int64), 0
     for index in range(len(rows)):
-        live[count] = index
+        active[count] = index
         count += firing[index] > 0
-    for spare in range(4):  # rows go four at a time, and the place past the last row does not fire
-        live[count + spare] = len(rows)
+    for padding in range(4):  # rows go four at a time, and the index past the last row pads them with firing 0
+        active[count + padding] = len(rows)
     last = len(rows) - 1
     for start in range(0, count, 4):
-        a, b, c, d = live[start], live[start + 1], live[start + 2], live[start + 3]
+        a, b, c, d = active[start], active[start + 1], active[start + 2], active[start + 3]
         fa, fb, fc, fd = firing[a], firing[b], firing[c], firing[d]
         b, c, d = min(b, last), min(c, last), min(d, last)
-        ea, eb, ec, ed = errors[a] * fa, errors[b] * fb, errors[c] * fc, errors[d] * fd
-        sa, sb, sc, sd = spreads[a] * fa, spreads[b] * fb, spreads[c] * fc, spreads[d] * fd
+        ga, gb, gc, gd = residuals[a] * fa, residuals[b] * fb, residuals[c] * fc, residuals[d] * fd
+        ha, hb, hc, hd = hessians[a] * fa, hessians[b] * fb, hessians[c] * fc, hessians[d] * fd
         ra, rb, rc, rd = degrees[rows[a]], degrees[rows[b]], degrees[rows[c]], degrees[rows[d]]
-        for entry in range(len(slopes)):
+        for entry in range(len(gradients)):
             xa, xb, xc, xd = ra[entry], rb[entry], rc[entry], rd[entry]
-            slopes[entry] += (ea * xa + eb * xb) + (ec * xc + ed * xd)
-            ya, yb, yc, yd = sa * xa, sb * xb, sc * xc, sd * xd
+            gradients[entry] += (ga * xa + gb * xb) + (gc * xc + gd * xd)
+            ya, yb, yc, yd = ha * xa, hb * xb, hc * xc, hd * xd
             crosses[entry] += (ya + yb) + (yc + yd)
-            curves[entry] += (ya * xa * fa + yb * xb * fb) + (yc * xc * fc + yd * xd * fd)
+            curvatures[entry] += (ya * xa * fa + yb * xb * fb) + (yc * xc * fc + yd * xd * fd)
 
 
 @helper
-def _gain(slope: float, cross: float, curve: float, total_spread: float) -> float:
-    """What a rule of positive strength would gain, with its class's base free to move."""
-    return max(slope, 0.0) ** 2 / (2 * (max(curve - cross * cross / total_spread, 0.0) + RIDGE))
+def _gain(gradient: float, cross: float, curvature: float, hessian_sum: float) -> float:
+    """The fall in loss from a Newton step to a positive strength, with the class's intercept refitted too."""
+    return max(gradient, 0.0) ** 2 / (2 * (max(curvature - cross * cross / hessian_sum, 0.0) + RIDGE))
 
 
 @helper
-def _plainness(words: Vocabulary, column: int, mask: int) -> float:
-    return 1.0 if column < 0 else words.plainness[column, 0 if words.nominal[column] or mask == BLANK else mask]
+def _simplicity(space: SearchSpace, column: int, mask: int) -> float:
+    return 1.0 if column < 0 else space.simplicity[column, 0 if space.nominal[column] or mask == BLANK else mask]
 
 
 @helper
-def _best_condition(words: Vocabulary, column: int, sums: Singles, total_spread: float) -> tuple[float, int]:
-    start, end = words.starts[column], words.starts[column + 1]
+def _best_condition(space: SearchSpace, column: int, sums: Singles, hessian_sum: float) -> tuple[float, int]:
+    start, end = space.starts[column], space.starts[column + 1]
     best, best_mask = 0.0, 0
     for entry in range(start, end):
-        gain = _gain(sums[0, entry], sums[1, entry], sums[2, entry], total_spread)
-        gain *= _plainness(words, column, words.masks[entry])
+        gain = _gain(sums[0, entry], sums[1, entry], sums[2, entry], hessian_sum)
+        gain *= _simplicity(space, column, space.masks[entry])
         if gain > best:
-            best, best_mask = gain, words.masks[entry]
-    if words.nominal[column] and end > start:
-        # A blank row meets every category a little, so on those rows the categories' curves do not just add up.
-        blank_row, blank_curve = 0, 0.0
-        if words.masks[end - 1] == BLANK:
+            best, best_mask = gain, space.masks[entry]
+    if space.nominal[column] and end > start:
+        # Categories join in order of gradient / hessian. A blank row has a part of each, so curvatures get cross terms.
+        blank_row, blank_hessian = 0, 0.0
+        if space.masks[end - 1] == BLANK:
             end -= 1
-            blank_curve = sums[2, end]
-            while words.values[column, blank_row] >= 0:
+            blank_hessian = sums[2, end]
+            while space.values[column, blank_row] >= 0:
                 blank_row += 1
-        mask, slope, cross, curve, blank_degree = 0, 0.0, 0.0, 0.0, 0.0
+        mask, gradient, cross, curvature, blank_degree = 0, 0.0, 0.0, 0.0, 0.0
         for size in range(min(end - start - 1, _MOST_CATEGORIES)):
-            keenest, keenness = start, -np.inf
+            chosen, best_ratio = start, -np.inf
             for entry in range(start, end):
-                if not mask & words.masks[entry] and sums[0, entry] / (sums[1, entry] + 0.1) > keenness:
-                    keenest, keenness = entry, sums[0, entry] / (sums[1, entry] + 0.1)
-            mask |= words.masks[keenest]
-            slope, cross, curve = slope + sums[0, keenest], cross + sums[1, keenest], curve + sums[2, keenest]
-            curve += 2 * blank_curve * blank_degree * words.degrees[blank_row, keenest]
-            blank_degree += words.degrees[blank_row, keenest]
-            gain = _gain(slope, cross, curve, total_spread) * words.plainness[column, 0] - _CATEGORY_PRICE * size
+                if not mask & space.masks[entry] and sums[0, entry] / (sums[1, entry] + 0.1) > best_ratio:
+                    chosen, best_ratio = entry, sums[0, entry] / (sums[1, entry] + 0.1)
+            mask |= space.masks[chosen]
+            gradient, cross = gradient + sums[0, chosen], cross + sums[1, chosen]
+            curvature += sums[2, chosen]
+            curvature += 2 * blank_hessian * blank_degree * space.degrees[blank_row, chosen]
+            blank_degree += space.degrees[blank_row, chosen]
+            gain = _gain(gradient, cross, curvature, hessian_sum) * space.simplicity[column, 0]
+            gain -= _CATEGORY_PENALTY * size
             if gain > best:
                 best, best_mask = gain, mask
     return best, best_mask
 
 
 @helper
-def _implies(select_columns: Ints, wide: Ints) -> bool:
-    """Whether the conditions of one rule leave those of another no way to fail."""
+def _implies(specific: Ints, general: Ints) -> bool:
+    """Whether every row that meets the `specific` rule's conditions meets the `general` rule's too."""
     for outer in range(MOST_CONDITIONS):
-        met = wide[outer, 0] < 0
+        met = general[outer, 0] < 0
         for inner in range(MOST_CONDITIONS):
-            met |= select_columns[inner, 0] == wide[outer, 0] and select_columns[inner, 1] & ~wide[outer, 1] == 0
+            met |= specific[inner, 0] == general[outer, 0] and specific[inner, 1] & ~general[outer, 1] == 0
         if not met:
             return False
     return True
 
 
 @kernel
-def propose(words: Vocabulary, model: Model, count: int, label: int, limit: int, found: Ints, gains: Doubles) -> None:
-    """Candidate rules for a class, as [round, place in the beam], with their gains (0 where there is none).
+def propose(
+    space: SearchSpace, model: AdditiveModel, count: int, label: int, limit: int, found: Ints, gains: Doubles
+) -> None:
+    """Candidate rules for a class, as [round, index in the beam], with their gains (0 where there is none).
 
     The first rounds add a condition each. Each later one tries to replace a condition of the best so far. No
     candidate implies one of the class's `count` rules. Gains are estimated from about `limit` rows.
     """
     size = len(model.weights)
-    rows, errors, spreads = np.empty(size, np.int64), np.empty(size, np.float32), np.empty(size, np.float32)
-    rows = rows[: _sample(model, label, limit, rows, errors, spreads)]
-    total_error, total_spread = 0.0, 1e-9
+    rows, residuals, hessians = np.empty(size, np.int64), np.empty(size, np.float32), np.empty(size, np.float32)
+    rows = rows[: _sample(model, label, limit, rows, residuals, hessians)]
+    residual_sum, hessian_sum = 0.0, 1e-9
     for index in range(len(rows)):
-        total_error, total_spread = total_error + errors[index], total_spread + spreads[index]
+        residual_sum, hessian_sum = residual_sum + residuals[index], hessian_sum + hessians[index]
     for index in range(len(rows)):
-        errors[index] -= spreads[index] * total_error / total_spread
-    firing, sums = np.zeros(len(rows) + 1, np.float32), np.empty((3, len(words.masks)), np.float32)
+        residuals[index] -= hessians[index] * residual_sum / hessian_sum
+    firing, sums = np.zeros(len(rows) + 1, np.float32), np.empty((3, len(space.masks)), np.float32)
     rule = np.empty((MOST_CONDITIONS, 2), np.int64)
 
     rounds, width = gains.shape
     best_gain, best_round, best_index = 0.0, 0, 0
-    for turn in range(rounds):
-        growing, slot = turn < MOST_CONDITIONS, turn % MOST_CONDITIONS
-        source, weakest = turn - 1 if growing else best_round, 0
+    for stage in range(rounds):
+        growing, slot = stage < MOST_CONDITIONS, stage % MOST_CONDITIONS
+        source, worst = stage - 1 if growing else best_round, 0
         for index in range(width):
-            gains[turn, index] = 0
+            gains[stage, index] = 0
         first = 0 if growing else best_index
-        for parent in range(first, width if growing and turn else first + 1):
-            if turn and gains[source, parent] <= 0:
+        for parent in range(first, width if growing and stage else first + 1):
+            if stage and gains[source, parent] <= 0:
                 continue
             for condition in range(MOST_CONDITIONS):
-                rule[condition, 0] = found[source, parent, condition, 0] if turn and condition != slot else -1
-                rule[condition, 1] = found[source, parent, condition, 1] if turn and condition != slot else 0
-            length, plainness = 0, 1.0
+                rule[condition, 0] = found[source, parent, condition, 0] if stage and condition != slot else -1
+                rule[condition, 1] = found[source, parent, condition, 1] if stage and condition != slot else 0
+            length, simplicity = 0, 1.0
             for condition in range(MOST_CONDITIONS):
                 length += rule[condition, 0] >= 0
-                plainness *= _plainness(words, rule[condition, 0], rule[condition, 1])
-            _fire(words, rule, slot, rows, firing)
-            _scan(words.degrees, rows, firing, errors, spreads, sums)
-            for column in range(len(words.nominal)):
+                simplicity *= _simplicity(space, rule[condition, 0], rule[condition, 1])
+            _fire(space, rule, rows, firing)
+            _scan(space.degrees, rows, firing, residuals, hessians, sums)
+            for column in range(len(space.nominal)):
                 if column in (rule[(slot + 1) % 3, 0], rule[(slot + 2) % 3, 0]):
                     continue
-                gain, mask = _best_condition(words, column, sums, total_spread)
-                gain *= plainness * gain / (gain + _CONDITION_PRICE * length + 1e-9)
-                if gain <= gains[turn, weakest]:
+                gain, mask = _best_condition(space, column, sums, hessian_sum)
+                gain *= simplicity * gain / (gain + _CONDITION_PENALTY * length + 1e-9)
+                if gain <= gains[stage, worst]:
                     continue
                 rule[slot, 0], rule[slot, 1] = column, mask
-                fresh = True
+                is_new = True
                 for index in range(width):  # the same rule in another order, or on a copy of a column
-                    fresh &= abs(gains[turn, index] - gain) > 1e-4 * gain
+                    is_new &= abs(gains[stage, index] - gain) > 1e-4 * gain
                 for other in range(count):
-                    fresh &= model.owners[other] != label or not _implies(rule, model.rules[other])
-                if not fresh:
+                    is_new &= model.consequents[other] != label or not _implies(rule, model.rules[other])
+                if not is_new:
                     continue
-                gains[turn, weakest] = gain
+                gains[stage, worst] = gain
                 for condition in range(MOST_CONDITIONS):
-                    found[turn, weakest, condition, 0] = rule[condition, 0]
-                    found[turn, weakest, condition, 1] = rule[condition, 1]
+                    found[stage, worst, condition, 0] = rule[condition, 0]
+                    found[stage, worst, condition, 1] = rule[condition, 1]
                 for index in range(width):
-                    weakest = index if gains[turn, index] < gains[turn, weakest] else weakest
+                    worst = index if gains[stage, index] < gains[stage, worst] else worst
         for index in range(width):
-            if gains[turn, index] > best_gain:
-                best_gain, best_round, best_index = gains[turn, index], turn, index
+            if gains[stage, index] > best_gain:
+                best_gain, best_round, best_index = gains[stage, index], stage, index

@@ -1,1 +1,1 @@
-"""The two rule models, linguistic and cluster: learning them, applying them, and their wording."""
+"""The rule models. model.py is their interface, and learners.py the registry of their learners."""

@@ -11,7 +11,7 @@ from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.methods.base import Method
 from subsetlab.parameters import Number, Parameter, Settings, Switch
 from subsetlab.phrases import quoted_list, suggestion
-from subsetlab.rules.clusters import learner
+from subsetlab.rules.learners import RULE_PARAMETERS
 from subsetlab.scoring import screening
 
 _MAX_FEATURES = Number(
@@ -58,7 +58,7 @@ def sections(method_id: str) -> Mapping[str, tuple[Parameter, ...]]:
     declared = {
         "Search": (_MAX_FEATURES, *method.parameters, *screening.PARAMETERS, *_BUDGET),
         "Scoring": scoring.PARAMETERS,
-        "Rules": learner.PARAMETERS,
+        "Rules": RULE_PARAMETERS,
         "Validation": _VALIDATION,
     }
 

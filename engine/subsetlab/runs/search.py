@@ -17,7 +17,7 @@ from subsetlab.kernels.rng import new_state
 from subsetlab.methods.base import Problem, Step
 from subsetlab.methods.ranking import SIZE, leading
 from subsetlab.methods.report import Report
-from subsetlab.rules.clusters.learner import FuzzyLearner
+from subsetlab.rules.clusters.learner import ClusterLearner
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.result import History
 from subsetlab.scoring import SCORERS
@@ -61,7 +61,7 @@ class Search:
                 f"The history of {settings['iterations']:,} iterations on {self._screen_size:,} columns would not fit "
                 "in memory. Lower the setting 'iterations' or 'screen'."
             )
-        FuzzyLearner.from_settings(settings, dataset.classes)  # refuses unknown classes before any work is done
+        ClusterLearner.from_settings(settings, dataset.classes)  # refuses unknown classes before any work is done
 
         #: The features that screening left, as places in `dataset.features`. Steps refer to these.
         self.candidates: Ints = np.arange(len(dataset.features))

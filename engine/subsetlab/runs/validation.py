@@ -8,7 +8,6 @@ from subsetlab.evaluation.evidence import Evidence, gather_evidence
 from subsetlab.evaluation.fold import Fold, from_guess, from_values
 from subsetlab.evaluation.held_out import ALL_FEATURES, GUESS, RULES, SUBSET, HeldOut, score_held_out
 from subsetlab.models import HEADLINE_MODEL, MODELS
-from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.rule_learning import learn_rules
 from subsetlab.runs.search import Search
@@ -54,8 +53,7 @@ class Validation:
             return {}
         # With the search's own stream, a separate test file meets the very rules that are shown.
         rules = learn_rules(self._dataset, self._plan, search.chosen, runner.token, search.fold)
-        path = rules.ladder if isinstance(rules, LinguisticRules) else ()
-        rule_sets = {RULES: rules} | {len(each.rules): each for each in path}
+        rule_sets = {RULES: rules} | {len(each.rules): each for each in rules.model_path}
         subset = fold.predict(model, runner, fold.selected)
         fold.progress = 0.25
         predictions = {

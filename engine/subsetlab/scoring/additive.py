@@ -9,7 +9,7 @@ from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.errors import InputError
 from subsetlab.kernels.firing import BLOCK, count_hits, tabulate
 from subsetlab.kernels.vectors import aligned_zeros
-from subsetlab.rules.clusters.learner import FuzzyLearner
+from subsetlab.rules.clusters.learner import ClusterLearner
 from subsetlab.rules.clusters.terms import Terms, bayes_terms
 from subsetlab.scoring.base import Classifier, Task
 
@@ -52,7 +52,7 @@ class AdditiveScorer(Classifier):
 
 
 def fuzzy_scorer(task: Task) -> AdditiveScorer:
-    learner = FuzzyLearner.from_settings(task.settings, task.data.target.stratum_names)
+    learner = ClusterLearner.from_settings(task.settings, task.data.target.stratum_names)
     return AdditiveScorer(
         task, learner.per_class, lambda data, rows: learner.fit_terms(data, rows, task.generator, task.token)
     )

@@ -1,8 +1,6 @@
 """The terms of each column, drawn over the rows of each class."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,10 +9,7 @@ from PySide6.QtWidgets import QGraphicsTextItem
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted
-from subsetlab.rules.clusters.model import ClusterRules
-from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.linguistic.variables import NumberVariable
-from subsetlab.rules.model import RuleSet
+from subsetlab.rules.model import FuzzySet, RuleSet
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
 from subsetlab_gui.widgets import theme
 
@@ -26,34 +21,6 @@ _BINS = 20
 _BAR_HEIGHT = 0.8
 #: Four or five names do not fit side by side, so every other one stands this much higher.
 _SECOND_LINE = 0.14
-
-
-@dataclass(frozen=True)
-class Curve:
-    name: str
-    membership: Callable[[Doubles], Doubles]
-    #: Values at which it bends or peaks.
-    knots: tuple[float, ...]
-    #: A cluster's curve has its class's colour. A term, which all classes share, has its name written above it.
-    ink: str | None = None
-
-
-def _curves(rules: RuleSet, index: int, colours: theme.Colours) -> list[Curve]:
-    if isinstance(rules, ClusterRules):
-        return [
-            Curve(f"Rule {number} ({rule.label})", term.membership, (term.centre,), colours.of_class(owner))
-            for number, (rule, owner, term) in enumerate(
-                zip(rules.rules, rules.owners, rules.number_terms(index), strict=True), 1
-            )
-        ]
-    assert isinstance(rules, LinguisticRules)
-    variable = rules.variables[index]
-    assert isinstance(variable, NumberVariable)
-    knots = tuple(cut.at + side * cut.reach for cut in variable.cuts for side in (-1, 0, 1))
-    return [
-        Curve(name, partial(variable.membership, first=term, last=term), knots)
-        for term, name in enumerate(variable.terms if variable.cuts else ())
-    ]
 
 
 class TermPlot(Plot):
@@ -72,10 +39,10 @@ class TermPlot(Plot):
         if categories := table.categories.get(table.find(name)):
             self._show_categories(name, categories, values.astype(np.int64), labels, rules.classes)
         else:
-            self._show_numbers(name, _curves(rules, index, self.colours), values, labels, rules.classes)
+            self._show_numbers(name, rules.fuzzy_sets(name), values, labels, rules.classes)
 
     def _show_numbers(
-        self, name: str, curves: list[Curve], values: Doubles, labels: Ints, classes: Sequence[str]
+        self, name: str, curves: list[FuzzySet], values: Doubles, labels: Ints, classes: Sequence[str]
     ) -> None:
         edges = _bin_edges(values, [knot for curve in curves for knot in curve.knots])
         low, high = edges[0], edges[-1]
@@ -91,9 +58,9 @@ class TermPlot(Plot):
         for index, curve in enumerate(curves):
             degrees = curve.membership(grid)
             degrees[np.convolve(degrees, [1, 1, 1], "same") == 0] = np.nan  # no line along the axis
-            pen = line_pen(curve.ink or self._term_ink(index), 1.6)
+            pen = line_pen(self._term_ink(index) if curve.label is None else self.colours.of_class(curve.label), 1.6)
             self.addItem(pg.PlotCurveItem(grid, degrees, pen=pen, antialias=True, connect="finite"))
-        if curves and curves[0].ink is None:
+        if curves and curves[0].label is None:
             self._name_terms(curves, grid)
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "½"), (1, "1")]])
         self.getAxis("bottom").setTicks(None)
@@ -110,7 +77,7 @@ class TermPlot(Plot):
         """Neighbouring terms cross, so they alternate between two inks that the first classes do not have."""
         return self.colours.of_class(-2) if index % 2 else self.colours.text
 
-    def _name_terms(self, curves: list[Curve], grid: Doubles) -> None:
+    def _name_terms(self, curves: list[FuzzySet], grid: Doubles) -> None:
         """The outer names stand at the ends, and the others as near their peaks as leaves each some room."""
         last, low, width = len(curves) - 1, grid[0], grid[-1] - grid[0]
         font = self.font()
@@ -147,19 +114,17 @@ class TermPlot(Plot):
         self.describe = describe
 
     def _stack(
-        self, indices: Doubles, width: Doubles | float, bins: Ints, labels: Ints, classes: int, alpha: int
+        self, centres: Doubles, width: Doubles | float, bins: Ints, labels: Ints, classes: int, alpha: int
     ) -> Ints:
         """Draws the [bin, class] counts, with the rarest class at the foot, where it shows best."""
-        counts = np.bincount(bins * classes + labels, minlength=len(indices) * classes).reshape(-1, classes)
-        heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(indices))
+        counts = np.bincount(bins * classes + labels, minlength=len(centres) * classes).reshape(-1, classes)
+        heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(centres))
+        no_pen = pg.mkPen(None)
         for label in np.argsort(counts.sum(axis=0), kind="stable").tolist():
             fill = pg.mkColor(self.colours.of_class(label))
             fill.setAlpha(alpha)
-            self.addItem(
-                pg.BarGraphItem(
-                    x=indices, y0=foot, height=heights[:, label], width=width, brush=fill, pen=pg.mkPen(None)
-                )
-            )
+            bars = pg.BarGraphItem(x=centres, y0=foot, height=heights[:, label], width=width, brush=fill, pen=no_pen)
+            self.addItem(bars)
             foot = foot + heights[:, label]
         return counts
 
@@ -199,7 +164,7 @@ class MembershipFigure(Figure):
         keys = [swatch(shortened(name, 20), colours.of_class(index)) for index, name in enumerate(rules.classes)]
         if len(keys) > len(colours.series):
             keys = [f"of {len(keys)} classes, whose colours repeat. Point at a bar for its classes."]
-        fitted = "term" if isinstance(rules, LinguisticRules) else "rule"
+        fitted = "term" if rules.is_linguistic else "rule"
         legend = Legend(
             f"Lines: how well a value fits each {fitted}. &nbsp;Bars: rows {' &nbsp; '.join(keys)}", colours
         )

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import QObject, Signal
 
 from subsetlab.reporting.rules.summary import with_rules
-from subsetlab.rules.linguistic.model import LinguisticRules
+from subsetlab.rules.model import RuleSet
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run
 from subsetlab.tasks import CancellationToken
@@ -58,7 +58,7 @@ class RunState(JobControl[Run]):
 
         self._workers.start(partial(run.pick, list(names), token), finish, finish)
 
-    def edit_rules(self, run: Run, rules: LinguisticRules) -> None:
+    def edit_rules(self, run: Run, rules: RuleSet) -> None:
         """The summary and the exports follow, since they read the run's result."""
         run.result = with_rules(run.answer, rules)
         self.edited.emit(run)

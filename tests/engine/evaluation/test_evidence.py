@@ -180,7 +180,7 @@ def test_a_test_file_scores_the_answer_itself():
     )
     assert held_out.scores["accuracy"].subset > 0.85
     assert run.answer.stability.items() >= dict.fromkeys(DRIVERS, 1.0).items()
-    said = run.rules.decide(Table.from_frame(fresh), np.arange(300))[0]
+    said = run.rules.predict(Table.from_frame(fresh), np.arange(300)).classes
     assert held_out.scores["accuracy"].rules == (np.array(run.dataset.classes)[said] == fresh["class"]).mean()
     turned = tried_on(fresh.replace({"class": {"yes": "no", "no": "yes"}}))
     assert (turned.answer.selected, turned.answer.held_out.scores["accuracy"].subset) == (

@@ -12,53 +12,53 @@ from scipy.special import log_softmax
 
 from subsetlab import Dataset
 from subsetlab.kernels.rule_search import propose
-from subsetlab.kernels.rule_terms import BLANK, fire, place_cuts, tune_cut
-from subsetlab.kernels.rule_weights import RIDGE, Model, refit
-from subsetlab.rules.linguistic.vocabulary import Translator
+from subsetlab.kernels.rule_terms import BLANK, fire, quantile_cuts, tune_cut
+from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel, refit
+from subsetlab.rules.linguistic.encoding import Encoder
 from subsetlab.tasks import CancellationToken
 from tables import awkward
 
 
-def vocabulary(frame):
+def search_space(frame):
     dataset = Dataset(frame, "class")
-    return Translator(dataset, dataset.sample, CancellationToken()).words, dataset.sample.labels
+    return Encoder(dataset, dataset.sample, CancellationToken()).space, dataset.sample.labels
 
 
-def masks_of(words, column):
-    return words.masks[words.starts[column] : words.starts[column + 1]].tolist()
+def masks_of(space, column):
+    return space.masks[space.starts[column] : space.starts[column + 1]].tolist()
 
 
-def slow_degrees(words, column, mask):
-    values = words.values[column]
+def slow_degrees(space, column, mask):
+    values = space.values[column]
     blank = np.isnan(values)
     if mask == BLANK:
         return blank.astype(float)
     accepted = [bit for bit in range(62) if mask >> bit & 1]
-    if words.nominal[column]:
+    if space.nominal[column]:
         degrees = np.isin(values, accepted).astype(float)
     else:
-        cuts = words.cuts[column, : words.cut_counts[column]]
-        rises = [np.interp(values, [at - reach, at + reach], [0, 1]) for at, reach in cuts]
+        cuts = space.cuts[column, : space.cut_counts[column]]
+        rises = [np.interp(values, [at - half_width, at + half_width], [0, 1]) for at, half_width in cuts]
         rises = [np.ones(len(values)), *rises, np.zeros(len(values))]
         degrees = np.minimum(rises[accepted[0]], 1 - rises[accepted[-1] + 1])
     return np.where(blank, degrees[~blank].mean(), degrees)
 
 
-def slow_firing(words, rule):
-    return np.prod([slow_degrees(words, column, mask) for column, mask in rule if column >= 0], axis=0)
+def slow_firing(space, rule):
+    return np.prod([slow_degrees(space, column, mask) for column, mask in rule if column >= 0], axis=0)
 
 
-def untrained(labels, firing, owners, weights):
-    count, classes = len(owners), labels.max() + 1
-    return Model(
+def untrained(labels, firing, consequents, weights):
+    count, classes = len(consequents), labels.max() + 1
+    return AdditiveModel(
         rules=np.full((count, 3, 2), -1),
-        owners=np.array(owners, np.int64),
+        consequents=np.array(consequents, np.int64),
         strengths=np.zeros(count),
-        worths=np.zeros(count),
+        saliencies=np.zeros(count),
         firing=np.array(firing, np.float32).reshape(count, len(labels)),
-        bases=np.zeros(classes),
-        chances=np.full((classes, len(labels)), 1 / classes, np.float32),
-        truths=(labels == np.arange(classes)[:, None]).astype(np.float32),
+        intercepts=np.zeros(classes),
+        probabilities=np.full((classes, len(labels)), 1 / classes, np.float32),
+        one_hot=(labels == np.arange(classes)[:, None]).astype(np.float32),
         weights=weights.astype(np.float32),
     )
 
@@ -67,10 +67,10 @@ def untrained(labels, firing, owners, weights):
 def test_cuts_rise_and_have_width_whatever_the_values(values):
     ordered, cuts = np.sort(np.array([values], float)), np.zeros((1, 4, 2))
     counts, whole = np.zeros(1, np.int64), np.zeros(1, bool)
-    place_cuts(ordered, np.zeros(1, bool), cuts, counts, whole)
-    filled, (at, reach) = ordered[~np.isnan(ordered)], cuts[0, : counts[0]].T
+    quantile_cuts(ordered, np.zeros(1, bool), cuts, counts, whole)
+    filled, (at, half_width) = ordered[~np.isnan(ordered)], cuts[0, : counts[0]].T
     assert (np.diff(at) > 0).all()
-    assert (reach > 0).all()
+    assert (half_width > 0).all()
     assert counts[0] < max(len(np.unique(filled)), 1)
     assert whole[0] == (filled == np.floor(filled)).all()
 
@@ -78,46 +78,50 @@ def test_cuts_rise_and_have_width_whatever_the_values(values):
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e7])
 def test_cuts_are_round_and_near_the_quantiles(scale):
     values = np.random.default_rng(0).uniform(0, 100, 2000)
-    words, _ = vocabulary(pd.DataFrame({"x": values * scale, "class": values > 50}))
-    cuts = words.cuts[0] / scale
+    space, _ = search_space(pd.DataFrame({"x": values * scale, "class": values > 50}))
+    cuts = space.cuts[0] / scale
     np.testing.assert_allclose(cuts[:, 0], [16, 39, 61, 84], atol=4)
     np.testing.assert_allclose(cuts, 5 * np.round(cuts / 5))
 
 
 def test_a_column_that_is_mostly_zero_still_has_terms_among_the_rest():
     values = np.concatenate([np.zeros(900), np.linspace(1, 50, 100)])
-    words, _ = vocabulary(pd.DataFrame({"x": values, "class": np.arange(1000) % 2}))
-    assert words.cut_counts[0] >= 2
+    space, _ = search_space(pd.DataFrame({"x": values, "class": np.arange(1000) % 2}))
+    assert space.cut_counts[0] >= 2
 
 
 def test_degrees_and_firing():
-    words, labels = vocabulary(awkward())
-    expected = [slow_degrees(words, column, mask) for column in range(5) for mask in masks_of(words, column)]
-    np.testing.assert_allclose(words.degrees.T, expected, atol=1e-6)
+    space, labels = search_space(awkward())
+    expected = [slow_degrees(space, column, mask) for column in range(5) for mask in masks_of(space, column)]
+    np.testing.assert_allclose(space.degrees.T, expected, atol=1e-6)
     rule = np.array([[0, 0b00110], [1, 0b101], [3, 0b11000]])
     firing, covered = np.empty((2, len(labels)), np.float32)
-    fire(words, rule, -1, -1, firing, covered)
-    np.testing.assert_allclose(firing, slow_firing(words, rule), atol=1e-6)
-    np.testing.assert_array_equal(covered, np.min([slow_degrees(words, *each) for each in rule], axis=0) > 0.5)
+    fire(space, rule, -1, -1, firing, covered)
+    np.testing.assert_allclose(firing, slow_firing(space, rule), atol=1e-6)
+    np.testing.assert_array_equal(covered, np.min([slow_degrees(space, *each) for each in rule], axis=0) > 0.5)
 
 
 def test_refitting_reaches_the_optimum_of_a_general_solver():
     random = np.random.default_rng(0)
-    labels, owners, weights = random.integers(0, 3, 150), [0, 1, 2, 2, 0], random.uniform(0.5, 2, 150)
-    firing = np.clip(random.random((5, 150)) + [[0.4], [0.3], [0.5], [0.2], [-0.4]] * (labels == np.c_[owners]), 0, 1)
+    labels, consequents, weights = random.integers(0, 3, 150), [0, 1, 2, 2, 0], random.uniform(0.5, 2, 150)
+    firing = np.clip(
+        random.random((5, 150)) + [[0.4], [0.3], [0.5], [0.2], [-0.4]] * (labels == np.c_[consequents]), 0, 1
+    )
 
-    def log_chances(bases, strengths):
-        return log_softmax(bases[:, None] + np.eye(3)[owners].T @ (strengths[:, None] * firing), axis=0)
+    def log_probabilities(intercepts, strengths):
+        return log_softmax(intercepts[:, None] + np.eye(3)[consequents].T @ (strengths[:, None] * firing), axis=0)
 
     def loss(point):
-        return RIDGE / 2 * point[3:] @ point[3:] - weights @ log_chances(point[:3], point[3:])[labels, range(150)]
+        return RIDGE / 2 * point[3:] @ point[3:] - weights @ log_probabilities(point[:3], point[3:])[labels, range(150)]
 
     best = minimize(loss, np.zeros(8), bounds=[(None, None)] * 3 + [(0, None)] * 5).x
-    model = untrained(labels, firing, owners, weights)
+    model = untrained(labels, firing, consequents, weights)
     refit(model, 5, -1, 40)
     assert model.strengths[4] == 0
     np.testing.assert_allclose(model.strengths, best[3:], atol=2e-3)
-    np.testing.assert_allclose(model.chances, np.exp(log_chances(model.bases, model.strengths)), atol=1e-4)
+    np.testing.assert_allclose(
+        model.probabilities, np.exp(log_probabilities(model.intercepts, model.strengths)), atol=1e-4
+    )
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -126,33 +130,33 @@ def test_a_wide_beam_finds_what_trying_every_rule_finds(seed):
     frame = pd.DataFrame({"a": random.normal(size=203), "b": random.integers(0, 3, 203)})
     frame["c"] = random.choice(["on", "off"], 203)
     frame["class"] = ((frame["a"] > -0.5) & (frame["b"] > 0) & (frame["c"] == "on")) ^ (random.random(203) < 0.05)
-    words, labels = vocabulary(frame)
-    words.plainness[:] = 1
+    space, labels = search_space(frame)
+    space.simplicity[:] = 1
     errors = labels - labels.mean()
 
     def gain(rule):
-        firing = slow_firing(words, rule)
+        firing = slow_firing(space, rule)
         plain = max(errors @ firing, 0) ** 2 / (2 * (0.25 * len(firing) * firing.var() + RIDGE))
         return plain**2 / (plain + 0.3 * (sum(column >= 0 for column, _ in rule) - 1) + 1e-9)
 
-    conditions = [[(column, mask) for mask in masks_of(words, column)] for column in range(3)]
+    conditions = [[(column, mask) for mask in masks_of(space, column)] for column in range(3)]
     every = [rule for size in (1, 2, 3) for some in combinations(conditions, size) for rule in product(*some)]
     found, gains = np.empty((6, 8, 3, 2), np.int64), np.empty((6, 8))
-    propose(words, untrained(labels, [], [], np.ones(203)), 0, 1, 1000, found, gains)
+    propose(space, untrained(labels, [], [], np.ones(203)), 0, 1, 1000, found, gains)
     np.testing.assert_allclose(gains[gains > 0], [gain(rule) for rule in found[gains > 0]], rtol=1e-3, atol=1e-4)
     assert gains.max() == pytest.approx(max(map(gain, every)), rel=1e-3)
 
 
-@pytest.mark.parametrize(("price", "moves"), [(4.0, True), (1e6, False)])
-def test_a_cut_moves_towards_a_sharp_threshold_only_if_that_pays(price, moves):
+@pytest.mark.parametrize(("min_gain", "moves"), [(4.0, True), (1e6, False)])
+def test_a_cut_moves_towards_a_sharp_threshold_only_if_that_pays(min_gain, moves):
     values = np.random.default_rng(0).uniform(0, 100, 500)
-    words, labels = vocabulary(pd.DataFrame({"x": values, "class": values > 70}))
-    pulls = np.where(labels, 5, -5).astype(np.float32)
+    space, labels = search_space(pd.DataFrame({"x": values, "class": values > 70}))
+    slopes = np.where(labels, 5, -5).astype(np.float32)
 
-    def doubts():
-        return 1 / (1 + np.exp(pulls * (slow_degrees(words, 0, 0b11000) - 0.5)))
+    def errors():
+        return 1 / (1 + np.exp(slopes * (slow_degrees(space, 0, 0b11000) - 0.5)))
 
-    before, cut = doubts(), words.cuts[0, 2].copy()
-    assert tune_cut(words, 0, 2, before.astype(np.float32), pulls, np.ones(500, np.float32), price) == moves
-    assert (np.log((1 - doubts()) / (1 - before)).sum() > price) == moves
-    assert words.cuts[0, 2] == pytest.approx([70, 0] if moves else cut, abs=3)
+    before, cut = errors(), space.cuts[0, 2].copy()
+    assert tune_cut(space, 0, 2, before.astype(np.float32), slopes, np.ones(500, np.float32), min_gain) == moves
+    assert (np.log((1 - errors()) / (1 - before)).sum() > min_gain) == moves
+    assert space.cuts[0, 2] == pytest.approx([70, 0] if moves else cut, abs=3)

@@ -24,7 +24,6 @@ from subsetlab.reporting.rules.python import rules_python
 from subsetlab.reporting.rules.sql import rules_sql
 from subsetlab.reporting.run.exports import export_all
 from subsetlab.roles import Role
-from subsetlab.rules.wording import rule_text
 from subsetlab.storage.rules.reading import open_rules, read_rules
 from subsetlab.storage.rules.writing import rules_record
 from tables import awkward, finished, planted
@@ -103,7 +102,7 @@ def test_ties_fall_the_same_way_everywhere():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.choice(["a", "b"], (400, 6))).add_prefix("c")
     run = finished(frame.assign(**{"class": (frame == "a").sum(axis=1) % 3}), folds=0, rule_count=30)
-    record = rules_record(run.rules, ladder=False)
+    record = rules_record(run.rules, path=False)
     record["bases"], record["otherwise"]["class"] = [0.3, 0.0, 0.1], "0"
     for number, rule in enumerate(record["rules"]):
         rule["strength"] = 0.1 * (1 + number % 3)
@@ -168,7 +167,7 @@ def test_the_json_means_what_the_manual_says(exported, cases):
     record, rules = json.loads((folder / "rules.json").read_bytes()), run.rules
     twin = predict_from_linguistic_record if record["kind"] == "linguistic" else twins.predict_from_record
     near = cases.drop(index=20)  # the twin's plain products underflow far out
-    winners = rules.decide(match_columns(Table.from_frame(near), rules.inputs), np.arange(len(near)))[0]
+    winners = rules.predict(match_columns(Table.from_frame(near), rules.inputs), np.arange(len(near))).classes
     assert [twin(record, row) for row in near.to_dict("records")] == [rules.classes[winner] for winner in winners]
 
 
@@ -176,7 +175,7 @@ def test_text_markdown_and_the_workbook_show_every_rule_as_text(exported):
     run, folder = exported
     rules = run.rules
     text = " ".join((folder / "rules.txt").read_text(encoding="utf-8").split())
-    assert all(rule_text(rule, rules) in text for rule in rules.rules)
+    assert all(rules.text(rule) in text for rule in rules.rules)
     markdown = (folder / "rules.md").read_text(encoding="utf-8")
     lines = [line for line in markdown.splitlines() if line.startswith("| Rule ")]
     assert [line.replace("\\\\", "").replace("\\|", "").count("|") for line in lines] == [4] * len(rules.rules)
@@ -192,7 +191,7 @@ def test_released_rule_files_open_whole_and_predict(version):
     path, frame = FIXTURES / f"rules-v{version}.json", planted(seed=1)
     rules = open_rules(path)
     assert rules_record(rules) == json.loads(path.read_bytes())
-    winners = rules.decide(match_columns(Table.from_frame(frame), rules.inputs), np.arange(len(frame)))[0]
+    winners = rules.predict(match_columns(Table.from_frame(frame), rules.inputs), np.arange(len(frame))).classes
     assert (np.array(rules.classes)[winners] == frame["class"]).mean() > 0.85
 
 

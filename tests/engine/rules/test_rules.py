@@ -11,8 +11,8 @@ from sklearn.model_selection import StratifiedKFold, cross_val_score
 from subsetlab import Dataset, FuzzyRuleClassifier, InputError, read_table
 from subsetlab.reporting.rules.summary import rules_caption, with_rules
 from subsetlab.roles import Role
-from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, InTerms, IsBlank, NumberVariable, OneOf
-from subsetlab.rules.wording import phrase, rule_text
+from subsetlab.rules.linguistic.conditions import InTerms, IsBlank, OneOf
+from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, NumberVariable
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import answer_rules, learn_rules
 from subsetlab.tasks import CancellationToken, Stopped
@@ -36,7 +36,7 @@ def uniform(rows, seed):
 
 
 def texts(rules):
-    return [rule_text(rule, rules) for rule in rules.rules]
+    return [rules.text(rule) for rule in rules.rules]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +58,7 @@ def texts(rules):
     ],
 )
 def test_conditions_in_words(condition, words):
-    assert str(phrase(condition)) == words
+    assert str(condition.phrase()) == words
 
 
 def test_a_planted_rule_comes_back_in_its_own_words():
@@ -67,7 +67,7 @@ def test_a_planted_rule_comes_back_in_its_own_words():
     frame["class"] = np.where((frame["tenure"] < 20) & frame["plan"].isin(["a", "c"]), "leaves", "stays")
     _, rules = learn(frame, rule_count=1)
     assert texts(rules) == ["IF tenure is low (under about 20) AND plan is a or c THEN class is leaves"]
-    assert rule_text(rules.otherwise, rules) == "OTHERWISE class is stays"
+    assert rules.text(rules.otherwise) == "OTHERWISE class is stays"
     assert (rules.rules[0].covers, rules.rules[0].right) == ((frame["class"] == "leaves").mean(), 1)
     assert rules.otherwise.right == 1
 
@@ -91,10 +91,10 @@ def test_cluster_rules_speak_in_the_users_names_and_units():
 
 @pytest.mark.parametrize("balanced", [False, True])
 @pytest.mark.parametrize("frame", [planted(), awkward(300), awkward(40, 5), awkward(12, 2)], ids=range(4))
-def test_every_rule_on_the_ladder_is_short_round_and_news(frame, balanced):
+def test_every_rule_on_the_model_path_is_short_round_and_not_redundant(frame, balanced):
     dataset, learned = learn(frame, balanced)
-    assert learned.alone() in learned.ladder
-    for rules in learned.ladder:
+    assert replace(learned, model_path=(), learned_count=None) in learned.model_path
+    for rules in learned.model_path:
         met = [
             {
                 each.variable.name: each.holds(each.variable.read(dataset.table, dataset.sample.rows))
@@ -147,7 +147,7 @@ def test_blanks_among_categories_do_not_outbid_the_column_that_decides():
     assert learn(frame, rule_count=1)[1].columns == ("smell",)
 
 
-def test_a_blank_can_be_the_news():
+def test_being_blank_can_be_a_condition():
     frame = uniform(300, 0).assign(**{"class": np.arange(300) % 3 == 0})
     frame.loc[frame["class"], "a"] = np.nan
     assert texts(learn(frame)[1])[0] == "IF a is blank THEN class is True"
@@ -220,7 +220,9 @@ def test_renaming_changes_the_words_alone():
     renamed = rules.renamed("height", names)
     assert replace(height, terms=tuple(names)) in renamed.with_count(1).with_count(len(rules.rules)).variables
     assert any("size " in text for text in texts(renamed))
-    np.testing.assert_array_equal(*(each.chances(dataset.table, dataset.sample.rows) for each in (rules, renamed)))
+    np.testing.assert_array_equal(
+        *(each.probabilities(dataset.table, dataset.sample.rows) for each in (rules, renamed))
+    )
     with pytest.raises(InputError, match="a name of their own"):
         rules.renamed("height", ["same"] * len(names))
 

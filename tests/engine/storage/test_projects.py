@@ -116,7 +116,7 @@ def test_every_released_version_opens_whole(version):
     )
     assert "красный" in project.recipe.table.categories[project.recipe.table.find("colour")]
     first, last = project.runs[0].answer, project.runs[-1]
-    assert (len(first.evidence.models), len(first.held_out.folds), bool(first.rules.ladder)) == (5, 2, True)
+    assert (len(first.evidence.models), len(first.held_out.folds), bool(first.rules.model_path)) == (5, 2, True)
     assert (last.answer.picked, last.found.held_out.rows_from) == (True, "test file")
     assert all(export.render(run) for run in project.runs for export in EXPORTS if export.suits(run))
 

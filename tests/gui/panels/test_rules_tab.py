@@ -1,5 +1,7 @@
 """The Rules tab, as a person uses it."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 from PySide6.QtCore import Qt, QUrl
@@ -45,7 +47,8 @@ def test_the_slider_and_new_names_reach_the_score_and_the_exports(app, csv_file,
     assert "<b>size" in tab.cards.toPlainText()
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "rules.json"), ""))
     app.export("Rules as JSON")
-    assert open_rules(tmp_path / "rules.json") == run.rules.alone() != learned.rules.alone()
+    renamed, first = (replace(rules, model_path=(), learned_count=None) for rules in (run.rules, learned.rules))
+    assert open_rules(tmp_path / "rules.json") == renamed != first
 
 
 @pytest.mark.parametrize("model", ["linguistic", "clusters"])

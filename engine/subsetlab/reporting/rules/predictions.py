@@ -12,7 +12,6 @@ from subsetlab.io.cells import is_number
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting.csv_files import as_text, csv_bytes, spelled_rows
 from subsetlab.rules.model import OTHERWISE, RuleSet
-from subsetlab.rules.wording import numbered, rule_text
 
 _ADDED = ("prediction", "confidence", "rule", "rule_text")
 _MOST_CONDITIONS = 6
@@ -33,8 +32,8 @@ def predict_table(rules: RuleSet, table: Table) -> Predicted:
     decisions = rules.predict(matched, np.arange(table.row_count))
     labels = list(map(_kept, rules.classes))
     reasons = {
-        number: ("otherwise" if number == OTHERWISE else number + 1, rule_text(rule, rules, most=_MOST_CONDITIONS))
-        for number, rule in numbered(rules).items()
+        index: ("otherwise" if index == OTHERWISE else index + 1, rules.text(rule, most=_MOST_CONDITIONS))
+        for index, rule in rules.indexed.items()
     }
     header, own_rows = _own_cells(table)
     added = free_names(_ADDED, table.names)

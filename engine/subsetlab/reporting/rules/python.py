@@ -3,14 +3,14 @@
 The user's text enters it only through `repr`, as data.
 """
 
+from collections.abc import Callable
 from pprint import pformat
 from typing import Any
 
 from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.conditions import Condition, InTerms, OneOf
 from subsetlab.rules.linguistic.model import TIE, LinguisticRules
-from subsetlab.rules.linguistic.variables import Condition, IsBlank, OneOf
-from subsetlab.rules.model import RuleSet
-from subsetlab.rules.wording import rule_text
+from subsetlab.rules.model import Rule, RuleSet
 
 _HEAD = '''\
 """Fuzzy rules, exported from SubsetLab.
@@ -118,12 +118,9 @@ def explain(row):
 
 
 def rules_python(rules: RuleSet) -> str:
-    if isinstance(rules, LinguisticRules):
-        constants, logic = _linguistic_constants(rules), _LINGUISTIC
-    else:
-        assert isinstance(rules, ClusterRules)
-        constants, logic = _cluster_constants(rules), _CLUSTERS
-    constants = {"TARGET": rules.target, "COLUMNS": rules.inputs, "BLANK_NUMBERS": rules.missing_numbers, **constants}
+    own_constants, logic = _RENDERINGS[type(rules)]
+    constants = {"TARGET": rules.target, "COLUMNS": rules.inputs, "BLANK_NUMBERS": rules.missing_numbers}
+    constants |= own_constants(rules)
     return "\n".join([_HEAD, *(_assignment(name, value) for name, value in constants.items()), "", _COMMON + logic])
 
 
@@ -132,38 +129,36 @@ def _assignment(name: str, value: Any) -> str:
     return f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3))
 
 
+def _rule(rule: Rule, rules: RuleSet, render: Callable[[Any], Any], **more: float) -> dict[str, Any]:
+    return {"text": rules.text(rule), "if": list(map(render, rule.conditions)), "then": rule.label, **more}
+
+
 def _linguistic_constants(rules: LinguisticRules) -> dict[str, Any]:
     return {
-        "RULES": [
-            {
-                "text": rule_text(rule, rules),
-                "if": [*map(_condition, rule.conditions)],
-                "then": rule.label,
-                "strength": rule.strength,
-            }
-            for rule in rules.rules
-        ],
-        "OTHERWISE": rule_text(rules.otherwise, rules),
-        "BASES": dict(zip(rules.classes, rules.bases, strict=True)),
+        "RULES": [_rule(rule, rules, _condition, strength=rule.strength) for rule in rules.rules],
+        "OTHERWISE": rules.text(rules.otherwise),
+        "BASES": rules.starting_points(),
         "CORRECTIONS": dict(zip(rules.classes, rules.corrections, strict=True)),
-        "TRUST": rules.trust,
+        "TRUST": rules.inverse_temperature,
         "TIE": TIE,
     }
 
 
 def _condition(condition: Condition) -> dict[str, Any]:
-    column = {"column": condition.variable.name}
-    if isinstance(condition, IsBlank):
-        return {**column, "one_of": (), "if_blank": 1.0}
-    if isinstance(condition, OneOf):
-        return {**column, "one_of": condition.categories, "if_blank": condition.if_blank}
-    cuts = zip(("over", "under"), condition.variable.bounds(condition.first, condition.last), strict=True)
-    return {**column, **{side: tuple(cut) for side, cut in cuts if cut}, "if_blank": condition.if_blank}
+    match condition:
+        case InTerms(variable, first, last, if_blank):
+            cuts = zip(("over", "under"), variable.bounds(first, last), strict=True)
+            return {"column": variable.name, **{side: tuple(cut) for side, cut in cuts if cut}, "if_blank": if_blank}
+        case OneOf(_, categories, if_blank):
+            return {"column": condition.column, "one_of": categories, "if_blank": if_blank}
+    return {"column": condition.column, "one_of": (), "if_blank": 1.0}
 
 
 def _cluster_constants(rules: ClusterRules) -> dict[str, Any]:
-    listed = [
-        {"text": rule_text(rule, rules), "if": [vars(term) for term in rule.terms], "then": rule.label}
-        for rule in rules.rules
-    ]
-    return {"RULES": listed, "OTHERWISE": None}
+    return {"RULES": [_rule(rule, rules, vars) for rule in rules.rules], "OTHERWISE": None}
+
+
+_RENDERINGS: dict[type[RuleSet], tuple[Callable[[Any], dict[str, Any]], str]] = {
+    LinguisticRules: (_linguistic_constants, _LINGUISTIC),
+    ClusterRules: (_cluster_constants, _CLUSTERS),
+}

@@ -1,20 +1,22 @@
 """The rules as one SQL query. The user's text enters it only as quoted names, quoted values and one-line comments."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.reporting.rules.predictions import free_names
-from subsetlab.rules.clusters.model import CategoryTerm, ClusterRules, NumberTerm
+from subsetlab.rules.clusters.conditions import CategoryTerm, NumberTerm
+from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.conditions import Condition, InTerms, OneOf
 from subsetlab.rules.linguistic.model import TIE, LinguisticRules
-from subsetlab.rules.linguistic.variables import Condition, Cut, IsBlank, OneOf
+from subsetlab.rules.linguistic.variables import Cut
 from subsetlab.rules.model import RuleSet
-from subsetlab.rules.wording import rule_text
 
 _MOST_IN_A_ROW = 50
 _MOST_CONDITIONS_QUOTED = 6
 
 #: The new columns of one step of the query: name, expression, and a comment or "".
-Step = list[tuple[str, str, str]]
+Select = list[tuple[str, str, str]]
 
 
 def rules_sql(rules: RuleSet, table: Table) -> str:
@@ -22,13 +24,8 @@ def rules_sql(rules: RuleSet, table: Table) -> str:
     prefix = "sl_"
     while any(name.casefold().startswith(prefix) for name in table.names):
         prefix += "_"
-    query = _Query(rules, prefix)
-    if isinstance(rules, LinguisticRules):
-        steps, decider = query.linguistic_steps(rules), query.linguistic_decider
-    else:
-        assert isinstance(rules, ClusterRules)
-        steps, decider = query.cluster_steps(rules), query.cluster_decider
-    steps = [step for step in (query.inputs(table), *steps, *query.verdict(decider, table)) if step]
+    query = _QUERIES[type(rules)](rules, prefix)
+    steps = [step for step in (query.inputs(table), *query.scores(), *query.decision(table)) if step]
 
     name = table.name.partition(".")[0] or "data"
     sources = [f"{_name(name)} AS source", *(f"{prefix}step_{number}" for number in range(1, len(steps)))]
@@ -42,21 +39,35 @@ def rules_sql(rules: RuleSet, table: Table) -> str:
     return "\n".join([*map(_comment, notes), "WITH " + ",\n".join(named), f"{selects[-1]};\n"])
 
 
-class _Query:
+class _Query(ABC):
+    #: Scores this close are a tie.
+    _tie = 0.0
+
     def __init__(self, rules: RuleSet, prefix: str) -> None:
         self._rules, self._prefix = rules, prefix
         self._values = {name: f"{prefix}input_{number}" for number, name in enumerate(rules.columns, 1)}
         self._fired = [f"{prefix}rule_{number}" for number in range(1, len(rules.rules) + 1)]
         self._own = {
-            label: [number for number, rule in enumerate(rules.rules) if rule.label == label] for label in rules.classes
+            label: [index for index, rule in enumerate(rules.rules) if rule.label == label] for label in rules.classes
         }
         self._points = {
             label: f"{prefix}points_{number}"
             for number, label in enumerate(rules.classes, 1)
-            if self._own[label] or isinstance(rules, LinguisticRules)
+            if self._own[label] or label in rules.starting_points()
         }
 
-    def inputs(self, table: Table) -> Step:
+    @abstractmethod
+    def scores(self) -> list[Select]:
+        """From the inputs to each class's points."""
+
+    @abstractmethod
+    def _decider(self, label: str) -> str:
+        """The number of the deciding rule, where this class wins."""
+
+    def _logit(self, label: str) -> str:
+        return self._points[label]
+
+    def inputs(self, table: Table) -> Select:
         """Numbers and known categories; NULL for anything else."""
         step = []
         for name, categories in self._rules.inputs.items():
@@ -78,57 +89,78 @@ class _Query:
             step.append((self._values[name], value, ""))
         return step
 
-    def linguistic_steps(self, rules: LinguisticRules) -> list[Step]:
+    def decision(self, table: Table) -> list[Select]:
+        def by_winner(expression: Callable[[str], str]) -> str:
+            cases = (f"\n      WHEN {_text(label)} THEN {expression(label)}" for label in self._points)
+            return f"CASE {winner}{''.join(cases)} END"
+
+        winner, won = f"{self._prefix}winner", f"{self._prefix}winner_points"
+        prediction, confidence, rule = map(_name, free_names(("prediction", "confidence", "rule"), table.names))
+        contest = {_text(label): points for label, points in self._points.items()}
+        return [
+            [(winner, _first_largest(contest, self._tie), "")],
+            [(won, by_winner(self._logit), "")],
+            [
+                (prediction, winner, ""),
+                (confidence, f"1 / ({_sum([f'EXP({self._logit(label)} - {won})' for label in self._points])})", ""),
+                (rule, by_winner(self._decider), ""),
+            ],
+        ]
+
+
+class _LinguisticQuery(_Query):
+    _rules: LinguisticRules
+    _tie = TIE
+
+    def scores(self) -> list[Select]:
         firing = [
-            (name, "\n      * ".join(map(self._degree, rule.conditions)), rule_text(rule, rules))
-            for name, rule in zip(self._fired, rules.rules, strict=True)
+            (name, "\n      * ".join(map(self._degree, rule.conditions)), self._rules.text(rule))
+            for name, rule in zip(self._fired, self._rules.rules, strict=True)
         ]
         points = [
-            (self._points[label], _sum([repr(base), *map(self._given, self._own[label])]), label)
-            for label, base in zip(rules.classes, rules.bases, strict=True)
+            (self._points[label], _sum([repr(intercept), *map(self._given, self._own[label])]), label)
+            for label, intercept in self._rules.starting_points().items()
         ]
         return [firing, points]
 
-    def _given(self, number: int) -> str:
-        return f"{self._rules.rules[number].strength!r} * {self._fired[number]}"
+    def _given(self, index: int) -> str:
+        return f"{self._rules.rules[index].strength!r} * {self._fired[index]}"
 
     def _degree(self, condition: Condition) -> str:
-        value = self._values[condition.variable.name]
-        if isinstance(condition, IsBlank):
-            return f"CASE WHEN {value} IS NULL THEN 1 ELSE 0 END"
-        if isinstance(condition, OneOf):
-            known = f"WHEN {_is_in(value, condition.categories)} THEN 1 ELSE 0"
-        else:
-            below, above = condition.variable.bounds(condition.first, condition.last)
-            sides = [f"{lead}{_above(value, cut)}" for lead, cut in (("", below), ("1 - ", above)) if cut]
-            known = f"ELSE {sides[-1]}"
-            if below and above:  # the lesser of the two sides is the rising one, up to where they cross
-                crossing = (below.at * above.reach + above.at * below.reach) / (below.reach + above.reach)
-                known = f"WHEN {value} < {crossing!r} THEN {sides[0]} {known}"
-        return f"CASE WHEN {value} IS NULL THEN {condition.if_blank!r} {known} END"
+        value = self._values[condition.column]
+        match condition:
+            case OneOf(_, categories, if_blank):
+                known = f"WHEN {_is_in(value, categories)} THEN 1 ELSE 0"
+            case InTerms(variable, first, last, if_blank):
+                known = _membership(value, *variable.bounds(first, last))
+            case _:
+                if_blank, known = 1, "ELSE 0"
+        return f"CASE WHEN {value} IS NULL THEN {if_blank!r} {known} END"
 
-    def linguistic_decider(self, label: str) -> str:
-        assert isinstance(self._rules, LinguisticRules)
+    def _logit(self, label: str) -> str:
+        correction = self._rules.corrections[self._rules.classes.index(label)]
+        scaled = f"{self._rules.inverse_temperature!r} * {self._points[label]}"
+        return f"{scaled} + ({correction!r})" if correction else scaled
+
+    def _decider(self, label: str) -> str:
         least = 0.5 - TIE if label == self._rules.otherwise.label else TIE
         given = {
-            f"'{number + 1}'": f"CASE WHEN {self._fired[number]} > {least!r} THEN {self._given(number)} ELSE 0 END"
-            for number in self._own[label]
+            f"'{index + 1}'": f"CASE WHEN {self._fired[index]} > {least!r} THEN {self._given(index)} ELSE 0 END"
+            for index in self._own[label]
         }
         return _first_largest({"'otherwise'": "0", **given}, TIE)
 
-    def cluster_steps(self, rules: ClusterRules) -> list[Step]:
+
+class _ClusterQuery(_Query):
+    def scores(self) -> list[Select]:
         """In logs, since the products underflow."""
-        logs = [
-            (
-                name,
-                _sum(list(map(self._log_factor, rule.terms)), "\n      + "),
-                rule_text(rule, rules, most=_MOST_CONDITIONS_QUOTED),
-            )
-            for name, rule in zip(self._fired, rules.rules, strict=True)
-        ]
+        logs = []
+        for name, rule in zip(self._fired, self._rules.rules, strict=True):
+            total = _sum(list(map(self._log_factor, rule.conditions)), "\n      + ")
+            logs.append((name, total, self._rules.text(rule, most=_MOST_CONDITIONS_QUOTED)))
         tops, points = [], []
         for label, name in self._points.items():
-            own, top = [self._fired[number] for number in self._own[label]], f"{name}_top"
+            own, top = [self._fired[index] for index in self._own[label]], f"{name}_top"
             if len(own) > 1:
                 tops.append((top, _first_largest({each: each for each in own}, 0), ""))
             total = f"{top} + LN({_sum([f'EXP({each} - {top})' for each in own])})" if len(own) > 1 else own[0]
@@ -142,48 +174,32 @@ class _Query:
         cases = " ".join(f"WHEN {_text(category)} THEN {share!r}" for category, share in term.memberships.items())
         return f"LN(CASE {value} {cases} ELSE 1 END)" if cases else "0"
 
-    def cluster_decider(self, label: str) -> str:
-        return _first_largest({f"'{number + 1}'": self._fired[number] for number in self._own[label]}, 0)
-
-    def verdict(self, decider: Callable[[str], str], table: Table) -> list[Step]:
-        rules, winner = self._rules, f"{self._prefix}winner"
-        linguistic = isinstance(rules, LinguisticRules)
-        corrections = rules.corrections if isinstance(rules, LinguisticRules) else [0.0] * len(rules.classes)
-        factor = f"{rules.trust!r} * " if isinstance(rules, LinguisticRules) else ""
-        corrected = {
-            label: factor + self._points[label] + (f" + ({correction!r})" if correction else "")
-            for label, correction in zip(rules.classes, corrections, strict=True)
-            if label in self._points
-        }
-
-        def by_winner(expression: Callable[[str], str]) -> str:
-            cases = (f"\n      WHEN {_text(label)} THEN {expression(label)}" for label in self._points)
-            return f"CASE {winner}{''.join(cases)} END"
-
-        won = f"{self._prefix}winner_points"
-        prediction, confidence, rule = map(_name, free_names(("prediction", "confidence", "rule"), table.names))
-        contest = {_text(label): points for label, points in self._points.items()}
-        return [
-            [(winner, _first_largest(contest, TIE if linguistic else 0), "")],
-            [(won, by_winner(corrected.__getitem__), "")],
-            [
-                (prediction, winner, ""),
-                (confidence, f"1 / ({_sum([f'EXP({points} - {won})' for points in corrected.values()])})", ""),
-                (rule, by_winner(decider), ""),
-            ],
-        ]
+    def _decider(self, label: str) -> str:
+        return _first_largest({f"'{index + 1}'": self._fired[index] for index in self._own[label]}, 0)
 
 
-def _select(step: Step, source: str) -> str:
+_QUERIES: dict[type[RuleSet], type[_Query]] = {LinguisticRules: _LinguisticQuery, ClusterRules: _ClusterQuery}
+
+
+def _select(step: Select, source: str) -> str:
     columns = (f"{f'    {_comment(note)}{chr(10)}' if note else ''}    {value} AS {name}" for name, value, note in step)
     return "  SELECT *,\n" + ",\n".join(columns) + f"\n  FROM {source}"
 
 
+def _membership(value: str, below: Cut | None, above: Cut | None) -> str:
+    """The last branches of a CASE."""
+    sides = [f"{lead}{_above(value, cut)}" for lead, cut in (("", below), ("1 - ", above)) if cut]
+    if below and above:  # the lesser of the two sides is the rising one, up to where they cross
+        crossing = (below.at * above.half_width + above.at * below.half_width) / (below.half_width + above.half_width)
+        return f"WHEN {value} < {crossing!r} THEN {sides[0]} ELSE {sides[1]}"
+    return f"ELSE {sides[0]}"
+
+
 def _above(value: str, cut: Cut) -> str:
-    at, reach = f"({cut.at!r})" if cut.at < 0 else repr(cut.at), cut.reach
+    at, half_width = f"({cut.at!r})" if cut.at < 0 else repr(cut.at), cut.half_width
     offset = f"{value} - {at}"
-    ends = f"WHEN {offset} <= -{reach!r} THEN 0 WHEN {offset} >= {reach!r} THEN 1"
-    return f"CASE {ends} ELSE 0.5 + ({offset}) / {2 * reach!r} END"
+    ends = f"WHEN {offset} <= -{half_width!r} THEN 0 WHEN {offset} >= {half_width!r} THEN 1"
+    return f"CASE {ends} ELSE 0.5 + ({offset}) / {2 * half_width!r} END"
 
 
 def _first_largest(values: dict[str, str], tie: float) -> str:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from subsetlab.phrases import counted, percent
 from subsetlab.reporting.run.summary import metric_tag
-from subsetlab.rules.linguistic.model import LinguisticRules
+from subsetlab.rules.model import RuleSet
 from subsetlab.runs.result import Result
 
 _BY_HAND = "The number of rules was picked by hand; if for its held-out score, that score flatters a little."
@@ -19,13 +19,13 @@ def rules_caption(result: Result) -> str:
     plain, metric = held_out.metrics[0], result.metric
     aimed = "" if metric is plain else f" ({percent(held_out.scores[metric.id].rules)}{metric_tag(metric)})"
     score = f"right on {percent(held_out.scores[plain.id].rules)} of held-out rows{aimed}."
-    if isinstance(rules, LinguisticRules) and rules.picked_by_hand:
+    if rules and rules.picked_by_hand:
         return f"Sets of up to {counted(len(rules.rules), 'rule')} learned this way were {score} {_BY_HAND}"
     return f"Rules learned this way were {score}"
 
 
-def with_rules(result: Result, rules: LinguisticRules) -> Result:
-    """The result with renamed rules, or with others from their ladder and the held-out score of that size."""
+def with_rules(result: Result, rules: RuleSet) -> Result:
+    """The result with renamed rules, or with others from their model path and the held-out score of that size."""
     held_out, by_hand = result.held_out, rules.picked_by_hand
     if held_out is not None:
         held_out = held_out.with_rule_count(len(rules.rules) if by_hand else None)

@@ -58,7 +58,7 @@ RULE_EXPORTS: tuple[Export[Run], ...] = (
     Export("rules.txt", "Rules as text", rules_text, _has_rules),
     Export("rules.md", "Rules as Markdown", rules_markdown, _has_rules),
     Export("rules.xlsx", "Rules as an Excel sheet", rules_workbook, _has_rules),
-    Export("rules.json", "Rules as JSON", lambda run: as_json(rules_record(run.rules, ladder=False)), _has_rules),
+    Export("rules.json", "Rules as JSON", lambda run: as_json(rules_record(run.rules, path=False)), _has_rules),
     Export("rules.py", "Rules as a Python function", lambda run: rules_python(run.rules), _has_rules),
     Export("rules.sql", "Rules as a SQL query", lambda run: rules_sql(run.rules, run.dataset.table), _has_rules),
 )

@@ -101,7 +101,7 @@ def result_record(run: Run) -> Record:
         "evidence": result.evidence and _evidence_record(result.evidence),
         "picked_by_hand": result.picked,
         "remarks": dict(result.remarks),
-        "rules": None if result.rules is None else rules_record(result.rules, ladder=False)["rules"],
+        "rules": None if result.rules is None else rules_record(result.rules, path=False)["rules"],
         "set_aside": run.dataset.set_aside,
         "notices": [*run.dataset.notices, *result.notices],
     }

@@ -18,8 +18,7 @@ from subsetlab.reporting.run.tables import (
     size_sheet,
 )
 from subsetlab.reporting.sheets import Cell, Section, Sheet, share
-from subsetlab.rules.linguistic.model import Rule
-from subsetlab.rules.wording import how_to_read, numbered, rule_name, rule_text
+from subsetlab.rules.model import rule_name
 from subsetlab.runs.plan import parameters_of
 from subsetlab.runs.run import Run
 from subsetlab.targets.metrics.base import Metric
@@ -65,16 +64,16 @@ def _rules(run: Run) -> Section | None:
         return None
     rows = [
         (
-            rule_name(number),
-            rule_text(rule, rules, most=_MOST_CONDITIONS),
-            rule.strength if isinstance(rule, Rule) else None,
+            rule_name(index),
+            rules.text(rule, most=_MOST_CONDITIONS),
+            rule.strength,
             share(rule.covers),
             share(rule.right),
         )
-        for number, rule in numbered(rules).items()
+        for index, rule in rules.indexed.items()
     ]
     listed = Sheet("Rules", ("", "In words", "Strength", "Covers", "Right"), rows)
-    return Section("Rules", [rules_caption(run.answer), how_to_read(rules)], [listed], ["membership"])
+    return Section("Rules", [rules_caption(run.answer), rules.how_to_read], [listed], ["membership"])
 
 
 def _validation(run: Run) -> Section | None:

@@ -1,6 +1,6 @@
 """Splitting each class into fuzzy clusters, one for each rule."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ _TOLERANCE = 1e-4
 _MOST_ROUNDS = 300
 
 
-@dataclass(frozen=True)
-class Clusters:
+class Clusters(NamedTuple):
     """Cluster k holds rows[starts[k]:starts[k + 1]], each with its membership. A class's clusters are adjacent."""
 
     starts: Ints
@@ -48,8 +47,8 @@ def find_clusters(
 
 def cmeans(points: Doubles, count: int, generator: np.random.Generator, token: CancellationToken) -> Doubles:
     """The [cluster, point] memberships of [dimension, point] points, started from distinct points."""
-    shadows = (generator.normal(size=(len(points), 1)) * points).sum(axis=0)  # equal only for equal points
-    distinct = np.unique(shadows, return_index=True)[1]
+    projections = (generator.normal(size=(len(points), 1)) * points).sum(axis=0)  # distinct for distinct points
+    distinct = np.unique(projections, return_index=True)[1]
     seeds = generator.permutation(np.sort(distinct))[:count]
     centres = np.ascontiguousarray(points[:, seeds].T)
     memberships = np.empty((len(seeds), points.shape[1]))

@@ -1,39 +1,30 @@
-"""The settings of both rule models, and fitting the cluster model on a chosen subset."""
+"""Learning cluster rules: fuzzy c-means within each class, and a rule for each cluster."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
+from numpy.random import Generator
 
 from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Prepared, Sample, Scaling
 from subsetlab.errors import InputError
-from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
+from subsetlab.parameters import Number, Parameter, Settings, Switch
 from subsetlab.phrases import suggestion
 from subsetlab.rules.clusters.cmeans import find_clusters
-from subsetlab.rules.clusters.model import CategoryTerm, ClusterRule, ClusterRules, NumberColumn, NumberTerm
-from subsetlab.rules.clusters.terms import NEVER, Terms, fuzzy_terms
+from subsetlab.rules.clusters.conditions import CategoryTerm, NumberColumn, NumberTerm
+from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.clusters.terms import LOG_ZERO, Terms, fuzzy_terms
+from subsetlab.rules.model import Rule
 from subsetlab.tasks import CancellationToken
 
-MOST_RULES = 250
-RULE_COUNT = Number(
-    "rule_count", "Number of rules", None,
-    "At most this many linguistic rules. Automatic stops when one more would explain too little.",
-    1, MOST_RULES, unset="auto", only_with=("rule_model", "linguistic"),
-)  # fmt: skip
 _CLUSTERS = Number(
     "clusters", "Clusters a class", 1,
     "For the fuzzy scorer and the cluster model: how many fuzzy clusters, and so rules, describe each class.", 1, 20,
 )  # fmt: skip
 PARAMETERS = (
-    Choice(
-        "rule_model", "Kind of rules", "linguistic",
-        "Linguistic rules are short and in words. The cluster model, from the memory-search paper, has one rule for "
-        "each cluster of a class, which mentions every chosen column.",
-        {"linguistic": "Short rules in words", "clusters": "Fuzzy clusters"},
-    ),
-    RULE_COUNT,
     _CLUSTERS,
     Parameter(
         "class_clusters", "Except for", "", "Another number of clusters for some classes, such as: yes=3, no=1",
@@ -47,12 +38,12 @@ PARAMETERS = (
 
 
 @dataclass(frozen=True)
-class FuzzyLearner:
+class ClusterLearner:
     per_class: Ints
     weighted: bool
 
     @classmethod
-    def from_settings(cls, settings: Settings, classes: Sequence[str]) -> "FuzzyLearner":
+    def from_settings(cls, settings: Settings, classes: Sequence[str]) -> Self:
         per_class = [settings["clusters"]] * len(classes)
         for entry in filter(str.strip, settings["class_clusters"].split(",")):
             label, equals, count = (part.strip() for part in entry.rpartition("="))
@@ -63,41 +54,41 @@ class FuzzyLearner:
             per_class[classes.index(label)] = replace(_CLUSTERS, key="class_clusters").parse(count)
         return cls(np.array(per_class, np.int64), settings["rule_weight"])
 
-    def fit_terms(self, data: Prepared, rows: Ints, generator: np.random.Generator, token: CancellationToken) -> Terms:
+    def fit_terms(self, data: Prepared, rows: Ints, generator: Generator, token: CancellationToken) -> Terms:
         return fuzzy_terms(data, find_clusters(data, rows, self.per_class, generator, token), self.weighted)
 
-    def fit_rules(
-        self, dataset: Dataset, training: Sample, generator: np.random.Generator, token: CancellationToken
-    ) -> ClusterRules:
-        """Rules on all of `training`'s columns. `dataset` only lends its names."""
-        scaling = Scaling(training)
-        data = scaling.apply(training)
-        terms = self.fit_terms(data, np.arange(len(training.rows)), generator, token)
-        table, offsets = dataset.table, data.offsets
 
-        def term(column: int, rule: int) -> NumberTerm | CategoryTerm:
-            index = int(training.columns[column])
-            if index in table.categories:
-                names = [table.categories[index][code] for code in scaling.seen_categories(column)]
-                shares = np.exp(terms.category_logs[offsets[column] : offsets[column + 1], rule])
-                return CategoryTerm(table.names[index], dict(zip(names, shares.tolist(), strict=True)))
-            return NumberTerm(
-                table.names[index],
-                centre=float(scaling.means[column] + scaling.deviations[column] * terms.centres[column, rule]),
-                width=float(scaling.deviations[column] * terms.widths[column, rule]),
-                weight=float(np.exp(terms.log_weights[column, rule])),
-            )
+def learn(
+    dataset: Dataset, training: Sample, settings: Settings, generator: Generator, token: CancellationToken, _: bool
+) -> ClusterRules:
+    learner, scaling = ClusterLearner.from_settings(settings, dataset.classes), Scaling(training)
+    data = scaling.apply(training)
+    terms = learner.fit_terms(data, np.arange(len(training.rows)), generator, token)
+    table, offsets = dataset.table, data.offsets
 
-        rules = tuple(
-            ClusterRule(dataset.classes[label], tuple(term(column, rule) for column in range(len(training.columns))))
-            for rule, label in enumerate(np.repeat(np.arange(len(self.per_class)), self.per_class))
-            if terms.log_priors[rule] > NEVER
+    def term(column: int, rule: int) -> NumberTerm | CategoryTerm:
+        index = int(training.columns[column])
+        if index in table.categories:
+            names = [table.categories[index][code] for code in scaling.seen_categories(column)]
+            shares = np.exp(terms.category_logs[offsets[column] : offsets[column + 1], rule])
+            return CategoryTerm(table.names[index], dict(zip(names, shares.tolist(), strict=True)))
+        return NumberTerm(
+            table.names[index],
+            centre=float(scaling.means[column] + scaling.deviations[column] * terms.centres[column, rule]),
+            width=float(scaling.deviations[column] * terms.widths[column, rule]),
+            weight=float(np.exp(terms.log_weights[column, rule])),
         )
-        numbers = {}
-        for index, mean, deviation in zip(training.columns.tolist(), scaling.means, scaling.deviations, strict=True):
-            if index not in table.categories:
-                values, name = table.values[index, training.rows], table.names[index]
-                low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)
-                two_valued = bool(low < high and not ((low < values) & (values < high)).any())
-                numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation), two_valued)
-        return ClusterRules(dataset.target, dataset.classes, rules, numbers, missing=table.origin.options.missing)
+
+    rules = tuple(
+        Rule(dataset.classes[label], tuple(term(column, rule) for column in range(len(training.columns))))
+        for rule, label in enumerate(np.repeat(np.arange(len(learner.per_class)), learner.per_class))
+        if terms.log_priors[rule] > LOG_ZERO
+    )
+    numbers = {}
+    for index, mean, deviation in zip(training.columns.tolist(), scaling.means, scaling.deviations, strict=True):
+        if index not in table.categories:
+            values, name = table.values[index, training.rows], table.names[index]
+            low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)
+            two_valued = bool(low < high and not ((low < values) & (values < high)).any())
+            numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation), two_valued)
+    return ClusterRules(dataset.target, dataset.classes, rules, numbers, missing=table.origin.options.missing)

@@ -8,61 +8,10 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.table import Table
-from subsetlab.rules.model import Decisions, RuleSet, evidence_of, softmax
+from subsetlab.rules.clusters.conditions import NumberColumn
+from subsetlab.rules.model import Decisions, FuzzySet, Rule, RuleSet, rule_name, softmax
+from subsetlab.rules.wording import Phrase
 from subsetlab.tasks import CancellationToken
-
-
-@dataclass(frozen=True)
-class NumberTerm:
-    """Membership exp(-((x - centre) / width)²). A rule's firing is multiplied by that and by `weight`."""
-
-    column: str
-    centre: float
-    width: float
-    weight: float
-
-    def membership(self, values: Doubles) -> Doubles:
-        return np.exp(self._log_membership(values))
-
-    def log_factor(self, table: Table, rows: Ints) -> Doubles:
-        values = table.values[table.find(self.column), rows]
-        return np.where(np.isnan(values), 0.0, np.log(self.weight) + self._log_membership(values))
-
-    def _log_membership(self, values: Doubles) -> Doubles:
-        return -(np.clip((values - self.centre) / self.width, -1e100, 1e100) ** 2)
-
-
-@dataclass(frozen=True)
-class CategoryTerm:
-    column: str
-    memberships: Mapping[str, float]
-
-    def log_factor(self, table: Table, rows: Ints) -> Doubles:
-        index = table.find(self.column)
-        factors = [self.memberships.get(category, 1.0) for category in table.categories[index]]
-        return np.log([*factors, 1.0])[table.codes(index, rows)]
-
-
-@dataclass(frozen=True)
-class NumberColumn:
-    """A numeric column on the training rows."""
-
-    name: str
-    low: float
-    high: float
-    mean: float
-    deviation: float
-    #: Whether it takes no values but `low` and `high`, as a 0/1 flag does.
-    two_valued: bool
-
-
-@dataclass(frozen=True)
-class ClusterRule:
-    label: str
-    terms: tuple[NumberTerm | CategoryTerm, ...]
-    #: The share of the table's rows that this rule decides, and how many of those it gets right (None if none).
-    covers: float = 0.0
-    right: float | None = None
 
 
 @dataclass(frozen=True)
@@ -72,56 +21,68 @@ class ClusterRules(RuleSet):
     A blank, or a category that training never saw, leaves its term out of the product.
     """
 
-    rules: tuple[ClusterRule, ...]
+    how_to_read = (
+        "A row takes the class whose rules it fits best overall; it need not meet every condition. "
+        "A range shows where a condition holds at least by half. "
+        "A percentage is about that value's share of the rule's rows. "
+        "A rule's figures come from the rows that it was learned on."
+    )
+
+    #: Each rule has a `NumberTerm` on these columns, and a `CategoryTerm` on the others.
     numbers: Mapping[str, NumberColumn]
 
     @property
     def inputs(self) -> dict[str, tuple[str, ...] | None]:
-        terms = self.rules[0].terms
-        return {term.column: tuple(term.memberships) if isinstance(term, CategoryTerm) else None for term in terms}
+        terms = self.rules[0].conditions
+        return {term.column: None if term.column in self.numbers else tuple(term.memberships) for term in terms}
 
-    def number_terms(self, index: int) -> list[NumberTerm]:
-        """Every rule's term on one column; none if it is nominal."""
-        return [term for rule in self.rules if isinstance(term := rule.terms[index], NumberTerm)]
+    def phrases(self, rule: Rule, most: int | None = None) -> list[Phrase]:
+        return [
+            term.phrase(self.numbers[term.column])
+            if term.column in self.numbers
+            else term.phrase([other.conditions[index] for other in self.rules])
+            for index, term in enumerate(rule.conditions[:most])
+        ]
 
-    def category_terms(self, index: int) -> list[CategoryTerm]:
-        return [term for rule in self.rules if isinstance(term := rule.terms[index], CategoryTerm)]
+    def fuzzy_sets(self, column: str) -> list[FuzzySet]:
+        position, sets = self.columns.index(column), []
+        for index, (rule, label) in enumerate(zip(self.rules, self.consequents.tolist(), strict=True)):
+            term = rule.conditions[position]
+            sets.append(FuzzySet(f"{rule_name(index)} ({rule.label})", term.membership, (term.centre,), label))
+        return sets
 
     def firing(self, table: Table, rows: Ints) -> Doubles:
         """Each rule's share of all the rules' firing."""
         return softmax(self._log_firing(table, rows))
 
-    def _chances(self, table: Table, rows: Ints) -> Doubles:
+    def _probabilities(self, table: Table, rows: Ints) -> Doubles:
         return softmax(self._scores(self._log_firing(table, rows)))
 
     def _predict(self, table: Table, rows: Ints) -> Decisions:
         firing = self._log_firing(table, rows)
         scores = self._scores(firing)
         winners = scores.argmax(axis=0)
-        deciders = np.where(self.owners[:, None] == winners, firing, -np.inf).argmax(axis=0)
+        deciders = np.where(self.consequents[:, None] == winners, firing, -np.inf).argmax(axis=0)
         return Decisions(winners, deciders, softmax(scores).max(axis=0))
 
-    def covered(self, table: Table, rows: Ints, number: int) -> Bools:
-        return self.predict(table, rows).deciders == number
+    def covered(self, table: Table, rows: Ints, index: int) -> Bools:
+        return self.predict(table, rows).deciders == index
 
     def with_evidence(self, table: Table, rows: Ints, labels: Ints, token: CancellationToken) -> Self:
         token.checkpoint()
-        predicted, deciders = self.decide(table, rows)
-        rules = [
-            replace(rule, **evidence_of(deciders == number, predicted == labels))
-            for number, rule in enumerate(self.rules)
-        ]
+        predicted, deciders, _ = self.predict(table, rows)
+        rules = (rule.with_evidence(deciders == index, predicted == labels) for index, rule in enumerate(self.rules))
         return replace(self, rules=tuple(rules))
 
     def _log_firing(self, table: Table, rows: Ints) -> Doubles:
         firing = np.zeros((len(self.rules), len(rows)))
         for logs, rule in zip(firing, self.rules, strict=True):
-            for term in rule.terms:
+            for term in rule.conditions:
                 logs += term.log_factor(table, rows)
         return firing
 
     def _scores(self, firing: Doubles) -> Doubles:
         scores = np.full((len(self.classes), firing.shape[1]), -np.inf)
-        for logs, owner in zip(firing, self.owners, strict=True):
-            scores[owner] = np.logaddexp(scores[owner], logs)
+        for logs, label in zip(firing, self.consequents, strict=True):
+            scores[label] = np.logaddexp(scores[label], logs)
         return scores

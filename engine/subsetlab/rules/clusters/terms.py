@@ -1,6 +1,7 @@
 """The terms of the fuzzy classifier, and of naive Bayes, which has the same shape."""
 
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,11 +13,10 @@ from subsetlab.rules.clusters.cmeans import Clusters
 #: No term is narrower than this share of its column's deviation.
 NARROWEST = 0.1
 #: The log firing of a rule with no rows. Finite, so that differences of two stay numbers.
-NEVER = -1e30
+LOG_ZERO = -1e30
 
 
-@dataclass(frozen=True)
-class GroupStatistics:
+class GroupStatistics(NamedTuple):
     """Arrays are [column, group], except `counts`, which is [category, group]."""
 
     sizes: Doubles
@@ -28,19 +28,9 @@ class GroupStatistics:
     def of(cls, data: Prepared, clusters: Clusters) -> "GroupStatistics":
         groups, offsets = len(clusters.starts) - 1, data.offsets
         sizes, centres, deviations = np.empty((3, len(data.levels), groups))
-        counts = np.zeros((offsets[-1], groups))
-        describe_groups(
-            data.values,
-            offsets,
-            clusters.starts,
-            clusters.rows,
-            clusters.memberships,
-            sizes,
-            centres,
-            deviations,
-            counts,
-        )
-        return cls(sizes, centres, deviations, counts)
+        found = cls(sizes, centres, deviations, np.zeros((offsets[-1], groups)))
+        describe_groups(data.values, offsets, *clusters, *found)
+        return found
 
 
 @dataclass(frozen=True)
@@ -66,7 +56,7 @@ def fuzzy_terms(data: Prepared, clusters: Clusters, weighted: bool, smoothing: f
         widths=widths,
         log_weights=-np.log(widths) if weighted else np.zeros_like(widths),
         category_logs=np.log((found.counts + smoothing) / totals),
-        log_priors=np.where(np.diff(clusters.starts) > 0, 0.0, NEVER),
+        log_priors=np.where(np.diff(clusters.starts) > 0, 0.0, LOG_ZERO),
     )
 
 

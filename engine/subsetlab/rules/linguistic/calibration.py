@@ -1,4 +1,8 @@
-"""Rules fit noisy training rows too well, and the ridge makes clear cases timid: one factor mends both."""
+"""Temperature scaling (Guo et al., 2017), fitted on the training rows with a penalty for optimism.
+
+Rules overfit noisy rows, which makes probabilities over-confident. The ridge penalty shrinks scores, which makes them
+under-confident where classes are well apart. One factor on the scores corrects either.
+"""
 
 import math
 
@@ -6,30 +10,29 @@ import numpy as np
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample
+from subsetlab.rules.linguistic.constants import CONDITIONS_PER_COLUMN, OPTIMISM, OPTIMISM_POWER
 from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.model import softmax
 
-#: The points that a rule wins on pure noise, for each unit of the log of the conditions that it was picked from.
-_LUCK = 2.8
-_CONDITIONS_A_COLUMN = 10
 _MOST_ROWS = 2000
-MOST_TRUST = 3
+MAX_INVERSE_TEMPERATURE = 3
 
 
-def trust(rules: LinguisticRules, dataset: Dataset, training: Sample, unexplained: float) -> float:
-    """The factor that minimises the training log loss once the points won by chance are taken back.
+def fit_inverse_temperature(rules: LinguisticRules, dataset: Dataset, training: Sample, unexplained: float) -> float:
+    """The factor, in hundredths, that minimises the training log loss plus factor × optimism. Bisection on the slope.
 
-    `unexplained` is the share of the first loss that is left: where it is small, chance has little to offer.
-    Every column of the table counts, since those of `training` may have been picked on the same rows.
+    `unexplained` is the share of the null model's loss that is left: where it is small, there is little noise to fit.
+    Every column of the table counts, since those of `training` may have been selected on the same rows.
     """
     stride = math.ceil(len(training.rows) / _MOST_ROWS)
     indices = np.argsort(training.labels, kind="stable")[::stride]
     labels, points = training.labels[indices], rules.points(rules.firing(dataset.table, training.rows[indices]))
-    leads, corrections = points[labels, np.arange(len(labels))] - points, np.array(rules.corrections)[:, None]
-    luck = _LUCK * unexplained**1.5 * len(rules.rules) * math.log(_CONDITIONS_A_COLUMN * len(dataset.features))
-    low, high = 0, 100 * MOST_TRUST
+    margins, corrections = points[labels, np.arange(len(labels))] - points, np.array(rules.corrections)[:, None]
+    candidates = CONDITIONS_PER_COLUMN * len(dataset.features)
+    optimism = OPTIMISM * unexplained**OPTIMISM_POWER * len(rules.rules) * math.log(candidates)
+    low, high = 0, 100 * MAX_INVERSE_TEMPERATURE
     while high - low > 1:
         middle = (low + high) // 2
-        too_timid = stride * (softmax(middle / 100 * points + corrections) * leads).sum() > luck
-        low, high = (middle, high) if too_timid else (low, middle)
+        under_confident = stride * (softmax(middle / 100 * points + corrections) * margins).sum() > optimism
+        low, high = (middle, high) if under_confident else (low, middle)
     return high / 100

@@ -1,88 +1,83 @@
-"""Learning linguistic rules: how many the data bear, and the simpler and fuller sets beside them."""
+"""Learning linguistic rules: a stagewise model path, and early stopping to choose a step on it."""
 
 from dataclasses import replace
 
 import numpy as np
+from numpy.random import Generator
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample
-from subsetlab.rules.linguistic.calibration import trust
-from subsetlab.rules.linguistic.growth import Growth
+from subsetlab.parameters import Number, Settings
+from subsetlab.rules.linguistic import constants
+from subsetlab.rules.linguistic.calibration import fit_inverse_temperature
+from subsetlab.rules.linguistic.encoding import Encoder
 from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.linguistic.vocabulary import Draft, Translator
+from subsetlab.rules.linguistic.stagewise import MOST_RULES, StagewiseFit
 from subsetlab.tasks import CancellationToken
 
-#: The sizes that a ladder offers, besides the one that learning settled on.
-_RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
-#: However many classes there are, learning stops here unless one of them still has no rule.
-_MOST_AUTOMATIC = 120
-_PATIENCE = 3
-#: Where classes are easy to tell apart, a rule could lower the loss just by making sure rows surer.
-_LEAST_DOUBT = 0.6
-#: The share of the first doubt that makes a rule worth a reader's time, where there are two classes.
-_DOUBT_SHARE = 0.022
-_FEWEST_ROWS_TO_WEIGH = 10
+RULE_COUNT = Number(
+    "rule_count", "Number of rules", None,
+    "At most this many linguistic rules. Automatic stops when one more would explain too little.",
+    1, MOST_RULES, unset="auto", only_with=("rule_model", "linguistic"),
+)  # fmt: skip
+PARAMETERS = (RULE_COUNT,)
+#: The sizes that a model path keeps, besides the chosen one.
+_PATH_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
+_MOST_CELLS, _FEWEST_COLUMNS, _MOST_COLUMNS = 2_000_000, 50, 300
 
 
-def learn_linguistic(
-    dataset: Dataset, training: Sample, count: int | None, token: CancellationToken, ladder: bool = True
+def column_limit(row_count: int) -> int:
+    """Learning holds up to 60 bytes for each cell."""
+    return min(max(_MOST_CELLS // row_count, _FEWEST_COLUMNS), _MOST_COLUMNS)
+
+
+def learn(
+    dataset: Dataset, training: Sample, settings: Settings, _: Generator, token: CancellationToken, with_path: bool
 ) -> LinguisticRules:
-    """At most `count` rules, or as many as pay for themselves. `dataset` only lends its names."""
-    translator = Translator(dataset, training, token)
+    encoder = Encoder(dataset, training, token)
     counts = np.bincount(training.labels, minlength=training.class_count)
     class_weights = _class_weights(counts) if training.target.balanced else np.ones(len(counts))
-    growth = Growth(translator.words, training.labels, class_weights, token)
-    drafts, first_loss = {0: growth.draft}, max(growth.draft.loss, 1e-9)
-    chosen = _settle(growth, drafts, int(np.count_nonzero(counts))) if count is None else _reach(growth, drafts, count)
+    fit, count = StagewiseFit(encoder.space, training.labels, class_weights, token), settings["rule_count"]
+    chosen = _stop_early(fit, int(np.count_nonzero(counts))) if count is None else fit.grow_to(count)
 
-    def rule_set(draft: Draft) -> LinguisticRules:
+    def rule_set(size: int) -> LinguisticRules:
         token.checkpoint()
-        rules = translator.rule_set(draft, corrections=np.log(class_weights.min() / class_weights))
-        return replace(rules, trust=trust(rules, dataset, training, draft.loss / first_loss))
+        rules = encoder.decode(fit.path[size], corrections=np.log(class_weights.min() / class_weights))
+        unexplained = fit.path[size].loss / max(fit.path[0].loss, 1e-9)
+        return replace(rules, inverse_temperature=fit_inverse_temperature(rules, dataset, training, unexplained))
 
-    rules = rule_set(drafts[chosen])
-    if not ladder:
+    rules = rule_set(chosen)
+    if not with_path:
         return rules
-    # The same top in every fold, so that each rung has its like there to be scored.
-    _reach(growth, drafts, max(size for size in _RUNGS if size <= min(8 * len(counts), _MOST_AUTOMATIC)))
-    sizes = sorted({chosen} | drafts.keys() & set(_RUNGS))
-    rungs = tuple(rules if size == chosen else rule_set(drafts[size]) for size in sizes)
-    return replace(rules, ladder=rungs, learned_count=chosen)
+    # The path ends at the same size in every fold, so that each step can be cross-validated.
+    fit.grow_to(max(size for size in _PATH_SIZES if size <= min(8 * len(counts), constants.MAX_AUTOMATIC_RULES)))
+    sizes = sorted({chosen} | fit.path.keys() & set(_PATH_SIZES))
+    path = tuple(rules if size == chosen else rule_set(size) for size in sizes)
+    return replace(rules, model_path=path, learned_count=chosen)
 
 
 def _class_weights(counts: Ints) -> Doubles:
-    """Equal classes, scaled so that the weights add up to the number of unweighted rows that they are worth."""
-    weights = 1 / np.maximum(counts, _FEWEST_ROWS_TO_WEIGH)
+    """Inverse class frequencies, scaled so that the rows' weights add up to Kish's effective sample size."""
+    weights = 1 / np.maximum(counts, constants.MIN_CLASS_ROWS)
     return weights * (counts @ weights) / (counts @ weights**2)
 
 
-def _step(growth: Growth, drafts: dict[int, Draft]) -> bool:
-    """Grow, and keep the best draft of each size."""
-    if not growth.step():
-        return False
-    if growth.count not in drafts or growth.draft.loss < drafts[growth.count].loss:
-        drafts[growth.count] = growth.draft
-    return True
+def _stop_early(fit: StagewiseFit, classes: int) -> int:
+    """The size after which further rules gain too little. The patience is for rules that help only together.
 
-
-def _reach(growth: Growth, drafts: dict[int, Draft], count: int) -> int:
-    while max(drafts) < count and _step(growth, drafts):
+    The squared error must fall too: where classes are well apart, the log loss falls even if no mistake is mended.
+    """
+    while fit.classes_without_rule and fit.step():
         pass
-    return max(drafts)
-
-
-def _settle(growth: Growth, drafts: dict[int, Draft], classes: int) -> int:
-    """The size after which further rules no longer lower the loss by their price. Some pay only together."""
-    while growth.unheard and _step(growth, drafts):
-        pass
-    chosen, misses = growth.count, 0
-    least_doubt = max(_LEAST_DOUBT, _DOUBT_SHARE * drafts[0].doubt / max(classes - 1, 1) ** 2)
-    while misses < _PATIENCE and chosen < _MOST_AUTOMATIC and _step(growth, drafts):
-        added, loss = growth.count - chosen, drafts[chosen].loss
+    chosen, misses, null = fit.count, 0, fit.path[0]
+    share = constants.MIN_ERROR_GAIN_SHARE * null.squared_error / max(classes - 1, 1) ** 2
+    min_error_gain = max(constants.MIN_ERROR_GAIN, share)
+    while misses < constants.PATIENCE and chosen < constants.MAX_AUTOMATIC_RULES and fit.step():
+        added, best = fit.count - chosen, fit.path[chosen]
         if added > 0:
-            luck = 1.3 + 2 * loss / drafts[0].loss  # about what the search finds by chance
-            pays = loss - growth.draft.loss > added * luck
-            pays &= drafts[chosen].doubt - growth.draft.doubt > added * least_doubt
-            chosen, misses = (growth.count, 0) if pays else (chosen, misses + 1)
+            noise_gain = constants.NOISE_GAIN + constants.NOISE_GAIN_SLOPE * best.loss / null.loss
+            improves = best.loss - fit.latest.loss > added * noise_gain
+            improves &= best.squared_error - fit.latest.squared_error > added * min_error_gain
+            chosen, misses = (fit.count, 0) if improves else (chosen, misses + 1)
     return chosen

@@ -1,27 +1,31 @@
-"""The columns of linguistic rules with their terms, and the conditions that can be put to them."""
+"""Linguistic variables: the columns that the rules read, each with its terms or categories."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.table import Table
+from subsetlab.rules.wording import Term, exactly
 
 
 class Cut(NamedTuple):
-    """One term gives way to the next in a straight line, from `at - reach` to `at + reach`."""
+    """The crossover from one term to the next: a linear ramp over `at` ± `half_width`."""
 
     at: float
-    reach: float
+    half_width: float
 
     def above(self, values: Doubles) -> Doubles:
         with np.errstate(over="ignore"):
-            return np.clip(0.5 + (values - self.at) / (2 * self.reach), 0, 1)
+            return np.clip(0.5 + (values - self.at) / (2 * self.half_width), 0, 1)
 
 
 @dataclass(frozen=True)
 class NumberVariable:
+    """A fuzzy partition. It is a Ruspini partition, whose memberships add up to 1, where no two ramps overlap."""
+
     name: str
     #: From low to high, with a cut between each two.
     terms: tuple[str, ...]
@@ -42,6 +46,34 @@ class NumberVariable:
         degrees = below.above(values) if below else np.ones_like(values)
         return np.minimum(degrees, 1 - above.above(values)) if above else degrees
 
+    def describe(self, index: int) -> Term:
+        sides = zip(("in", "out"), self.bounds(index, index), strict=True)
+        fades = " and ".join(f"{way} over {exactly(cut.at)} ± {exactly(cut.half_width)}" for way, cut in sides if cut)
+        return Term(self.terms[index], self.span(index, index), "" if self.two_valued else f"fades {fades}")
+
+    def span(self, first: int, last: int) -> str:
+        """Where a run of terms holds by more than half, in the column's units."""
+        below, above = self.bounds(first, last)
+        if self.two_valued:
+            at, half_width = self.cuts[0]
+            value = at + half_width if below else at - half_width
+            return exactly(round(value, 12 - math.floor(math.log10(half_width))))
+
+        def between_wholes(cut: Cut) -> bool:
+            return self.whole and cut.at % 1 == 0.5
+
+        def end(cut: Cut, to_whole: float) -> str:
+            return exactly(cut.at + to_whole if between_wholes(cut) else cut.at)
+
+        crisp = all(between_wholes(cut) and cut.half_width <= 0.5 for cut in (below, above) if cut)
+        about = "" if crisp else "about "
+        if below and above:
+            low, high = end(below, 0.5), end(above, -0.5)
+            return f"{about}{low}" if low == high else f"{about}{low} to {high}"
+        if below:
+            return f"{about}{end(below, 0.5)} or more" if between_wholes(below) else f"over about {exactly(below.at)}"
+        return f"under {about}{end(above, 0.5)}" if above else "any"
+
 
 @dataclass(frozen=True)
 class CategoryVariable:
@@ -50,58 +82,10 @@ class CategoryVariable:
     categories: tuple[str, ...]
 
     def read(self, table: Table, rows: Ints) -> Doubles:
-        """Places in `categories`. Any other category is a blank."""
+        """Indices into `categories`. Any other category is a blank."""
         index, known = table.find(self.name), {category: code for code, category in enumerate(self.categories)}
         codes = [known.get(category, np.nan) for category in table.categories[index]]
         return np.array([*codes, np.nan])[table.codes(index, rows)]
 
 
 Variable = NumberVariable | CategoryVariable
-
-
-@dataclass(frozen=True)
-class InTerms:
-    """A number lies in a run of adjacent terms."""
-
-    variable: NumberVariable
-    first: int
-    last: int
-    #: How well a blank meets this: as well as the training rows did on average.
-    if_blank: float
-
-    def degrees(self, values: Doubles) -> Doubles:
-        return np.where(np.isnan(values), self.if_blank, self.variable.membership(values, self.first, self.last))
-
-    def holds(self, values: Doubles) -> Bools:
-        """As the words say: under, over, or from one number to another."""
-        below, above = self.variable.bounds(self.first, self.last)
-        if below and above:
-            return (below.at <= values) & (values <= above.at)
-        return values > below.at if below else values < self.variable.cuts[self.last].at
-
-
-@dataclass(frozen=True)
-class OneOf:
-    variable: CategoryVariable
-    categories: tuple[str, ...]
-    if_blank: float
-
-    def degrees(self, values: Doubles) -> Doubles:
-        return np.where(np.isnan(values), self.if_blank, self.holds(values))
-
-    def holds(self, values: Doubles) -> Bools:
-        return np.logical_or.reduce([values == self.variable.categories.index(each) for each in self.categories])
-
-
-@dataclass(frozen=True)
-class IsBlank:
-    variable: Variable
-
-    def degrees(self, values: Doubles) -> Doubles:
-        return self.holds(values).astype(float)
-
-    def holds(self, values: Doubles) -> Bools:
-        return np.isnan(values)
-
-
-Condition = InTerms | OneOf | IsBlank

@@ -22,4 +22,4 @@ def new_runs(stored: Sequence[Run], known: Iterable[str]) -> list[Run]:
 def _described(run: Run) -> list[object]:
     """Its time to the nanosecond tells a run from the others. The rest is what the user can edit."""
     rules = run.answer.rules
-    return [run.seconds, run.answer.selected, rules and rules_record(rules, ladder=False)]
+    return [run.seconds, run.answer.selected, rules and rules_record(rules, path=False)]

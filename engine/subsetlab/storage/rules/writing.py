@@ -1,86 +1,80 @@
-"""rules.json. A stored format: a change that an old reader would misread needs a new version."""
+"""Writing rules.json, with the keys of schema.py in the order in which they have always been written."""
 
-from dataclasses import asdict
+from collections.abc import Callable
 from typing import Any
 
-from subsetlab.rules.clusters.model import CategoryTerm, ClusterRule, ClusterRules, NumberTerm
-from subsetlab.rules.linguistic.model import LinguisticRules, Otherwise, Rule
-from subsetlab.rules.linguistic.variables import CategoryVariable, Condition, IsBlank, OneOf, Variable
-from subsetlab.rules.model import RuleSet
-from subsetlab.rules.wording import rule_text
+from cattrs import Converter, override
+from cattrs.cols import namedtuple_dict_unstructure_factory
+from cattrs.gen import make_dict_unstructure_fn
 
-#: The version that brought each kind of model. A file takes its kind's, so that older programs read what they can.
-VERSIONS = {"fuzzy-clusters": 1, "linguistic": 2}
+from subsetlab.rules.clusters.conditions import CategoryTerm, NumberTerm
+from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.conditions import Condition, InTerms, IsBlank, OneOf
+from subsetlab.rules.linguistic.model import LinguisticRules
+from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, NumberVariable
+from subsetlab.rules.model import Rule, RuleSet
+from subsetlab.storage.rules.schema import VERSIONS, Record
 
-Record = dict[str, Any]
-
-
-def rules_record(rules: RuleSet, ladder: bool = True) -> Record:
-    """`rule_reading.read_rules` gives back equal rules. The ladder of other sizes is of no use for predicting."""
-    if isinstance(rules, ClusterRules):
-        kind, body = "fuzzy-clusters", _cluster_body(rules)
-    else:
-        assert isinstance(rules, LinguisticRules)
-        kind, body = "linguistic", _linguistic_body(rules)
-        if ladder and rules.ladder:
-            body |= {"learned_count": rules.learned_count, "ladder": list(map(_linguistic_body, rules.ladder))}
-    if rules.missing:
-        body = {"missing": list(rules.missing), **body}
-    return {"format_version": VERSIONS[kind], "kind": kind, "target": rules.target, "classes": [*rules.classes], **body}
-
-
-def _verdict(rule: Rule | ClusterRule | Otherwise, rules: RuleSet) -> Record:
-    return {"text": rule_text(rule, rules), "class": rule.label, "covers": rule.covers, "right": rule.right}
+_CONVERTER = Converter(unstruct_collection_overrides={tuple: list})
+_CONVERTER.register_unstructure_hook(
+    Cut, namedtuple_dict_unstructure_factory(Cut, _CONVERTER, half_width=override(rename="reach"))
+)
+for _kind in (InTerms, OneOf, IsBlank):
+    _hook = make_dict_unstructure_fn(_kind, _CONVERTER, variable=override(omit=True))
+    _CONVERTER.register_unstructure_hook(_kind, _hook)
+_plain = _CONVERTER.unstructure
+_TYPES = {
+    NumberVariable: "number", CategoryVariable: "category", NumberTerm: "number", CategoryTerm: "category",
+    InTerms: "terms", OneOf: "categories", IsBlank: "blank",
+}  # fmt: skip
 
 
-def _cluster_body(rules: ClusterRules) -> Record:
-    def term_record(term: NumberTerm | CategoryTerm) -> Record:
-        return {"type": "number" if isinstance(term, NumberTerm) else "category", **asdict(term)}
+def rules_record(rules: RuleSet, path: bool = True) -> Record:
+    """`read_rules` gives back equal rules. The model `path` is of no use for predicting."""
+    kind, body = _WRITERS[type(rules)]
+    record = {"format_version": VERSIONS[kind], "kind": kind, "target": rules.target, "classes": list(rules.classes)}
+    record |= ({"missing": list(rules.missing)} if rules.missing else {}) | body(rules)
+    if path and rules.model_path:
+        record |= {"learned_count": rules.learned_count, "ladder": list(map(body, rules.model_path))}
+    return record
 
+
+def _rule(rule: Rule, rules: RuleSet, **more: Any) -> Record:
+    return {"text": rules.text(rule), "class": rule.label, "covers": rule.covers, "right": rule.right, **more}
+
+
+def _typed(item: object) -> Record:
+    return {"type": _TYPES[type(item)], **_plain(item)}
+
+
+def _clusters(rules: ClusterRules) -> Record:
+    numbers = {name: _plain(column) | {"type": "number"} for name, column in rules.numbers.items()}
     return {
-        "columns": [
-            {**asdict(rules.numbers[name]), "type": "number"}
-            if name in rules.numbers
-            else {"name": name, "type": "category"}
-            for name in rules.columns
-        ],
-        "rules": [_verdict(rule, rules) | {"terms": list(map(term_record, rule.terms))} for rule in rules.rules],
+        "columns": [numbers.get(name, {"name": name, "type": "category"}) for name in rules.columns],
+        "rules": [_rule(rule, rules, terms=list(map(_typed, rule.conditions))) for rule in rules.rules],
     }
 
 
-def _linguistic_body(rules: LinguisticRules) -> Record:
+def _linguistic(rules: LinguisticRules) -> Record:
     return {
-        "bases": list(rules.bases),
+        "bases": list(rules.intercepts),
         "corrections": list(rules.corrections),
-        **({"trust": rules.trust} if rules.trust != 1 else {}),
+        **({"trust": rules.inverse_temperature} if rules.inverse_temperature != 1 else {}),
         "shares": list(rules.shares),
-        "columns": list(map(_variable_record, rules.variables)),
+        "columns": [{"name": variable.name} | _typed(variable) for variable in rules.variables],
         "rules": [
-            _verdict(rule, rules)
-            | {"strength": rule.strength, "conditions": [*map(_condition_record, rule.conditions)]}
+            _rule(rule, rules, strength=rule.strength, conditions=list(map(_condition, rule.conditions)))
             for rule in rules.rules
         ],
-        "otherwise": _verdict(rules.otherwise, rules),
+        "otherwise": _rule(rules.otherwise, rules),
     }
 
 
-def _variable_record(variable: Variable) -> Record:
-    if isinstance(variable, CategoryVariable):
-        return {"name": variable.name, "type": "category", "categories": list(variable.categories)}
-    return {
-        "name": variable.name,
-        "type": "number",
-        "terms": list(variable.terms),
-        "cuts": [cut._asdict() for cut in variable.cuts],
-        "whole": variable.whole,
-        "two_valued": variable.two_valued,
-    }
+def _condition(condition: Condition) -> Record:
+    return {"column": condition.column} | _typed(condition)
 
 
-def _condition_record(condition: Condition) -> Record:
-    column = {"column": condition.variable.name}
-    if isinstance(condition, IsBlank):
-        return column | {"type": "blank"}
-    if isinstance(condition, OneOf):
-        return {**column, "type": "categories", "categories": [*condition.categories], "if_blank": condition.if_blank}
-    return {**column, "type": "terms", "first": condition.first, "last": condition.last, "if_blank": condition.if_blank}
+_WRITERS: dict[type[RuleSet], tuple[str, Callable[[Any], Record]]] = {
+    ClusterRules: ("fuzzy-clusters", _clusters),
+    LinguisticRules: ("linguistic", _linguistic),
+}

@@ -18,7 +18,7 @@ _MOST_NOTICES = 8
 
 
 def apply_to_file(owner: QWidget, session: Session, run: Run) -> None:
-    """The file is read before a place to save is asked for, so that a missing column is heard of first."""
+    """The file is read before asking where to save, so that a missing column is reported first."""
     rules, learned_from = run.rules, run.dataset.table.source
     chosen, _ = QFileDialog.getOpenFileName(
         owner, "Apply the rules to a table", str(learned_from.parent if learned_from else Path.home())

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from html import escape
 
 from subsetlab.phrases import counted
-from subsetlab.rules.linguistic.model import LinguisticRules, Otherwise, Rule
-from subsetlab.rules.model import OTHERWISE, RuleSet
-from subsetlab.rules.phrase import Phrase, whole_percent
-from subsetlab.rules.wording import evidence, head_starts, numbered, phrases, rule_name
+from subsetlab.rules.model import OTHERWISE, Rule, RuleSet, rule_name
+from subsetlab.rules.wording import Phrase, listed_points, whole_percent
 from subsetlab_gui.widgets import theme
 
 _MOST_CONDITIONS, _MOST_BRIEF_CONDITIONS = 30, 6
@@ -17,7 +15,7 @@ _MOST_LINES, _MOST_BRIEF_RULES = 1000, 3
 
 @dataclass(frozen=True)
 class Reaction:
-    """How one rule takes one case."""
+    """How one rule responds to one case."""
 
     firing: float
     decides: bool
@@ -27,27 +25,27 @@ class Reaction:
 
 def brief_rules(rules: RuleSet) -> str:
     """For the summary: the rules that are most often right, of as many classes as there is room for."""
-    numbers = sorted(range(len(rules.rules)), key=lambda number: -(rules.rules[number].right or 0))
-    leaders = {rules.rules[number].label: number for number in reversed(numbers)}.values()
-    shown = sorted(sorted(numbers, key=lambda number: number not in leaders)[:_MOST_BRIEF_RULES])
+    indices = sorted(range(len(rules.rules)), key=lambda index: -(rules.rules[index].right or 0))
+    leaders = {rules.rules[index].label: index for index in reversed(indices)}.values()
+    shown = sorted(sorted(indices, key=lambda index: index not in leaders)[:_MOST_BRIEF_RULES])
     hidden = len(rules.rules) - len(shown)
     cards = []
-    for number in [*shown, *([OTHERWISE] if isinstance(rules, LinguisticRules) and not hidden else [])]:
-        clauses = _clauses(number, rules, _MOST_BRIEF_CONDITIONS, isinstance(rules, LinguisticRules))
-        sentence, right = " ".join(f"{muted(word)} {clause}" for word, clause in clauses), numbered(rules)[number].right
+    for index in [*shown, *([OTHERWISE] if rules.otherwise and not hidden else [])]:
+        clauses = _clauses(index, rules, _MOST_BRIEF_CONDITIONS, rules.is_linguistic)
+        sentence, right = " ".join(f"{muted(word)} {clause}" for word, clause in clauses), rules.indexed[index].right
         figure = "" if right is None else muted(f" ·\N{NO-BREAK SPACE}right\N{NO-BREAK SPACE}{whole_percent(right)}")
-        cards.append(_framed(sentence + figure, number, rules))
+        cards.append(_framed(sentence + figure, index, rules))
     return "".join(cards) + (muted(f"{counted(hidden, 'more rule')} in the Rules tab") if hidden else "")
 
 
 def rule_cards(rules: RuleSet, reactions: Mapping[int, Reaction] | None = None) -> str:
     """With reactions to a case, the rules that do most for it come first."""
-    numbers = list(numbered(rules))
+    indices = list(rules.indexed)
     if reactions is not None:
-        numbers.sort(key=lambda number: (not reactions[number].decides, -reactions[number].firing))
-    most = _MOST_LINES // (4 if isinstance(rules, LinguisticRules) else min(len(rules.columns), _MOST_CONDITIONS)) + 1
-    cards = "".join(_card(number, rules, reactions[number] if reactions else None) for number in numbers[:most])
-    return cards + (muted(f"{counted(len(numbers) - most, 'more rule')} in the exports") if len(numbers) > most else "")
+        indices.sort(key=lambda index: (not reactions[index].decides, -reactions[index].firing))
+    most = _MOST_LINES // (4 if rules.is_linguistic else min(len(rules.columns), _MOST_CONDITIONS)) + 1
+    cards = "".join(_card(index, rules, reactions[index] if reactions else None) for index in indices[:most])
+    return cards + (muted(f"{counted(len(indices) - most, 'more rule')} in the exports") if len(indices) > most else "")
 
 
 def muted(text: str) -> str:
@@ -64,48 +62,49 @@ def _condition(phrase: Phrase, detailed: bool) -> str:
     return f"{words} {muted(f'({unbroken})')}" if detailed and unbroken else words
 
 
-def _clauses(number: int, rules: RuleSet, most: int, detailed: bool) -> list[tuple[str, str]]:
-    rule = numbered(rules)[number]
+def _clauses(index: int, rules: RuleSet, most: int, detailed: bool) -> list[tuple[str, str]]:
+    rule = rules.indexed[index]
     outcome = f"{escape(rules.target)} is {class_name(rule.label, rules)}"
-    if isinstance(rule, Otherwise):
+    if rule is rules.otherwise:
         return [("OTHERWISE", outcome)]
-    listed = phrases(rule, rules, most)
-    clauses = [("AND" if index else "IF", _condition(each, detailed)) for index, each in enumerate(listed)]
-    if not isinstance(rule, Rule) and (hidden := len(rule.terms) - most) > 0:
+    listed = rules.phrases(rule, most)
+    clauses = [("AND" if line else "IF", _condition(each, detailed)) for line, each in enumerate(listed)]
+    if (hidden := len(rule.conditions) - most) > 0:
         clauses.append(("AND", muted(counted(hidden, "more condition"))))
     return [*clauses, ("THEN", outcome)]
 
 
-def _card(number: int, rules: RuleSet, reaction: Reaction | None) -> str:
-    rule, clauses = numbered(rules)[number], _clauses(number, rules, _MOST_CONDITIONS, detailed=True)
+def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
+    rule, clauses = rules.indexed[index], _clauses(index, rules, _MOST_CONDITIONS, detailed=True)
     if reaction is None:
-        facts, remarks = evidence(rule, rules, terse=True), []
-        corner = f'<a href="{number}" style="text-decoration:none">rows&nbsp;›</a>'
+        facts, remarks = rules.figures(rule, terse=True), []
+        corner = f'<a href="{index}" style="text-decoration:none">rows&nbsp;›</a>'
     else:
         facts, remarks = _reaction_facts(rule, reaction), list(reaction.remarks)
         corner = "<b>decides</b>" if reaction.decides else ""
-    if isinstance(rule, Otherwise) and isinstance(rules, LinguisticRules):
-        facts.append(head_starts(rules, most=4))
+    if rule is rules.otherwise:
+        listed = listed_points(rules.starting_points(), most=4)
+        facts.append(f"starting points: {listed}" if listed else "every class starts with 0 points")
     remarks += [""] * len(clauses)
     lines = "".join(
-        f'<tr><td width="{90 if number == OTHERWISE else 42}">{muted(word)}</td><td>{clause}</td>'
+        f'<tr><td width="{90 if index == OTHERWISE else 42}">{muted(word)}</td><td>{clause}</td>'
         f'<td align="right" style="font-size:11px; white-space:pre">{muted(remark)}</td></tr>'
         for (word, clause), remark in zip(clauses, remarks, strict=False)
     )
-    note = " · ".join([rule_name(number), *facts] if number != OTHERWISE else facts)
+    note = " · ".join([rule_name(index), *facts] if index != OTHERWISE else facts)
     body = (
         f'<table width="100%" cellspacing="0" style="font-size:11px"><tr><td>{muted(note)}</td>'
         f'<td width="52" align="right">{corner}</td></tr></table>'
         f'<table width="100%" cellspacing="0" cellpadding="1" style="margin-top:2px">{lines}</table>'
     )
     silent = reaction is not None and reaction.firing < 0.005 and not reaction.decides
-    return _framed(body, number, rules, silent, lit=reaction is not None and reaction.decides)
+    return _framed(body, index, rules, silent, lit=reaction is not None and reaction.decides)
 
 
-def _reaction_facts(rule: object, reaction: Reaction) -> list[str]:
-    if isinstance(rule, Otherwise):
+def _reaction_facts(rule: Rule, reaction: Reaction) -> list[str]:
+    if not rule.conditions:
         return []
-    if not isinstance(rule, Rule):
+    if rule.strength is None:
         return [f"has {reaction.firing:.0%} of the vote"]
     if reaction.firing < 0.005:
         return ["does not fire"]
@@ -115,9 +114,9 @@ def _reaction_facts(rule: object, reaction: Reaction) -> list[str]:
     ]
 
 
-def _framed(body: str, number: int, rules: RuleSet, silent: bool = False, lit: bool = False) -> str:
+def _framed(body: str, index: int, rules: RuleSet, silent: bool = False, lit: bool = False) -> str:
     colours = theme.colours()
-    edge = colours.border if silent else colours.of_class(rules.classes.index(numbered(rules)[number].label))
+    edge = colours.border if silent else colours.of_class(rules.classes.index(rules.indexed[index].label))
     return (
         f'<table width="100%" cellspacing="0" style="margin-bottom:7px"><tr><td width="3" bgcolor="{edge}"></td>'
         f'<td bgcolor="{colours.tint if lit else colours.window}" style="padding:6px 9px">{body}</td></tr></table>'

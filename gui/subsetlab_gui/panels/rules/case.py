@@ -9,11 +9,8 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidg
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.io.cells import decimal_mark, is_blank, parse_number
-from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.linguistic.variables import Condition
-from subsetlab.rules.model import OTHERWISE, RuleSet
-from subsetlab.rules.phrase import whole_percent
-from subsetlab.rules.wording import rule_name
+from subsetlab.rules.model import OTHERWISE, RuleSet, rule_name
+from subsetlab.rules.wording import whole_percent
 from subsetlab_gui.panels.rules.cards import Reaction, class_name, muted
 from subsetlab_gui.panels.rules.rows import cell_text
 from subsetlab_gui.plots.figure import shortened
@@ -34,7 +31,7 @@ class CasePage(QWidget):
         #: What the user has put in place of the row's own cells. It outlasts a move of the slider.
         self._typed: dict[str, str] = {}
         self.fields: dict[str, QLineEdit | QComboBox] = {}
-        #: By rule number. None while a field cannot be read.
+        #: By rule index. None while a field cannot be read.
         self.reactions: dict[int, Reaction] | None = None
         self.row = QSpinBox(minimum=1)
         self.row.setKeyboardTracking(False)
@@ -85,12 +82,12 @@ class CasePage(QWidget):
         hidden = len(rules.columns) - len(self.fields)
         rest = [label(f"{hidden:,} more columns keep the row's values.", "small")] if hidden else []
         self._form.setWidget(Frame(layout=column(grid, *rest, STRETCH)))
-        self._judge()
+        self._predict()
 
     def _field(self, name: str, categories: tuple[str, ...] | None, text: str) -> QLineEdit | QComboBox:
         def note(typed: str) -> None:
             self._typed[name] = typed
-            self._judge()
+            self._predict()
 
         if categories is None:
             number = QLineEdit(text, placeholderText="blank")
@@ -104,7 +101,7 @@ class CasePage(QWidget):
         choice.currentIndexChanged.connect(lambda: note(choice.currentData()))
         return choice
 
-    def _judge(self) -> None:
+    def _predict(self) -> None:
         if self._shown is None:
             return
         rules, dataset = self._shown
@@ -138,10 +135,11 @@ def _value(text: str, categories: tuple[str, ...] | None) -> float | None:
 
 def _verdict(rules: RuleSet, case: Table) -> str:
     winner, decider, confidence = (each[0] for each in rules.predict(case, _ONLY_ROW))
-    reason = "the otherwise" if decider == OTHERWISE else rule_name(decider).lower()
-    lines = [f"{whole_percent(min(confidence, 0.999))} confidence · {reason} decides"]
-    if isinstance(rules, LinguisticRules):
-        points = rules.points(rules.firing(case, _ONLY_ROW))[:, 0]
+    reason = "no rule applies strongly enough, so the default class wins"
+    if decider != OTHERWISE:
+        reason = f"{rule_name(decider).lower()} decides"
+    lines = [f"{whole_percent(min(confidence, 0.999))} confidence · {reason}"]
+    if len(points := rules.points(rules.firing(case, _ONLY_ROW))[:, 0]):
         leading = np.argsort(-points, kind="stable")[:_MOST_CLASSES]
         lines.append("Points: " + ", ".join(f"{rules.classes[label]} {points[label]:.2f}" for label in leading))
     outcome = (
@@ -151,14 +149,14 @@ def _verdict(rules: RuleSet, case: Table) -> str:
 
 
 def _reactions(rules: RuleSet, case: Table, texts: dict[str, str]) -> dict[int, Reaction]:
-    def remark(condition: Condition) -> str:
-        degree = condition.degrees(condition.variable.read(case, _ONLY_ROW))[0]
+    def remark(name: str, degree: float) -> str:
         fit = "fits" if degree == 1 else "fails" if degree == 0 else f"fits {whole_percent(degree)}"
-        return f"{shortened(texts[condition.variable.name].strip() or 'blank', 10)} {fit}"
+        return f"{shortened(texts[name].strip() or 'blank', 10)} {fit}"
 
     decider, firing = rules.predict(case, _ONLY_ROW).deciders[0], rules.firing(case, _ONLY_ROW)[:, 0].tolist()
     reactions = {OTHERWISE: Reaction(0.005, decider == OTHERWISE)}  # between the rules that fire and those that do not
-    for number, rule in enumerate(rules.rules):
-        remarks = list(map(remark, rule.conditions)) if isinstance(rules, LinguisticRules) else []
-        reactions[number] = Reaction(firing[number], decider == number, remarks)
+    for index, rule in enumerate(rules.rules):
+        degrees = zip(rule.conditions, rules.degrees(rule, case, _ONLY_ROW), strict=False)
+        remarks = [remark(condition.column, degree) for condition, (degree,) in degrees]
+        reactions[index] = Reaction(firing[index], decider == index, remarks)
     return reactions

@@ -11,9 +11,7 @@ from subsetlab.arrays import Ints
 from subsetlab.data.checks.unusable import ID
 from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted
-from subsetlab.rules.linguistic.model import Rule
-from subsetlab.rules.model import RuleSet
-from subsetlab.rules.wording import numbered, rule_name
+from subsetlab.rules.model import RuleSet, rule_name
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import STRETCH, column, label, plain_table, row
 
@@ -34,7 +32,7 @@ class RowsModel(QAbstractTableModel):
         super().__init__(parent)
         self._dataset: Dataset | None = None
         self._names: list[str] = []
-        #: Places in the data set's sample.
+        #: Indices into the data set's sample.
         self.indices: Ints = np.arange(0)
 
     def show_rows(self, dataset: Dataset, indices: Ints, names: list[str]) -> None:
@@ -94,26 +92,26 @@ class RowsPage(QWidget):
         self.table.activated.connect(self._pick)
 
     def show_rules(self, rules: RuleSet, dataset: Dataset) -> None:
-        self._shown, number = (rules, dataset), self.rule.currentData()
+        self._shown, index = (rules, dataset), self.rule.currentData()
         self.rule.clear()
-        for each in numbered(rules):
+        for each in rules.indexed:
             self.rule.addItem(rule_name(each), each)
-        self.choose(number)
+        self.choose(index)
 
-    def choose(self, number: int | None) -> None:
-        self.rule.setCurrentIndex(max(self.rule.findData(number), 0))
+    def choose(self, index: int | None) -> None:
+        self.rule.setCurrentIndex(max(self.rule.findData(index), 0))
         self._fill()
 
     def _fill(self) -> None:
         if self._shown is None:
             return
-        (rules, dataset), number = self._shown, self.rule.currentData()
-        rule, sample = numbered(rules)[number], dataset.sample
-        covered = rules.covered(dataset.table, sample.rows, number)
+        (rules, dataset), index = self._shown, self.rule.currentData()
+        rule, sample = rules.indexed[index], dataset.sample
+        covered = rules.covered(dataset.table, sample.rows, index)
         wrong = covered & (sample.labels != rules.classes.index(rule.label))
         self.count.setText(f"{counted(int(covered.sum()), 'row')}, {wrong.sum():,} wrong")
         ids = [name for name, reason in dataset.set_aside.items() if reason.startswith(ID)]
-        own = [condition.variable.name for condition in rule.conditions] if isinstance(rule, Rule) else []
+        own = [condition.column for condition in rule.conditions]
         names = list(dict.fromkeys([*ids[:1], *own, *rules.columns]))
         self.model.show_rows(dataset, np.flatnonzero(wrong if self.exceptions.isChecked() else covered), names)
         for position in range(min(self.model.columnCount(), 30)):

@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QSlider, QTabWidget, QTextBrowser
 
 from subsetlab.phrases import counted
 from subsetlab.reporting.rules.summary import rules_caption
-from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.wording import how_to_read
+from subsetlab.rules.model import RuleSet
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.rules.applying import apply_to_file
 from subsetlab_gui.panels.rules.cards import rule_cards
@@ -61,7 +60,7 @@ class RulesTab(Tab):
         layout.setContentsMargins(4, 10, 0, 0)
         self.setLayout(layout)
 
-        self.slider.valueChanged.connect(self._choose_rung)
+        self.slider.valueChanged.connect(self._choose_step)
         self.pages.currentChanged.connect(self._show_page)
         self.cards.anchorClicked.connect(self._show_rows)
         self.terms.renamed.connect(self._adopt)
@@ -78,25 +77,23 @@ class RulesTab(Tab):
             return
         pending = not run.state.ended and run.answer.held_out is None
         self.caption.setText("The rules' held-out score is on its way." if pending else rules_caption(run.answer))
-        self._how.setText(how_to_read(run.rules))
+        self._how.setText(run.rules.how_to_read)
         self._show_size(run)
         self._show_page()
 
     def _show_size(self, run: Run) -> None:
-        rules = run.rules
-        ladder = rules.ladder if isinstance(rules, LinguisticRules) else ()
-        self._sizer.setVisible(len(ladder) > 1)
+        rules, path = run.rules, run.rules.model_path
+        self._sizer.setVisible(len(path) > 1)
         # While it works, the run replaces its result, and would undo a change.
         for widget in (self._sizer, self.terms.rename):
             widget.setEnabled(run.state.ended)
-        size, by_hand = counted(len(rules.rules), "rule"), False
-        if isinstance(rules, LinguisticRules) and ladder:
-            by_hand = rules.picked_by_hand
+        size, by_hand = counted(len(rules.rules), "rule"), rules.picked_by_hand
+        if path:
             size += "" if by_hand or run.plan.settings["rule_count"] else ", chosen from the data"
             self.reset.setText(f"Back to {rules.learned_count}")
             self.slider.blockSignals(True)
-            self.slider.setMaximum(len(ladder) - 1)
-            self.slider.setValue([len(rung.rules) for rung in ladder].index(len(rules.rules)))
+            self.slider.setMaximum(len(path) - 1)
+            self.slider.setValue([len(step.rules) for step in path].index(len(rules.rules)))
             self.slider.blockSignals(False)
         self.size_note.setText(size)
         self.reset.setVisible(by_hand)
@@ -115,15 +112,15 @@ class RulesTab(Tab):
             self.cards.setHtml(rule_cards(self._run.rules, reactions))
             self.cards.verticalScrollBar().setValue(scrolled)
 
-    def _choose_rung(self, index: int) -> None:
-        if self._run is not None and isinstance(rules := self._run.rules, LinguisticRules):
-            self._adopt(rules.with_count(len(rules.ladder[index].rules)))
+    def _choose_step(self, index: int) -> None:
+        if self._run is not None:
+            self._adopt(self._run.rules.with_count(len(self._run.rules.model_path[index].rules)))
 
     def _restore_count(self) -> None:
-        if self._run is not None and isinstance(rules := self._run.rules, LinguisticRules):
-            self._adopt(rules.with_count(rules.learned_count or 0))
+        if self._run is not None:
+            self._adopt(self._run.rules.with_count(self._run.rules.learned_count or 0))
 
-    def _adopt(self, rules: LinguisticRules) -> None:
+    def _adopt(self, rules: RuleSet) -> None:
         if self._run is not None:
             self._session.runs.edit_rules(self._run, rules)
 

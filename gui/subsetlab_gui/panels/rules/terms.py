@@ -7,10 +7,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.errors import InputError
-from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.linguistic.variables import NumberVariable
 from subsetlab.rules.model import RuleSet
-from subsetlab.rules.wording import span
 from subsetlab_gui.plots.membership import MembershipFigure
 from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
 
@@ -18,21 +15,20 @@ _PLOTS_A_PAGE = 4
 
 
 class RenameDialog(QDialog):
-    def __init__(self, parent: QWidget, rules: LinguisticRules, variables: Sequence[NumberVariable]) -> None:
+    def __init__(self, parent: QWidget, rules: RuleSet, columns: Sequence[str]) -> None:
         super().__init__(parent)
         self.setWindowTitle("Rename terms")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         #: With the new names, once the dialog is accepted.
         self.rules = rules
         self.fields: dict[str, list[QLineEdit]] = {}
-        grid = QGridLayout()
-        for variable in variables:
-            grid.addWidget(ShortLabel(variable.name, "strong"), grid.rowCount(), 0, 1, 2)
-            self.fields[variable.name] = [QLineEdit(term, maxLength=60) for term in variable.terms]
-            for term, field in enumerate(self.fields[variable.name]):
-                meaning, line = span(variable, term, term), grid.rowCount()
-                field.setAccessibleName(f"{variable.name}, {meaning}")
-                grid.addWidget(label(meaning, "muted"), line, 0)
+        grid, terms = QGridLayout(), rules.terms()
+        for name in columns:
+            grid.addWidget(ShortLabel(name, "strong"), grid.rowCount(), 0, 1, 2)
+            self.fields[name] = [QLineEdit(term.name, maxLength=60) for term in terms[name]]
+            for line, (term, field) in enumerate(zip(terms[name], self.fields[name], strict=True), grid.rowCount()):
+                field.setAccessibleName(f"{name}, {term.span}")
+                grid.addWidget(label(term.span, "muted"), line, 0)
                 grid.addWidget(field, line, 1)
         grid.setRowStretch(grid.rowCount(), 1)
         self.problem = label(look="problem", wrap=True)
@@ -64,6 +60,8 @@ class TermsPage(QWidget):
         super().__init__()
         self._shown: tuple[RuleSet, Dataset] | None = None
         self._first = 0
+        #: The columns on this page that have named terms.
+        self._renamable: list[str] = []
         self.figure = MembershipFigure(across=2)
         self.rename = button("Rename terms…", self._ask_names, "link")
         self._page = label(look="small")
@@ -86,20 +84,15 @@ class TermsPage(QWidget):
         count = len(rules.columns)
         self._first, end = first, min(first + _PLOTS_A_PAGE, count)
         self.figure.show_terms(rules, range(first, end), dataset)
-        self.rename.setVisible(bool(self._renamable()))
+        self._renamable = list(filter(rules.terms().get, rules.columns[first:end]))
+        self.rename.setVisible(bool(self._renamable))
         self._pager.setVisible(count > _PLOTS_A_PAGE)
         self._page.setText(f"columns {first + 1:,} to {end:,} of {count:,}")
         self.previous.setEnabled(first > 0)
         self.next.setEnabled(end < count)
 
-    def _renamable(self) -> list[NumberVariable]:
-        if self._shown is None or not isinstance(rules := self._shown[0], LinguisticRules):
-            return []
-        on_page = rules.variables[self._first : self._first + _PLOTS_A_PAGE]
-        return [variable for variable in on_page if isinstance(variable, NumberVariable) and variable.cuts]
-
     def _ask_names(self) -> None:
-        if self._shown is not None and isinstance(self._shown[0], LinguisticRules):
-            dialog = RenameDialog(self, self._shown[0], self._renamable())
+        if self._shown is not None:
+            dialog = RenameDialog(self, self._shown[0], self._renamable)
             dialog.accepted.connect(lambda: self.renamed.emit(dialog.rules))
             dialog.open()

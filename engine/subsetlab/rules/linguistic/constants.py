@@ -1,0 +1,34 @@
+"""The linguistic learner's fitted constants.
+
+They were chosen on other splits of the tables that benchmarks/rules.py names; docs/performance.md has the results. That
+benchmark does not measure calibration. Those that a kernel reads are at the top of its file, kernels/rule_*.py, because
+the kernel cache notices changes only there.
+"""
+
+# Beam search: its width, the rounds that replace a condition, and the rows that gains are estimated from.
+BEAM_WIDTH, REPLACEMENT_ROUNDS, SEARCH_ROWS = 4, 2, 1000
+#: Factors on a condition's gain: for any condition, for a second bound, and for a cut that no rule uses yet.
+CONDITION_DISCOUNT, TWO_SIDED_DISCOUNT, NEW_CUT_DISCOUNT = 0.96, 0.88, 0.95
+#: Of two classes, people ask about the rarer, so the gain of a rule for the other is discounted.
+MAJORITY_DISCOUNT = 0.75
+#: Two rules of a class are duplicates if their firings have a larger cosine similarity.
+MAX_COSINE = 0.95
+#: A smaller lead in the intercepts could be lost when the strengths are next refitted.
+INTERCEPT_MARGIN = 0.2
+#: A rule is pruned if its removal would raise the log loss by less.
+MIN_SALIENCY = 1.0
+#: A cut moves only for this much log loss, and this share of it. Smaller gains are mostly noise.
+MIN_CUT_GAIN, MIN_CUT_GAIN_SHARE = 4.0, 0.015
+TUNINGS_PER_CUT, MOVES_PER_TUNING = 3, 4
+#: In class weights, a smaller class counts as this many rows.
+MIN_CLASS_ROWS = 10
+
+# Early stopping. The cap gives way while a class still has no rule.
+PATIENCE, MAX_AUTOMATIC_RULES = 3, 120
+#: The search gains about this much log loss on noise: a constant, plus a multiple of the unexplained share of the loss.
+NOISE_GAIN, NOISE_GAIN_SLOPE = 1.3, 2
+#: A rule must lower the squared error by this much, and with two classes by this share of the null model's.
+MIN_ERROR_GAIN, MIN_ERROR_GAIN_SHARE = 0.6, 0.022
+
+# Calibration. A rule's optimism is OPTIMISM × (unexplained share) ** OPTIMISM_POWER × log(candidate conditions).
+OPTIMISM, OPTIMISM_POWER, CONDITIONS_PER_COLUMN = 2.8, 1.5, 10
