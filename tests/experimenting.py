@@ -1,6 +1,7 @@
 """Small experiments, and short cuts to run them."""
 
 import csv
+from dataclasses import replace
 
 import tomli_w
 
@@ -29,7 +30,7 @@ def compared(folder, threads=1, out="out", **keys):
 
 def untimed(results):
     return {
-        cell: (outcome.scores, [each._replace(seconds=0) for each in outcome.searches])
+        cell: (outcome.scores, [replace(each, seconds=0) for each in outcome.searches])
         for cell, outcome in results.outcomes.items()
     }
 

@@ -9,6 +9,7 @@ from test_formats import FORMATS, written
 from subsetlab import __version__
 from subsetlab.cli import main
 from subsetlab.methods import METHODS
+from subsetlab.reporting.experiment.exports import EXPORTS as EXPERIMENT_EXPORTS
 from subsetlab.reporting.run.exports import EXPORTS
 from subsetlab.scoring import SCORERS
 from subsetlab_resources import EXAMPLES

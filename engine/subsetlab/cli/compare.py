@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from subsetlab.cli import INTERRUPTED
-from subsetlab.cli.output import add_json_flag, print_json, print_notices
+from subsetlab.cli.output import add_json_flag, print_json, print_notices, watch
 from subsetlab.cli.overwriting import Consent, add_overwrite_flag, keeps_earlier
-from subsetlab.cli.progress import watch
 from subsetlab.errors import InputError
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.design import PROTOCOL, Experiment

@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from subsetlab.cli import INTERRUPTED
-from subsetlab.cli.output import add_json_flag, print_notices
+from subsetlab.cli.output import add_json_flag, print_notices, watch
 from subsetlab.cli.overwriting import Consent, add_overwrite_flag, keeps_earlier
-from subsetlab.cli.progress import watch
 from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
 from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.errors import InputError

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -17,7 +18,12 @@ from subsetlab.io.cells import parse_number, tidy
 from subsetlab.io.origin import SEPARATORS, ReadOptions
 from subsetlab.io.readers.formats import read_grid
 from subsetlab.io.readers.source import Progress, Request, Source
-from subsetlab.roles import assign_kinds, assign_roles
+from subsetlab.roles import Kind, Role, assign_kinds, assign_roles
+
+_LIST_KEYWORDS = {
+    Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include",
+    Kind.NUMBER: "numbers", Kind.CATEGORY: "categories", Kind.EXACT: "exact",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -126,3 +132,19 @@ def read_table(
     table = open_table(path, reading).retyped(assign_kinds(numbers=numbers, categories=categories, exact=exact))
     roles = assign_roles(keep=keep, exclude=exclude, include=include, group=group, order=order)
     return Dataset(table, target, roles, Options(bins, tuple(cuts), split_repeats, day_first))
+
+
+def reading_keywords(dataset: Dataset) -> dict[str, Any]:
+    """The keywords with which `read_table` gives this data set again, apart from the target."""
+    keywords = {
+        key: value
+        for given in (dataset.table.origin.asked, dataset.options)
+        for key, value in vars(given).items()
+        if value != getattr(type(given)(), key)
+    }
+    for name, choice in (*dataset.table.kinds.items(), *dataset.roles.items()):
+        if choice in _LIST_KEYWORDS:
+            keywords.setdefault(_LIST_KEYWORDS[choice], []).append(name)
+        else:
+            keywords[choice.value] = name
+    return keywords

@@ -5,7 +5,6 @@ import time
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from statistics import fmean
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,10 +25,10 @@ from subsetlab.targets.metrics import metrics_for
 from subsetlab.targets.predictions import Predictions
 from subsetlab.tasks import TaskRunner
 
-#: Under the training protocol this stands in for the models.
+#: Under the training protocol no model is fitted, and the search's own score is stored under this name.
 OWN_SCORE = "search"
 
-_NO_TURNS = nullcontext()
+_NO_LOCK = nullcontext()
 _warming_up = threading.Lock()
 _warmed_up: set[tuple[object, ...]] = set()
 
@@ -49,15 +48,16 @@ class Job:
         return Plan(ALL_METHODS[self.method], None, self.settings)
 
 
-class SearchResult(NamedTuple):
-    """What one search found. The baseline of all columns lists none of them."""
+@dataclass(frozen=True)
+class SearchResult:
+    """What one search found. For the baseline, which keeps every column, `columns` is empty."""
 
     columns: list[str]
     size: int
     seconds: float
     evaluations: int
     cut_short: bool
-    #: The evaluations after which the search's own score changed, and that score.
+    #: The convergence curve: each number of evaluations at which the search's own score changed, and the new score.
     spent: list[int]
     scores: list[float]
 
@@ -76,20 +76,20 @@ class Outcome:
 
 
 def run_cell(
-    dataset: Dataset, job: Job, runner: TaskRunner, turn: AbstractContextManager[object] = _NO_TURNS
+    dataset: Dataset, job: Job, runner: TaskRunner, lock: AbstractContextManager[object] = _NO_LOCK
 ) -> Outcome:
     """The runner shares out whole folds, so that the threads stay busy however few the cells are.
 
-    A search that is mostly Python runs while it holds `turn`: side by side, two such would contend for the GIL.
-    Times are the processor time of one thread, which other cells and pauses leave alone.
+    A search that is mostly Python holds `lock` while it runs, since two at once would contend for the GIL.
+    Times are the processor time of one thread, so other cells and pauses do not add to them.
     """
     splitter, metrics = choose_splitter(dataset), metrics_for(dataset.sample.target)
-    found: dict[int, SearchResult] = {}
+    by_fold: dict[int, SearchResult] = {}
     fitting: list[float] = []
 
     def select(fold: Fold | None, runner: TaskRunner) -> Ints:
         search = Search(dataset, job.plan, splitter, fold)
-        found[search.fold or 0], columns = _search(search, dataset.features, job, runner, turn)
+        by_fold[search.fold or 0], columns = _search(search, dataset.features, job, runner, lock)
         return columns
 
     def procedure(fold: Fold, runner: TaskRunner) -> dict[str, Predictions]:
@@ -101,19 +101,18 @@ def run_cell(
 
     [on_all_rows] = [None] if job.protocol == HELD_OUT else runner.map(lambda _: select(None, runner.serial()), [0])
     if job.protocol == TRAINING:
-        scores: dict[str, dict[str, float]] = {each.key: {} for each in metrics} | {
-            metrics[0].key: {OWN_SCORE: found[0].scores[-1]}
-        }
+        scores: dict[str, dict[str, float]] = {each.key: {} for each in metrics}
+        scores[metrics[0].key][OWN_SCORE] = by_fold[0].scores[-1]
     else:
         evaluation = evaluate(procedure, splitter.outer_folds(dataset, job.settings), runner)
         pooled = {model: evaluation[model] for model in job.models}
         scores = {each.key: {model: each.score(pooled[model]) for model in pooled} for each in metrics}
-    searches = [found[number] for number in sorted(found)]
+    searches = [by_fold[number] for number in sorted(by_fold)]
     return Outcome(scores, searches, sum(fitting) + sum(each.seconds for each in searches))
 
 
 def _search(
-    search: Search, names: tuple[str, ...], job: Job, runner: TaskRunner, turn: AbstractContextManager[object]
+    search: Search, names: tuple[str, ...], job: Job, runner: TaskRunner, lock: AbstractContextManager[object]
 ) -> tuple[SearchResult, Ints]:
     baseline = job.method == BASELINE.id
     if baseline and job.protocol != TRAINING:
@@ -122,25 +121,26 @@ def _search(
     spent: list[int] = []
     scores: list[float] = []
 
-    def note(step: Step) -> None:
+    def record_step(step: Step) -> None:
         if not scores or step.best.score != scores[-1]:
             spent.append(problem.budget.spent)
             scores.append(step.best.score)
 
-    population, timed = job.settings.get("population"), job.settings["max_seconds"]  # waiting would spend its seconds
-    with turn if population and problem.objective.is_quick(population) and not timed else _NO_TURNS:
-        search.run(runner, problem, note)
+    # A search with a time limit never waits for the lock, since the wait would count against the limit.
+    population, timed = job.settings.get("population"), job.settings["max_seconds"]
+    with lock if population and problem.objective.is_quick(population) and not timed else _NO_LOCK:
+        search.run(runner, problem, record_step)
     seconds, columns = time.thread_time() - started, search.selected
     chosen = [] if baseline else [names[index] for index in columns]
     return SearchResult(chosen, len(columns), seconds, search.evaluations, search.cut_short, spent, scores), columns
 
 
 def warm_up_once(job: Job) -> None:
-    """For each kind of job, so that no method's time pays for compiling and importing."""
+    """Once for each kind of job, so that no method's time includes compiling and importing."""
 
     def work(dataset: Dataset, plan: Plan) -> None:
         for screen in (0,) if job.settings["screen"] == 0 else (0, 1):
-            with suppress(Exception):  # a real fault will meet the cell too, and be reported there
+            with suppress(Exception):  # a real fault recurs in the cell, and is reported there
                 run_cell(dataset, replace(job, settings={**plan.settings, "screen": screen}), TaskRunner())
 
     choices = [value for value in job.settings.values() if isinstance(value, str | bool)]

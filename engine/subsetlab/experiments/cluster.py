@@ -19,7 +19,7 @@ from subsetlab.tasks import TaskRunner
 from subsetlab.version import __version__
 
 CONNECT_SECONDS = 5
-_SECONDS_BETWEEN_LOOKS = 1.0
+_SECONDS_BETWEEN_CHECKS = 1.0
 #: Objects travel as pickles and NumPy draws the random numbers, so these must agree in their first two numbers.
 _SHARED_PACKAGES = ("python", "distributed", "numpy")
 
@@ -36,15 +36,10 @@ class _Cluster(Executor):
         self._client, self._address = client, address
         self._cells = client.get_executor(pure=False)
         self._sent: dict[Dataset, Any] = {}
-        self._threads, self._looked = 0, -_SECONDS_BETWEEN_LOOKS
-
-    @property
-    def capacity(self) -> int:
-        """Two for each thread hide the network's delay."""
-        return 2 * self._threads
+        self.capacity, self._checked = 0, -_SECONDS_BETWEEN_CHECKS
 
     def prepare(self, job: Job) -> None:
-        """Workers come and go, so each rehearses for itself."""
+        """Workers come and go, so each warms itself up."""
 
     def submit(self, dataset: Dataset, job: Job) -> Future[Outcome]:
         if dataset not in self._sent:
@@ -54,16 +49,17 @@ class _Cluster(Executor):
                 self._sent[dataset] = self._client.submit(loads, dumps(dataset), key=key)
         return self._cells.submit(_run_on_worker, self._sent[dataset], job, __version__)
 
-    def trouble(self) -> str | None:
+    def check(self) -> str | None:
         lost = InputError(f"The scheduler at {self._address} was lost. Finished cells are kept; run again to go on.")
         if self._client.status != "running":
             raise lost
-        if time.monotonic() - self._looked >= _SECONDS_BETWEEN_LOOKS:
+        if time.monotonic() - self._checked >= _SECONDS_BETWEEN_CHECKS:
             try:
-                self._threads, self._looked = sum(self._client.nthreads().values()), time.monotonic()
+                # Two cells for each thread hide the network's delay.
+                self.capacity, self._checked = 2 * sum(self._client.nthreads().values()), time.monotonic()
             except OSError as error:
                 raise lost from error
-        return None if self._threads else f"Waiting for a worker to join {self._address}"
+        return None if self.capacity else f"Waiting for a worker to join {self._address}"
 
 
 @contextmanager

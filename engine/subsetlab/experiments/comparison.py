@@ -1,4 +1,4 @@
-"""Running an experiment: recall the cells that are stored, and run and store the others."""
+"""Running an experiment: load the cells that are stored, and run and store the others."""
 
 from collections import defaultdict, deque
 from concurrent.futures import FIRST_COMPLETED, Future, wait
@@ -44,7 +44,7 @@ class Comparison:
         self._variants = expand_variants(experiment)
         self._check_size(len(experiment.datasets))
         self._jobs: dict[tuple[int, int], Job] = {}
-        self._holdup: str | None = "Reading the data sets"
+        self._waiting_for: str | None = "Reading the data sets"
         self._started, self._work_done = 0.0, 0.0
 
     @property
@@ -70,8 +70,8 @@ class Comparison:
     def status(self) -> str:
         if self.token.stopped:
             return "Stopping…"
-        if self.results is None or (self._holdup and not self.token.paused):
-            return f"{self._holdup}…"
+        if self.results is None or (self._waiting_for and not self.token.paused):
+            return f"{self._waiting_for}…"
         done = f"{self.results.ended:,} of {counted(len(self.results.keys), 'run')}"
         if self.token.paused:
             return f"Paused at {done}"
@@ -81,11 +81,11 @@ class Comparison:
     def execute(self) -> Results | None:
         """After a stop, the cells that had finished; None if the data had not been read."""
         try:
-            results, datasets = self._plan_cells()
+            results, datasets = self._prepare()
             # A repeat at a time, so that the whole table soon has a first answer.
             waiting = sorted(results.keys.keys() - results.outcomes.keys(), key=lambda cell: (cell.repeat, cell))
             if waiting:
-                self._holdup = f"Connecting to {self._scheduler}" if self._scheduler else "Starting"
+                self._waiting_for = f"Connecting to {self._scheduler}" if self._scheduler else "Starting"
                 where = dask_cluster(self._scheduler) if self._scheduler else local_threads(self.token, self._threads)
                 with where as executor:
                     self._work(executor, deque(waiting), results, datasets)
@@ -99,7 +99,7 @@ class Comparison:
         if (count := datasets * len(self._variants) * self._experiment.repeats) > MOST_CELLS:
             raise InputError(f"This experiment has {count:,} runs, and one may have at most {MOST_CELLS:,}.")
 
-    def _plan_cells(self) -> tuple[Results, list[Dataset]]:
+    def _prepare(self) -> tuple[Results, list[Dataset]]:
         sources, datasets, notices = read_sources(self._experiment.datasets, self.token)
         self._check_size(len(datasets))
         experiment = replace(self._experiment, datasets=tuple(sources))
@@ -131,7 +131,7 @@ class Comparison:
 
     def _work(self, executor: Executor, waiting: deque[Cell], results: Results, datasets: list[Dataset]) -> None:
         running: dict[Future[Outcome], Cell] = {}
-        self._holdup = "Preparing the fast code"
+        self._waiting_for = "Preparing the fast code"
         for where in dict.fromkeys(cell[:2] for cell in waiting):
             self.token.checkpoint()
             executor.prepare(self._jobs[where])
@@ -140,7 +140,7 @@ class Comparison:
             while waiting or running:
                 if self.token.stopped or not running:
                     self.token.checkpoint()
-                self._holdup = executor.trouble()
+                self._waiting_for = executor.check()
                 while waiting and len(running) < max(executor.capacity, 1) and not self.token.paused:
                     cell = waiting.popleft()
                     running[executor.submit(datasets[cell.dataset], self._job(cell))] = cell
@@ -159,7 +159,7 @@ class Comparison:
         except Stopped:
             return
         except Exception as error:
-            executor.trouble()  # a lost scheduler is not the cell's fault
+            executor.check()  # a lost scheduler is not the cell's fault
             results.failures[cell] = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
             return
         results.outcomes[cell] = outcome

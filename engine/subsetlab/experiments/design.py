@@ -31,7 +31,7 @@ BUDGETS = ("max_evaluations", "max_seconds")
 
 @dataclass(frozen=True)
 class DatasetSpec:
-    """A file, or a folder of files."""
+    """A file or a folder of files, and how to read it."""
 
     path: Path
     #: None asks for a guess.

@@ -2,7 +2,6 @@
 
 import os
 import tomllib
-from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ import tomli_w
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, DatasetSpec, Experiment, MethodSpec, as_list
+from subsetlab.experiments.schema import Record, TextOrNumber, structure, table
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.models import MODELS
 from subsetlab.parameters import Parameter
@@ -20,16 +20,22 @@ from subsetlab_resources import EXAMPLES
 FILE_VERSION = 1
 _EXAMPLE = "example:"
 _SCALARS: tuple[Parameter, ...] = (PROTOCOL, *NUMBERS)
-_KIND_WORDS = {str: "text in quotes", int: "a whole number", bool: "true or false", dict: "a table", float: "a number"}
-#: The type of each argument of `read_table`; a list stands for several of its one type.
-_READING: dict[str, Any] = {
-    "keep": [str], "exclude": [str], "include": [str], "group": str, "order": str,
-    "bins": int, "cuts": [float], "split_repeats": bool, "day_first": bool,
-    "numbers": [str], "categories": [str], "exact": [str], "missing": [str], "features_in_rows": bool,
-    "sheet": str, "header_row": int, "separator": str, "decimal": str, "encoding": str,
-}  # fmt: skip
+_ADVICE = "A method's settings go under 'settings'."
 
-Record = dict[str, Any]
+# The scalars and the budgets are checked by their parameters.
+_EXPERIMENT = table(
+    datasets=Any, methods=Any, **{each.key: Any for each in _SCALARS}, judges=list[str], settings=dict,
+    **dict.fromkeys(BUDGETS, Any), format_version=int,
+)  # fmt: skip
+_METHOD = table(id=str, label=str, preset=str, settings=dict)
+# After `settings` come the keywords of `read_table`.
+_DATASET = table(
+    path=str, target=str, name=str, settings=dict,
+    keep=list[str], exclude=list[str], include=list[str], group=str, order=str,
+    bins=int, cuts=list[float], split_repeats=bool, day_first=bool,
+    numbers=list[str], categories=list[str], exact=list[str], missing=list[TextOrNumber], features_in_rows=bool,
+    sheet=TextOrNumber, header_row=int, separator=str, decimal=str, encoding=str,
+)  # fmt: skip
 
 
 def load_experiment(path: Path) -> Experiment:
@@ -51,26 +57,26 @@ def save_experiment(experiment: Experiment, path: Path) -> None:
     write_file(path, tomli_w.dumps(experiment_record(experiment, path.resolve().parent)).encode())
 
 
-def check_version(record: Mapping[str, Any], newest: int) -> None:
-    version = _checked("format_version", record.get("format_version", 1), int)
+def check_version(record: Record, newest: int) -> None:
+    """Before any other check, since a newer format may have any keys."""
+    version = structure({"format_version": record.get("format_version", 1)}, _EXPERIMENT)["format_version"]
     if version > newest:
         raise InputError(f"Its format, version {version}, needs a newer SubsetLab.")
 
 
 def experiment_from(record: Record, folder: Path) -> Experiment:
-    """Relative paths start from `folder`. Methods and their settings are checked when the sweeps are laid out."""
+    """Relative paths start from `folder`. Methods and their settings are left to `expand_variants` to check."""
     check_version(record, FILE_VERSION)
-    scalars = [parameter.key for parameter in _SCALARS]
-    _refuse_unknown(record, ["datasets", "methods", *scalars, "judges", "settings", *BUDGETS, "format_version"])
-    models = _checked("judges", record.get("judges", list(Experiment.models)), [str])
+    record = structure(record, _EXPERIMENT, "An experiment", _ADVICE)
+    models = record.get("judges", Experiment.models)
     for model in models or [""]:
         if model not in MODELS:
             raise InputError(f"There is no judge '{model}'. {suggestion(model, MODELS)}")
     return Experiment(
-        datasets=tuple(_source(entry, folder) for entry in _entries(record, "datasets", "path")),
+        datasets=tuple(_dataset(entry, folder) for entry in _entries(record, "datasets", "path")),
         methods=tuple(_method(entry) for entry in _entries(record, "methods", "id")),
         models=tuple(dict.fromkeys(models)),
-        settings=_settings(record) | {key: record[key] for key in BUDGETS if key in record},
+        settings=_pop_settings(record) | {key: record[key] for key in BUDGETS if key in record},
         **{each.key: each.parse(record[each.key]) for each in _SCALARS if each.key in record},
     )
 
@@ -82,8 +88,8 @@ def experiment_record(experiment: Experiment, folder: Path) -> Record:
         **{parameter.key: getattr(experiment, parameter.key) for parameter in _SCALARS},
         "judges": list(experiment.models),
         **{key: settings.pop(key) for key in BUDGETS if key in settings},
-        "datasets": [_source_record(source, folder) for source in experiment.datasets],
-        "methods": [_brief(vars(spec), "id") for spec in experiment.methods],
+        "datasets": [_dataset_record(source, folder) for source in experiment.datasets],
+        "methods": list(map(_method_record, experiment.methods)),
         **({"settings": settings} if settings else {}),
     }
 
@@ -100,21 +106,19 @@ def _entries(record: Record, key: str, main_key: str) -> list[Record]:
     return entries
 
 
-def _source(entry: Record, folder: Path) -> DatasetSpec:
-    _refuse_unknown(entry, ["path", "target", "name", "settings", *_READING], "A data set")
-    target, name = _texts(entry, "target", "name")
-    reading = {key: _checked(key, entry[key], kind) for key, kind in _READING.items() if key in entry}
-    if entry["path"].startswith(_EXAMPLE):
-        examples = {_EXAMPLE + example.id: example for example in EXAMPLES}
-        if entry["path"] not in examples:
-            raise InputError(f"There is no '{entry['path']}'. {suggestion(entry['path'], examples)}")
-        example = examples[entry["path"]]
-        return DatasetSpec(example.path, target or example.target, name, reading, _settings(entry))
-    path = Path(os.path.normpath(folder / Path(entry["path"]).expanduser()))
-    return DatasetSpec(path, target, name, reading, _settings(entry))
+def _dataset(entry: Record, folder: Path) -> DatasetSpec:
+    reading = structure(entry, _DATASET, "A data set", _ADVICE)
+    path, target, name = (reading.pop(key, None) for key in ("path", "target", "name"))
+    settings = _pop_settings(reading)
+    if not path.startswith(_EXAMPLE):
+        return DatasetSpec(Path(os.path.normpath(folder / Path(path).expanduser())), target, name, reading, settings)
+    examples = {_EXAMPLE + example.id: example for example in EXAMPLES}
+    if path not in examples:
+        raise InputError(f"There is no '{path}'. {suggestion(path, examples)}")
+    return DatasetSpec(examples[path].path, target or examples[path].target, name, reading, settings)
 
 
-def _source_record(source: DatasetSpec, folder: Path) -> Record | str:
+def _dataset_record(source: DatasetSpec, folder: Path) -> Record | str:
     path, target = source.path.absolute().as_posix(), source.target
     with suppress(ValueError):  # on Windows, no relative path leads to another drive
         path = Path(os.path.relpath(source.path, folder)).as_posix()
@@ -126,9 +130,12 @@ def _source_record(source: DatasetSpec, folder: Path) -> Record | str:
 
 
 def _method(entry: Record) -> MethodSpec:
-    _refuse_unknown(entry, ["id", "label", "preset", "settings"], "A method")
-    label, preset = _texts(entry, "label", "preset")
-    return MethodSpec(entry["id"], label, preset, _settings(entry))
+    entry = structure(entry, _METHOD, "A method", _ADVICE)
+    return MethodSpec(entry["id"], entry.get("label"), entry.get("preset"), _pop_settings(entry))
+
+
+def _method_record(spec: MethodSpec) -> Record | str:
+    return _brief({"id": spec.id, "label": spec.label, "preset": spec.preset, "settings": spec.settings}, "id")
 
 
 def _brief(entry: Record, main_key: str) -> Record | str:
@@ -136,29 +143,5 @@ def _brief(entry: Record, main_key: str) -> Record | str:
     return given if len(given) > 1 else given[main_key]
 
 
-def _settings(entry: Record) -> Record:
-    return {
-        key.replace("-", "_"): value for key, value in _checked("settings", entry.get("settings", {}), dict).items()
-    }
-
-
-def _texts(entry: Record, *keys: str) -> list[str | None]:
-    return [_checked(key, entry[key], str) if key in entry else None for key in keys]
-
-
-def _checked(key: str, value: Any, kind: Any) -> Any:
-    if isinstance(kind, list):
-        return [_checked(key, each, kind[0]) for each in as_list(value)]
-    if key in ("sheet", "missing") and type(value) in (int, float):  # as natural to write without quotes
-        return str(value)
-    if type(value) is not kind and (kind, type(value)) != (float, int):
-        raise InputError(f"'{key}' must be {_KIND_WORDS[kind]}, not {value!r}.")
-    return value
-
-
-def _refuse_unknown(record: Record, known: Collection[str], subject: str = "An experiment") -> None:
-    for key in record:
-        if key not in known:
-            raise InputError(
-                f"{subject} has no key '{key}'. {suggestion(key, known)} A method's settings go under 'settings'."
-            )
+def _pop_settings(entry: Record) -> Record:
+    return {key.replace("-", "_"): value for key, value in entry.pop("settings", {}).items()}

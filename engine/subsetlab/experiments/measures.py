@@ -1,4 +1,4 @@
-"""What can be read off a cell, and its mean and spread over the repeats."""
+"""The measures of a cell, and their means and standard deviations over the repeats."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -115,6 +115,6 @@ class Summary:
 
 
 def best_of(row: Doubles, more_is_better: bool) -> Bools:
-    """Ties are all best. Nothing is, unless something is worse."""
+    """Marks every value that equals the best, unless all values are equal."""
     signed = row.round(DIGITS) * (1 if more_is_better else -1)
     return signed == np.nanmax(signed) if len(np.unique(signed[~np.isnan(row)])) > 1 else np.zeros(len(row), bool)

@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import OWN_SCORE, Outcome
 from subsetlab.experiments.design import TRAINING, Experiment
 from subsetlab.experiments.file import check_version, experiment_from, experiment_record
+from subsetlab.experiments.schema import SchemaError, converter, pin_keys, structure
 from subsetlab.experiments.sources import identify, read_source
 from subsetlab.experiments.store import Store
 from subsetlab.experiments.variants import Variant, plan_for
@@ -23,14 +24,15 @@ INDEX_VERSION = 1
 
 
 class Cell(NamedTuple):
-    """Places, from 0."""
+    """Indices, from 0."""
 
     dataset: int
     variant: int
     repeat: int
 
 
-class DatasetInfo(NamedTuple):
+@dataclass(frozen=True)
+class DatasetInfo:
     """What is kept of a data set."""
 
     name: str
@@ -58,7 +60,7 @@ class Results:
 
     @property
     def copies(self) -> dict[int, int]:
-        """Each data set that repeats an earlier one, and that one. A copy is no fresh evidence."""
+        """Each data set that repeats an earlier one, and that one. The tests count such copies once."""
         identities = [info.identity for info in self.datasets]
         return {index: first for index, each in enumerate(identities) if (first := identities.index(each)) < index}
 
@@ -72,8 +74,8 @@ class Results:
 
     def repeats(self, dataset: int, variant: int) -> list[Outcome]:
         """Those that have finished."""
-        found = (self.outcomes.get(Cell(dataset, variant, repeat)) for repeat in range(self.experiment.repeats))
-        return [outcome for outcome in found if outcome is not None]
+        outcomes = (self.outcomes.get(Cell(dataset, variant, repeat)) for repeat in range(self.experiment.repeats))
+        return [outcome for outcome in outcomes if outcome is not None]
 
     def snapshot(self) -> "Results":
         return replace(self, outcomes=self.outcomes.copy(), failures=self.failures.copy())
@@ -98,6 +100,24 @@ class Results:
         return Run(dataset, plan_for(self.experiment, variant, source.settings, info.columns, cell.repeat))
 
 
+pin_keys(DatasetInfo, name="name", rows="rows", columns="columns", identity="identity")
+pin_keys(
+    Variant, label="label", title="title", method="method", series="series", swept="swept", preset="preset",
+    settings="settings",
+)  # fmt: skip
+
+
+class _Index(TypedDict):
+    experiment: dict
+    datasets: list[DatasetInfo]
+    variants: list[Variant]
+    notices: list[str]
+    #: The keys of the stored cells, in the order of `Results.cells`.
+    cells: list[str]
+    #: A cell's indices, and the reason.
+    failures: list[tuple[int, int, int, str]]
+
+
 def save_index(results: Results, folder: Path) -> None:
     write_file(folder / INDEX_NAME, index_content(results, folder))
 
@@ -107,8 +127,8 @@ def index_content(results: Results, folder: Path) -> bytes:
         "format_version": INDEX_VERSION,
         "subsetlab_version": __version__,
         "experiment": experiment_record(results.experiment, folder.resolve()),
-        "datasets": [info._asdict() for info in results.datasets],
-        "variants": [vars(variant) for variant in results.variants],
+        "datasets": converter.unstructure(results.datasets),
+        "variants": converter.unstructure(results.variants),
         "notices": results.notices,
         "cells": [results.keys[cell] for cell in results.cells()],
         "failures": [[*cell, reason] for cell, reason in results.failures.items()],
@@ -118,24 +138,23 @@ def index_content(results: Results, folder: Path) -> bytes:
 
 def load_results(path: Path) -> Results:
     """From an index and the cells beside it, whichever version ran them. The data files are not needed."""
+    damaged = f"{path.name} is damaged, or is not the {INDEX_NAME} of an experiment."
     try:
         record = json.loads(path.read_bytes())
         check_version(record, INDEX_VERSION)
-        results = Results(
-            experiment=experiment_from(record["experiment"], path.resolve().parent),
-            datasets=[DatasetInfo(**info) for info in record["datasets"]],
-            variants=[Variant(**variant) for variant in record["variants"]],
-            keys={},
-            notices=record["notices"],
-        )
-        results.keys = dict(zip(results.cells(), record["cells"], strict=True))
-        failures = {Cell(*indices): reason for *indices, reason in record["failures"]}
+        index = structure(record, _Index)
+        experiment = experiment_from(index["experiment"], path.resolve().parent)
+        results = Results(experiment, index["datasets"], index["variants"], {}, index["notices"])
+        results.keys = dict(zip(results.cells(), index["cells"], strict=True))
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    except SchemaError as error:
+        raise InputError(f"{damaged} {error}") from error
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise InputError(f"{path.name} is damaged, or is not the {INDEX_NAME} of an experiment.") from error
+    except (ValueError, AttributeError) as error:
+        raise InputError(damaged) from error
+    failures = {Cell(*indices): reason for *indices, reason in index["failures"]}
     results.recall(Store(path.parent))
     results.failures = {cell: reason for cell, reason in failures.items() if cell not in results.outcomes}
     return results

@@ -4,19 +4,14 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from subsetlab.data.checks.resolution import Options
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.opening import open_table, read_table
+from subsetlab.data.opening import open_table, read_table, reading_keywords
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import DatasetSpec
 from subsetlab.io.origin import SEPARATORS, SUFFIXES, ReadOptions
-from subsetlab.roles import Kind, Role
+from subsetlab.roles import Role
 from subsetlab.tasks import CancellationToken
-
-_ROLE_KEYS = {Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include"}
-_KIND_KEYS = {Kind.NUMBER: "numbers", Kind.CATEGORY: "categories", Kind.EXACT: "exact"}
 
 
 def short_name(path: Path) -> str:
@@ -54,26 +49,14 @@ def column_names(source: DatasetSpec) -> tuple[str, ...]:
 
 def source_of(dataset: Dataset) -> DatasetSpec:
     """The source that reads a data set's file as it was read, with the same roles."""
-    table, path = dataset.table, dataset.table.source
-    if path is None:
+    if (path := dataset.table.source) is None:
         raise InputError("An experiment reads its data sets from files. Save this table as a file, and add that.")
-    reading = _set_in(table.origin.asked, ReadOptions()) | _set_in(dataset.options, Options())
-    for name, kind in table.kinds.items():
-        reading.setdefault(_KIND_KEYS[kind], []).append(name)
-    for name, role in dataset.roles.items():
-        if role in _ROLE_KEYS:
-            reading.setdefault(_ROLE_KEYS[role], []).append(name)
-        else:
-            reading[role.value] = name
+    keywords = reading_keywords(dataset).items()
+    reading = {key: list(value) if isinstance(value, tuple) else value for key, value in keywords}  # as TOML gives them
     source = DatasetSpec(path, dataset.target, None, reading)
     if identify(read_source(source)) != identify(dataset):
         raise InputError(f"{path.name} has changed since it was opened. Open it again, and then add it.")
     return source
-
-
-def _set_in(options: object, usual: object) -> dict[str, Any]:
-    changed = {key: value for key, value in vars(options).items() if value != getattr(usual, key)}
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in changed.items()}
 
 
 def read_sources(
@@ -85,9 +68,8 @@ def read_sources(
     notices: list[str] = []
     for source in sources:
         is_folder = source.path.is_dir()
-        for file in (
-            [replace(source, path=path, name=None) for path in tables_in(source.path)] if is_folder else [source]
-        ):
+        listed = [replace(source, path=path, name=None) for path in tables_in(source.path)] if is_folder else [source]
+        for file in listed:
             token.checkpoint()
             try:
                 dataset = read_source(file)

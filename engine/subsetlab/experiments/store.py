@@ -5,8 +5,11 @@ import json
 from functools import cache
 from pathlib import Path
 
+from cattrs import BaseValidationError
+
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import Job, Outcome, SearchResult
+from subsetlab.experiments.schema import converter, pin_keys
 from subsetlab.io.writing.atomic import make_folder, write_file
 from subsetlab.io.writing.drafts import remove_abandoned
 from subsetlab.targets.metrics import METRICS
@@ -14,10 +17,15 @@ from subsetlab.version import __version__
 
 CELL_VERSION = 1
 
+pin_keys(
+    SearchResult, columns="columns", size="size", seconds="seconds", evaluations="evaluations", cut_short="cut_short",
+    spent="spent", scores="scores",
+)  # fmt: skip
+
 
 @cache
-def _product() -> str:
-    """The version, and the engine's sources where they can be read: they change more often than it does."""
+def _code_checksum() -> str:
+    """Of the version and, where they can be read, the engine's sources, which change between versions too."""
     digest = hashlib.sha256(__version__.encode())
     for source in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(source.read_bytes())
@@ -26,7 +34,7 @@ def _product() -> str:
 
 def cell_key(data: str, job: Job) -> str:
     """A name that changes with anything that could change the result. `data` identifies the data set."""
-    described = json.dumps([_product(), data, vars(job)], sort_keys=True)
+    described = json.dumps([_code_checksum(), data, vars(job)], sort_keys=True)
     return hashlib.sha256(described.encode()).hexdigest()[:32]
 
 
@@ -44,19 +52,18 @@ class Store:
             record = json.loads(self._path(key).read_bytes())
             if record["format_version"] > CELL_VERSION or record["key"] != key:
                 return None
-            searches = [SearchResult(**search) for search in record["searches"]]
+            searches = converter.structure(record["searches"], list[SearchResult])
             scores = {each.key: record[each.key] for each in METRICS.values() if each.key in record}
             return Outcome(scores, searches, record["work"])
-        except (OSError, ValueError, KeyError, TypeError):
+        except (OSError, ValueError, KeyError, TypeError, BaseValidationError):
             return None
 
     def put(self, key: str, outcome: Outcome) -> None:
-        searches = [search._asdict() for search in outcome.searches]
         record = {
             "format_version": CELL_VERSION,
             "key": key,
             **outcome.scores,
-            "searches": searches,
+            "searches": converter.unstructure(outcome.searches),
             "work": outcome.work,
         }
         try:

@@ -39,7 +39,7 @@ ALL_METHODS = {**METHODS, BASELINE.id: BASELINE}
 class Variant:
     """One column of the tables: a method at one point of its sweep."""
 
-    #: With IDs, for files, and with names, for people.
+    #: The label uses the method's ID and goes into files. The title uses its name and is shown.
     label: str
     title: str
     method: str
@@ -51,7 +51,7 @@ class Variant:
 
 
 def shared_only() -> set[str]:
-    """The settings that decide the folds and the judging, in which methods may not differ."""
+    """The settings that decide the folds and the scoring on them, in which methods may not differ."""
     return {parameter.key for parameter in sections(_PLAINEST)["Validation"]}
 
 
@@ -62,6 +62,12 @@ def settings_of(method_id: str, protocol: str) -> dict[str, Parameter]:
     if method_id not in METHODS:
         raise InputError(f"There is no method '{method_id}'. {suggestion(method_id, ALL_METHODS)}")
     return parameters_of(method_id)
+
+
+def swept_parameter(variant: Variant, key: str, protocol: str) -> Parameter:
+    """Stored results may sweep a setting that no longer exists. Its values are then shown as plain text."""
+    known = settings_of(variant.method, protocol) if variant.method in ALL_METHODS else {}
+    return known.get(key, Parameter(key, key, None, ""))
 
 
 def expand_variants(experiment: Experiment) -> list[Variant]:
@@ -80,7 +86,7 @@ def plan_for(experiment: Experiment, variant: Variant, for_dataset: Settings, wi
     """The preset, then the data set's settings, then the variant's."""
     known = settings_of(variant.method, experiment.protocol)
     given = {key: value for key, value in for_dataset.items() if key in known} | dict(variant.settings)
-    given = _common_ground(experiment) | given
+    given = _shared_objective(experiment) | given
     given |= {"seed": experiment.seed + repeat, "folds": 0 if experiment.protocol == TRAINING else experiment.folds}
     if variant.method == BASELINE.id:
         return replace(make_plan(_PLAINEST, None, given | {"screen": 0}), method=BASELINE)
@@ -89,12 +95,12 @@ def plan_for(experiment: Experiment, variant: Variant, for_dataset: Settings, wi
 
 
 def uses_up_budget(method_id: str) -> bool:
-    """Population searches can go on for as long as they are let. Other methods end by themselves."""
-    return method_id != BASELINE.id and {"population", "iterations", *UNFINISHED} <= parameters_of(method_id).keys()
+    """Population searches run until the budget is spent. Other methods end by themselves."""
+    return method_id in METHODS and {"population", "iterations", *UNFINISHED} <= parameters_of(method_id).keys()
 
 
-def _common_ground(experiment: Experiment) -> dict[str, Any]:
-    """A method's defaults and preset must not give it another measure of success than its rivals have."""
+def _shared_objective(experiment: Experiment) -> dict[str, Any]:
+    """Settings that make every method optimise the same score, whatever its defaults and preset say."""
     if experiment.protocol == TRAINING:
         first = next((each for each in experiment.methods if each.id != BASELINE.id), MethodSpec(_PLAINEST))
         scorer = make_plan(first.id, first.preset).settings["scorer"]
@@ -125,7 +131,7 @@ def _spend_budget(plan: Plan, given: Settings, width: int) -> dict[str, Any]:
 
 def _check_shared(experiment: Experiment) -> None:
     known = {key for spec in experiment.methods for key in settings_of(spec.id, experiment.protocol)}
-    everyone = {key for method_id in METHODS for key in parameters_of(method_id)}
+    of_any_method = {key for method_id in METHODS for key in parameters_of(method_id)}
     for key, value in experiment.settings.items():
         if key in ("seed", "folds"):
             raise InputError(f"'{key}' belongs to the experiment. Put it at the top of the file, before any [table].")
@@ -134,7 +140,7 @@ def _check_shared(experiment: Experiment) -> None:
         if key in shared_only() and isinstance(value, list):
             raise InputError(f"'{key}' cannot be swept: all methods get the same folds and judges.")
     for source in experiment.datasets:
-        _check_for_dataset(source, everyone)
+        _check_for_dataset(source, of_any_method)
 
 
 def _check_for_dataset(source: DatasetSpec, known: set[str]) -> None:

@@ -13,7 +13,7 @@ from subsetlab.arrays import Doubles
 from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.curves import MeanCurve, convergence, sweep
 from subsetlab.experiments.measures import SIZE, Summary
-from subsetlab.experiments.variants import settings_of
+from subsetlab.experiments.variants import swept_parameter
 from subsetlab.phrases import counted
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
@@ -90,7 +90,7 @@ class ComparisonFigure(Figure):
             values.sort()
         note = "Averaged over the other swept settings" if any(len(each.swept) > 1 for each in swept) else ""
         plot = self._start(f"{_subject(analysis, dataset)}: {measure.heading}", key, curves, note)
-        parameter = settings_of(swept[0].method, results.experiment.protocol)[key]
+        parameter = swept_parameter(swept[0], key, results.experiment.protocol)
         plot.getAxis("bottom").setTicks([list(enumerate(map(parameter.spell, values)))])
         for curve in curves:
             indices = np.array([values.index(value) for value in curve.x])

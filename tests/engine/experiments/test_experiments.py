@@ -189,7 +189,7 @@ def test_changed_data_and_another_version_run_again(tmp_path, monkeypatch):
     with pytest.raises(InputError, match=r"b\.csv has changed"):
         first.run_of(Cell(1, 0, 0))
     assert compared(tmp_path).recalled == 4
-    monkeypatch.setattr(store, "_product", lambda: "a later release")
+    monkeypatch.setattr(store, "_code_checksum", lambda: "a later release")
     assert compared(tmp_path).recalled == 0
 
 

@@ -3,21 +3,15 @@
 import os
 import shlex
 import subprocess
-from dataclasses import asdict
 from typing import Any
 
-from subsetlab.data.checks.resolution import Options
+from subsetlab.data.opening import reading_keywords
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
-from subsetlab.io.origin import SEPARATORS, ReadOptions
-from subsetlab.roles import Kind, Role
+from subsetlab.io.origin import SEPARATORS
 from subsetlab.runs.plan import make_plan, parameters_of
 from subsetlab.runs.run import Run
 
-_LISTS = {
-    Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include",
-    Kind.NUMBER: "numbers", Kind.CATEGORY: "categories", Kind.EXACT: "exact",
-}  # fmt: skip
 #: Where a flag is not its keyword with dashes. A switch has one flag for true and one for false.
 _FLAGS = {"numbers": "number", "categories": "category", "cuts": "cut"}
 _OPPOSITES = {"features_in_rows": "features-in-columns", "day_first": "month-first"}
@@ -27,22 +21,6 @@ def _path(table: Table, name_only: bool = False) -> str:
     if table.source is None:
         raise InputError(f"{table.name} did not come from a file. Save it as one and open that, or save the project.")
     return table.source.name if name_only else str(table.source)
-
-
-def _changed(given: Any, usual: Any) -> dict[str, Any]:
-    return {key: value for key, value in asdict(given).items() if value != getattr(usual, key)}
-
-
-def _reading(run: Run) -> dict[str, Any]:
-    """The keywords of `read_table`, the target aside."""
-    dataset, table = run.dataset, run.dataset.table
-    keywords = _changed(table.origin.asked, ReadOptions()) | _changed(dataset.options, Options())
-    for name, choice in (*table.kinds.items(), *dataset.roles.items()):
-        if choice in _LISTS:
-            keywords.setdefault(_LISTS[choice], []).append(name)
-        else:
-            keywords[choice.value] = name
-    return keywords
 
 
 def changed_settings(run: Run) -> dict[str, Any]:
@@ -60,7 +38,7 @@ def as_command(run: Run, file_names_only: bool = False) -> str:
         _path(run.dataset.table, file_names_only),
         f"--target={target}" if target else "--no-target",
     ]
-    for key, value in _reading(run).items():
+    for key, value in reading_keywords(run.dataset).items():
         flag = _FLAGS.get(key, key).replace("_", "-")
         if isinstance(value, bool):
             words.append(f"--{flag if value else _OPPOSITES[key]}")
@@ -80,7 +58,9 @@ def as_python(run: Run) -> str:
         arguments = [first, *(f"{key}={value!r}" for key, value in keywords.items() if value is not None)]
         return "\n    ".join([f"{function}(", *(f"{each}," for each in arguments)]) + "\n)"
 
-    reading = call("read_table", repr(_path(run.dataset.table)), {"target": run.dataset.target, **_reading(run)})
+    reading = call(
+        "read_table", repr(_path(run.dataset.table)), {"target": run.dataset.target, **reading_keywords(run.dataset)}
+    )
     how = {"method": run.plan.method.id, "preset": run.plan.preset, "params": changed_settings(run)}
     selecting = call("select", "data", how | {"test": run.test and _path(run.test)})
     return (

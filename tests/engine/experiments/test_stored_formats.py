@@ -1,0 +1,96 @@
+"""The experiment file, results.json and the cell files, against a folder that the first release wrote."""
+
+import json
+import shutil
+from dataclasses import dataclass
+
+import pytest
+
+from experimenting import write_experiment
+from paths import FIXTURES
+from subsetlab import InputError
+from subsetlab.experiments.file import load_experiment, save_experiment
+from subsetlab.experiments.results import index_content, load_results
+from subsetlab.experiments.schema import converter, pin_keys
+from subsetlab.experiments.variants import expand_variants, swept_parameter
+from subsetlab.reporting.experiment.report import ExperimentReport
+
+pytestmark = pytest.mark.lowest
+STORED = FIXTURES / "results-v1-sweep"
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(STORED, tmp_path / "copy")
+
+
+def test_what_was_stored_is_written_again_with_the_same_keys_and_values(folder, tmp_path):
+    results = load_results(folder / "results.json")
+    assert (len(results.outcomes), len(results.failures)) == (5, 1)
+    stored, again = json.loads((folder / "results.json").read_bytes()), json.loads(index_content(results, folder))
+    assert again | {"subsetlab_version": stored["subsetlab_version"]} == stored
+    results.copy_cells(tmp_path)
+    for cell in (folder / "cells").iterdir():
+        assert json.loads((tmp_path / "cells" / cell.name).read_bytes()) == json.loads(cell.read_bytes())
+    save_experiment(load_experiment(folder / "experiment.toml"), folder / "again.toml")
+    assert (folder / "again.toml").read_text("utf-8") == (folder / "experiment.toml").read_text("utf-8")
+
+
+def test_a_renamed_field_keeps_its_key():
+    @dataclass
+    class Renamed:
+        new_name: int
+
+    with pytest.raises(AssertionError):
+        pin_keys(Renamed, old_name="old_name")
+    pin_keys(Renamed, new_name="old_name")
+    assert converter.unstructure(Renamed(1)) == {"old_name": 1}
+    assert converter.structure({"old_name": 1}, Renamed) == Renamed(1)
+
+
+def test_a_setting_that_no_longer_exists_can_be_read_but_not_run(folder):
+    for name in ("results.json", "experiment.toml"):
+        (folder / name).write_text((folder / name).read_text("utf-8").replace("size", "retired"), "utf-8")
+    results = load_results(folder / "results.json")
+    assert "F (retired=2)" in ExperimentReport(results).text()
+    assert swept_parameter(results.variants[0], "retired", results.experiment.protocol).spell(2) == "2"
+    experiment = load_experiment(folder / "experiment.toml")
+    assert experiment.methods[0].settings == {"retired": [1, 2]}
+    with pytest.raises(InputError, match="no setting 'retired'"):
+        expand_variants(experiment)
+
+
+@pytest.mark.parametrize(
+    ("damage", "words"),
+    [
+        (lambda index: index.pop("cells"), "'cells' is missing"),
+        (lambda index: index["variants"][0].pop("series"), "'series' is missing"),
+        (lambda index: index["variants"][0].update(colour=1), "no key 'colour'"),
+        (lambda index: index["datasets"][0].update(rows="many"), "'rows' must be a whole number"),
+        (lambda index: index.update(failures=[[1]]), "'failures' has the wrong form"),
+        (lambda index: index["cells"].pop(), "is damaged"),
+        (lambda index: index.update(format_version=2, cells=None), "newer SubsetLab"),
+    ],
+)
+def test_a_damaged_index_names_the_key(folder, damage, words):
+    index = json.loads((folder / "results.json").read_bytes())
+    damage(index)
+    (folder / "results.json").write_text(json.dumps(index))
+    with pytest.raises(InputError, match=words):
+        load_results(folder / "results.json")
+
+
+@pytest.mark.parametrize(
+    ("dataset", "words"),
+    [
+        ({"split_repeats": "no"}, "'split_repeats' must be true or false, not 'no'"),
+        ({"bins": True}, "'bins' must be a whole number, not True"),
+        ({"cuts": [1, "two"]}, "'cuts' must be a number, not 'two'"),
+        ({"missing": [True]}, "'missing' must be text in quotes, not True"),
+        ({"settings": 3}, "'settings' must be a table, not 3"),
+        ({"exclud": "x"}, "A data set has no key 'exclud'. Did you mean 'exclude'"),
+    ],
+)
+def test_a_wrong_value_is_refused_rather_than_converted(tmp_path, dataset, words):
+    with pytest.raises(InputError, match=words):
+        load_experiment(write_experiment(tmp_path, datasets=[{"path": "a.csv", **dataset}]))
