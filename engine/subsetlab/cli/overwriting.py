@@ -1,4 +1,4 @@
-"""Earlier output is replaced, but a file that may hold the user's work needs their word."""
+"""Earlier output is replaced, but a file that may hold the user's work needs their consent."""
 
 import sys
 from argparse import ArgumentParser, Namespace

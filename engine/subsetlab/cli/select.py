@@ -6,7 +6,7 @@ from pathlib import Path
 from subsetlab.cli import INTERRUPTED
 from subsetlab.cli.output import add_json_flag, print_notices, watch
 from subsetlab.cli.overwriting import Consent, add_overwrite_flag, keeps_earlier
-from subsetlab.cli.table_options import add_dataset_arguments, read_dataset
+from subsetlab.cli.table_options import add_dataset_arguments, read_recipe
 from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.errors import InputError
 from subsetlab.evaluation.splitters.separate_file import open_test_file
@@ -16,8 +16,8 @@ from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.reporting.exports import as_json
 from subsetlab.reporting.run.exports import RUN_LAYOUT, export_all, survey_folder
 from subsetlab.reporting.run.records import result_record
+from subsetlab.reporting.run.report import run_text
 from subsetlab.reporting.run.summary import set_aside_notice, status
-from subsetlab.reporting.run.text import run_text
 from subsetlab.runs.plan import Plan, make_plan
 from subsetlab.runs.run import Run, State
 from subsetlab.targets.base import NoTarget
@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(options: Namespace) -> int:
     plan = _plan(options)
-    dataset = read_dataset(options)
+    dataset = read_recipe(options).build()
     run = Run(dataset, plan, options.threads, options.test and open_test_file(options.test, dataset.table))
     out, consent = options.out, Consent(options)
     if out:

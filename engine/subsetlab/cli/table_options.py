@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
 
 from subsetlab.data.checks.resolution import NO_TARGET, Options
-from subsetlab.data.dataset import Dataset
 from subsetlab.data.opening import open_table
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
@@ -80,10 +79,6 @@ def add_dataset_arguments(parser: ArgumentParser) -> None:
         "--cut", dest="cuts", type=float, action="append", default=[], metavar="X",
         help="cut a numeric target at this value; may be repeated",
     )  # fmt: skip
-
-
-def read_dataset(options: Namespace) -> Dataset:
-    return read_recipe(options).build()
 
 
 def read_recipe(options: Namespace) -> Recipe:

@@ -41,6 +41,11 @@ class RankTests:
         return _ranks(-self.scores).mean(axis=0)
 
     @cached_property
+    def wins(self) -> list[list[int]]:
+        """[method][other method]: on how many data sets the first is better."""
+        return [((own[:, None] - self.scores).round(DIGITS) > 0).sum(axis=0).tolist() for own in self.scores.T]
+
+    @cached_property
     def friedman(self) -> Friedman:
         """Corrected for ties. SciPy's refuses two methods, and gives NaN where all are tied."""
         sets, freedom = self.sets, self.methods - 1
@@ -155,6 +160,7 @@ def efficiency(scores: Doubles) -> Doubles:
     return (gains / np.where(spans > 0, spans, 1)).sum(axis=0)
 
 
+@cache
 def fewest_sets(alpha: float) -> int:
     """With fewer data sets, even a method that wins on all of them may have done so by chance."""
     return int(np.ceil(np.log2(2 / alpha)))

@@ -44,7 +44,8 @@ class Comparison:
         self._variants = expand_variants(experiment)
         self._check_size(len(experiment.datasets))
         self._jobs: dict[tuple[int, int], Job] = {}
-        self._waiting_for: str | None = "Reading the data sets"
+        #: Why no cell is running yet, or at present.
+        self._delay: str | None = "Reading the data sets"
         self._started, self._work_done = 0.0, 0.0
 
     @property
@@ -70,8 +71,8 @@ class Comparison:
     def status(self) -> str:
         if self.token.stopped:
             return "Stopping…"
-        if self.results is None or (self._waiting_for and not self.token.paused):
-            return f"{self._waiting_for}…"
+        if self.results is None or (self._delay and not self.token.paused):
+            return f"{self._delay}…"
         done = f"{self.results.ended:,} of {counted(len(self.results.keys), 'run')}"
         if self.token.paused:
             return f"Paused at {done}"
@@ -85,7 +86,7 @@ class Comparison:
             # A repeat at a time, so that the whole table soon has a first answer.
             waiting = sorted(results.keys.keys() - results.outcomes.keys(), key=lambda cell: (cell.repeat, cell))
             if waiting:
-                self._waiting_for = f"Connecting to {self._scheduler}" if self._scheduler else "Starting"
+                self._delay = f"Connecting to {self._scheduler}" if self._scheduler else "Starting"
                 where = dask_cluster(self._scheduler) if self._scheduler else local_threads(self.token, self._threads)
                 with where as executor:
                     self._work(executor, deque(waiting), results, datasets)
@@ -131,7 +132,7 @@ class Comparison:
 
     def _work(self, executor: Executor, waiting: deque[Cell], results: Results, datasets: list[Dataset]) -> None:
         running: dict[Future[Outcome], Cell] = {}
-        self._waiting_for = "Preparing the fast code"
+        self._delay = "Preparing the fast code"
         for where in dict.fromkeys(cell[:2] for cell in waiting):
             self.token.checkpoint()
             executor.prepare(self._jobs[where])
@@ -140,7 +141,7 @@ class Comparison:
             while waiting or running:
                 if self.token.stopped or not running:
                     self.token.checkpoint()
-                self._waiting_for = executor.check()
+                self._delay = executor.check()
                 while waiting and len(running) < max(executor.capacity, 1) and not self.token.paused:
                     cell = waiting.popleft()
                     running[executor.submit(datasets[cell.dataset], self._job(cell))] = cell

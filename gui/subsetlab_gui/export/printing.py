@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QTextFormat,
 )
 
-from subsetlab.reporting.run.html import PAGE_WIDTH
+from subsetlab.reporting.run.report import PAGE_WIDTH
 from subsetlab_gui.widgets.theme import LIGHT
 
 _MARGIN_MILLIMETRES = 17

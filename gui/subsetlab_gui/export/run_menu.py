@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.reporting.exports import protect_sources
 from subsetlab.reporting.run.exports import EXPORTS, RULE_EXPORTS, export_all, survey_folder
-from subsetlab.reporting.run.html import PAGE_WIDTH, report_html
+from subsetlab.reporting.run.report import PAGE_WIDTH, report_html
 from subsetlab.reporting.run.reproduce import as_command, as_python
 from subsetlab.reporting.run.summary import headline
 from subsetlab.runs.run import Run

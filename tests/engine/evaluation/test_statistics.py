@@ -115,6 +115,11 @@ def test_wilcoxon_with_holm_as_scikit_posthocs_gives_it():
     )
 
 
+def test_wins(scores):
+    expected = [[sum(first > second) for second in scores.T] for first in scores.T]
+    assert RankTests(scores, 0.05).wins == expected
+
+
 def test_equal_methods_and_rounding_errors_are_ties():
     scores = np.array([[0.1 + 0.2, 0.3, 0.3]] * 8)
     assert RankTests(scores, 0.05).friedman.f_p_value == 1

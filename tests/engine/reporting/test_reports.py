@@ -13,8 +13,8 @@ from subsetlab.cli import main
 from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.evaluation.splitters.separate_file import open_test_file
 from subsetlab.reporting.exports import as_json
-from subsetlab.reporting.run.html import report_html
 from subsetlab.reporting.run.records import result_record
+from subsetlab.reporting.run.report import report_html
 from subsetlab.reporting.run.reproduce import as_command, as_python
 from subsetlab.reporting.run.sections import sections
 from subsetlab.reporting.workbook import workbook

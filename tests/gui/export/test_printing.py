@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtGui import QTextDocument
 
-from subsetlab.reporting.run.html import report_html
+from subsetlab.reporting.run.report import report_html
 from subsetlab_gui.export.printing import paginate
 from tables import finished
 

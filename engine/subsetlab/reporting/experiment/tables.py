@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from subsetlab.arrays import Doubles
-from subsetlab.evaluation.rank_tests import DIGITS
 from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.measures import Summary, best_of
 from subsetlab.experiments.results import Results
@@ -45,12 +44,12 @@ def pairs_sheet(analysis: Analysis) -> Sheet:
     """The better-ranked method of each pair comes first. Bonferroni–Dunn's control is the first method listed."""
     rows = []
     for better, worse in combinations(np.argsort(analysis.mean_ranks, kind="stable").tolist(), 2):
-        signs = np.sign((analysis.scores[:, better] - analysis.scores[:, worse]).round(DIGITS))
+        wins, losses = analysis.wins[better][worse], analysis.wins[worse][better]
         rows.append(
             (
                 analysis.titles[better],
                 analysis.titles[worse],
-                " / ".join(str((signs == sign).sum()) for sign in (1, 0, -1)),
+                f"{wins} / {analysis.sets - wins - losses} / {losses}",
                 _p_value(analysis.nemenyi[better, worse], analysis),
                 _p_value(analysis.bonferroni_dunn[better or worse], analysis) if 0 in (better, worse) else _BLANK,
                 _p_value(analysis.wilcoxon_holm[better, worse], analysis),

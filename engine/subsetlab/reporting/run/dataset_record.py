@@ -1,4 +1,4 @@
-"""How a table was read, as JSON."""
+"""How a table was read, as JSON. It is apart from records.py so that inspecting a table imports no methods."""
 
 from dataclasses import asdict
 from typing import Any

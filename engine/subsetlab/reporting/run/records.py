@@ -22,7 +22,7 @@ Record = dict[str, Any]
 
 
 def _by_metric(name: str, metrics: Sequence[Metric], values: Sequence[Any]) -> Record:
-    """`name` has {} where the id of any metric but the plain one goes."""
+    """One key for each metric: `name` with the metric's ID in place of {}, or with nothing there for the first."""
     keys = [name.format("").strip("_"), *(name.format(metric.id) for metric in metrics[1:])]
     return dict(zip(keys, values, strict=True))
 

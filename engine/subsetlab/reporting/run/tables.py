@@ -55,15 +55,8 @@ def confusion_sheet(held_out: HeldOut) -> Sheet:
 
 def fold_sheet(held_out: HeldOut) -> Sheet:
     rows = [
-        (
-            number,
-            fold.rows,
-            share(fold.subset),
-            share(fold.all_features),
-            len(fold.selected),
-            ", ".join(fold.selected[:100]),
-        )
-        for number, fold in enumerate(held_out.folds, 1)
+        (number, count, share(score), share(on_all), len(selected), ", ".join(selected[:100]))
+        for number, (count, selected, score, on_all) in enumerate(held_out.folds, 1)
     ]
     return Sheet(
         f"{held_out.metrics[0].name.capitalize()} by fold",

@@ -1,12 +1,14 @@
-"""The report as one HTML page that needs no other file. It keeps to the HTML that Qt can also print as a PDF."""
+"""A run's report, as a web page or as text."""
 
 from base64 import b64encode
 from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 
+from subsetlab.phrases import paragraph
+from subsetlab.reporting.rules.text import rules_text
 from subsetlab.reporting.run.sections import sections
-from subsetlab.reporting.run.summary import headline
+from subsetlab.reporting.run.summary import explanation, headline, stand_in_notes, unsure_columns
 from subsetlab.reporting.sheets import shown
 from subsetlab.runs.run import Run
 
@@ -17,7 +19,7 @@ _PLOTTED = ("Score by size", "Confusion matrix")
 
 
 def report_html(run: Run, plots: Mapping[str, bytes]) -> str:
-    """`plots` are PNG files, by the names that the sections use."""
+    """One file, in HTML that Qt can also print as a PDF. `plots` are PNG files, by the names that the sections use."""
     from jinja2 import Environment, FileSystemLoader  # slow to import
 
     pages = Environment(
@@ -36,3 +38,19 @@ def report_html(run: Run, plots: Mapping[str, bytes]) -> str:
         plotted=_PLOTTED,
         width=PAGE_WIDTH,
     )
+
+
+def run_text(run: Run) -> str:
+    """The whole answer, for a terminal."""
+    result = run.answer
+    lines = [f"  {name}" for name in result.selected]
+    if result.held_out is not None:
+        times, folds, width = result.held_out.times_chosen, len(result.held_out.subsets), max(map(len, result.selected))
+        lines = [f"  {name:{width}}  chosen in {times[name]} of {folds} folds" for name in result.selected]
+    cautions = [*unsure_columns(result), *stand_in_notes(result)[:5]]
+    parts = [
+        headline(run.dataset, result),
+        "\n".join(lines),
+        *map(paragraph, [*cautions, explanation(run.dataset, result)]),
+    ]
+    return "\n\n".join([*parts, rules_text(run)]) if result.rules else "\n\n".join(parts) + "\n"
