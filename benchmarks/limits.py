@@ -11,7 +11,7 @@ from generated import normal
 from subsetlab.data.sample import Prepared
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.kernels.compiler import helper
-from subsetlab.kernels.vectors import LANES, add_square, aligned_zeros, load, spread, store
+from subsetlab.kernels.vectors import LANES, add_square, aligned_zeros, load, splat, store
 from subsetlab.methods.filters.relieff import relief_weights
 from subsetlab.models.trees import Forest
 from subsetlab.runs.plan import make_plan
@@ -35,8 +35,8 @@ def _step(pair: Any, by: Any) -> Any:
 def bare_arithmetic(cells: np.ndarray) -> None:
     """Eight independent chains of a subtraction and a multiply-add, all in registers."""
     by = load(cells, 0)
-    a, b, c, d = (by, spread(1)), (by, spread(2)), (by, spread(3)), (by, spread(4))
-    e, f, g, h = (by, spread(5)), (by, spread(6)), (by, spread(7)), (by, spread(8))
+    a, b, c, d = (by, splat(1)), (by, splat(2)), (by, splat(3)), (by, splat(4))
+    e, f, g, h = (by, splat(5)), (by, splat(6)), (by, splat(7)), (by, splat(8))
     for _ in range(_ROUNDS * _CELLS // 16):
         a, b, c, d = _step(a, by), _step(b, by), _step(c, by), _step(d, by)
         e, f, g, h = _step(e, by), _step(f, by), _step(g, by), _step(h, by)
@@ -46,7 +46,7 @@ def bare_arithmetic(cells: np.ndarray) -> None:
 @numba.njit
 def bare_reading(cells: np.ndarray) -> None:
     """Sums vectors that fit in the nearest cache."""
-    a = b = c = d = spread(0)
+    a = b = c = d = splat(0)
     for _ in range(_ROUNDS):
         for at in range(0, _CELLS, 4 * LANES):
             a, b = a + load(cells, at), b + load(cells, at + LANES)

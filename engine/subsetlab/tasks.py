@@ -76,6 +76,12 @@ class TaskRunner:
 
         return list(self.pool.map(checked, items) if self.pool else map(checked, items))
 
+    def map_blocks(self, task: Callable[[slice], Outcome], count: int, size: int) -> list[Outcome]:
+        """`map` over slices of `size` items, or of one, that cover `count`. A single block stays on this thread."""
+        size = max(size, 1)
+        blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
+        return (self if len(blocks) > 1 else self.serial()).map(task, blocks)
+
     def serial(self) -> "TaskRunner":
         """The crew for work inside a task, which would deadlock if it waited on the pool that runs it."""
         return TaskRunner(self.token)

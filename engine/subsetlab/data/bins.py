@@ -11,17 +11,17 @@ from subsetlab.errors import InputError
 MOST_BINS = 20
 
 
-def even_cuts(values: Doubles, count: int) -> tuple[float, ...]:
+def quantile_cuts(values: Doubles, count: int) -> tuple[float, ...]:
     """Cuts that give classes of about equal size. Equal values stay together, so there may be fewer classes."""
     if not 2 <= count <= MOST_BINS:
         raise InputError(f"The number of bins must be from 2 to {MOST_BINS}, not {count}.")
     distinct, counts = np.unique(values, return_counts=True)
     below = np.cumsum(counts)[:-1]
     indices = {int(np.abs(below - len(values) * part / count).argmin()) for part in range(1, count)}
-    return tuple(_roundest(distinct[index], distinct[index + 1]) for index in sorted(indices))
+    return tuple(_shortest_between(distinct[index], distinct[index + 1]) for index in sorted(indices))
 
 
-def _roundest(low: float, high: float) -> float:
+def _shortest_between(low: float, high: float) -> float:
     """The number of fewest digits that is above `low` and not above `high`."""
     near = (float(f"{value:.{digits}g}") for digits in range(1, 16) for value in (high, (low + high) / 2))
     return next((value for value in near if low < value <= high), float(high))
@@ -34,5 +34,5 @@ def bin_names(cuts: Sequence[float]) -> tuple[str, ...]:
 
 
 def bin_indices(values: Doubles, cuts: Sequence[float]) -> Ints:
-    """Each value's place in `bin_names`."""
+    """Each value's index in `bin_names`."""
     return np.searchsorted(cuts, values, side="right")

@@ -19,7 +19,7 @@ from subsetlab.io import cells
 from subsetlab.phrases import counted, quoted_list, suggestion
 from subsetlab.roles import Kind
 
-_TRUTHS = {"false": "0", "true": "1"}
+_BOOLEANS = {"false": "0", "true": "1"}
 
 
 def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> Table:
@@ -57,24 +57,24 @@ def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> T
 
 
 def find_columns(table: Table, names: Sequence[str]) -> list[int]:
-    """Case, spaces and underscores are forgiven where that leaves no doubt."""
+    """Case, spaces and underscores are ignored where the match is still unique."""
     known, exact = {name: index for index, name in enumerate(table.names)}, set(names)
-    spare = [name for name in table.names if name not in exact]
-    sought, alike = Counter(map(_bare, exact - known.keys())), defaultdict(list)
-    for name in spare if sought else ():
-        alike[_bare(name)].append(name)
-    stand_ins = {key: own[0] for key, own in alike.items() if len(own) == sought[key] == 1}
-    found = {name: name if name in known else stand_ins.get(_bare(name)) for name in names}
+    unmatched = [name for name in table.names if name not in exact]
+    sought, alike = Counter(map(_name_key, exact - known.keys())), defaultdict(list)
+    for name in unmatched if sought else ():
+        alike[_name_key(name)].append(name)
+    substitutes = {key: own[0] for key, own in alike.items() if len(own) == sought[key] == 1}
+    found = {name: name if name in known else substitutes.get(_name_key(name)) for name in names}
     missing = [name for name, match in found.items() if match is None]
     if missing:
-        advice = suggestion(missing[0], spare) if len(missing) == 1 and spare else ""
+        advice = suggestion(missing[0], unmatched) if len(missing) == 1 and unmatched else ""
         noun = "column" if len(missing) == 1 else "columns"
         hint = f" {advice}" if advice.endswith("?") else ""
         raise InputError(f"{table.name} lacks the {noun} {quoted_list(missing, 20)}.{hint}")
     return [known[match] for match in found.values() if match is not None]
 
 
-def _bare(name: str) -> str:
+def _name_key(name: str) -> str:
     return cells.tidy(name).casefold().replace("_", "").replace(" ", "")
 
 
@@ -87,7 +87,7 @@ def _kind(table: Table, index: int, categories: Sequence[str] | None) -> Kind | 
 
 
 def _distinct_cells(table: Table, index: int) -> tuple[Ints, Sequence[str]]:
-    """Each row's place among the column's different cells (-1 for a blank), and those cells as text."""
+    """Each row's index among the column's different cells (-1 for a blank), and those cells as text."""
     if index in table.categories:
         return table.codes(index, slice(None)), table.categories[index]
     codes, numbers = pd.factorize(table.values[index])
@@ -95,20 +95,20 @@ def _distinct_cells(table: Table, index: int) -> tuple[Ints, Sequence[str]]:
 
 
 def _as_codes(spellings: Sequence[str], categories: Sequence[str]) -> list[float | None]:
-    """None for a blank, and NaN for an unknown category. Case and leading zeros are forgiven where no doubt is left."""
+    """None for a blank, and NaN for an unknown category. Case and leading zeros are ignored if that is unambiguous."""
     exact = {category: code for code, category in enumerate(categories)}
     if all(cell in exact for cell in spellings):
         return [exact[cell] for cell in spellings]
-    keys = [_loosely(category) for category in categories]
+    keys = [_cell_key(category) for category in categories]
     uses = Counter(keys)
     loose = {key: code for code, key in enumerate(keys) if uses[key] == 1}
     return [
-        exact.get(cell, loose.get(_loosely(cell), None if cells.is_blank(cell) else math.nan)) for cell in spellings
+        exact.get(cell, loose.get(_cell_key(cell), None if cells.is_blank(cell) else math.nan)) for cell in spellings
     ]
 
 
-def _loosely(cell: str) -> str | float:
-    cell = _TRUTHS.get(cell.lower(), cell)
+def _cell_key(cell: str) -> str | float:
+    cell = _BOOLEANS.get(cell.lower(), cell)
     number = cells.parse_number(cell, cells.decimal_mark([cell]) or ".")
     if number is not None and abs(number) < cells.LONGEST_WHOLE:
         return number

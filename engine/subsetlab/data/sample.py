@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
-from subsetlab.kernels.columns import measure, standardise
+from subsetlab.kernels.columns import fit_scaling, standardise
 from subsetlab.targets.base import SupervisedTarget, Target
 from subsetlab.targets.metrics.base import Metric
 
@@ -48,6 +48,14 @@ class Rows(ABC):
 
     def weighted_for(self, metric: Metric) -> Self:
         return replace(self, target=metric.weighted(self.target))
+
+    def class_layout(self, multiple: int) -> tuple[Ints, Ints, Ints]:
+        """With rows sorted by class, and each class padded to a multiple: class sizes, class starts, row positions."""
+        sizes, positions = np.bincount(self.labels, minlength=self.class_count), np.empty(self.row_count, np.int64)
+        starts = category_offsets(sizes + -sizes % multiple)
+        padding = np.repeat((starts - category_offsets(sizes))[:-1], sizes)
+        positions[np.argsort(self.labels, kind="stable")] = np.arange(self.row_count) + padding
+        return sizes, starts, positions
 
     def _take(self, indices: Ints | Bools, **fields: Any) -> Self:
         groups = None if self.groups is None else self.groups[indices]
@@ -113,7 +121,9 @@ class Scaling:
         self._offsets = category_offsets(training.levels[training.columns])
         self.means, self.deviations = np.empty((2, len(training.columns)))
         counts = np.zeros(self._offsets[-1], np.int64)
-        measure(training.values, training.columns, training.rows, self._offsets, self.means, self.deviations, counts)
+        fit_scaling(
+            training.values, training.columns, training.rows, self._offsets, self.means, self.deviations, counts
+        )
 
         self._seen = counts > 0
         seen_before = category_offsets(self._seen)

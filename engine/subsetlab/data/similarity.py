@@ -7,47 +7,44 @@ from subsetlab.data.sample import Prepared, category_offsets
 
 
 class Similarity:
-    """Each column is a few unit directions: one for a number, one for each category.
+    """Each column is a few unit basis vectors: one for a number, one for each category.
 
-    The squared products of two columns' directions add up to r², η² or χ²/n, so one matrix product gives all three.
+    The squared products of two columns' vectors add up to r², η² or χ²/n, so one matrix product gives all three.
     """
 
     def __init__(self, data: Prepared) -> None:
-        values, self.rows = data.filled(), data.row_count
+        values, self.width = data.filled(), len(data.levels)
         blocks = list(values[:, None])
         for column in np.flatnonzero(data.levels):
-            marks = values[column] == np.unique(values[column])[:, None]
-            blocks[column] = (marks / np.sqrt(marks.sum(axis=1, keepdims=True))).astype(np.float32)
+            indicators = values[column] == np.unique(values[column])[:, None]
+            blocks[column] = (indicators / np.sqrt(indicators.sum(axis=1, keepdims=True))).astype(np.float32)
         counts = np.array([len(block) for block in blocks])
-        self._starts, self._freedom = category_offsets(counts), np.maximum(counts - 1, 1).astype(np.float32)
-        self._directions = np.concatenate(blocks)
-        self._directions -= self._directions.mean(axis=1, keepdims=True)
+        self._starts, self._degrees = category_offsets(counts), np.maximum(counts - 1, 1).astype(np.float32)
+        self._basis = np.concatenate(blocks)
+        self._basis -= self._basis.mean(axis=1, keepdims=True)
         numbers = self._starts[:-1][data.levels == 0]
-        lengths = np.linalg.norm(self._directions[numbers], axis=1, keepdims=True)
-        self._directions[numbers] /= np.where(lengths > 1e-6, lengths, np.inf)
-
-    def __len__(self) -> int:
-        return len(self._freedom)
+        lengths = np.linalg.norm(self._basis[numbers], axis=1, keepdims=True)
+        self._basis[numbers] /= np.where(lengths > 1e-6, lengths, np.inf)
 
     @property
     def cost(self) -> int:
         """The operations that one column's similarities take."""
-        return self._directions.size * len(self._directions) // len(self)
+        return self._basis.size * len(self._basis) // self.width
 
     def of(self, columns: Ints, one_way: bool = False) -> Singles:
         """[each of `columns`, every column], from 0 to 1.
 
-        `one_way` asks how well the second tells the first: a country tells its continent, but not the reverse.
+        `one_way` asks how well the second predicts the first: a country determines its continent, but not the reverse.
         """
         counts = np.diff(self._starts)[columns]
         firsts = category_offsets(counts)[:-1]
         own = np.arange(counts.sum()) + np.repeat(self._starts[columns] - firsts, counts)
-        products = self._directions[own] @ self._directions.T
-        if len(self._directions) == len(self) or len(columns) == 0:
-            return np.minimum(np.abs(products[:, : len(self)]), 1)
+        products = self._basis[own] @ self._basis.T
+        if len(self._basis) == self.width or len(columns) == 0:
+            return np.minimum(np.abs(products[:, : self.width]), 1)
         squares = np.add.reduceat(np.add.reduceat(products**2, firsts), self._starts[:-1], axis=1)
-        freedom = self._freedom[columns, None]
-        return np.sqrt(np.minimum(squares / (freedom if one_way else np.minimum(freedom, self._freedom)), 1))
+        degrees = self._degrees[columns, None]
+        return np.sqrt(np.minimum(squares / (degrees if one_way else np.minimum(degrees, self._degrees)), 1))
 
 
 def unit_variances(data: Prepared) -> Doubles:

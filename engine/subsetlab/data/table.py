@@ -16,7 +16,7 @@ from subsetlab.io.columns import UNTICKED, Original, Text, read_column, tidied
 from subsetlab.io.grid import Grid
 from subsetlab.io.names import unique_names
 from subsetlab.io.origin import Origin
-from subsetlab.io.parallel import spread
+from subsetlab.io.parallel import parallel_map
 from subsetlab.phrases import counted, suggestion
 from subsetlab.roles import Kind
 
@@ -29,9 +29,9 @@ _CELLS_A_SORT = 200_000
 class Table:
     name: str
     names: tuple[str, ...]
-    #: [column, row]. A blank is NaN; a category is its place in `categories`.
+    #: [column, row]. A blank is NaN; a category is its index in `categories`.
     values: Doubles
-    #: The sorted categories of each nominal column, by the column's place.
+    #: The sorted categories of each nominal column, by the column's index.
     categories: dict[int, tuple[str, ...]]
     notices: tuple[str, ...]
     #: The file that it was read from, which no export may overwrite.
@@ -64,7 +64,7 @@ class Table:
             values[index] = column.values
             return index, column.categories, column.original
 
-        columns = spread(read, sorted(grid.texts), 40 * values.shape[1])
+        columns = parallel_map(read, sorted(grid.texts), 40 * values.shape[1])
         categories = {index: found for index, found, _ in columns if found}
         originals = {index: original for index, _, original in columns if original}
         notices += [original.notice for original in originals.values() if original.notice]
@@ -82,10 +82,8 @@ class Table:
             if kind is Kind.NUMBER and index not in categories:
                 continue
             column = read_column(self.names[index], self._text(index), self.origin.options, kind)
-            values[index], categories[index] = (
-                np.where(np.isinf(column.values), np.nan, column.values),
-                column.categories,
-            )
+            values[index] = np.where(np.isinf(column.values), np.nan, column.values)
+            categories[index] = column.categories
             originals[index] = column.original or Original(self._text(index))
         outdated = {original.notice for original in self.originals.values()}
         notices = [notice for notice in self.notices if notice not in outdated]
@@ -149,7 +147,7 @@ class Table:
             block = np.sort(self.values[start : start + step], axis=1)  # blanks go last
             return _count_in_rows(block[:, 1:] > block[:, :-1]) + ~np.isnan(block[:, 0])
 
-        return np.concatenate(spread(count, range(0, len(self.names), step), self.values.size))
+        return np.concatenate(parallel_map(count, range(0, len(self.names), step), self.values.size))
 
     @cached_property
     def checksum(self) -> str:
@@ -163,7 +161,7 @@ class Table:
         return {name: index for index, name in enumerate(self.names)}
 
     def find(self, name: str) -> int:
-        """A column's place. Letter case is forgiven where that leaves no doubt."""
+        """A column's index. Letter case is ignored where the match is still unique."""
         if name in self._indices:
             return self._indices[name]
         folded = tidy(str(name)).casefold()
@@ -173,7 +171,7 @@ class Table:
         return matches[0]
 
     def codes(self, index: int, rows: Ints | slice) -> Ints:
-        """A nominal column's places in `categories`. A blank is -1, so it picks whatever is listed after them."""
+        """A nominal column's indices in `categories`. A blank is -1, so it picks whatever is listed after them."""
         return np.nan_to_num(self.values[index, rows], nan=-1).astype(np.int64)
 
     def kind(self, index: int) -> str:
@@ -184,7 +182,7 @@ class Table:
 
 
 def number_in_order(values: np.ndarray) -> tuple[np.ndarray, Ints]:
-    """The different values, sorted, and each one's place among them; -1 for a blank."""
+    """The different values, sorted, and each one's index among them; -1 for a blank."""
     if values.dtype.kind in "if" and len(values) and values.min() >= 0 and values.max() < len(values):
         whole = values.astype(np.int64)
         if (whole == values).all():  # as classes mostly are: counting them is many times quicker than hashing

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.data.bins import bin_indices, bin_names, even_cuts
+from subsetlab.data.bins import bin_indices, bin_names, quantile_cuts
 from subsetlab.data.table import UNTICKED, Table, number_in_order
 from subsetlab.errors import InputError
 from subsetlab.findings import Change, Finding, FixableInputError
@@ -28,7 +28,7 @@ class TargetNeeded(InputError):
 
 @dataclass(frozen=True)
 class TargetColumn:
-    #: The rows that have a label, and each one's place in `classes`.
+    #: The rows that have a label, and each one's index in `classes`.
     rows: Ints
     labels: Ints
     classes: tuple[str, ...]
@@ -44,7 +44,7 @@ def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -
             raise FixableInputError(
                 f"The target '{name}' holds categories, and only numbers can be cut into bins.", _NO_BINS
             )
-        cuts = tuple(sorted(set(map(float, cuts)))) or even_cuts(values, bins)
+        cuts = tuple(sorted(set(map(float, cuts)))) or quantile_cuts(values, bins)
         classes, labels = bin_names(cuts), bin_indices(values, cuts)
         if (sizes := np.bincount(labels, minlength=len(classes))).min() == 0:
             raise FixableInputError(
@@ -114,7 +114,7 @@ def guess_target(table: Table, unfit: Set[int], binned: bool) -> int:
     first = [0] if 0 in table.categories and 0 not in unfit and table.origin.options.header_row == 0 else []
     doubtful = last not in table.categories and table.distinct[last] > _FEW_VALUES and not binned
     for index in [*named, *(first if doubtful else []), *([] if last in unfit else [last]), *others]:
-        # A column that is plainly called the target is the target: if it is unfit, the user should hear why.
+        # A column that is plainly called the target is the target: if it is unfit, the user is told why.
         if binned or TARGET_NAMES[0].fullmatch(table.names[index]) or why_not_classes(table, index) is None:
             return index
     raise TargetNeeded(f"No column of {table.name} looks like classes. Choose the target to predict (--target).")

@@ -4,7 +4,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared
-from subsetlab.models.trees import forest_importance
+from subsetlab.models.trees import Forest
 from subsetlab.rules.clusters.cmeans import Clusters
 from subsetlab.rules.clusters.terms import GroupStatistics
 from subsetlab.tasks import TaskRunner
@@ -27,7 +27,7 @@ def screen(
         else:
             # In rounds: among thousands of columns a forest tries each too rarely to rank the best ones well.
             left = data.select_columns(kept)
-            merit = forest_importance(left, generator, runner)
+            merit = Forest.of(left, runner).grow(generator, runner).importance
             count = max(goal, len(kept) // 4)
             merit = merit + 1e-9 * _ranks(fisher_scores(left))  # settles the columns that no tree used
         kept = np.sort(kept[np.argsort(-np.where(required[kept], np.inf, merit), kind="stable")[:count]])
@@ -59,7 +59,7 @@ def rank_columns(
     """The selected columns by their importance together, then the most promising others, to `count` or more in all."""
 
     def by_importance(columns: Ints) -> Ints:
-        importance = forest_importance(data.select_columns(columns), generator, runner, trees)
+        importance = Forest.of(data.select_columns(columns), runner).grow(generator, runner, trees).importance
         return columns[np.argsort(-importance, kind="stable")]
 
     taken = np.isin(np.arange(len(data.levels)), selected)

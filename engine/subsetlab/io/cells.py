@@ -21,9 +21,9 @@ BLANK_SPELLINGS = sorted({"NaN", "NaT", "Null", *_BLANK_AMONG_NUMBERS, *map(str.
 #: Digits that are not a quantity: they have leading zeros, or are more than a float can hold.
 CODE = re.compile(r"0[0-9]+|[0-9]{16,}")
 LONGEST_WHOLE = 1e15
-_DRESSING = re.compile(r"[%$€£¥₽₹]|\b(?:USD|EUR|GBP|CHF)\b|(?<=\d)[\s'’](?=\d{3}(?!\d))")
+_DECORATION = re.compile(r"[%$€£¥₽₹]|\b(?:USD|EUR|GBP|CHF)\b|(?<=\d)[\s'’](?=\d{3}(?!\d))")
 _FEW_NUMBERS = 10
-_ENOUGH_PROOFS = 150
+_ENOUGH_EVIDENCE = 150
 _UNIT = re.compile(r"\d ?([^\d\s.,)][^\d\s]{0,7})$")
 _PLAIN = str.maketrans("−–－．，０１２３４５６７８９", "---.,0123456789")
 _NUMBER = {
@@ -52,14 +52,14 @@ def is_blank(cell: str) -> bool:
 def parse_number(cell: str, decimal: str) -> float | None:
     """The number in a cell such as `1,234.5`, `28,7`, `45%`, `$3` or `(12)`."""
     simple = _SIMPLE[decimal].fullmatch(cell)
-    bare = simple[1] if simple else _undressed(cell)
+    bare = simple[1] if simple else _undecorated(cell)
     if not simple and not _NUMBER[decimal].fullmatch(bare):
         return None
     return float(bare.replace(",", "") if decimal == "." else bare.replace(".", "").replace(",", "."))
 
 
-def _undressed(cell: str) -> str:
-    bare = _DRESSING.sub("", cell.translate(_PLAIN)).strip()
+def _undecorated(cell: str) -> str:
+    bare = _DECORATION.sub("", cell.translate(_PLAIN)).strip()
     if bare == "-" and bare != cell.translate(_PLAIN):  # the accounting format's zero: $ -
         return "0"
     if bare.startswith("(") and bare.endswith(")"):
@@ -73,15 +73,15 @@ def is_number(cell: str) -> bool:
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that these cells prove. `1,234` proves nothing; `1,23` and `1.234,5` prove the comma."""
-    proofs: Counter[str] = Counter()
+    evidence: Counter[str] = Counter()
     for cell in cells:
         if "." in cell or "," in cell:
             marks = [mark for mark in ".," if parse_number(cell, mark) is not None]
             if len(marks) == 1:
-                proofs[marks[0]] += 1
-                if proofs[marks[0]] == _ENOUGH_PROOFS:
+                evidence[marks[0]] += 1
+                if evidence[marks[0]] == _ENOUGH_EVIDENCE:
                     break
-    return proofs.most_common(1)[0][0] if proofs else None
+    return evidence.most_common(1)[0][0] if evidence else None
 
 
 def tidy(cell: str) -> str:
@@ -92,7 +92,7 @@ def tidy(cell: str) -> str:
 def read_numbers(
     cells: Sequence[str], counts: Sequence[int], decimal: str, forced: bool = False
 ) -> tuple[list[float], list[int]] | None:
-    """The value of each distinct cell, and the places of stray words, which become blanks.
+    """The value of each distinct cell, and the indices of stray words, which become blanks.
 
     None if these are categories, unless `forced`.
     """
@@ -115,7 +115,7 @@ def read_numbers(
             numbers[index] = number
         else:
             (blanks if is_blank(cells[index]) else strays).append(index)
-    # A word among a few numbers ("1", "2", "3 or more") is a category; among many, it is a slip or a marker.
+    # A word among a few numbers ("1", "2", "3 or more") is a category; among many, it is a typo or a marker.
     filled = sum(counts) - sum(counts[index] for index in blanks)
     rare = len(strays) <= 3 or sum(counts[index] for index in strays) <= 0.1 * filled
     numeric = forced or not strays or (rare and len(cells) - len(blanks) - len(strays) > _FEW_NUMBERS)
@@ -151,7 +151,7 @@ def is_empty(cell: str) -> bool:
 
 
 def usual_spellings(cells: Sequence[str], counts: Sequence[int]) -> dict[str, str]:
-    """The usual spelling of each cell that is a slip: of letter case, full-width letters or a closing full stop."""
+    """The usual spelling of each cell that is a variant: in letter case, full-width letters or a closing full stop."""
     forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for cell, count in zip(cells, counts, strict=True):
         forms[cell.translate(_NARROW).removesuffix(".").removesuffix("。")][cell] = count

@@ -24,7 +24,7 @@ _UNTIDY = ("  ", " \0", "\0 ", "\0'", "\t", "\n", "\r", "\v", "\f")
 
 
 def tidied(texts: Sequence[str]) -> list[str]:
-    """`cells.tidy` of each. A block of plain text, which is the usual case, is passed at a glance."""
+    """`cells.tidy` of each. A block of plain text, which is the usual case, needs only one check."""
     result: list[str] = []
     for start in range(0, len(texts), _CELLS_A_BLOCK):
         block = texts[start : start + _CELLS_A_BLOCK]
@@ -41,7 +41,7 @@ def _all_differ(texts: list[str]) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Text:
-    """A column as each row's place in `cells`, or -1 where it is empty. The cells differ, and each one is used."""
+    """A column as each row's index in `cells`, or -1 where it is empty. The cells differ, and each one is used."""
 
     codes: Ints
     cells: Sequence[str]
@@ -64,7 +64,7 @@ class Text:
     def counts(self) -> list[int]:
         return np.bincount(self.codes + 1, minlength=len(self.cells) + 1)[1:].tolist()
 
-    def spread(self, numbers: Sequence[float] | Doubles) -> Doubles:
+    def per_row(self, numbers: Sequence[float] | Doubles) -> Doubles:
         """A number for each row, from one for each cell."""
         return np.append(numbers, np.nan)[self.codes]
 
@@ -72,7 +72,7 @@ class Text:
 @dataclass(frozen=True, eq=False)
 class Original:
     text: Text
-    #: What the user should hear about the way it was read, and the type that undoes that.
+    #: The notice about the way it was read, and the type that undoes that.
     notice: str = ""
     undo: Kind | None = None
 
@@ -94,25 +94,25 @@ def read_column(name: str, text: Text, options: ReadOptions, kind: Kind | None) 
 
 def _as_numbers(name: str, text: Text, options: ReadOptions, forced: bool) -> Column | None:
     if seconds := cells.read_durations(text.cells):
-        return Column(text.spread(seconds), (), Original(text, f"The times in '{name}' are read as seconds."))
+        return Column(text.per_row(seconds), (), Original(text, f"The times in '{name}' are read as seconds."))
     if forced and are_dates(text.cells):
         dated = Text.of(text.codes, ["" if cells.is_blank(cell) else cell for cell in text.cells])
         notice = f"The dates in '{name}' are read as days since 1970."
-        return Column(dated.spread(read_days(name, dated.cells)), (), Original(text, notice, Kind.CATEGORY))
+        return Column(dated.per_row(read_days(name, dated.cells)), (), Original(text, notice, Kind.CATEGORY))
     counts = text.counts
     read = cells.read_numbers(text.cells, counts, options.decimal or ".", forced)
     if read is None:
         return None
     numbers, strays = read
     if not strays:
-        return Column(text.spread(numbers), (), Original(text))
+        return Column(text.per_row(numbers), (), Original(text))
     if np.isnan(numbers).all():
         raise InputError(f"'{name}' holds no numbers, only words such as '{text.cells[strays[0]]}'.")
     notice = (
         f"'{name}' is numeric but for {counted(sum(counts[index] for index in strays), 'cell')}, read as blank: "
         f"first '{text.cells[strays[0]]}' in row {np.argmax(text.codes == strays[0]) + 1:,} of the data."
     )
-    return Column(text.spread(numbers), (), Original(text, notice, Kind.CATEGORY))
+    return Column(text.per_row(numbers), (), Original(text, notice, Kind.CATEGORY))
 
 
 def _as_categories(name: str, text: Text, exact: bool) -> Column:
@@ -124,14 +124,14 @@ def _as_categories(name: str, text: Text, exact: bool) -> Column:
 
     filled = [not cells.is_empty(cell) for cell in text.cells]
     kept = list(compress(text.cells, filled))
-    slips = {} if exact else cells.usual_spellings(kept, list(compress(text.counts, filled)))
-    categories = tuple(sorted(set(kept) - slips.keys()))
+    variants = {} if exact else cells.usual_spellings(kept, list(compress(text.counts, filled)))
+    categories = tuple(sorted(set(kept) - variants.keys()))
     indices = {category: index for index, category in enumerate(categories)}
-    values = text.spread([indices.get(slips.get(cell, cell), np.nan) for cell in text.cells])
+    values = text.per_row([indices.get(variants.get(cell, cell), np.nan) for cell in text.cells])
     if len(categories) == 1 and np.isnan(values).mean() >= 0.05:
         values, categories = (values == 0).astype(float), (UNTICKED, *categories)
-    if not slips:
+    if not variants:
         return Column(values, categories)
-    merged = sorted(f"'{was}' as '{now}'" for was, now in slips.items())
+    merged = sorted(f"'{was}' as '{now}'" for was, now in variants.items())
     notice = f"In '{name}', read {', '.join(merged[:5])}{' and more' if len(merged) > 5 else ''}."
     return Column(values, categories, Original(text, notice, Kind.EXACT))

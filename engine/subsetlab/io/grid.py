@@ -24,7 +24,7 @@ _ROWS_A_BLOCK = 1000
 class Grid:
     #: As the file has them: they may be empty or repeated.
     names: list[str]
-    #: [column, row]. An empty cell is NaN; a text is its place in the column's `texts`.
+    #: [column, row]. An empty cell is NaN; a text is its index in the column's `texts`.
     values: Doubles
     texts: dict[int, Sequence[str]] = field(default_factory=dict)
     #: The types that the file declares for columns of text.
@@ -80,7 +80,7 @@ class Grid:
 
 
 def by_column(rows: np.ndarray) -> Doubles:
-    """A [column, row] copy. Turning a tall array whole would read all of it from memory once for each column."""
+    """A [column, row] copy. Transposing a tall array whole would read all of it from memory once for each column."""
     values = np.empty(rows.shape[::-1])
     for start in range(0, len(rows), _ROWS_A_BLOCK):
         values[:, start : start + _ROWS_A_BLOCK] = rows[start : start + _ROWS_A_BLOCK].T

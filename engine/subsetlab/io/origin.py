@@ -55,8 +55,8 @@ class Origin:
     sheets: tuple[str, ...] = ()
     #: The guesses that the file does not settle, for the user to confirm.
     doubts: tuple[str, ...] = ()
-    #: The place of the column that the file declares to be the class, or that it should have declared one.
+    #: The index of the column that the file declares to be the class, or that it should have declared one.
     target: int | None = None
     lacks_target: bool = False
-    #: Why the file itself keeps a column from the inputs, by its place.
+    #: Why the file itself keeps a column from the inputs, by its index.
     set_aside: Mapping[int, str] = field(default_factory=dict)

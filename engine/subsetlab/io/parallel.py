@@ -11,7 +11,7 @@ _MOST_THREADS = 8
 _LARGE = 4_000_000
 
 
-def spread(task: Callable[[Item], Outcome], items: Iterable[Item], size: int) -> list[Outcome]:
+def parallel_map(task: Callable[[Item], Outcome], items: Iterable[Item], size: int) -> list[Outcome]:
     """`map`, on threads if the work is large. Items are drawn only a little ahead, so drawing them tracks progress."""
     threads = min(available_threads(), _MOST_THREADS)
     if size < _LARGE or threads == 1:

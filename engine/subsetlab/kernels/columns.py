@@ -6,11 +6,11 @@ from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import kernel
 
 #: Held-out outliers are clipped here, so that their squares stay finite in float32.
-FARTHEST = 1e6
+Z_LIMIT = 1e6
 
 
 @kernel
-def measure(
+def fit_scaling(
     values: Doubles, columns: Ints, rows: Ints, offsets: Ints, means: Doubles, deviations: Doubles, counts: Ints
 ) -> None:
     """Mean and deviation of each numeric column, and the count of each category, over `rows`.
@@ -61,7 +61,7 @@ def standardise(
             mean, deviation = means[index], deviations[index]
             for row in range(len(rows)):
                 score = (taken[row] - mean) / deviation
-                out[index, row] = FARTHEST if score > FARTHEST else -FARTHEST if score < -FARTHEST else score
+                out[index, row] = Z_LIMIT if score > Z_LIMIT else -Z_LIMIT if score < -Z_LIMIT else score
 
 
 @kernel
@@ -77,7 +77,7 @@ def describe_groups(
     for column in range(values.shape[0]):
         nominal = offsets[column + 1] > offsets[column]
         for group in range(len(starts) - 1):
-            size, first, second, pull, pulled = 0.0, 0.0, 0.0, 0.0, 0.0
+            size, first, second, weights, weighted_sum = 0.0, 0.0, 0.0, 0.0, 0.0
             for member in range(starts[group], starts[group + 1]):
                 value, share = np.float64(values[column, rows[member]]), memberships[member]
                 if np.isnan(value):
@@ -88,11 +88,11 @@ def describe_groups(
                 else:
                     first += share * value
                     second += share * value * value
-                    pull += share * share
-                    pulled += share * share * value
+                    weights += share * share
+                    weighted_sum += share * share * value
             centre, variance = 0.0, 1.0
-            if pull > 0:
-                centre = pulled / pull
+            if weights > 0:
+                centre = weighted_sum / weights
                 variance = max((second - 2.0 * centre * first) / size + centre * centre, 0.0)
             sizes[column, group], centres[column, group] = size, centre
             deviations[column, group] = np.sqrt(variance)

@@ -1,7 +1,7 @@
 """Squared distances on a subset: Euclidean on numbers, overlap on categories.
 
-Rows come in tiles, as [tile, column, lane]. Each lane follows one query row, and meets eight candidate rows at a time,
-so that distances never leave the registers.
+Rows come in tiles, as [tile, column, lane]. Each lane holds one query row, which is compared with eight candidate rows
+at a time, so that the running sums stay in registers.
 """
 
 from typing import Any
@@ -10,28 +10,13 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Singles
 from subsetlab.kernels.compiler import helper
-from subsetlab.kernels.vectors import (
-    LANES,
-    add_square,
-    load,
-    load_one,
-    padded,
-    spread,
-    store,
-    where_equal,
-    where_unequal,
-)
+from subsetlab.kernels.vectors import LANES, add_square, load, load_one, splat, store, where_equal, where_unequal
 
 STRIDE = 8
 
 
-def as_tiles(values: Singles) -> Singles:
-    """From [column, row] values, padded with zeros to whole tiles."""
-    return np.ascontiguousarray(padded(values, LANES).reshape(len(values), -1, LANES).transpose(1, 0, 2))
-
-
 @helper
-def room_for(size: int) -> Singles:
+def aligned_empty(size: int) -> Singles:
     spare = np.empty(size + LANES, np.float32)
     start = (-spare.ctypes.data // 4) % LANES  # aligned, so that no vector straddles two cache lines
     return spare[start : start + size]
@@ -58,39 +43,39 @@ def pack(tiles: Singles, masks: Bools, subset: int, nominal: Bools, packed: Sing
 
 
 @helper
-def _numeric_step(total: Any, query: Any, packed: Singles, at: int) -> Any:
-    return add_square(total, query - load_one(packed, at))
-
-
-@helper
-def _nominal_step(total: Any, query: Any, packed: Singles, at: int) -> Any:
-    return where_equal(query, load_one(packed, at), total, total + spread(1))
-
-
-@helper
-def _head_start(own_folds: Any, folds: Singles, row: int) -> Any:
-    """Infinitely far if the candidate is in the query's own fold, or is padding."""
-    return where_unequal(own_folds, load_one(folds, row), spread(0), spread(np.inf))
-
-
-@helper
-def measure(packed: Singles, folds: Singles, own: Any, start: int, first: int, numeric: int, size: int) -> Any:
-    """Squared distances from the tile of queries at row `start` (in the folds `own`) to eight rows from `first`."""
-    queries, candidates = start * size, (first & -LANES) * size + (first & (LANES - 1))
-    a, b = _head_start(own, folds, first), _head_start(own, folds, first + 1)
-    c, d = _head_start(own, folds, first + 2), _head_start(own, folds, first + 3)
-    e, f = _head_start(own, folds, first + 4), _head_start(own, folds, first + 5)
-    g, h = _head_start(own, folds, first + 6), _head_start(own, folds, first + 7)
-    for index in range(numeric):
-        query, at = load(packed, queries + index * LANES), candidates + index * LANES
-        a, b = _numeric_step(a, query, packed, at), _numeric_step(b, query, packed, at + 1)
-        c, d = _numeric_step(c, query, packed, at + 2), _numeric_step(d, query, packed, at + 3)
-        e, f = _numeric_step(e, query, packed, at + 4), _numeric_step(f, query, packed, at + 5)
-        g, h = _numeric_step(g, query, packed, at + 6), _numeric_step(h, query, packed, at + 7)
-    for index in range(numeric, size):
-        query, at = load(packed, queries + index * LANES), candidates + index * LANES
-        a, b = _nominal_step(a, query, packed, at), _nominal_step(b, query, packed, at + 1)
-        c, d = _nominal_step(c, query, packed, at + 2), _nominal_step(d, query, packed, at + 3)
-        e, f = _nominal_step(e, query, packed, at + 4), _nominal_step(f, query, packed, at + 5)
-        g, h = _nominal_step(g, query, packed, at + 6), _nominal_step(h, query, packed, at + 7)
+def update_eight(step: Any, totals: Any, query: Any, values: Singles, at: int, stride: int) -> Any:
+    """`step(total, query, value)` for each of eight totals, on the values that lie `stride` apart from `at`."""
+    a, b, c, d, e, f, g, h = totals
+    a, b = step(a, query, load_one(values, at)), step(b, query, load_one(values, at + stride))
+    c, d = step(c, query, load_one(values, at + 2 * stride)), step(d, query, load_one(values, at + 3 * stride))
+    e, f = step(e, query, load_one(values, at + 4 * stride)), step(f, query, load_one(values, at + 5 * stride))
+    g, h = step(g, query, load_one(values, at + 6 * stride)), step(h, query, load_one(values, at + 7 * stride))
     return a, b, c, d, e, f, g, h
+
+
+@helper
+def _numeric_step(total: Any, query: Any, value: Any) -> Any:
+    return add_square(total, query - value)
+
+
+@helper
+def _nominal_step(total: Any, query: Any, value: Any) -> Any:
+    return where_equal(query, value, total, total + splat(1))
+
+
+@helper
+def _exclude_own_fold(total: Any, own: Any, fold: Any) -> Any:
+    """Infinitely far if the candidate is in the query's own fold, or is padding."""
+    return where_unequal(own, fold, total, splat(np.inf))
+
+
+@helper
+def measure_eight(packed: Singles, folds: Singles, own: Any, start: int, first: int, numeric: int, size: int) -> Any:
+    """Squared distances from the tile of queries at row `start`, in the folds `own`, to eight rows from `first`."""
+    queries, candidates, zero = start * size, (first & -LANES) * size + (first & (LANES - 1)), splat(0)
+    totals = update_eight(_exclude_own_fold, (zero, zero, zero, zero, zero, zero, zero, zero), own, folds, first, 1)
+    for at in range(0, numeric * LANES, LANES):
+        totals = update_eight(_numeric_step, totals, load(packed, queries + at), packed, candidates + at, 1)
+    for at in range(numeric * LANES, size * LANES, LANES):
+        totals = update_eight(_nominal_step, totals, load(packed, queries + at), packed, candidates + at, 1)
+    return totals

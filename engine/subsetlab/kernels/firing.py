@@ -1,7 +1,7 @@
 """Classifiers whose log score is a sum of one term per column: the fuzzy rules and naive Bayes.
 
 Every term is tabulated once as [block, column, rule, row in block]. A subset then costs one masked sum and an
-arg-max. Terms are stored relative to rule 0, which changes no winner and halves the work for two classes.
+arg-max. Terms are stored relative to rule 0, which changes no prediction and halves the work for two classes.
 """
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
 from subsetlab.kernels.subsets import list_columns
-from subsetlab.kernels.vectors import LANES, load, spread, store, where_less
+from subsetlab.kernels.vectors import LANES, load, splat, store, where_less
 
 BLOCK = 4 * LANES
 
@@ -61,7 +61,7 @@ def _sum_terms(table: Singles, priors: Singles, block: int, columns: Ints, first
 
 
 @helper
-def _pool_rules(sums: Singles, class_starts: Ints) -> None:
+def _log_sum_exp(sums: Singles, class_starts: Ints) -> None:
     """Replace row c of `sums` with the log of the summed firing of class c's rules."""
     for label in range(len(class_starts) - 1):
         for row in range(BLOCK):
@@ -73,36 +73,36 @@ def _pool_rules(sums: Singles, class_starts: Ints) -> None:
 
 
 @helper
-def _pick_winners(sums: Singles, classes: int, winners: Singles) -> None:
+def _predict_classes(sums: Singles, classes: int, predicted: Singles) -> None:
     for lane in range(0, BLOCK, LANES):
-        best, winner = load(sums, lane), spread(0)
+        best, winner = load(sums, lane), splat(0)
         for label in range(1, classes):
-            rival = load(sums, label * BLOCK + lane)
-            winner = where_less(best, rival, spread(label), winner)
-            best = where_less(best, rival, rival, best)
-        store(winners, lane, winner)
+            other = load(sums, label * BLOCK + lane)
+            winner = where_less(best, other, splat(label), winner)
+            best = where_less(best, other, other, best)
+        store(predicted, lane, winner)
 
 
 @helper
-def _closeness(sums: Singles, classes: int, row: int, winner: int, label: int) -> float:
+def _negative_brier(sums: Singles, classes: int, row: int, winner: int, label: int) -> float:
     total, squares, own = 0.0, 0.0, 0.0
-    for rival in range(classes):
-        odds = np.exp(np.float64(sums[rival, row] - sums[winner, row]))
+    for other in range(classes):
+        odds = np.exp(np.float64(sums[other, row] - sums[winner, row]))
         total += odds
         squares += odds * odds
-        own += odds * (rival == label)
+        own += odds * (other == label)
     return 2.0 * own / total - squares / total**2
 
 
 @kernel
-def count_hits(
-    table: Singles, priors: Singles, class_starts: Ints, labels: Singles, credits: Ints,
-    masks: Bools, hits: Ints, negative_brier: Doubles,
+def count_correct(
+    table: Singles, priors: Singles, class_starts: Ints, labels: Singles, weights: Ints,
+    masks: Bools, correct: Ints, negative_brier: Doubles,
 ) -> None:  # fmt: skip
-    """Add up, for each subset, the credits of the rows that it classifies correctly.
+    """Add up, for each subset, the weights of the rows that it classifies correctly.
 
     Priors are [block, rule, row]; class c owns the rules from class_starts[c]. Unless it is empty, `negative_brier`
-    gets one minus the Brier score of each [subset, row].
+    gets the negative Brier loss of each [subset, row], plus 1.
     """
     subsets, width = masks.shape
     classes = len(class_starts) - 1
@@ -111,21 +111,21 @@ def count_hits(
     starts[0] = 0
     for subset in range(subsets):
         starts[subset + 1] = starts[subset] + list_columns(masks, subset, True, columns[starts[subset] :])
-        hits[subset] = 0
+        correct[subset] = 0
     sums = np.empty((priors.shape[1], BLOCK), np.float32)
-    winners = np.empty(BLOCK, np.float32)
+    predicted = np.empty(BLOCK, np.float32)
     for block in range(table.shape[0]):  # outermost, so that a block stays in cache for the whole population
         first = np.uint64(block * BLOCK)  # unsigned indices skip the check for negative ones
         count = np.uint64(min(BLOCK, len(labels) - block * BLOCK))
         for subset in range(subsets):
             _sum_terms(table, priors, block, columns, starts[subset], starts[subset + 1], sums)
             if priors.shape[1] > classes:
-                _pool_rules(sums, class_starts)
-            _pick_winners(sums, classes, winners)
-            earned = 0
+                _log_sum_exp(sums, class_starts)
+            _predict_classes(sums, classes, predicted)
+            total = 0
             for row in range(count):
-                earned += credits[first + row] * (winners[row] == labels[first + row])
-            hits[subset] += earned
+                total += weights[first + row] * (predicted[row] == labels[first + row])
+            correct[subset] += total
             for row in range(count if negative_brier.size else np.uint64(0)):
                 label = int(labels[first + row])
-                negative_brier[subset, first + row] = _closeness(sums, classes, row, int(winners[row]), label)
+                negative_brier[subset, first + row] = _negative_brier(sums, classes, row, int(predicted[row]), label)

@@ -1,18 +1,18 @@
-"""Gini trees, over columns reduced to at most 256 ordered bins."""
+"""CART trees with the Gini criterion and histogram splits, on columns reduced to at most 256 ordered bins."""
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState, Singles
-from subsetlab.kernels.bits import lowest_bit
 from subsetlab.kernels.compiler import helper, kernel
 from subsetlab.kernels.rng import below, uniform
+from subsetlab.kernels.vectors import trailing_zeros
 
 BINS = 256
 _WORDS = BINS // 64
 
 
 @helper
-def _place_edges(ordered: Singles, column: int, most: int, edges: Singles) -> None:
+def _quantile_edges(ordered: Singles, column: int, most: int, edges: Singles) -> None:
     present, distinct = 0, 0
     for row in range(ordered.shape[1]):
         present += not np.isnan(ordered[column, row])
@@ -32,7 +32,7 @@ def _place_edges(ordered: Singles, column: int, most: int, edges: Singles) -> No
 
 
 @helper
-def _look_up(edges: Singles, values: Singles, column: int, bins: Bytes) -> None:
+def _assign_bins(edges: Singles, values: Singles, column: int, bins: Bytes) -> None:
     for row in range(values.shape[1]):
         value, passed, step = values[column, row], 0, BINS // 2
         while step:
@@ -51,18 +51,18 @@ def bin_columns(
     """
     edges = np.empty(BINS, np.float32)
     for column in range(values.shape[0]):
-        _place_edges(ordered, column, most[column], edges)
-        _look_up(edges, values, column, bins)
-        _look_up(edges, queries, column, query_bins)
+        _quantile_edges(ordered, column, most[column], edges)
+        _assign_bins(edges, values, column, bins)
+        _assign_bins(edges, queries, column, query_bins)
 
 
 @helper
 def _order_categories(
-    bins: Bytes, query_bins: Bytes, column: int, labels: Ints, rows: Ints, count: int, pulls: Doubles, tally: Doubles
+    bins: Bytes, query_bins: Bytes, column: int, labels: Ints, rows: Ints, count: int, scores: Doubles, table: Doubles
 ) -> None:
-    """Renumber a nominal column's bins by the mean pull of the classes in the first `count` of `rows`.
+    """Renumber a nominal column's bins by target encoding: the mean class score in the first `count` of `rows`.
 
-    Categories that favour the same classes then lie side by side, where one cut parts them from the others.
+    Categories that favour the same classes then lie side by side, where one split separates them from the others.
     """
     last, overall = 0, 0.0
     for row in range(len(labels)):
@@ -70,28 +70,28 @@ def _order_categories(
     for row in range(query_bins.shape[1]):
         last = max(last, query_bins[column, row])
     for slot in range(last + 1):
-        tally[0, slot], tally[1, slot] = 0.0, 1.0
+        table[0, slot], table[1, slot] = 0.0, 1.0
     for index in range(count):
-        overall += pulls[labels[rows[index]]] / count
+        overall += scores[labels[rows[index]]] / count
     for index in range(count):
-        tally[0, bins[column, rows[index]]] += pulls[labels[rows[index]]] - overall
-        tally[1, bins[column, rows[index]]] += 1.0
+        table[0, bins[column, rows[index]]] += scores[labels[rows[index]]] - overall
+        table[1, bins[column, rows[index]]] += 1.0
     for slot in range(last + 1):
-        tally[0, slot] /= tally[1, slot]
+        table[0, slot] /= table[1, slot]
     for slot in range(last + 1):
         rank = 0
         for other in range(last + 1):
-            rank += (tally[0, other] < tally[0, slot]) | ((tally[0, other] == tally[0, slot]) & (other < slot))
-        tally[1, slot] = rank
+            rank += (table[0, other] < table[0, slot]) | ((table[0, other] == table[0, slot]) & (other < slot))
+        table[1, slot] = rank
     for row in range(len(labels)):
-        bins[column, row] = tally[1, bins[column, row]]
+        bins[column, row] = table[1, bins[column, row]]
     for row in range(query_bins.shape[1]):
-        query_bins[column, row] = tally[1, query_bins[column, row]]
+        query_bins[column, row] = table[1, query_bins[column, row]]
 
 
 @helper
-def _best_cut(
-    bins: Bytes, column: int, rows: Ints, start: int, end: int, kinds: Ints, weights: Doubles,
+def _best_split(
+    bins: Bytes, column: int, rows: Ints, start: int, end: int, recoded: Ints, weights: Doubles,
     totals: Doubles, present: int, histogram: Doubles, occupied: Ints, left: Doubles,
 ) -> tuple[float, int]:  # fmt: skip
     """The purest split of a node on one column, as (Σ weight²/size over both sides, last bin on the left).
@@ -100,29 +100,29 @@ def _best_cut(
     """
     for index in range(np.uint64(start), np.uint64(end)):  # unsigned indices skip the check for negative ones
         slot = np.int64(bins[column, np.uint64(rows[index])])
-        histogram[np.uint64(slot * present + kinds[index])] += weights[index]
+        histogram[np.uint64(slot * present + recoded[index])] += weights[index]
         occupied[np.uint64(slot >> 6)] |= 1 << (slot & 63)
     size = 0.0
-    for kind in range(present):
-        left[kind] = 0.0
-        size += totals[kind]
+    for code in range(present):
+        left[code] = 0.0
+        size += totals[code]
     best, cut, previous = -1.0, 0, -1
     left_size, purity = 0.0, 0.0
     for word in range(_WORDS):
         bits, occupied[word] = occupied[word], 0
         while bits:
-            slot = 64 * word + lowest_bit(bits)
+            slot = 64 * word + trailing_zeros(bits)
             bits &= bits - 1
             if previous >= 0 and purity > best:
                 best, cut = purity, (previous + slot - 1) // 2
             left_squares, right_squares = 0.0, 0.0
-            for kind in range(present):
-                cell = np.uint64(slot * present + kind)
+            for code in range(present):
+                cell = np.uint64(slot * present + code)
                 left_size += histogram[cell]
-                left[kind] += histogram[cell]
+                left[code] += histogram[cell]
                 histogram[cell] = 0.0
-                left_squares += left[kind] ** 2
-                right_squares += (totals[kind] - left[kind]) ** 2
+                left_squares += left[code] ** 2
+                right_squares += (totals[code] - left[code]) ** 2
             purity = left_squares / left_size + right_squares / (size - left_size)
             previous = slot
     return best, cut
@@ -140,7 +140,7 @@ def _partition(bins: Bytes, column: int, cut: int, rows: Ints, start: int, end: 
 
 @helper
 def _add_votes(
-    votes: Doubles, level: int, rows: Ints, start: int, end: int, ballot: Doubles, present: int, only: int
+    votes: Doubles, level: int, rows: Ints, start: int, end: int, shares: Doubles, present: int, only: int
 ) -> None:
     """Add a node's class shares to each of its rows. A node of one class, as most leaves are, votes for `only`."""
     for index in range(np.uint64(start), np.uint64(end)):
@@ -148,37 +148,37 @@ def _add_votes(
         if present == 1:
             votes[level, row, only] += 1.0
         else:
-            for label in range(len(ballot)):
-                votes[level, row, label] += ballot[label]
+            for label in range(len(shares)):
+                votes[level, row, label] += shares[label]
 
 
 @kernel
 def grow_trees(
     bins: Bytes, unordered: Bools, labels: Ints, class_weights: Doubles, allowed: Bools, randomised: bool,
-    deepest: int, leaf_sizes: Ints, state: RandomState, query_bins: Bytes,
+    max_depth: int, leaf_sizes: Ints, state: RandomState, query_bins: Bytes,
     votes: Doubles, oob_votes: Doubles, importance: Doubles,
 ) -> None:  # fmt: skip
-    """Grow trees of at most `deepest` levels, and add up each column's Gini gain.
+    """Grow trees of at most `max_depth` levels, and add up each column's Gini gain.
 
     `allowed` is [tree, column], and allows all if it has no columns. A `randomised` tree learns from a bootstrap
     sample and tries the square root of its columns at each split; any other takes every row and tries every column.
     The bins of `unordered` columns are renumbered in place, for each tree.
 
-    A tree votes once for each of the falling `leaf_sizes`, as if it had not split nodes of at most that many rows.
+    A tree votes once for each of the descending `leaf_sizes`, as if it had not split nodes of at most that many rows.
     `votes` is [leaf size, query, class], and `oob_votes` the same for the training rows that the tree did not draw,
     unless it is empty.
     """
     width, count = bins.shape
     classes, queries = len(class_weights), query_bins.shape[1]
-    draws, rows, kinds = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
-    order, kind_of, occupied = np.empty(width, np.int64), np.empty(classes, np.int64), np.zeros(_WORDS, np.int64)
+    draws, rows, recoded = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
+    order, code_of, occupied = np.empty(width, np.int64), np.empty(classes, np.int64), np.zeros(_WORDS, np.int64)
     weights, totals, left = np.empty(count, np.float64), np.empty(classes, np.float64), np.empty(classes, np.float64)
     histogram = np.zeros(BINS * classes, np.float64)
-    # Queries and spare rows go down the tree as it grows, so no tree is stored. A node is its three spans of rows,
-    # how many of the leaf sizes have voted above it, and its depth.
+    # Queries and out-of-bag rows go down the tree as it grows, so no tree is stored. A node is its three spans of
+    # rows, how many of the leaf sizes have voted above it, and its depth.
     query_rows, oob_rows = np.empty(queries, np.int64), np.empty(count, np.int64)
-    ballot, pulls = np.empty(classes, np.float64), np.empty(classes, np.float64)
-    tally, ordered_for = np.empty((2, BINS), np.float64), np.empty(width, np.int64)
+    shares, scores = np.empty(classes, np.float64), np.empty(classes, np.float64)
+    table, ordered_for = np.empty((2, BINS), np.float64), np.empty(width, np.int64)
     for column in range(width):
         order[column], ordered_for[column] = column, -1
     for query in range(queries):
@@ -189,9 +189,9 @@ def grow_trees(
         for column in range(width if allowed.size else 0):
             order[usable] = column
             usable += allowed[tree, column]
-        tried = int(np.sqrt(usable)) if randomised else usable
+        max_tried = int(np.sqrt(usable)) if randomised else usable
         for label in range(classes):
-            pulls[label] = uniform(state)
+            scores[label] = uniform(state)
         for row in range(count):
             draws[row] = 0
         for row in range(count):
@@ -200,53 +200,53 @@ def grow_trees(
         for row in range(count):
             rows[drawn] = oob_rows[row - drawn] = row
             drawn += draws[row] > 0
-        # Categories are ordered on rows that do not then judge the order: the drawn ones if the spare ones vote, and
-        # else the spare ones. Otherwise a column of many categories would seem to matter, even if it were noise.
-        guides, guide_count = (rows, drawn) if oob_votes.size or drawn == count else (oob_rows, count - drawn)
+        # Categories are ordered on the in-bag rows if the out-of-bag rows are to be predicted, and else on the
+        # out-of-bag rows. Ordered and assessed on the same rows, a noise column of many categories would seem useful.
+        sort_rows, sort_count = (rows, drawn) if oob_votes.size or drawn == count else (oob_rows, count - drawn)
         pending = [(0, drawn, 0, count - drawn if oob_votes.size else 0, 0, queries, 0, 0)]
         while pending:
-            start, end, spare_start, spare_end, query_start, query_end, level, depth = pending.pop()
+            start, end, oob_start, oob_end, query_start, query_end, level, depth = pending.pop()
 
             # Classes are renumbered within the node: deep nodes hold few, and their histograms stay small.
             for label in range(classes):
-                kind_of[label] = -1
+                code_of[label] = -1
             present, size = 0, 0.0
             for index in range(start, end):
                 label = labels[rows[index]]
-                if kind_of[label] < 0:
-                    kind_of[label], totals[present] = present, 0.0
+                if code_of[label] < 0:
+                    code_of[label], totals[present] = present, 0.0
                     present += 1
-                kinds[index], weights[index] = kind_of[label], draws[rows[index]] * class_weights[label]
-                totals[kinds[index]] += weights[index]
+                recoded[index], weights[index] = code_of[label], draws[rows[index]] * class_weights[label]
+                totals[recoded[index]] += weights[index]
                 size += weights[index]
 
-            best, column, cut, looked = -1.0, -1, 0, 0
-            while present > 1 and depth < deepest and looked < usable and (looked < tried or column < 0):
-                pick = looked + below(state, usable - looked)
-                order[looked], order[pick] = order[pick], order[looked]
-                if unordered[order[looked]] and ordered_for[order[looked]] != tree:
-                    _order_categories(bins, query_bins, order[looked], labels, guides, guide_count, pulls, tally)
-                    ordered_for[order[looked]] = tree
-                purity, its_cut = _best_cut(
-                    bins, order[looked], rows, start, end, kinds, weights, totals, present, histogram, occupied, left
+            best, column, cut, tried = -1.0, -1, 0, 0
+            while present > 1 and depth < max_depth and tried < usable and (tried < max_tried or column < 0):
+                pick = tried + below(state, usable - tried)
+                order[tried], order[pick] = order[pick], order[tried]
+                if unordered[order[tried]] and ordered_for[order[tried]] != tree:
+                    _order_categories(bins, query_bins, order[tried], labels, sort_rows, sort_count, scores, table)
+                    ordered_for[order[tried]] = tree
+                purity, its_cut = _best_split(
+                    bins, order[tried], rows, start, end, recoded, weights, totals, present, histogram, occupied, left
                 )
                 if purity > best:
-                    best, column, cut = purity, order[looked], its_cut
-                looked += 1
+                    best, column, cut = purity, order[tried], its_cut
+                tried += 1
 
             while level < len(leaf_sizes) and (column < 0 or end - start <= leaf_sizes[level]):
                 for label in range(classes):
-                    ballot[label] = totals[kind_of[label]] / size if kind_of[label] >= 0 else 0.0
-                _add_votes(votes, level, query_rows, query_start, query_end, ballot, present, labels[rows[start]])
-                _add_votes(oob_votes, level, oob_rows, spare_start, spare_end, ballot, present, labels[rows[start]])
+                    shares[label] = totals[code_of[label]] / size if code_of[label] >= 0 else 0.0
+                _add_votes(votes, level, query_rows, query_start, query_end, shares, present, labels[rows[start]])
+                _add_votes(oob_votes, level, oob_rows, oob_start, oob_end, shares, present, labels[rows[start]])
                 level += 1
             if column < 0:
                 continue
-            for kind in range(present):
-                best -= totals[kind] ** 2 / size
+            for code in range(present):
+                best -= totals[code] ** 2 / size
             importance[column] += best
             middle = _partition(bins, column, cut, rows, start, end)
-            spare_middle = _partition(bins, column, cut, oob_rows, spare_start, spare_end)
+            oob_middle = _partition(bins, column, cut, oob_rows, oob_start, oob_end)
             query_middle = _partition(query_bins, column, cut, query_rows, query_start, query_end)
-            pending.append((start, middle, spare_start, spare_middle, query_start, query_middle, level, depth + 1))
-            pending.append((middle, end, spare_middle, spare_end, query_middle, query_end, level, depth + 1))
+            pending.append((start, middle, oob_start, oob_middle, query_start, query_middle, level, depth + 1))
+            pending.append((middle, end, oob_middle, oob_end, query_middle, query_end, level, depth + 1))

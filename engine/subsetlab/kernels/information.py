@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subsetlab.arrays import Doubles, Ints, Singles
-from subsetlab.kernels.bits import count_ones
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.vectors import popcount
 
 Codes = NDArray[np.uint16]
 
@@ -53,7 +53,7 @@ def _count_classes(runs: Ints, lengths: Ints, start: int, end: int, counts: Ints
 
 @helper
 def _accepted_cut(runs: Ints, lengths: Ints, start: int, end: int, left: Ints, right: Ints, count_logs: Doubles) -> int:
-    """The first run after the cut that leaves the least entropy, or 0 if the cut does not pay for its description."""
+    """The first run after the cut that leaves the least entropy, or 0 if the cut fails the MDL criterion."""
     _count_classes(runs, lengths, 0, 0, left)
     _count_classes(runs, lengths, start, end, right)
     rows, classes, logs = _describe(right, count_logs)
@@ -102,7 +102,7 @@ def discretise(
 
         for row in range(rows):
             codes[column, row] = 0
-        # Intervals are cut leftmost first; `ends` is the stack of the ends of those that wait.
+        # Intervals are cut leftmost first; `ends` is the stack of the ends of those still to be cut.
         start, waiting, cuts, ends[0] = 0, int(count > 0), 0, count
         while waiting:
             cut = _accepted_cut(runs, lengths, start, ends[waiting - 1], left, right, count_logs)
@@ -142,7 +142,7 @@ def _logs_by_bit_sets(bit_sets: Ints, starts: Ints, first: int, second: int, cou
         for other in range(np.uint64(starts[second]), np.uint64(starts[second + 1])):
             count = 0
             for word in range(bit_sets.shape[1]):
-                count += count_ones(bit_sets[one, word] & bit_sets[other, word])
+                count += popcount(bit_sets[one, word] & bit_sets[other, word])
             logs += count_logs[np.uint64(count)]
     return logs
 

@@ -6,48 +6,38 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.distances import STRIDE, measure, pack, room_for
-from subsetlab.kernels.vectors import (
-    LANES,
-    bits_less,
-    load,
-    load_one,
-    spread,
-    store,
-    transpose,
-    where_equal,
-    where_less,
-)
+from subsetlab.kernels.distances import STRIDE, aligned_empty, measure_eight, pack
+from subsetlab.kernels.vectors import LANES, bits_less, load, load_one, splat, store, transpose, where_equal, where_less
 
 
 @helper
-def smaller(left: Any, right: Any) -> Any:
+def minimum(left: Any, right: Any) -> Any:
     return where_less(left, right, left, right)
 
 
 @helper
-def _sift(distance: Any, moving: Any, held: Any) -> Any:
-    """One place of a sorted list meets one candidate. Both are (distance, label); returns them, swapped where due.
+def _compare_swap(distance: Any, moving: Any, held: Any) -> Any:
+    """One step of insertion into a sorted list. Returns the two (distance, label) pairs, with the nearer one held.
 
     `moving` is the candidate or what it has displaced. Comparing the candidate's own `distance` keeps the earlier
     row ahead among equals.
     """
     return (
         (where_less(moving[0], held[0], held[0], moving[0]), where_less(distance, held[0], held[1], moving[1])),
-        (smaller(moving[0], held[0]), where_less(distance, held[0], moving[1], held[1])),
+        (minimum(moving[0], held[0]), where_less(distance, held[0], moving[1], held[1])),
     )
 
 
 @helper
 def insert_nearest(
-    distances: Any, labels: Singles, first: int, nearest: Singles, votes: Singles, begin: int, end: int
+    distances: Any, labels: Singles, first: int, nearest: Singles, top_labels: Singles, begin: int, end: int
 ) -> None:
     """Put eight candidates into each lane's sorted list, which lies from `begin` to `end`.
 
     Branches would be mispredicted, so there is only one.
     """
     a, b, c, d, e, f, g, h = distances
-    closest = smaller(smaller(smaller(a, b), smaller(c, d)), smaller(smaller(e, f), smaller(g, h)))
+    closest = minimum(minimum(minimum(a, b), minimum(c, d)), minimum(minimum(e, f), minimum(g, h)))
     if not bits_less(closest, load(nearest, end - LANES)):
         return
     s, t = (a, load_one(labels, first)), (b, load_one(labels, first + 1))
@@ -55,17 +45,17 @@ def insert_nearest(
     w, x = (e, load_one(labels, first + 4)), (f, load_one(labels, first + 5))
     y, z = (g, load_one(labels, first + 6)), (h, load_one(labels, first + 7))
     for at in range(begin, end, LANES):
-        held = load(nearest, at), load(votes, at)
-        s, held = _sift(a, s, held)
-        t, held = _sift(b, t, held)
-        u, held = _sift(c, u, held)
-        v, held = _sift(d, v, held)
-        w, held = _sift(e, w, held)
-        x, held = _sift(f, x, held)
-        y, held = _sift(g, y, held)
-        z, held = _sift(h, z, held)
+        held = load(nearest, at), load(top_labels, at)
+        s, held = _compare_swap(a, s, held)
+        t, held = _compare_swap(b, t, held)
+        u, held = _compare_swap(c, u, held)
+        v, held = _compare_swap(d, v, held)
+        w, held = _compare_swap(e, w, held)
+        x, held = _compare_swap(f, x, held)
+        y, held = _compare_swap(g, y, held)
+        z, held = _compare_swap(h, z, held)
         store(nearest, at, held[0])
-        store(votes, at, held[1])
+        store(top_labels, at, held[1])
 
 
 @helper
@@ -85,67 +75,67 @@ def _load_eight(square: Singles, row: int) -> Any:
 
 
 @helper
-def _elect(votes: Singles, winners: Singles) -> None:
-    """The commonest label in each lane; on a tie, the one with the nearer row. Unfilled places hold NaN."""
-    most, winner = spread(0), spread(-1)
-    for at in range(0, votes.size, LANES):
-        label, count = load(votes, at), spread(0)
-        for other in range(at, votes.size, LANES):
-            count = where_equal(label, load(votes, other), count + spread(1), count)
+def _majority_vote(top_labels: Singles, predicted: Singles) -> None:
+    """The commonest label in each lane; on a tie, the one with the nearer row. Unfilled entries hold NaN."""
+    most, winner = splat(0), splat(-1)
+    for at in range(0, top_labels.size, LANES):
+        label, count = load(top_labels, at), splat(0)
+        for other in range(at, top_labels.size, LANES):
+            count = where_equal(label, load(top_labels, other), count + splat(1), count)
         winner = where_less(most, count, label, winner)
         most = where_less(most, count, count, most)
-    store(winners, 0, winner)
+    store(predicted, 0, winner)
 
 
 @helper
-def _closeness(votes: Singles, lane: int, label: float) -> float:
-    cast, own, agreements = 0, 0, 0
-    for at in range(lane, votes.size, LANES):
-        cast += votes[at] >= 0
-        own += votes[at] == label
-        for other in range(lane, votes.size, LANES):
-            agreements += votes[at] == votes[other]
-    return 2.0 * own / cast - agreements / cast**2
+def _negative_brier(top_labels: Singles, lane: int, label: float) -> float:
+    count, own, agreements = 0, 0, 0
+    for at in range(lane, top_labels.size, LANES):
+        count += top_labels[at] >= 0
+        own += top_labels[at] == label
+        for other in range(lane, top_labels.size, LANES):
+            agreements += top_labels[at] == top_labels[other]
+    return 2.0 * own / count - agreements / count**2
 
 
 @kernel
-def count_hits(
-    tiles: Singles, nominal: Bools, folds: Singles, labels: Singles, credits: Ints, neighbours: int,
-    masks: Bools, hits: Ints, negative_brier: Doubles,
+def count_correct(
+    tiles: Singles, nominal: Bools, folds: Singles, labels: Singles, weights: Ints, neighbours: int,
+    masks: Bools, correct: Ints, negative_brier: Doubles,
 ) -> None:  # fmt: skip
-    """Add up, for each subset, the credits of the rows that their neighbours in other folds classify correctly.
+    """Add up, for each subset, the weights of the rows that their neighbours in other folds classify correctly.
 
-    `folds` and `labels` are padded to whole tiles with NaN. Unless it is empty, `negative_brier` gets one minus the
-    Brier score of each [subset, row].
+    `folds` and `labels` are padded to whole tiles with NaN. Unless it is empty, `negative_brier` gets the negative
+    Brier loss of each [subset, row], plus 1.
     """
-    rows = len(credits)
-    packed, square = room_for(tiles.size), room_for(LANES * LANES)
-    nearest, votes = room_for(len(folds) * neighbours), room_for(len(folds) * neighbours)
-    winners = np.empty(LANES, np.float32)
+    rows = len(weights)
+    packed, square = aligned_empty(tiles.size), aligned_empty(LANES * LANES)
+    nearest, top_labels = aligned_empty(len(folds) * neighbours), aligned_empty(len(folds) * neighbours)
+    predicted = np.empty(LANES, np.float32)
     for subset in range(masks.shape[0]):
         numeric, size = pack(tiles, masks, subset, nominal, packed)
-        hits[subset] = 0
+        correct[subset] = 0
         for at in range(0, len(folds) * neighbours, LANES):
-            store(nearest, at, spread(np.inf))
-            store(votes, at, spread(np.nan))
-        # Each pair of tiles is measured once, and serves both. Every row still meets its candidates in their order.
+            store(nearest, at, splat(np.inf))
+            store(top_labels, at, splat(np.nan))
+        # Distances are symmetric, so each pair of tiles is measured once. Candidates still arrive in row order.
         for start in range(0, rows, LANES):
             for other in range(start, rows, LANES):
                 if folds[start] == folds[min(other + LANES, rows) - 1]:
                     continue
                 for row in range(0, LANES, STRIDE):
-                    distances = measure(packed, folds, load(folds, start), start, other + row, numeric, size)
+                    distances = measure_eight(packed, folds, load(folds, start), start, other + row, numeric, size)
                     _store_eight(square, row, distances)
                     begin, end = start * neighbours, (start + LANES) * neighbours
-                    insert_nearest(distances, labels, other + row, nearest, votes, begin, end)
+                    insert_nearest(distances, labels, other + row, nearest, top_labels, begin, end)
                 if other > start:
                     transpose(square)
                     begin, end = other * neighbours, (other + LANES) * neighbours
                     for row in range(0, LANES, STRIDE):
-                        insert_nearest(_load_eight(square, row), labels, start + row, nearest, votes, begin, end)
-            ballots = votes[start * neighbours : (start + LANES) * neighbours]
-            _elect(ballots, winners)
+                        insert_nearest(_load_eight(square, row), labels, start + row, nearest, top_labels, begin, end)
+            tile_labels = top_labels[start * neighbours : (start + LANES) * neighbours]
+            _majority_vote(tile_labels, predicted)
             for row in range(start, min(start + LANES, rows)):
-                hits[subset] += credits[row] * (winners[row - start] == labels[row])
+                correct[subset] += weights[row] * (predicted[row - start] == labels[row])
                 if negative_brier.size:
-                    negative_brier[subset, row] = _closeness(ballots, row - start, labels[row])
+                    negative_brier[subset, row] = _negative_brier(tile_labels, row - start, labels[row])

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from subsetlab.arrays import Ints, Singles
-from subsetlab.kernels.bits import count_ones
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.vectors import LANES, add_square, bits_less, load, load_one, spread
+from subsetlab.kernels.vectors import LANES, add_square, bits_less, load, load_one, popcount, splat
 
 WORD = 64
 # Words of each relation that are worked on at once, and the relations whose pieces stay in the cache meanwhile.
@@ -22,16 +21,16 @@ def words_for(rows: int) -> int:
 
 
 @kernel
-def relate(values: Singles, rows: int, reach: float, relations: Ints) -> None:
-    """Set the bit of each pair whose squared difference is below `reach`. Columns are padded to whole words."""
-    limit = spread(reach)
+def relate(values: Singles, rows: int, squared_radius: float, relations: Ints) -> None:
+    """Set the bit of each pair that is within the radius. Columns are padded to whole words."""
+    limit = splat(squared_radius)
     for column in range(values.shape[0]):
         origin, word = column * values.shape[1], np.uint64(0)
         for first in range(0, rows, WORD):
             for row in range(first + 1, rows):
                 own, bits = load_one(values, origin + row), 0
                 for lane in range(0, WORD, LANES):
-                    bits |= bits_less(add_square(spread(0), load(values, origin + first + lane) - own), limit) << lane
+                    bits |= bits_less(add_square(splat(0), load(values, origin + first + lane) - own), limit) << lane
                 relations[column, word] = bits if row - first >= WORD else bits & ((1 << (row - first)) - 1)
                 word += np.uint64(1)
 
@@ -41,10 +40,10 @@ def _shared_by_four(relations: Ints, a: int, b: int, c: int, d: int, other: int,
     w, x, y, z = 0, 0, 0, 0
     for word in range(np.uint64(start), np.uint64(end)):  # unsigned indices let the loop be vectorised
         bits = relations[other, word]
-        w += count_ones(bits & relations[a, word])
-        x += count_ones(bits & relations[b, word])
-        y += count_ones(bits & relations[c, word])
-        z += count_ones(bits & relations[d, word])
+        w += popcount(bits & relations[a, word])
+        x += popcount(bits & relations[b, word])
+        y += popcount(bits & relations[c, word])
+        z += popcount(bits & relations[d, word])
     return w, x, y, z
 
 
@@ -66,9 +65,9 @@ def count_shared(relations: Ints, first: int, end: int, counts: NDArray[np.int32
 def count_within(relations: Ints, columns: Ints, outer: Ints, classes: Ints, counts: Ints) -> None:
     """For each column: the pairs of `outer` that it relates too, and how many of those `classes` relates."""
     for index in range(len(columns)):
-        related, alike = 0, 0
+        related, same_class = 0, 0
         for word in range(len(outer)):
             bits = relations[columns[index], word] & outer[word]
-            related += count_ones(bits)
-            alike += count_ones(bits & classes[word])
-        counts[0, index], counts[1, index] = related, alike
+            related += popcount(bits)
+            same_class += popcount(bits & classes[word])
+        counts[0, index], counts[1, index] = related, same_class

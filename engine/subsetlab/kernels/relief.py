@@ -1,7 +1,7 @@
 """ReliefF: how much more each column differs between near rows of other classes than between near rows of one.
 
 Points are [row, column]: numbers scaled to [0, 1] first, then category codes, then zeros up to a whole vector. Rows are
-sorted by class, and each class is padded to whole vectors. As in `neighbours`, each lane follows one query row.
+sorted by class, and each class is padded to whole vectors. As in `neighbours`, each lane holds one query row.
 """
 
 from typing import Any
@@ -10,52 +10,45 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.distances import room_for
-from subsetlab.kernels.neighbours import insert_nearest, smaller
-from subsetlab.kernels.vectors import LANES, load, load_one, spread, store, where_equal, where_less
+from subsetlab.kernels.distances import aligned_empty, update_eight
+from subsetlab.kernels.neighbours import insert_nearest, minimum
+from subsetlab.kernels.vectors import LANES, load, load_one, splat, store, where_equal, where_less
 
 
 @helper
-def _numeric_step(total: Any, query: Any, points: Singles, at: int) -> Any:
-    return total - smaller(query, load_one(points, at))
+def _numeric_step(total: Any, query: Any, value: Any) -> Any:
+    return total - minimum(query, value)
 
 
 @helper
-def _nominal_step(total: Any, query: Any, points: Singles, at: int) -> Any:
-    return where_equal(query, load_one(points, at), total, total + spread(0.5))
+def _nominal_step(total: Any, query: Any, value: Any) -> Any:
+    return where_equal(query, value, total, total + splat(0.5))
 
 
 @helper
-def _head_start(own: Any, numbers: Singles, halves: Singles, row: int) -> Any:
-    return where_equal(own, load_one(numbers, row), spread(np.inf), load_one(halves, row))
+def _start_value(own: Any, row_ids: Singles, half_sums: Singles, row: int) -> Any:
+    return where_equal(own, load_one(row_ids, row), splat(np.inf), load_one(half_sums, row))
 
 
 @helper
 def _measure(
-    points: Singles, queries: Singles, own: Any, numbers: Singles, halves: Singles, first: int, numeric: int, width: int
-) -> Any:
+    points: Singles, queries: Singles, own: Any, row_ids: Singles, half_sums: Singles,
+    first: int, numeric: int, width: int,
+) -> Any:  # fmt: skip
     """Half the Manhattan distance to the eight rows from `first`, less a constant for each query.
 
     |x - y| = x + y - 2·min(x, y), so starting from half the row's sum leaves two operations for each column.
     """
-    step = points.shape[1]
-    a, b = _head_start(own, numbers, halves, first), _head_start(own, numbers, halves, first + 1)
-    c, d = _head_start(own, numbers, halves, first + 2), _head_start(own, numbers, halves, first + 3)
-    e, f = _head_start(own, numbers, halves, first + 4), _head_start(own, numbers, halves, first + 5)
-    g, h = _head_start(own, numbers, halves, first + 6), _head_start(own, numbers, halves, first + 7)
+    a, b = _start_value(own, row_ids, half_sums, first), _start_value(own, row_ids, half_sums, first + 1)
+    c, d = _start_value(own, row_ids, half_sums, first + 2), _start_value(own, row_ids, half_sums, first + 3)
+    e, f = _start_value(own, row_ids, half_sums, first + 4), _start_value(own, row_ids, half_sums, first + 5)
+    g, h = _start_value(own, row_ids, half_sums, first + 6), _start_value(own, row_ids, half_sums, first + 7)
+    totals, step = (a, b, c, d, e, f, g, h), points.shape[1]
     for column in range(numeric):
-        query, at = load(queries, column * LANES), first * step + column
-        a, b = _numeric_step(a, query, points, at), _numeric_step(b, query, points, at + step)
-        c, d = _numeric_step(c, query, points, at + 2 * step), _numeric_step(d, query, points, at + 3 * step)
-        e, f = _numeric_step(e, query, points, at + 4 * step), _numeric_step(f, query, points, at + 5 * step)
-        g, h = _numeric_step(g, query, points, at + 6 * step), _numeric_step(h, query, points, at + 7 * step)
+        totals = update_eight(_numeric_step, totals, load(queries, column * LANES), points, first * step + column, step)
     for column in range(numeric, width):
-        query, at = load(queries, column * LANES), first * step + column
-        a, b = _nominal_step(a, query, points, at), _nominal_step(b, query, points, at + step)
-        c, d = _nominal_step(c, query, points, at + 2 * step), _nominal_step(d, query, points, at + 3 * step)
-        e, f = _nominal_step(e, query, points, at + 4 * step), _nominal_step(f, query, points, at + 5 * step)
-        g, h = _nominal_step(g, query, points, at + 6 * step), _nominal_step(h, query, points, at + 7 * step)
-    return a, b, c, d, e, f, g, h
+        totals = update_eight(_nominal_step, totals, load(queries, column * LANES), points, first * step + column, step)
+    return totals
 
 
 @helper
@@ -63,21 +56,21 @@ def _add_differences(points: Singles, row: int, found: Singles, lane: int, count
     """Sum each column's difference between a row and its neighbours. Two categories differ by 1, as extremes do."""
     step = points.shape[1]
     for at in range(0, step, LANES):
-        own, total = load(points, row * step + at), spread(0)
+        own, total = load(points, row * step + at), splat(0)
         for rank in range(count):
             other = load(points, int(found[np.uint64(rank * LANES + lane)]) * step + at)
-            total += smaller(where_less(own, other, other, own) - smaller(own, other), spread(1))
+            total += minimum(where_less(own, other, other, own) - minimum(own, other), splat(1))
         store(sums, at, total)
 
 
 @kernel
-def place_points(
-    values: Singles, columns: Ints, numeric: int, seats: Ints, lows: Singles, highs: Singles,
-    points: Singles, halves: Singles,
+def arrange_points(
+    values: Singles, columns: Ints, numeric: int, positions: Ints, lows: Singles, highs: Singles,
+    points: Singles, half_sums: Singles,
 ) -> None:  # fmt: skip
-    """Write each row at its seat, with half the sum of its numbers. A blank is the mean, or one more category."""
-    for row in range(len(seats)):
-        seat, total = np.uint64(seats[row]), 0.0
+    """Write each row at its position, with half the sum of its numbers. A blank is the mean, or one more category."""
+    for row in range(len(positions)):
+        position, total = np.uint64(positions[row]), 0.0
         for index in range(len(columns)):
             column = np.uint64(columns[index])
             value = values[column, row]
@@ -86,24 +79,24 @@ def place_points(
                 value = np.float32(0) if np.isnan(value) else value
                 value = (value - lows[column]) / span if span > 0 else np.float32(0)
                 total += float(value)
-            points[seat, index] = np.float32(-1) if np.isnan(value) else value
-        halves[seat] = total / 2
+            points[position, index] = np.float32(-1) if np.isnan(value) else value
+        half_sums[position] = total / 2
 
 
 @kernel
 def add_relief(
-    points: Singles, numbers: Singles, halves: Singles, numeric: int, starts: Ints, sizes: Ints, neighbours: int,
+    points: Singles, row_ids: Singles, half_sums: Singles, numeric: int, starts: Ints, sizes: Ints, neighbours: int,
     tiles: Ints, weights: Doubles,
 ) -> None:  # fmt: skip
     """Add what the query rows of the tiles that start at `tiles` give to each column's weight.
 
-    Class c has sizes[c] rows from starts[c]. `numbers` numbers the rows, and `halves` is infinite for padding.
+    Class c has sizes[c] rows from starts[c]. `row_ids` numbers the rows, and `half_sums` is infinite for padding.
     """
     width, rows = len(weights), 0
     for size in sizes:
         rows += size
-    queries, sums = room_for(width * LANES), room_for(points.shape[1])
-    nearest, found = room_for(neighbours * LANES), room_for(neighbours * LANES)
+    queries, sums = aligned_empty(width * LANES), aligned_empty(points.shape[1])
+    nearest, found = aligned_empty(neighbours * LANES), aligned_empty(neighbours * LANES)
     for tile in tiles:
         label = 0
         while starts[label + 1] <= tile:
@@ -116,10 +109,10 @@ def add_relief(
             if count < 1:
                 continue
             for at in range(0, nearest.size, LANES):
-                store(nearest, at, spread(np.inf))
+                store(nearest, at, splat(np.inf))
             for first in range(starts[other], starts[other] + sizes[other], 8):
-                distances = _measure(points, queries, load(numbers, tile), numbers, halves, first, numeric, width)
-                insert_nearest(distances, numbers, first, nearest, found, 0, nearest.size)
+                distances = _measure(points, queries, load(row_ids, tile), row_ids, half_sums, first, numeric, width)
+                insert_nearest(distances, row_ids, first, nearest, found, 0, nearest.size)
             share = (-1.0 if other == label else sizes[other] / (rows - sizes[label])) / (count * rows)
             for lane in range(min(LANES, starts[label] + sizes[label] - tile)):
                 _add_differences(points, tile + lane, found, lane, count, sums)

@@ -1,4 +1,4 @@
-"""Book-keeping on populations of subsets, held as [subset, column] masks."""
+"""Repair and fitness of populations of subsets, held as [subset, column] masks."""
 
 from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState
 from subsetlab.kernels.compiler import helper, kernel

@@ -1,6 +1,6 @@
-"""A vector of float32 lanes for use inside kernels.
+"""CPU instructions for use inside kernels: a SIMD vector of float32 lanes, and bit counts.
 
-LLVM vectorises plain loops, but keeps their running sums in memory. With these values a kernel keeps a whole tile in
+LLVM vectorises plain loops, but keeps their running sums in memory. With these vectors a kernel keeps a whole tile in
 registers. They are portable: LLVM lowers them to whatever the CPU has. Lanes never mix, so results do not depend on
 how many there are.
 """
@@ -8,6 +8,7 @@ how many there are.
 import math
 import operator
 from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -37,15 +38,38 @@ class _VectorModel(models.PrimitiveModel):
 
 
 _vector = _VectorType()
+#: As the first parameter of an instruction: a C-ordered float32 array of any shape, passed as its data pointer.
+_FLAT = types.Array(types.float32, 1, "C")
 
 
-def _is_flat_singles(array: Any) -> bool:
-    return isinstance(array, types.Array) and array.dtype == types.float32 and array.layout == "C"
+def _instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make a numba intrinsic of a function that takes an LLVM builder and the arguments, and emits the code."""
+
+    def define(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            if parameters[0] is _FLAT:
+                args = context.make_array(signature.args[0])(context, builder, args[0]).data, *args[1:]
+            return emit(builder, *args) or context.get_dummy_value()
+
+        @wraps(emit)  # numba reads the number of arguments from the signature
+        def resolve(typing: Any, first: Any, *others: Any) -> Any:
+            flat = isinstance(first, types.Array) and (first.dtype, first.layout) == (types.float32, "C")
+            return result(first if flat else parameters[0], *parameters[1:]), generate
+
+        return intrinsic(resolve)
+
+    return define
 
 
-def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    array = context.make_array(signature.args[0])(context, builder, args[0])
-    return builder.gep(array.data, [args[1]])
+@_instruction(types.int64, types.int64)
+def popcount(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@_instruction(types.int64, types.int64)
+def trailing_zeros(builder: Any, word: Any) -> Any:
+    """The index of the lowest set bit. Undefined for zero."""
+    return builder.cttz(word, cgutils.true_bit)
 
 
 def _splat(builder: Any, scalar: Any) -> Any:
@@ -53,108 +77,78 @@ def _splat(builder: Any, scalar: Any) -> Any:
     return builder.shuffle_vector(first, first, ir.Constant(ir.VectorType(_INT32, LANES), None))
 
 
-@intrinsic
-def load(typing: Any, array: Any, offset: Any) -> Any:
-    """The lanes that start at a flat offset into a C-ordered float32 array."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args)
-        return builder.load(builder.bitcast(address, _LLVM_VECTOR.as_pointer()), align=4)
-
-    return (_vector(array, types.intp), emit) if _is_flat_singles(array) else None
+def _address(builder: Any, data: Any, offset: Any) -> Any:
+    return builder.bitcast(builder.gep(data, [offset]), _LLVM_VECTOR.as_pointer())
 
 
-@intrinsic
-def load_one(typing: Any, array: Any, offset: Any) -> Any:
+#: One number in every lane.
+splat = _instruction(_vector, types.float32)(_splat)
+
+
+@_instruction(_vector, _FLAT, types.intp)
+def load(builder: Any, data: Any, offset: Any) -> Any:
+    """The lanes that start at a flat offset into an array."""
+    return builder.load(_address(builder, data, offset), align=4)
+
+
+@_instruction(_vector, _FLAT, types.intp)
+def load_one(builder: Any, data: Any, offset: Any) -> Any:
     """The one value at a flat offset, in every lane."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return _splat(builder, builder.load(_address(context, builder, signature, args)))
-
-    return (_vector(array, types.intp), emit) if _is_flat_singles(array) else None
+    return _splat(builder, builder.load(builder.gep(data, [offset])))
 
 
-@intrinsic
-def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        address = _address(context, builder, signature, args)
-        builder.store(args[2], builder.bitcast(address, _LLVM_VECTOR.as_pointer()), align=4)
-        return context.get_dummy_value()
-
-    return (types.void(array, types.intp, _vector), emit) if _is_flat_singles(array) else None
+@_instruction(types.void, _FLAT, types.intp, _vector)
+def store(builder: Any, data: Any, offset: Any, value: Any) -> None:
+    builder.store(value, _address(builder, data, offset), align=4)
 
 
-@intrinsic
-def spread(typing: Any, value: Any) -> Any:
-    """One number in every lane."""
-    return _vector(types.float32), lambda context, builder, signature, args: _splat(builder, args[0])
+@_instruction(_vector, _vector, _vector)
+def add_square(builder: Any, total: Any, value: Any) -> Any:
+    """total + value², as a fused multiply-add where the CPU has one."""
+    shape = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR] * 3)
+    fused = cgutils.get_or_insert_function(builder.module, shape, f"llvm.fmuladd.v{LANES}f32")
+    return builder.call(fused, [value, value, total])
 
 
-@intrinsic
-def add_square(typing: Any, total: Any, value: Any) -> Any:
-    """total + value², fused where the CPU can."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        shape = ir.FunctionType(_LLVM_VECTOR, [_LLVM_VECTOR] * 3)
-        fused = cgutils.get_or_insert_function(builder.module, shape, f"llvm.fmuladd.v{LANES}f32")
-        return builder.call(fused, [args[1], args[1], args[0]])
-
-    return _vector(_vector, _vector), emit
-
-
-@intrinsic
-def bits_less(typing: Any, left: Any, right: Any) -> Any:
+@_instruction(types.int64, _vector, _vector)
+def bits_less(builder: Any, left: Any, right: Any) -> Any:
     """A number with one bit for each lane, set where left < right."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        bits = builder.bitcast(builder.fcmp_ordered("<", *args), ir.IntType(LANES))
-        return builder.zext(bits, ir.IntType(64))
-
-    return types.int64(_vector, _vector), emit
+    bits = builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(LANES))
+    return builder.zext(bits, ir.IntType(64))
 
 
-@intrinsic
-def transpose(typing: Any, array: Any) -> Any:
-    """Turn the square of LANES vectors at the start of an array, in place."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        first = builder.bitcast(context.make_array(array)(context, builder, args[0]).data, _LLVM_VECTOR.as_pointer())
-        indices, half = [builder.gep(first, [_INT32(row)]) for row in range(LANES)], LANES // 2
-        rows = [builder.load(index, align=4) for index in indices]
-        weaves = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
-        for _ in range(half.bit_length()):  # each round of interleaving moves one bit from row number to lane number
-            rows = [
-                builder.shuffle_vector(rows[row], rows[row + half], ir.Constant(ir.VectorType(_INT32, LANES), weave))
-                for row in range(half)
-                for weave in weaves
-            ]
-        for row, index in zip(rows, indices, strict=True):
-            builder.store(row, index, align=4)
-        return context.get_dummy_value()
-
-    return (types.void(array), emit) if _is_flat_singles(array) else None
+@_instruction(types.void, _FLAT)
+def transpose(builder: Any, data: Any) -> None:
+    """Transpose the square of LANES vectors at the start of an array, in place."""
+    addresses, half = [_address(builder, data, _INT32(row * LANES)) for row in range(LANES)], LANES // 2
+    rows = [builder.load(address, align=4) for address in addresses]
+    shuffles = [[start + lane // 2 + lane % 2 * LANES for lane in range(LANES)] for start in (0, half)]
+    for _ in range(half.bit_length()):  # each round of interleaving moves one bit from row number to lane number
+        rows = [
+            builder.shuffle_vector(rows[row], rows[row + half], ir.Constant(ir.VectorType(_INT32, LANES), shuffle))
+            for row in range(half)
+            for shuffle in shuffles
+        ]
+    for row, address in zip(rows, addresses, strict=True):
+        builder.store(row, address, align=4)
 
 
-def _chooser(comparison: str) -> Any:
-    def choose(typing: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            return builder.select(builder.fcmp_ordered(comparison, args[0], args[1]), args[2], args[3])
+def _selector(comparison: str) -> Any:
+    @_instruction(_vector, _vector, _vector, _vector, _vector)
+    def select(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+        return builder.select(builder.fcmp_ordered(comparison, left, right), then, otherwise)
 
-        return _vector(_vector, _vector, _vector, _vector), emit
-
-    return intrinsic(choose)
+    return select
 
 
 #: where_less(a, b, x, y) is x in the lanes where a < b, and y in the others. Any comparison with NaN gives y.
-where_less = _chooser("<")
-where_equal = _chooser("==")
-where_unequal = _chooser("!=")
+where_less = _selector("<")
+where_equal = _selector("==")
+where_unequal = _selector("!=")
 
 
-def _define(python_operator: Callable[[Any, Any], Any], instruction: str) -> None:
-    @intrinsic
-    def apply(typing: Any, left: Any, right: Any) -> Any:
-        return _vector(_vector, _vector), lambda context, builder, _, args: getattr(builder, instruction)(*args)
+def _define(python_operator: Callable[[Any, Any], Any], opcode: str) -> None:
+    apply = _instruction(_vector, _vector, _vector)(lambda builder, left, right: getattr(builder, opcode)(left, right))
 
     @overload(python_operator, strict=False)
     def _(left: Any, right: Any) -> Any:
@@ -180,3 +174,8 @@ def padded(values: NDArray[Any], multiple: int, filler: float = 0.0) -> Singles:
     longer = np.empty((*values.shape[:-1], length + -length % multiple), np.float32)
     longer[..., :length], longer[..., length:] = values, filler
     return longer
+
+
+def as_tiles(values: Singles) -> Singles:
+    """[column, row] values as [tile, column, lane], padded with zeros to whole tiles."""
+    return np.ascontiguousarray(padded(values, LANES).reshape(len(values), -1, LANES).transpose(1, 0, 2))

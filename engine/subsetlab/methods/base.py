@@ -51,12 +51,15 @@ class Step(NamedTuple):
     #: What a stop here returns: the fittest subset seen, or since the method last settled on one by a test of its own.
     best: Candidate
     mean_fitness: float
-    #: From 0 to 1 for each column: memory, pheromone or whatever the method steers by.
+    #: From 0 to 1 for each column: memory, pheromone or whatever guides the method.
     weights: Doubles
     #: The share of the search that is done.
     progress: float
     #: Measures of the method's own, by the name under which they are plotted.
     traces: Mapping[str, float] = _NO_TRACES
+
+
+Steps = Iterator[Step]
 
 
 @dataclass(frozen=True)
@@ -82,8 +85,8 @@ class Problem:
 
     def watch(
         self, phase: str, mask: Bools, weights: Doubles, progress: float, traces: Mapping[str, float] = _NO_TRACES
-    ) -> Iterator[Step]:
-        """A step for the plots, on a subset that the method reached without the scorer. None if the budget is short."""
+    ) -> Steps:
+        """A step that scores a subset only for the plots. Nothing is yielded if the budget is short."""
         if self.budget.has_room:
             yield self.rate(phase, mask, weights, progress)._replace(traces=traces)
 
@@ -107,7 +110,7 @@ class Method:
     summary: str
     #: What `Step.weights` means, as the heat map's title.
     weights_title: str
-    search: Callable[[Problem], Iterator[Step]]
+    search: Callable[[Problem], Steps]
     parameters: tuple[Parameter, ...] = ()
     #: Shared settings for which this method has another default.
     defaults: Mapping[str, Any] = field(default_factory=dict)
@@ -121,15 +124,12 @@ class Method:
 
 
 POPULATION = Number("population", "Population", 20, "How many subsets are tried in each iteration.", 1, 1000)
-ITERATIONS = Number("iterations", "Iterations", 300, "How many rounds the search runs.", 1, 20_000, step=50)
+ITERATIONS = Number("iterations", "Iterations", 100, "How many rounds the search runs.", 1, 20_000, step=50)
 
-#: A filter copes with every column.
-FILTER_DEFAULTS = {"screen": 0}
-
-#: What no paper has: class weights, a cost per column, and screening by default.
+#: Turns off what no paper has: class weights, a size penalty and screening.
 PLAIN_ACCURACY = {"metric": "accuracy", "size_penalty": 0.0, "screen": 0}
 
-#: The memory-search paper's protocol, under which it also ran its rivals.
+#: The memory-search paper's protocol, under which it also ran the methods that it compares.
 TRAINING_ACCURACY_PROTOCOL = {
     **PLAIN_ACCURACY,
     "scorer": "fuzzy",

@@ -1,11 +1,11 @@
-"""What follows a population search by default: a short climb, then a check that each column earns its place."""
+"""What follows a population search by default: hill climbing, then backward elimination by a paired test."""
 
 from collections.abc import Iterator
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.methods.base import Problem, Step
+from subsetlab.methods.base import Problem, Steps
 from subsetlab.parameters import Switch
 from subsetlab.scoring.objective import Objective
 
@@ -24,10 +24,13 @@ UNFINISHED = {parameter.key: False for parameter in FINISH}
 
 #: The search's share of a budget, and then the polish's share of the rest.
 _SEARCH_SHARE = _POLISH_SHARE = 0.8
-_MOST_FLIPS = 256
-_MOST_CLIMBS = 100
-#: The standard errors by which a column must improve the Brier score.
-_LEAST_EVIDENCE = 1.0
+# Limits on work.
+_MAX_FLIPS = 256
+_MAX_ROUNDS = 100
+#: The standard errors by which a column must improve the Brier loss: the one-standard-error rule.
+_MIN_Z_SCORE = 1.0
+#: Pruning drops at once a quarter of the columns beyond 20, and at least one.
+_ONE_BY_ONE, _DROP_DIVISOR = 20, 4
 
 
 def begin_search(problem: Problem, held_back: int = 0) -> None:
@@ -36,7 +39,7 @@ def begin_search(problem: Problem, held_back: int = 0) -> None:
     problem.budget.begin_stage(_SEARCH_SHARE if finishing else 1.0, held_back)
 
 
-def finish(problem: Problem, weights: Doubles) -> Iterator[Step]:
+def finish(problem: Problem, weights: Doubles) -> Steps:
     """`weights` is only passed on."""
     objective, budget, prunes = problem.objective, problem.budget, problem.settings["prune"]
     if problem.settings["polish"]:
@@ -58,11 +61,11 @@ def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[fl
     """Population searches end near a good subset, but rarely on it. Each round tries single flips, then the helpful
     ones together, best first."""
     optional = np.flatnonzero(~objective.required)
-    for _ in range(_MOST_CLIMBS if len(optional) else 0):
+    for _ in range(_MAX_ROUNDS if len(optional) else 0):
         if objective.budget.exhausted():
             return
         start = objective.best
-        columns = generator.permutation(optional)[:_MOST_FLIPS]
+        columns = generator.permutation(optional)[:_MAX_FLIPS]
         flips = _single_flips(columns, objective.width)
         rating = objective(start.mask ^ flips)
         helpful = (rating.fitness > start.fitness) | ((rating.fitness == start.fitness) & start.mask[columns])
@@ -75,18 +78,18 @@ def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[fl
 
 
 def _prune(objective: Objective) -> Iterator[Bools]:
-    """Among thousands of subsets, some noise column always tips a few borderline rows. It rarely improves the
-    probabilities too, which the search did not steer by."""
+    """Among thousands of subsets, some noise column always flips a few borderline predictions. It rarely
+    improves the probabilities too, which the search did not optimise."""
     mask = objective.best.mask
     while mask.sum() > 1:
         mask = mask.copy()
         columns = np.flatnonzero(mask & ~objective.required)
         if len(columns) == 0:
             return
-        evidence = objective.evidence_for(mask, mask ^ _single_flips(columns, objective.width))
-        # Few at a time, because each of two near-copies looks needless while the other is there.
-        weakest = np.argsort(evidence, kind="stable")[: max(1, (len(columns) - 20) // 4)]
-        weakest = weakest[evidence[weakest] < _LEAST_EVIDENCE]
+        z_scores = objective.paired_z_scores(mask, mask ^ _single_flips(columns, objective.width))
+        # Few at a time, because each of two near-copies looks redundant while the other is there.
+        weakest = np.argsort(z_scores, kind="stable")[: max(1, (len(columns) - _ONE_BY_ONE) // _DROP_DIVISOR)]
+        weakest = weakest[z_scores[weakest] < _MIN_Z_SCORE]
         if len(weakest) == 0:
             return
         mask[columns[weakest]] = False

@@ -1,11 +1,11 @@
 """From a ranking of the columns to a subset: the size is given, or chosen by the scorer."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.methods.base import Problem, Step
+from subsetlab.methods.base import Problem, Steps
 from subsetlab.methods.report import Sweep
 from subsetlab.parameters import Number
 from subsetlab.scoring.objective import Candidate
@@ -28,7 +28,7 @@ def largest_size(problem: Problem) -> int:
     return min(wanted, objective.limit, objective.width)
 
 
-def size_ladder(smallest: int, largest: int) -> list[int]:
+def size_grid(smallest: int, largest: int) -> list[int]:
     """Every small size, then steps of about a quarter."""
     sizes = [smallest]
     while sizes[-1] < largest:
@@ -36,9 +36,9 @@ def size_ladder(smallest: int, largest: int) -> list[int]:
     return sizes
 
 
-def as_weights(merit: Doubles) -> Doubles:
-    """Merits as shares of the highest."""
-    return np.maximum(merit, 0) / max(merit.max(), 1e-300)
+def as_weights(scores: Doubles) -> Doubles:
+    """Scores as shares of the highest."""
+    return np.maximum(scores, 0) / max(scores.max(), 1e-300)
 
 
 def leading(order: Ints, size: int, required: Bools) -> Bools:
@@ -48,6 +48,11 @@ def leading(order: Ints, size: int, required: Bools) -> Bools:
     return mask
 
 
+def within_limits(problem: Problem, order: Sequence[int] | Ints) -> Bools:
+    """The required columns, and as many of `order`, which is best first, as the size limit allows."""
+    return leading(np.asarray(order, np.int64), problem.objective.limit, problem.objective.required)
+
+
 def begin_ranking(problem: Problem) -> None:
     """Begin the stage that `keep_best` follows, and leave it the evaluations that it needs."""
     chooses = problem.settings["size"] is None
@@ -55,11 +60,14 @@ def begin_ranking(problem: Problem) -> None:
 
 
 def _sizes(problem: Problem) -> list[int]:
-    return size_ladder(max(int(problem.objective.required.sum()), 1), largest_size(problem))
+    return size_grid(max(int(problem.objective.required.sum()), 1), largest_size(problem))
 
 
-def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Iterator[Step]:
+def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Steps:
     """`order` lists columns best first, at least as far as `largest_size`. `done` is the progress so far."""
+    if problem.settings["size"] is not None and not problem.settings.get("curve", True):
+        yield problem.settle("grow", leading(order, largest_size(problem), problem.objective.required), weights)
+        return
     budget, sizes = problem.budget, _sizes(problem)
     masks = [leading(order, size, problem.objective.required) for size in sizes]
     subsets = [(mask, done + (1 - done) * count / len(sizes)) for count, mask in enumerate(masks, start=1)]

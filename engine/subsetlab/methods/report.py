@@ -1,4 +1,4 @@
-"""What a method shows besides its steps, as plain data. Columns are places among those that the method was given."""
+"""What a method shows besides its steps, as plain data. Columns are indices among those that the method was given."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Random forests on binned columns, for prediction and for importance."""
+"""Random forests (Breiman, 2001) on binned columns, for prediction and for Gini importance."""
 
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -17,16 +17,18 @@ from subsetlab.tasks import TaskRunner
 TREES = 100
 # Cells handled between two checks for Stop.
 _TASK_CELLS = 500_000
-# A grove is the trees that one thread grows in turn. Each adds up votes of its own, so there are few.
-_MOST_GROVES = 4
-# Two cuts single out any of this many categories, in whatever order they lie.
+# The most tasks that share a forest's trees. Each holds its own vote totals, which take memory.
+_MAX_TASKS = 4
+# Two splits isolate any of this many categories, so they need no ordering.
 _FEW_CATEGORIES = 3
+#: The leaf sizes that pruning tries, besides 1, as divisors of the number of rows.
+_LEAF_DIVISORS = (5, 20, 100)
 _UNPRUNED = np.ones(1, np.int64)
 
 
-class Grown(NamedTuple):
-    #: The [query, class] probabilities.
-    votes: Doubles
+class ForestOutput(NamedTuple):
+    #: [query, class]
+    probabilities: Doubles
     #: Each column's share of the Gini gain.
     importance: Doubles
 
@@ -45,27 +47,18 @@ class Forest:
 
     @classmethod
     def of(
-        cls,
-        training: Prepared,
-        runner: TaskRunner,
-        queries: Singles | None = None,
-        most_bins: int = BINS,
+        cls, training: Prepared, runner: TaskRunner, queries: Singles | None = None, most_bins: int = BINS
     ) -> "Forest":
-        """`queries` are [column, query] values.
-
-        Fewer bins for numbers make coarser cuts, which are quicker to find.
-        """
+        """`queries` are [column, query] values. Fewer bins for numbers make coarser splits, found sooner."""
         values, most = training.values, np.where(training.levels > 0, BINS, most_bins)
-        asked = values[:, :0] if queries is None else queries
-        bins, query_bins = np.empty(values.shape, np.uint8), np.empty(asked.shape, np.uint8)
-        step = max(1, _TASK_CELLS // (values.shape[1] + asked.shape[1]))
+        query_values = values[:, :0] if queries is None else queries
+        bins, query_bins = np.empty(values.shape, np.uint8), np.empty(query_values.shape, np.uint8)
 
-        def bin_block(start: int) -> None:
-            block = slice(start, start + step)
-            ordered, others = np.sort(values[block], axis=1), np.ascontiguousarray(asked[block])
+        def bin_block(block: slice) -> None:
+            ordered, others = np.sort(values[block], axis=1), np.ascontiguousarray(query_values[block])
             bin_columns(ordered, most[block], values[block], bins[block], others, query_bins[block])
 
-        runner.map(bin_block, range(0, len(values), step))
+        runner.map_blocks(bin_block, len(values), _TASK_CELLS // (values.shape[1] + query_values.shape[1]))
         return cls(
             bins, query_bins, training.levels > _FEW_CATEGORIES, training.labels, training.target.stratum_weights
         )
@@ -75,22 +68,20 @@ class Forest:
             self, bins=self.bins[indices], query_bins=self.query_bins[indices], unordered=self.unordered[indices]
         )
 
-    def with_shadows(self, indices: Ints, generator: np.random.Generator) -> "Forest":
-        """These columns, and after them a copy of each of `indices` with its training rows shuffled."""
+    def with_shadows(self, indices: Ints, shadows: Bytes) -> "Forest":
+        """These columns, and after them the `shadows`: the bins of `indices` with their training rows shuffled."""
         wider = self.select_columns(np.concatenate([np.arange(len(self.bins)), indices]))
-        shadows = wider.bins[len(self.bins) :]
-        generator.permuted(shadows, axis=1, out=shadows)
+        wider.bins[len(self.bins) :] = shadows
         return wider
 
     def grow(
-        self, generator: np.random.Generator, runner: TaskRunner, trees: int = TREES, depth: int | None = None
-    ) -> Grown:
-        """Trees on every column, fully grown unless a `depth` is given."""
-        return self._grow_plain(np.zeros((trees, 0), bool), depth, generator, runner)
-
-    def grow_on_subsets(self, allowed: Bools, generator: np.random.Generator, runner: TaskRunner) -> Grown:
-        """One fully grown tree for each row of a [tree, column] mask, on the columns that the row allows."""
-        return self._grow_plain(np.ascontiguousarray(allowed), None, generator, runner)
+        self, generator: np.random.Generator, runner: TaskRunner, trees: int | Bools = TREES, depth: int | None = None
+    ) -> ForestOutput:
+        """`trees` is their number, or a [tree, column] mask of the columns that each may use. `depth` limits them."""
+        allowed = trees if isinstance(trees, np.ndarray) else np.zeros((trees, 0), bool)
+        votes, _, gains = self._grow(np.ascontiguousarray(allowed), depth, _UNPRUNED, 0, generator, runner)
+        gains = np.maximum(gains, 0)  # rounding can make a useless split's gain slightly negative
+        return ForestOutput(votes[0] / len(allowed), gains / max(gains.sum(), 1e-300))
 
     def single_tree(self, generator: np.random.Generator, runner: TaskRunner) -> Doubles:
         """The [query, class] probabilities of one fully grown tree, which takes every row and tries every column."""
@@ -99,23 +90,16 @@ class Forest:
     def pruned_probabilities(self, generator: np.random.Generator, runner: TaskRunner, trees: int = TREES) -> Doubles:
         """The [query, class] probabilities.
 
-        On one or two columns, fully grown trees only memorise their rows. So the trees are cut back to the leaf size
-        that best predicts the training rows that each of them left out.
+        On one or two columns, fully grown trees only memorise their rows. So the trees are pruned to the leaf size
+        with the lowest out-of-bag Brier loss.
         """
         rows = len(self.labels)
-        leaf_sizes = np.array([rows // 5, rows // 20, rows // 100, 1])
+        leaf_sizes = np.array([*(rows // divisor for divisor in _LEAF_DIVISORS), 1])
         votes, oob_votes, _ = self._grow(np.zeros((trees, 0), bool), None, leaf_sizes, rows, generator, runner)
-        cast = np.maximum(oob_votes[0].sum(axis=1), 1e-100)
+        totals = np.maximum(oob_votes[0].sum(axis=1), 1e-100)
         squares, own = np.einsum("lrc,lrc->lr", oob_votes, oob_votes), oob_votes[:, np.arange(rows), self.labels]
-        brier = squares / cast**2 - 2 * own / cast
+        brier = squares / totals**2 - 2 * own / totals
         return votes[(brier * self.class_weights[self.labels]).sum(axis=1).argmin()] / trees
-
-    def _grow_plain(
-        self, allowed: Bools, depth: int | None, generator: np.random.Generator, runner: TaskRunner
-    ) -> Grown:
-        votes, _, gains = self._grow(allowed, depth, _UNPRUNED, 0, generator, runner)
-        gains = np.maximum(gains, 0)  # rounding can leave a useless split just below nothing
-        return Grown(votes[0] / len(allowed), gains / max(gains.sum(), 1e-300))
 
     def _grow(
         self, allowed: Bools, depth: int | None, leaf_sizes: Ints, oob_rows: int, generator: np.random.Generator,
@@ -124,9 +108,9 @@ class Forest:
         """The votes, the out-of-bag votes and the gains. A mask without columns allows them all."""
         (columns, rows), classes = self.bins.shape, len(self.class_weights)
         batch = max(1, _TASK_CELLS // (rows * (isqrt(columns) + 4)))
-        groves = np.array_split(allowed, min(-(-len(allowed) // batch), _MOST_GROVES))
+        parts = np.array_split(allowed, min(-(-len(allowed) // batch), _MAX_TASKS))
 
-        def grow_grove(task: tuple[Bools, RandomState]) -> tuple[Doubles, Doubles, Doubles]:
+        def grow_part(task: tuple[Bools, RandomState]) -> tuple[Doubles, Doubles, Doubles]:
             masks, state = task
             bins, query_bins = (each.copy() if self.unordered.any() else each for each in (self.bins, self.query_bins))
             votes, oob_votes = (np.zeros((len(leaf_sizes), n, classes)) for n in (query_bins.shape[1], oob_rows))
@@ -139,12 +123,5 @@ class Forest:
                 )  # fmt: skip
             return votes, oob_votes, gains
 
-        grown = runner.map(grow_grove, [(masks, new_state(generator)) for masks in groves])
-        return [reduce(iadd, parts) for parts in zip(*grown, strict=True)]
-
-
-def forest_importance(
-    training: Prepared, generator: np.random.Generator, runner: TaskRunner, trees: int = TREES, depth: int | None = None
-) -> Doubles:
-    """Each column's share of the Gini gain in one forest."""
-    return Forest.of(training, runner).grow(generator, runner, trees, depth).importance
+        grown = runner.map(grow_part, [(masks, new_state(generator)) for masks in parts])
+        return [reduce(iadd, arrays) for arrays in zip(*grown, strict=True)]

@@ -39,7 +39,7 @@ PARAMETERS = (
     Choice(
         "scorer", "Score with", "knn",
         "What rates each subset. Nearest neighbours sees columns that only matter together; fuzzy rules and naive "
-        "Bayes do not, but are quicker. With a filter, the scorer only watches, or picks a size or radius.",
+        "Bayes do not, but are quicker. With a filter, the scorer only draws the curve, or picks a size or radius.",
         {key: kind.name for key, kind in SCORERS.items()},
     ),
     Number("neighbours", "Neighbours", 5, "How many nearest rows vote.", 1, 50, only_with=("scorer", "knn")),

@@ -7,7 +7,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.errors import InputError
-from subsetlab.kernels.firing import BLOCK, count_hits, tabulate
+from subsetlab.kernels.firing import BLOCK, count_correct, tabulate
 from subsetlab.kernels.vectors import aligned_zeros
 from subsetlab.rules.clusters.learner import ClusterLearner
 from subsetlab.rules.clusters.terms import Terms, bayes_terms
@@ -19,11 +19,11 @@ _LARGEST_TABLE = 2**30
 class AdditiveScorer(Classifier):
     """Tabulates each row's terms under the model of the folds that leave it out, then scores by summing."""
 
-    def __init__(self, task: Task, rules_a_class: Ints, fit: Callable[[Prepared, Ints], Terms]) -> None:
+    def __init__(self, task: Task, rules_per_class: Ints, fit: Callable[[Prepared, Ints], Terms]) -> None:
         data, folds = task.folded()
         super().__init__(data)
         columns, rows = data.values.shape
-        self._class_starts = category_offsets(rules_a_class)
+        self._class_starts = category_offsets(rules_per_class)
         rules, blocks = int(self._class_starts[-1]), -(-rows // BLOCK)
         self.cost = rows * (columns * (rules - 1) + (200 * rules if rules > data.class_count else 0))
         if 4 * rows * columns * (rules - 1) > _LARGEST_TABLE:
@@ -45,9 +45,9 @@ class AdditiveScorer(Classifier):
             )  # fmt: skip
         self._priors = np.ascontiguousarray(priors.reshape(blocks, BLOCK, rules).transpose(0, 2, 1))
 
-    def _count_hits(self, masks: Bools, hits: Ints, negative_brier: Doubles) -> None:
-        count_hits(
-            self._table, self._priors, self._class_starts, self._labels, self._credits, masks, hits, negative_brier
+    def _count_correct(self, masks: Bools, correct: Ints, negative_brier: Doubles) -> None:
+        count_correct(
+            self._table, self._priors, self._class_starts, self._labels, self._weights, masks, correct, negative_brier
         )
 
 
@@ -59,5 +59,4 @@ def fuzzy_scorer(task: Task) -> AdditiveScorer:
 
 
 def bayes_scorer(task: Task) -> AdditiveScorer:
-    one_each = np.ones(task.data.class_count, np.int64)
-    return AdditiveScorer(task, one_each, bayes_terms)
+    return AdditiveScorer(task, np.ones(task.data.class_count, np.int64), bayes_terms)

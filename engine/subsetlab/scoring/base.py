@@ -28,8 +28,8 @@ class Scorer(ABC):
         """Each subset's score, from 0 to 1."""
 
     @abstractmethod
-    def negative_brier(self, masks: Bools) -> Doubles:
-        """A smooth measure of each subset, as a sum of [subset, part] terms that can be compared in pairs."""
+    def score_terms(self, masks: Bools) -> Doubles:
+        """A continuous score of each subset, as [subset, part] terms to sum, so that subsets allow a paired test."""
 
 
 class Classifier(Scorer):
@@ -38,26 +38,26 @@ class Classifier(Scorer):
     def __init__(self, data: Prepared) -> None:
         labels, balanced = data.labels, data.target.balanced
         self._labels = labels.astype(np.float32)
-        # What a row earns if it is classified correctly. Whole numbers add up exactly, so equal scores tie.
-        self._credits = 2**40 // np.bincount(labels)[labels] if balanced else np.ones(len(labels), np.int64)
-        self._full_marks = float(self._credits.sum())
+        # Row weights are integers, which add up exactly, so equal scores tie.
+        self._weights = 2**40 // np.bincount(labels)[labels] if balanced else np.ones(len(labels), np.int64)
+        self._total_weight = float(self._weights.sum())
         self._no_brier = np.empty((0, 0))
 
     def __call__(self, masks: Bools) -> Doubles:
         """Each subset's accuracy, or balanced accuracy."""
-        hits = np.empty(len(masks), np.int64)
-        self._count_hits(masks, hits, self._no_brier)
-        return hits / self._full_marks
+        correct = np.empty(len(masks), np.int64)
+        self._count_correct(masks, correct, self._no_brier)
+        return correct / self._total_weight
 
-    def negative_brier(self, masks: Bools) -> Doubles:
-        """For each [subset, row], one minus the Brier score of the predicted probabilities, times the row's weight."""
+    def score_terms(self, masks: Bools) -> Doubles:
+        """For each [subset, row], the negative Brier loss plus 1, times the row's weight."""
         negative_brier = np.empty((len(masks), len(self._labels)))
-        self._count_hits(masks, np.empty(len(masks), np.int64), negative_brier)
-        return negative_brier * (self._credits / self._full_marks)
+        self._count_correct(masks, np.empty(len(masks), np.int64), negative_brier)
+        return negative_brier * (self._weights / self._total_weight)
 
     @abstractmethod
-    def _count_hits(self, masks: Bools, hits: Ints, negative_brier: Doubles) -> None:
-        """Fill in each subset's earned credits, and `negative_brier` unless it is empty."""
+    def _count_correct(self, masks: Bools, correct: Ints, negative_brier: Doubles) -> None:
+        """Fill in each subset's total weight of correctly classified rows, and `negative_brier` unless it is empty."""
 
 
 @dataclass(frozen=True)

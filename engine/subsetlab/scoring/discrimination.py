@@ -31,29 +31,28 @@ class Discrimination:
         #: The relation of no columns at all.
         self.everything = self._relate(np.zeros((1, self._rows), np.float32), 0.5, words)[0]
 
-    def doubt_with(self, relation: Ints, columns: Ints) -> Doubles:
+    def entropy_with(self, relation: Ints, columns: Ints) -> Doubles:
         """H(D | B + a) for each column a, where `relation` is that of B."""
         counts = np.empty((2, len(columns)), np.int64)
         count_within(self.relations, columns, relation, self._classes, counts)
         return np.log(self._size(counts[0]) / self._size(counts[1]))
 
-    def doubt(self, relation: Ints) -> float:
-        """H(D | B)"""
-        related, alike = (np.bitwise_count(bits.view(np.uint64)).sum() for bits in (relation, relation & self._classes))
-        return float(np.log(self._size(related) / self._size(alike)))
+    def entropy(self, relation: Ints) -> float:
+        """The conditional discrimination index H(D | B), which plays the part of conditional entropy."""
+        related, same_class = (
+            np.bitwise_count(bits.view(np.uint64)).sum() for bits in (relation, relation & self._classes)
+        )
+        return float(np.log(self._size(related) / self._size(same_class)))
 
     def relevance(self) -> Doubles:
         """I(D; a) for each column."""
-        return self.doubt(self.everything) - self.doubt_with(self.everything, np.arange(self.width))
+        return self.entropy(self.everything) - self.entropy_with(self.everything, np.arange(self.width))
 
     def shared_pairs(self) -> NDArray[np.int32]:
         """How many pairs two columns both relate. Only the upper triangle is whole."""
         counts = np.zeros((self.width, self.width), np.int32)
         step = 32 * max(1, _TASK_WORDS // (32 * self.relations.size))  # each task reads every relation from memory
-        self._runner.map(
-            lambda first: count_shared(self.relations, first, min(first + step, self.width), counts),
-            range(0, self.width, step),
-        )
+        self._runner.map_blocks(lambda at: count_shared(self.relations, at.start, at.stop, counts), self.width, step)
         return counts
 
     def mutual(self, shared: NDArray[np.int32], column: int) -> Doubles:
@@ -67,9 +66,6 @@ class Discrimination:
 
     def _relate(self, values: Singles, radius: float, words: int) -> Ints:
         values, relations = padded(values, WORD), aligned_zeros((len(values), 2 * words)).view(np.int64)
-        step, reach = max(1, _TASK_WORDS // (10 * words)), (radius + RADIUS_SLACK) ** 2
-        self._runner.map(
-            lambda first: relate(values[first : first + step], self._rows, reach, relations[first : first + step]),
-            range(0, len(values), step),
-        )
+        step, limit = _TASK_WORDS // (10 * words), (radius + RADIUS_SLACK) ** 2
+        self._runner.map_blocks(lambda at: relate(values[at], self._rows, limit, relations[at]), len(values), step)
         return relations

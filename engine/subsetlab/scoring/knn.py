@@ -3,9 +3,8 @@
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.kernels.distances import as_tiles
-from subsetlab.kernels.neighbours import count_hits
-from subsetlab.kernels.vectors import LANES, padded
+from subsetlab.kernels.neighbours import count_correct
+from subsetlab.kernels.vectors import LANES, as_tiles, padded
 from subsetlab.scoring.base import Classifier, Task, check_pair_cost
 
 
@@ -22,8 +21,8 @@ class NeighbourScorer(Classifier):
         self._folds, self._padded_labels = padded(folds, LANES, np.nan), padded(data.labels, LANES, np.nan)
         self._neighbours = task.settings["neighbours"]
 
-    def _count_hits(self, masks: Bools, hits: Ints, negative_brier: Doubles) -> None:
+    def _count_correct(self, masks: Bools, correct: Ints, negative_brier: Doubles) -> None:
         if len(masks) == 1:  # costly subsets come one at a time
-            check_pair_cost("Nearest neighbours", len(self._credits), int(masks.sum()))
-        rows = self._folds, self._padded_labels, self._credits
-        count_hits(self._tiles, self._nominal, *rows, self._neighbours, masks, hits, negative_brier)
+            check_pair_cost("Nearest neighbours", len(self._weights), int(masks.sum()))
+        rows = self._folds, self._padded_labels, self._weights
+        count_correct(self._tiles, self._nominal, *rows, self._neighbours, masks, correct, negative_brier)

@@ -13,7 +13,7 @@ from subsetlab.tasks import TaskRunner
 
 # About a millisecond of work: long beside the cost of handing it to a thread, short beside the wait for Stop.
 _TASK_COST = 50_000_000
-_MOST_REMEMBERED = 500_000
+_MAX_CACHED = 500_000
 _MOST_COMPARED = 16
 
 
@@ -33,7 +33,7 @@ class Rating(NamedTuple):
 
 
 class Objective:
-    """Rates populations, remembers the subsets that it has scored, and keeps the best one seen."""
+    """Rates populations, caches the scores, and keeps the best one seen."""
 
     def __init__(
         self,
@@ -50,13 +50,13 @@ class Objective:
         self.best = Candidate(required, 0.0, -np.inf, 0)
         self.budget = budget
         self._scorer, self.penalty, self._state, self._runner = scorer, penalty, state, runner
-        self._memory: dict[bytes, float] | None = {} if remember else None
+        self._cache: dict[bytes, float] | None = {} if remember else None
         self._key_type = np.dtype((np.void, -(-self.width // 8)))
 
     def __call__(self, masks: Bools) -> Rating:
         """Rate a [subset, column] population. Subsets that break a constraint are first repaired, in place.
 
-        Those that the budget cannot pay for get a fitness of -inf.
+        Those that exceed the budget get a fitness of -inf.
         """
         count = self.budget.allow(len(masks))
         if count == len(masks):
@@ -67,7 +67,7 @@ class Objective:
     def _rate(self, masks: Bools) -> tuple[Rating, Doubles]:
         """Also returns the scores."""
         sizes, keys = self.repair(masks)
-        scores = self.scores(masks) if self._memory is None else self._recall(masks, keys, self._memory)
+        scores = self.scores(masks) if self._cache is None else self._cached_scores(masks, keys, self._cache)
         fitness = np.empty(len(masks))
         leader, mean = rate(scores, sizes, self.penalty, fitness)
         self.budget.spent += len(masks)
@@ -80,9 +80,9 @@ class Objective:
         """Whether rating this many subsets takes about as little time as the Python around it."""
         return count * self._scorer.cost < _TASK_COST // 10
 
-    def steered_by(self, scorer: Scorer) -> "Objective":
+    def with_scorer(self, scorer: Scorer) -> "Objective":
         """The same constraints on another scorer, with no cost per column."""
-        remember = self._memory is not None
+        remember = self._cache is not None
         return Objective(scorer, self.required, self.limit, 0.0, self._state, self._runner, remember, self.budget)
 
     def rate_one(self, mask: Bools) -> Candidate:
@@ -91,15 +91,15 @@ class Objective:
         rating, scores = self._rate(masks)
         return Candidate(masks[0], float(scores[0]), float(rating.fitness[0]), int(masks.sum()))
 
-    def evidence_for(self, mask: Bools, rivals: Bools) -> Doubles:
-        """By how many standard errors a subset's predicted probabilities beat each rival's, row against row."""
-        own = self._scorer.negative_brier(mask[None])
+    def paired_z_scores(self, mask: Bools, others: Bools) -> Doubles:
+        """By how many standard errors a subset's predicted probabilities beat each other one's, paired by row."""
+        own = self._scorer.score_terms(mask[None])
 
         def compare(batch: Bools) -> Doubles:
-            gains = own - self._scorer.negative_brier(batch)
+            gains = own - self._scorer.score_terms(batch)
             return gains.sum(axis=1) / np.maximum(np.sqrt((gains**2).sum(axis=1)), 1e-300)
 
-        return in_batches(self._runner, compare, rivals, max(self._scorer.cost, _TASK_COST // _MOST_COMPARED))
+        return in_batches(self._runner, compare, others, max(self._scorer.cost, _TASK_COST // _MOST_COMPARED))
 
     def repair(self, masks: Bools) -> tuple[np.ndarray, list[bytes]]:
         """Make each subset obey the constraints. Returns the sizes, and a key that identifies each subset."""
@@ -107,17 +107,17 @@ class Objective:
         constrain(masks, self.required, self.limit, self._state, sizes, keys)
         return sizes, np.frombuffer(keys, self._key_type).tolist()
 
-    def _recall(self, masks: Bools, keys: list[bytes], memory: dict[bytes, float]) -> Doubles:
-        if len(memory) > _MOST_REMEMBERED:
-            memory.clear()
-        fresh = {key: index for index, key in enumerate(keys) if key not in memory}
+    def _cached_scores(self, masks: Bools, keys: list[bytes], cache: dict[bytes, float]) -> Doubles:
+        if len(cache) > _MAX_CACHED:
+            cache.clear()
+        fresh = {key: index for index, key in enumerate(keys) if key not in cache}
         if fresh:
             all_fresh = len(fresh) == len(keys)
             scores = self.scores(masks if all_fresh else masks.take(list(fresh.values()), axis=0))
-            memory.update(zip(fresh, scores.tolist(), strict=True))
+            cache.update(zip(fresh, scores.tolist(), strict=True))
             if all_fresh:
                 return scores
-        return np.array([memory[key] for key in keys])
+        return np.array([cache[key] for key in keys])
 
     def scores(self, masks: Bools) -> Doubles:
         """The scorer's values, whether or not the subsets obey the constraints."""

@@ -18,15 +18,14 @@ class RefittedScorer(Classifier):
         self._model, self._runner = model, TaskRunner(task.token)
         self._seed, self._splits = task.generator.integers(2**63), train_test_rows(folds)
 
-    def _count_hits(self, masks: Bools, hits: Ints, negative_brier: Doubles) -> None:
+    def _count_correct(self, masks: Bools, correct: Ints, negative_brier: Doubles) -> None:
         labels = self._data.labels
         for subset, mask in enumerate(masks):
             probabilities = self._probabilities(mask)
-            hits[subset] = self._credits[probabilities.argmax(axis=1) == labels].sum()
+            correct[subset] = self._weights[probabilities.argmax(axis=1) == labels].sum()
             if negative_brier.size:
-                negative_brier[subset] = 2 * probabilities[np.arange(len(labels)), labels] - (probabilities**2).sum(
-                    axis=1
-                )
+                true_class = probabilities[np.arange(len(labels)), labels]
+                negative_brier[subset] = 2 * true_class - (probabilities**2).sum(axis=1)
 
     def _probabilities(self, mask: Bools) -> Doubles:
         data = self._data.select_columns(np.flatnonzero(mask))

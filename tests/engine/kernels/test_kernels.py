@@ -12,7 +12,7 @@ from subsetlab import Dataset
 from subsetlab.data.sample import Scaling
 from subsetlab.evaluation.importance import fisher_scores, screen
 from subsetlab.kernels.cmeans import cmeans_round
-from subsetlab.kernels.moves import fly_swarm, redraw_bits
+from subsetlab.kernels.moves import move_particles, redraw_bits
 from subsetlab.kernels.rng import new_state
 from subsetlab.kernels.subsets import constrain, rate
 from subsetlab.rules.clusters.cmeans import cmeans
@@ -103,7 +103,7 @@ def test_the_swarm_move_has_the_papers_distribution():
     best, velocity = np.array([True, False, True, True]), np.tile([0.0, -1, 0, 9], (20_000, 1))
     draws = np.random.default_rng(0).random((2, *masks.shape))
     expected = np.clip(velocity + 2 * draws[0] * (1.0 * own - masks) + 2 * draws[1] * (1.0 * best - masks), -6, 6)
-    fly_swarm(masks, velocity, own, best, 6.0, state())
+    move_particles(masks, np.zeros(20_000), velocity, own, np.ones(20_000), best, 6.0, state())
     np.testing.assert_allclose(velocity.mean(axis=0), expected.mean(axis=0), atol=0.03)
     np.testing.assert_allclose(masks.mean(axis=0), (1 / (1 + np.exp(-expected))).mean(axis=0), atol=0.015)
 

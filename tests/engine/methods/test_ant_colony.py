@@ -14,7 +14,7 @@ from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.data.similarity import Similarity
 from subsetlab.kernels.ants import walk_rings
 from subsetlab.methods.papers.ant_colony import normalised
-from subsetlab.methods.papers.communities import STRONGEST, Graph, find_communities, soft
+from subsetlab.methods.papers.communities import STRONGEST, Graph, find_communities, softmax_scaled
 from subsetlab.reporting.run.records import result_record
 from subsetlab.tasks import CancellationToken, TaskRunner
 from tables import as_prepared, awkward_rows, finished, near_copies
@@ -43,13 +43,13 @@ def test_the_graph_keeps_the_strongest_links_of_a_wide_table():
     graph, matrix = Graph.of(Similarity(as_prepared(values, [0] * 30)), TaskRunner()), np.abs(np.corrcoef(values))
     others = matrix[~np.eye(300, dtype=bool)]
     np.testing.assert_allclose(graph.strengths, -np.sort(-others.reshape(300, -1))[:, :STRONGEST], atol=1e-5)
-    assert len(graph.links(0.9)[0]) == pytest.approx((soft(others) >= 0.9).sum(), abs=2)
+    assert len(graph.links(0.9)[0]) == pytest.approx((softmax_scaled(others) >= 0.9).sum(), abs=2)
 
 
-def modularity(owners, links):
+def modularity(labels, links):
     total = 0.0
-    for community in set(owners):
-        members = {node for node, owner in enumerate(owners) if owner == community}
+    for community in set(labels):
+        members = {node for node, label in enumerate(labels) if label == community}
         inner, degrees = sum(set(link) <= members for link in links), sum(len(set(link) & members) for link in links)
         weight = 1 + 2 * inner / (len(members) * (len(members) - 1)) if len(members) > 1 else 1
         total += weight * (inner / len(links) - (degrees / (2 * len(links))) ** 2)
@@ -63,19 +63,19 @@ def communities(size, links):
 
 @given(st.sets(st.sampled_from(list(combinations(range(10), 2))), min_size=1, max_size=25))
 def test_no_single_move_improves_the_communities(links):
-    owners = communities(10, links)
-    reached = modularity(owners, links)
+    labels = communities(10, links)
+    reached = modularity(labels, links)
     assert reached >= modularity(list(range(10)), links)
     for node, other in [*links, *(link[::-1] for link in links)]:
         assert (
-            modularity([owners[other] if each == node else owners[each] for each in range(10)], links) < reached + 1e-9
+            modularity([labels[other] if each == node else labels[each] for each in range(10)], links) < reached + 1e-9
         )
 
 
 def test_bridged_cliques_are_told_apart_and_no_links_is_one_community():
     links = [link for start in range(0, 40, 5) for link in combinations(range(start, start + 5), 2)]
-    owners = communities(40, [*links, *((start - 1, start) for start in range(5, 40, 5))])
-    assert pd.factorize(np.array(owners))[0].tolist() == [node // 5 for node in range(40)]
+    labels = communities(40, [*links, *((start - 1, start) for start in range(5, 40, 5))])
+    assert pd.factorize(np.array(labels))[0].tolist() == [node // 5 for node in range(40)]
     assert communities(4, []) == [0] * 4
 
 
@@ -96,8 +96,8 @@ def test_a_greedy_ant_walks_like_its_twin(rivals, seed):
     def walk(order):
         chosen = [8]
         for column in order:
-            appeal = relevance[column] * (1 - np.sort(matrix[column, chosen])[-rivals:].mean())
-            if before[column, 0] * appeal**2 > before[column, 1] * (1 - appeal) ** 2:
+            heuristic = relevance[column] * (1 - np.sort(matrix[column, chosen])[-rivals:].mean())
+            if before[column, 0] * heuristic**2 > before[column, 1] * (1 - heuristic) ** 2:
                 chosen.append(column)
         selected = np.isin(np.arange(8), chosen)
         return 0.8 * before[:8] + np.column_stack([selected, ~selected])

@@ -6,7 +6,7 @@ import pytest
 
 from subsetlab import FeatureSelector, read_table
 from subsetlab.methods import DEFAULT_METHOD, METHODS
-from subsetlab.methods.auto import pairs
+from subsetlab.methods.auto import constants
 from tables import DRIVERS, finished, planted
 
 seeded = pytest.mark.parametrize("random", [pytest.param(seed, id=f"seed {seed}") for seed in range(3)], indirect=True)
@@ -46,7 +46,7 @@ def test_finds_an_exclusive_or_of_categories(random):
 
 
 def test_says_so_where_not_every_pair_is_tested(random, monkeypatch):
-    monkeypatch.setattr(pairs, "_MOST_WORDS", 10_000)
+    monkeypatch.setattr(constants, "MAX_PAIR_WORDS", 10_000)
     result = finished(planted(noise=100), "auto", folds=0).answer
     assert set(result.selected) >= DRIVERS
     assert any("tested for effects in pairs" in notice for notice in result.notices)
@@ -88,7 +88,7 @@ def test_keeps_weak_drivers_beside_a_strong_one(random):
     assert chosen(X, X[:, :4] @ [4, 1, 0.8, 0.8] + random.logistic(size=3000) > 0) == {0, 1, 2, 3}
 
 
-def test_finds_a_faint_driver_in_a_tall_table(random):
+def test_finds_a_weak_driver_in_a_tall_table(random):
     X = random.normal(size=(20_000, 12))
     assert chosen(X, X[:, :4] @ [1.5, 1.5, 1, 0.25] + random.logistic(size=20_000) > 0) == {0, 1, 2, 3}
 
@@ -122,7 +122,7 @@ def test_keeps_a_column_whose_blanks_tell_the_class_and_not_one_with_chance_blan
     assert 2 not in found
 
 
-def test_rows_of_a_group_do_not_vouch_for_each_other(random):
+def test_rows_of_a_group_are_not_neighbours_of_each_other(random):
     """Every column but the first is a subject's fingerprint, and predicts only that subject's other rows."""
     subjects = np.repeat(np.arange(40), 10)
     with_groups, without = [], []

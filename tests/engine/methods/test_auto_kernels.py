@@ -9,58 +9,59 @@ from hypothesis import strategies as st
 
 from subsetlab import Dataset
 from subsetlab.evaluation.splitters.k_fold import KFold
-from subsetlab.methods.auto.nca import MISMATCH, PRIOR_VOTES, NcaScore
-from subsetlab.methods.auto.pairs import scan
-from subsetlab.methods.auto.shortlist import ahead_of_shadows
+from subsetlab.methods.auto.constants import PRIOR_WEIGHT
+from subsetlab.methods.auto.nca import MISMATCH, NcaScore
+from subsetlab.methods.auto.pairs import interaction_statistics
+from subsetlab.methods.auto.shortlist import above_shadows
 from subsetlab.tasks import TaskRunner
 from tables import as_prepared, awkward, prepared
 
 
-def slow_terms(data, voters, class_weights, column_weights, sharpness):
+def slow_terms(data, references, class_weights, column_weights, gamma):
     labels, values = data.labels, data.filled().astype(float)
     prior = np.bincount(labels, class_weights[labels]) / class_weights[labels].sum()
-    ballots = prior / (np.bincount(labels[voters]) / len(voters))
+    class_factors = prior / (np.bincount(labels[references]) / len(references))
     terms = []
     for row, label in enumerate(labels):
-        others = voters[data.groups[voters] != data.groups[row]]
+        others = references[data.groups[references] != data.groups[row]]
         differences = values[:, others] - values[:, [row]]
         distances = column_weights @ np.where(data.levels[:, None] > 0, MISMATCH * (differences != 0), differences**2)
-        nearness = np.maximum(1 - sharpness * (distances - distances.min()) / 16, 0) ** 16
-        votes = np.bincount(labels[others], nearness, len(prior)) * ballots + PRIOR_VOTES * prior
-        terms.append(np.log(votes[label] / votes.sum() / prior[label]) * class_weights[label])
+        kernel = np.maximum(1 - gamma * (distances - distances.min()) / 16, 0) ** 16
+        sums = np.bincount(labels[others], kernel, len(prior)) * class_factors + PRIOR_WEIGHT * prior
+        terms.append(np.log(sums[label] / sums.sum() / prior[label]) * class_weights[label])
     return np.array(terms) / class_weights[labels].sum()
 
 
-@given(seed=st.integers(0, 999), rows=st.integers(20, 70), classes=st.integers(2, 4), sharpness=st.floats(0.05, 4))
-def test_likeness_equals_its_twin(seed, rows, classes, sharpness):
+@given(seed=st.integers(0, 999), rows=st.integers(20, 70), classes=st.integers(2, 4), gamma=st.floats(0.05, 4))
+def test_the_nca_score_equals_its_twin(seed, rows, classes, gamma):
     random = np.random.default_rng(seed)
     data = replace(prepared(Dataset(awkward(rows, classes, seed), "class")), groups=random.integers(0, rows // 2, rows))
-    voters, class_weights = np.arange(rows - 5), random.uniform(1, 3, classes)
-    nca, held = NcaScore(data, voters, class_weights, TaskRunner()), np.array([1.0, 1, 0, 1, 0])
+    references, class_weights = np.arange(rows - 5), random.uniform(1, 3, classes)
+    nca, held = NcaScore(data, references, class_weights, TaskRunner()), np.array([1.0, 1, 0, 1, 0])
     for column in range(4):
         nca.add(column)
     nca.add(2, -1.0)
 
     def twin(column_weights):
-        return pytest.approx(slow_terms(data, voters, class_weights, column_weights, sharpness), abs=1e-5)
+        return pytest.approx(slow_terms(data, references, class_weights, column_weights, gamma), abs=1e-5)
 
-    assert nca.at(np.array([sharpness]))[0] == twin(held)
+    assert nca.terms(np.array([gamma]))[0] == twin(held)
     for columns, weight in [([0, 1, 3], -1.0), ([2, 4], 0.1)]:
-        for column, terms in zip(columns, nca.with_each(np.array(columns), weight, sharpness), strict=True):
+        for column, terms in zip(columns, nca.terms_with_each(np.array(columns), weight, gamma), strict=True):
             assert terms == twin(held + weight * np.eye(5)[column])
 
 
 @given(seed=st.integers(0, 999), rows=st.integers(8, 300), classes=st.integers(2, 4))
 def test_the_pair_scan_equals_its_twin(seed, rows, classes):
     random = np.random.default_rng(seed)
-    halves, labels = random.random((21, rows)) < random.random((21, 1)), random.integers(0, classes, rows)
+    indicators, labels = random.random((21, rows)) < random.random((21, 1)), random.integers(0, classes, rows)
     sizes = np.unique(labels, return_counts=True)[1]
-    covariances = np.array([np.cov(halves[:, labels == label], bias=True) for label in np.unique(labels)])
+    covariances = np.array([np.cov(indicators[:, labels == label], bias=True) for label in np.unique(labels)])
     spread = (covariances - np.average(covariances, axis=0, weights=sizes)) ** 2
     expected = np.tril(16 * np.tensordot(sizes, spread, 1), -1)
-    partners, strengths = scan(halves, labels, TaskRunner())
-    assert strengths == pytest.approx(expected.max(axis=1), abs=2e-3)
-    assert strengths == pytest.approx(expected[np.arange(21), partners], abs=2e-3)
+    partners, statistics = interaction_statistics(indicators, labels, TaskRunner())
+    assert statistics == pytest.approx(expected.max(axis=1), abs=2e-3)
+    assert statistics == pytest.approx(expected[np.arange(21), partners], abs=2e-3)
 
 
 def test_shadows_keep_a_columns_values_and_its_groups():
@@ -81,4 +82,4 @@ def test_shadows_keep_a_columns_values_and_its_groups():
 )
 def test_the_shortlist_has_two_columns_for_each_shadow(ranking, passing):
     ranked = np.array([index + 100 * (kind == "s") for index, kind in enumerate(ranking)])
-    assert ahead_of_shadows(ranked, 100, 500).tolist() == ranked[ranked < 100][:passing].tolist()
+    assert above_shadows(ranked, 100, 500).tolist() == ranked[ranked < 100][:passing].tolist()

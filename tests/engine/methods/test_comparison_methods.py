@@ -45,14 +45,15 @@ def exclusive_or():
 def test_random_subsets_are_uniform_and_shares_are_column_means():
     masks, shares = np.zeros((8000, 3), bool), np.empty(3)
     moves.draw_subsets(masks, state())
-    moves.count_shares(masks, shares)
+    moves.column_frequencies(masks, shares)
     assert np.bincount(masks @ [1, 2, 4]) == pytest.approx([1000] * 8, abs=100)
     assert shares.tolist() == masks.mean(axis=0).tolist()
 
 
 def test_a_particle_remembers_only_improvements():
     own, own_fitness = np.zeros((3, 2), bool), np.full(3, 0.5)
-    moves.note_own_best(np.ones((3, 2), bool), np.array([0.4, 0.5, 0.6]), own, own_fitness)
+    masks, fitness = np.ones((3, 2), bool), np.array([0.4, 0.5, 0.6])
+    moves.move_particles(masks, fitness, np.zeros((3, 2)), own, own_fitness, np.ones(2, bool), 6.0, state())
     assert (own[:, 0].tolist(), own_fitness.tolist()) == ([False, False, True], [0.5, 0.5, 0.6])
 
 
@@ -75,19 +76,19 @@ def test_wolves_follow_the_three_fittest_distinct_subsets_by_emarys_formula():
     random = np.random.default_rng(0)
     kinds, before = random.random((4, 12)) < 0.5, np.array([0, 0, 1, 2] + [3] * 20_000)
     masks, leaders, leader_fitness = kinds[before], np.zeros((3, 12), bool), np.full(3, -np.inf)
-    moves.hunt(masks, np.array([0.8, 0.9, 0.7, 0.1])[before], leaders, leader_fitness, 1.5, state())
+    moves.move_wolves(masks, np.array([0.8, 0.9, 0.7, 0.1])[before], leaders, leader_fitness, 1.5, state())
     np.testing.assert_array_equal(leaders, kinds[[1, 0, 2]])
     a, c = random.uniform(-1.5, 1.5, (20_000, 3, 12)), random.uniform(0, 2, (20_000, 3, 12))
-    pulls = (leaders - a * np.abs(c * leaders - kinds[3])).mean(axis=1)
-    assert masks[4:].mean(axis=0) == pytest.approx(expit(10 * (pulls - 0.5)).mean(axis=0), abs=0.02)
+    positions = (leaders - a * np.abs(c * leaders - kinds[3])).mean(axis=1)
+    assert masks[4:].mean(axis=0) == pytest.approx(expit(10 * (positions - 0.5)).mean(axis=0), abs=0.02)
 
 
-@pytest.mark.parametrize(("entrants", "crossover", "mutation"), [(1, 1.0, 0.0), (3, 0.5, 0.0), (2, 0.0, 0.1)])
-def test_breeding_selects_crosses_and_mutates_at_the_stated_rates(entrants, crossover, mutation):
+@pytest.mark.parametrize(("tournament_size", "crossover", "mutation"), [(1, 1.0, 0.0), (3, 0.5, 0.0), (2, 0.0, 0.1)])
+def test_breeding_selects_crosses_and_mutates_at_the_stated_rates(tournament_size, crossover, mutation):
     fitness = np.arange(8000) % 2 * 1.0
     masks = (fitness > 0)[:, None].repeat(40, axis=1)
-    moves.breed(masks, fitness, np.empty_like(masks), entrants, crossover, mutation, state())
-    fit_parents = 1 - 0.5**entrants
+    moves.breed(masks, fitness, np.empty_like(masks), tournament_size, crossover, mutation, state())
+    fit_parents = 1 - 0.5**tournament_size
     assert masks[0].all()
     assert masks.mean() == pytest.approx(fit_parents * (1 - mutation) + (1 - fit_parents) * mutation, abs=0.02)
     if not mutation:
@@ -180,7 +181,7 @@ def test_neither_the_scorer_nor_the_curve_steers_a_filter(dataset, method):
 def test_the_lasso_sets_a_weaker_copy_to_exactly_zero():
     """A ridge would share the weight between the two."""
     cause, noise, blur = np.random.default_rng(0).normal(size=(3, 400))
-    model = lasso.Regression(np.column_stack([cause, 0.8 * cause + 0.1 * blur]), cause + 0.5 * noise > 0, False)
+    model = lasso.L1Logistic(np.column_stack([cause, 0.8 * cause + 0.1 * blur]), cause + 0.5 * noise > 0, False)
     model.fit(40, CancellationToken())
     assert model.coefficients[0] > 0.5
     assert model.coefficients[1] == 0

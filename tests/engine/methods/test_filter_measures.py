@@ -12,8 +12,8 @@ from scipy.stats import chi2
 from sklearn.linear_model import LogisticRegression
 
 from subsetlab.methods.filters import cfs, fast, fcbf, lasso, mrmr, relieff
+from subsetlab.methods.filters.base import best_first
 from subsetlab.methods.filters.information import Information
-from subsetlab.methods.filters.outcome import best_first
 from subsetlab.tasks import CancellationToken, TaskRunner
 from tables import as_prepared
 
@@ -81,9 +81,9 @@ def test_information_measures_follow_their_formulas(data, column):
     assert found.gains == pytest.approx([mutual(each, data.labels) for each in codes], abs=1e-9)
     assert found.relevance == pytest.approx([uncertainty(each, data.labels) for each in codes], abs=1e-9)
     assert found.mutual(column, every) == pytest.approx([mutual(codes[column], each) for each in codes], abs=1e-9)
-    negative_brier = found.uncertainty(column, every)
-    assert negative_brier == pytest.approx([uncertainty(codes[column], each) for each in codes], abs=1e-9)
-    assert 0 <= negative_brier.min() <= negative_brier.max() <= 1 + 1e-9
+    uncertainties = found.uncertainty(column, every)
+    assert uncertainties == pytest.approx([uncertainty(codes[column], each) for each in codes], abs=1e-9)
+    assert 0 <= uncertainties.min() <= uncertainties.max() <= 1 + 1e-9
 
 
 @given(tables(40))
@@ -180,7 +180,7 @@ def test_the_lasso_on_a_working_set_equals_the_lasso_on_everything(balanced):
     random = np.random.default_rng(0)
     points = random.normal(size=(150, 300))
     wanted = points[:, :4] @ [2, -1.5, 1, 0.5] + random.normal(size=150) > 1.5
-    model, weights = lasso.Regression(points, wanted, balanced), "balanced" if balanced else None
+    model, weights = lasso.L1Logistic(points, wanted, balanced), "balanced" if balanced else None
     for penalty in (20, 8):
         model.fit(penalty, CancellationToken())
         whole = LogisticRegression(C=1 / penalty, l1_ratio=1, solver="saga", class_weight=weights, max_iter=5000)

@@ -17,7 +17,7 @@ from subsetlab.kernels.forest import bin_columns, grow_trees
 from subsetlab.kernels.rng import below, uniform
 from subsetlab.models.base import ModelOptions
 from subsetlab.models.forest import RandomForest
-from subsetlab.models.trees import Forest, forest_importance
+from subsetlab.models.trees import Forest
 from subsetlab.tasks import TaskRunner
 from tables import awkward, planted, prepared, weighted
 
@@ -84,16 +84,16 @@ def test_each_tree_keeps_to_its_own_columns():
     forest = Forest.of(data.take(np.arange(300)), TaskRunner(), data.values[:, 300:])
     allowed = seeded().random((50, len(data.values))) < 0.5
     allowed[:, 2] = allowed[0] = False
-    grown = forest.grow_on_subsets(allowed, seeded(), TaskRunner())
+    grown = forest.grow(seeded(), TaskRunner(), allowed)
     assert (grown.importance > 0).tolist() == allowed.any(axis=0).tolist()
-    np.testing.assert_allclose(grown.votes.sum(axis=1), 1)
+    np.testing.assert_allclose(grown.probabilities.sum(axis=1), 1)
     forest.query_bins[2] = 0
-    np.testing.assert_array_equal(forest.grow_on_subsets(allowed, seeded(), TaskRunner()).votes, grown.votes)
+    np.testing.assert_array_equal(forest.grow(seeded(), TaskRunner(), allowed).probabilities, grown.probabilities)
 
 
 def test_shadows_keep_their_values_and_lose_their_meaning():
     forest = Forest.of(prepared(Dataset(planted(), "class")), TaskRunner())
-    wider = forest.with_shadows(np.array([2]), seeded())
+    wider = forest.with_shadows(np.array([2]), seeded().permuted(forest.bins[[2]], axis=1))
     np.testing.assert_array_equal(wider.bins[:-1], forest.bins)
     assert sorted(wider.bins[-1]) == sorted(forest.bins[2])
     importance = wider.grow(seeded(), TaskRunner(), depth=5).importance
@@ -127,7 +127,7 @@ def test_categories_are_split_by_what_they_predict_and_not_by_their_names():
 
 
 def test_many_categories_do_not_make_noise_important():
-    importance = forest_importance(many_categories(), seeded(), TaskRunner())
+    importance = Forest.of(many_categories(), TaskRunner()).grow(seeded(), TaskRunner()).importance
     assert importance[-1] > 10 * importance[:-2].max()
     assert importance[-2] < importance[:-2].max()
 
@@ -155,5 +155,5 @@ def test_the_forest_agrees_with_scikit_learn():
     accuracy = (ours.argmax(axis=1) == test.labels).mean()
     assert accuracy == pytest.approx(twin.score(test.values.T, test.labels), abs=0.01)
     assert np.abs(ours - twin.predict_proba(test.values.T)).mean() < 0.015
-    importance = forest_importance(training, np.random.default_rng(0), TaskRunner())
+    importance = Forest.of(training, TaskRunner()).grow(np.random.default_rng(0), TaskRunner()).importance
     assert np.corrcoef(importance, twin.feature_importances_)[0, 1] > 0.98

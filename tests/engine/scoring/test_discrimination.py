@@ -44,9 +44,9 @@ def test_the_indices_equal_their_twins(data, radius):
         assert index.mutual(shared, column) == pytest.approx([mutual(singles[column], each) for each in singles])
     assert index.relevance() == pytest.approx([mutual(same_class(data), each) for each in singles])
     pair = index.relations[0] & index.relations[2]
-    assert index.doubt(pair) == pytest.approx(conditional(same_class(data), relation(data, [0, 2], radius)))
+    assert index.entropy(pair) == pytest.approx(conditional(same_class(data), relation(data, [0, 2], radius)))
     expected = [conditional(same_class(data), relation(data, [0, 2, column], radius)) for column in range(6)]
-    assert index.doubt_with(pair, np.arange(6)) == pytest.approx(expected)
+    assert index.entropy_with(pair, np.arange(6)) == pytest.approx(expected)
 
 
 @given(tables, radii)
@@ -58,7 +58,7 @@ def test_bounds_and_identities(data, radius):
     np.testing.assert_allclose(matrix, matrix.T)
     assert 0 <= own.min() <= own.max() <= np.log(len(data.labels)) + 1e-9
     assert (matrix <= np.minimum.outer(own, own) + 1e-9).all()
-    assert index.doubt_with(index.everything, np.arange(6)).min() >= 0
+    assert index.entropy_with(index.everything, np.arange(6)).min() >= 0
     first, second = (relation(data, [column], radius) for column in (0, 1))
     assert matrix[0, 1] == pytest.approx(own[0] - conditional(first, second))
 
@@ -75,7 +75,7 @@ def test_mutual_index_and_significance_can_be_negative():
     data = as_prepared([[0, 0.3, 0.6, 1], [0, 1, 0, 1]], [0, 1, 0, 1])
     index = Discrimination(data, 0.45, TaskRunner())
     assert index.mutual(index.shared_pairs(), 0)[1] < 0
-    assert index.doubt(index.everything) - index.doubt_with(index.everything, np.array([0]))[0] < 0
+    assert index.entropy(index.everything) - index.entropy_with(index.everything, np.array([0]))[0] < 0
 
 
 @given(tables, radii, st.permutations(range(6)))

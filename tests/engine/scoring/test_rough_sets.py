@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from subsetlab import Dataset
-from subsetlab.methods.papers.whale import inertia, swim
+from subsetlab.methods.papers.whale import inertia, optimise
 from subsetlab.scoring.rough_set import Neighbourhoods, RoughSetScorer
 from subsetlab.tasks import TaskRunner
 from tables import as_prepared, awkward_rows, finished, planted, prepared
@@ -114,14 +114,14 @@ FUNCTIONS = {
 
 def lowest(name, shift, adaptive):
     """What the whales reach, and what as many random points do, as medians of five runs."""
-    reach, function = FUNCTIONS[name]
+    bound, function = FUNCTIONS[name]
 
     def cost(positions):
-        return function(reach * (positions - shift * np.linspace(-1, 1, 10)))
+        return function(bound * (positions - shift * np.linspace(-1, 1, 10)))
 
     settings, found = {"population": 30, "adaptive": adaptive}, []
     for random in map(np.random.default_rng, range(5)):
-        *_, (leader, _) = swim(lambda positions: -cost(positions), 10, np.arange(1, 201) / 200, settings, random)
+        *_, (leader, _) = optimise(lambda positions: -cost(positions), 10, np.arange(1, 201) / 200, settings, random)
         found.append((cost(leader[None])[0], cost(random.uniform(-1, 1, (6000, 10))).min()))
     return np.median(found, axis=0)
 

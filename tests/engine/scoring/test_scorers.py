@@ -47,12 +47,12 @@ def test_additive_scorers_equal_their_twin(kind, rows, classes, seed, mask, fold
     settings = {"scorer": "bayes"} if kind == "bayes" else {"rule_weight": kind == "weighted"}
     scorer, data, fold_of = build(awkward_dataset(rows, classes, seed), balanced, inner_folds=folds, **settings)
     options = {"smoothing": 1, "priors": not balanced} if kind == "bayes" else {"weighted": kind == "weighted"}
-    chances = twins.class_probabilities(data, fold_of, np.flatnonzero(mask), **options)
+    probabilities = twins.class_probabilities(data, fold_of, np.flatnonzero(mask), **options)
 
-    negative_brier = twins.one_minus_brier(data.labels, chances) * row_weights(data.labels, balanced)
-    assert scorer.negative_brier(mask[None])[0] == pytest.approx(negative_brier, abs=1e-4)
+    negative_brier = twins.one_minus_brier(data.labels, probabilities) * row_weights(data.labels, balanced)
+    assert scorer.score_terms(mask[None])[0] == pytest.approx(negative_brier, abs=1e-4)
     # Rounding may settle an exact tie either way, so the score lies between the worst and the best settlement.
-    leaders = chances >= chances.max(axis=1, keepdims=True) - 1e-5
+    leaders = probabilities >= probabilities.max(axis=1, keepdims=True) - 1e-5
     leads = leaders[np.arange(rows), data.labels]
     worst, best = (np.where(hit, data.labels, -1) for hit in (leads & (leaders.sum(axis=1) == 1), leads))
     low, high = (twins.score(data.labels, predicted, balanced) for predicted in (worst, best))
@@ -86,7 +86,7 @@ def test_neighbours_equal_their_twin_ties_included(rows, classes, seed, mask, fo
     assert scorer(mask[None])[0] == pytest.approx(twins.score(data.labels, [*map(twins.commonest, votes)], balanced))
     shares = np.array([np.bincount(each, minlength=classes) / len(each) for each in votes])
     negative_brier = twins.one_minus_brier(data.labels, shares) * row_weights(data.labels, balanced)
-    assert scorer.negative_brier(mask[None])[0] == pytest.approx(negative_brier, abs=1e-9)
+    assert scorer.score_terms(mask[None])[0] == pytest.approx(negative_brier, abs=1e-9)
 
 
 def test_neighbours_equal_scikit_learn():

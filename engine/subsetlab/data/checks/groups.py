@@ -38,19 +38,19 @@ def group_by_column(table: Table, index: int, inputs: Ints, rows: Ints, split_re
 
 
 def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_repeats: bool) -> Grouping:
-    """Ties rows by each ID that repeats, and by identical inputs unless `split_repeats`."""
+    """Groups rows by each ID that repeats, and by identical inputs unless `split_repeats`."""
     ids = sorted(ids, key=lambda index: (not names_a_subject(table.names[index]), table.distinct[index]))
-    ties: list[tuple[str | None, Ints]] = [
+    groupings: list[tuple[str | None, Ints]] = [
         (table.names[index], _number(table.values[index, rows]))
         for index in ids
         if table.distinct[index] < table.row_count - table.blanks[index]
     ]
     records, about_repeats = find_repeats(table, inputs, rows, split_repeats)
     groups, column, findings = None, None, []
-    for name, tie in ties if records is None else [*ties, (None, records)]:
-        if tie.max() == len(rows) - 1:
+    for name, grouping in groupings if records is None else [*groupings, (None, records)]:
+        if grouping.max() == len(rows) - 1:
             continue
-        joined = tie if groups is None else _join(groups, tie)
+        joined = grouping if groups is None else _join(groups, grouping)
         if np.bincount(joined).max() <= _LARGEST_SHARE * len(rows):
             groups, column = joined, column or name
             findings += [_held_out_together(name)] if name else []
@@ -61,7 +61,7 @@ def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_re
 
 
 def find_repeats(table: Table, inputs: Ints, rows: Ints, split_repeats: bool) -> tuple[Ints | None, list[Finding]]:
-    """A number for each distinct record, if copies must not vouch for each other, and what the user should hear."""
+    """A number for each distinct record, if copies must be held out together, and the notices about them."""
     records = _repeated_records(table, inputs, rows)
     if records is None or not (repeats := len(rows) - int(records.max()) - 1):
         return None, []
@@ -93,15 +93,15 @@ def _repeated_records(table: Table, columns: Ints, rows: Ints) -> Ints | None:
     first = table.values[columns[unique], :_INSPECTED_ROWS]
     if (first != np.floor(first)).any():
         return None
-    # A column of distinct whole numbers may be a ticket number on copied rows. It takes richer columns to tell.
+    # A column of distinct whole numbers may be a ticket number on copied rows. Telling that takes more varied columns.
     natural = 3 * np.log(len(rows)) if unique.any() else np.log(10 * len(rows))
     columns = columns[~unique]
     if np.log(np.maximum(table.distinct[columns], 1)).sum() <= natural:
         return None
     hashes = np.zeros(table.row_count, np.uint64)
-    if table.row_count > _CELLS_A_HASH:  # where the richest few columns already tell all rows apart, nothing repeats
-        richest = columns[np.argsort(-table.distinct[columns])[:4]]
-        mixed = np.nan_to_num(table.values[richest]) * np.sqrt([2, 3, 5, 7])[: len(richest), None]
+    if table.row_count > _CELLS_A_HASH:  # where the most varied columns already tell all rows apart, nothing repeats
+        varied = columns[np.argsort(-table.distinct[columns])[:4]]
+        mixed = np.nan_to_num(table.values[varied]) * np.sqrt([2, 3, 5, 7])[: len(varied), None]
         if np.diff(np.sort(mixed.sum(axis=0))).all():
             return None
     salts = np.random.default_rng(0).integers(0, 2**64, (len(table.names), 1), np.uint64) | np.uint64(1)

@@ -97,9 +97,8 @@ def resolve(
     reasons |= {index: f"a duplicate of '{names[first]}'" for index, first in repeated.items()}
     columns, set_aside = inputs(), {names[index]: reasons[index] for index in sorted(reasons)}
     _check_inputs(table, columns, set_aside)
-    near_copies = (
-        tuple(names[index] for index in copies.find_near_copies(table, columns, *labelled)) if compared else ()
-    )
+    leaks = copies.find_near_copies(table, columns, *labelled) if compared else []
+    near_copies = tuple(names[index] for index in leaks)
     findings += [_near_copy_finding(near_copies, target)] if near_copies else []
 
     order = _only(roles, Role.ORDER)

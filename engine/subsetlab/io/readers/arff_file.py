@@ -23,6 +23,11 @@ _ATTRIBUTE = re.compile(
 )
 _NUMERIC = {"numeric", "real", "integer"}
 _NEEDS_ARFF_RULES = re.compile(r"""['"{%]""")
+_PROBLEMS = {
+    arff.BadNominalValue: "holds a label that its attribute does not declare",
+    arff.BadNumericalValue: "holds a word where a number is declared",
+    arff.BadDataFormat: "does not fit the {} attributes",
+}
 _ROW_WEIGHT = re.compile(r",\s*\{\s*[\d.]+\s*\}$")
 
 
@@ -113,21 +118,12 @@ def _read_by_rules(source: Source, header: _Header) -> Grid:
             for index, cell in cells.items() if sparse else enumerate(cells):
                 (texts[index] if index in texts else grid.values[index])[row] = cell
     except (arff.ArffException, ValueError, IndexError) as error:
+        problem = _PROBLEMS.get(type(error), "cannot be read. Check its quotes, commas and braces")
         where = f"line {line_number}" if line_number > header.end else "a list of labels in the header"
-        raise InputError(f"{where} {_describe(error, len(header.names))}.") from error
+        raise InputError(f"{where} {problem.format(len(header.names))}.") from error
     for index, column in texts.items():
         grid.set_text(index, column)
     return grid
-
-
-def _describe(error: Exception, columns: int) -> str:
-    if isinstance(error, arff.BadNominalValue):
-        return "holds a label that its attribute does not declare"
-    if isinstance(error, arff.BadNumericalValue):
-        return "holds a word where a number is declared"
-    if isinstance(error, arff.BadDataFormat):
-        return f"does not fit the {columns} attributes"
-    return "cannot be read. Check its quotes, commas and braces"
 
 
 def _find_target(header: _Header, grid: Grid) -> int | None:

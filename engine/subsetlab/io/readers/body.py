@@ -14,7 +14,7 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.errors import InputError
 from subsetlab.io.cells import BLANK_SPELLINGS, LONGEST_WHOLE
 from subsetlab.io.grid import Grid
-from subsetlab.io.parallel import spread
+from subsetlab.io.parallel import parallel_map
 from subsetlab.io.readers.layout import Layout, Record, columns_of
 from subsetlab.io.readers.ragged import refuse_long_line, short_lines, unclosed_quote
 from subsetlab.io.readers.source import Source
@@ -37,7 +37,7 @@ _BYTES_A_COLUMN = 20_000
 
 @dataclass(frozen=True)
 class _Piece:
-    #: Each column's numbers, or its places in `texts`, with -1 for an empty cell. None if it broke its expected type.
+    #: Each column's numbers, or its indices in `texts`, with -1 for an empty cell. None if it broke its expected type.
     columns: list[np.ndarray | None]
     texts: dict[int, list[str]]
     rows: int
@@ -85,21 +85,21 @@ def _repeating_words(source: Source, layout: Layout, texts: set[int]) -> set[int
 
 def _read_pieces(source: Source, layout: Layout, texts: set[int], words: set[int]) -> Grid:
     count, blanks = len(layout.names), [""]
-    # Each marker costs pandas time in each column, so it hears only of those that are known to occur.
+    # Each marker costs pandas time in each column, so it is given only those that are known to occur.
     seen = sorted({""}.union(*(record.cells for record in layout.body)).intersection(BLANK_SPELLINGS))
     pieces = _parse(
         source,
         layout,
-        lambda frame: _take_apart(frame, layout, texts),
+        lambda frame: _split_columns(frame, layout, texts),
         dtype={index: "category" if index in words else object for index in texts} or None,
         # "NA" can be a category.
         na_values={index: blanks if index in texts else seen for index in range(_width(layout))}
         if seen[1:]
         else blanks,
     )
-    misjudged = {index for piece in pieces for index, column in enumerate(piece.columns) if column is None}
-    if misjudged:  # only another pass can bring back their spelling
-        return _read_pieces(source, layout, texts | misjudged, words - misjudged)
+    mistyped = {index for piece in pieces for index, column in enumerate(piece.columns) if column is None}
+    if mistyped:  # only another pass can bring back their spelling
+        return _read_pieces(source, layout, texts | mistyped, words - mistyped)
 
     ends = list(accumulate(piece.rows for piece in pieces))
     grid = Grid(list(layout.names), np.empty((count, ends[-1])))
@@ -115,12 +115,12 @@ def _read_pieces(source: Source, layout: Layout, texts: set[int], words: set[int
                 listed += len(piece.texts[index])
             piece.columns[index] = None
 
-    spread(fill, range(count), grid.values.size if count < _WIDE else 0)
+    parallel_map(fill, range(count), grid.values.size if count < _WIDE else 0)
     grid.texts = {index: list(chain.from_iterable(piece.texts[index] for piece in pieces)) for index in sorted(texts)}
     return grid
 
 
-def _take_apart(frame: pd.DataFrame, layout: Layout, texts: set[int]) -> _Piece:
+def _split_columns(frame: pd.DataFrame, layout: Layout, texts: set[int]) -> _Piece:
     piece = _Piece([], {}, len(frame) - 1)
     for index, (_, column) in enumerate(islice(frame.items(), len(layout.names))):
         values: np.ndarray | None
@@ -136,7 +136,7 @@ def _take_apart(frame: pd.DataFrame, layout: Layout, texts: set[int]) -> _Piece:
 
 
 def _listed(cells: np.ndarray) -> tuple[Ints, list[str]]:
-    """Each cell's place in a list. That may hold repeats, so IDs need not be compared here."""
+    """Each cell's index in a list. That may hold repeats, so IDs need not be compared here."""
     if len(set(cells[:_INSPECTED_CELLS])) < _INSPECTED_CELLS:
         codes, distinct = pd.factorize(cells)
         return codes, distinct.tolist()
@@ -164,9 +164,9 @@ def _width(layout: Layout) -> int:
 
 
 def _parse(
-    source: Source, layout: Layout, digest: Callable[[pd.DataFrame], Outcome], whole: bool = False, **options: Any
+    source: Source, layout: Layout, convert: Callable[[pd.DataFrame], Outcome], whole: bool = False, **options: Any
 ) -> list[Outcome]:
-    """`digest` of each piece's rows, which follow one empty row: pandas takes the width from the first that it sees."""
+    """`convert` of each piece's rows, which follow one empty row: pandas takes the width from its first row."""
     separator, width, most_rows = layout.separator, _width(layout), source.request.most_rows
     empty_row = (separator.join(['""'] * width) + "\n").encode()
 
@@ -185,17 +185,17 @@ def _parse(
         for index in range(len(layout.names), width):
             if (frame[index].dropna() != "").any():
                 refuse_long_line(source, layout)
-        return digest(frame)
+        return convert(frame)
 
     size = len(source.content) if whole else max(_FEWEST_BYTES_A_PIECE, _BYTES_A_COLUMN * width)
     try:
         pieces = islice(source.pieces(layout.body_line, size), 1 if most_rows else None)
-        return spread(parse, pieces, len(source.content))
+        return parallel_map(parse, pieces, len(source.content))
     except pd.errors.ParserError as error:
         if "EOF inside string" in str(error):  # a piece may have ended inside a cell of many lines
             if whole:
                 raise unclosed_quote(source, layout) from error
-            return _parse(source, layout, digest, whole=True, **options)
+            return _parse(source, layout, convert, whole=True, **options)
         if (most := refuse_long_line(source, layout)) <= width:
             raise InputError(f"the table cannot be read ({str(error).strip()}).") from error
-    return _parse(source, replace(layout, body=[*layout.body, Record([""] * most, 0, 0)]), digest, whole, **options)
+    return _parse(source, replace(layout, body=[*layout.body, Record([""] * most, 0, 0)]), convert, whole, **options)

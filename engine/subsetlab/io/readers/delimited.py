@@ -9,7 +9,7 @@ from itertools import islice
 from subsetlab.io.grid import Grid
 from subsetlab.io.origin import Origin
 from subsetlab.io.readers.body import read_body, read_verbatim
-from subsetlab.io.readers.layout import Layout, find_layout, find_turned_layout, has_features_in_rows, split_lines
+from subsetlab.io.readers.layout import Layout, find_layout, find_transposed_layout, has_features_in_rows, split_lines
 from subsetlab.io.readers.ragged import refuse_swallowed_lines
 from subsetlab.io.readers.source import Source
 from subsetlab.io.readers.trimming import trim
@@ -19,19 +19,19 @@ _ROWS_A_BLOCK = 500
 
 def read_delimited(source: Source) -> Grid:
     layout = find_layout(source)
-    turned, doubts = source.options.features_in_rows, list(layout.doubts)
-    if turned is None and (turned := has_features_in_rows(layout)):
+    transposed, doubts = source.options.features_in_rows, list(layout.doubts)
+    if transposed is None and (transposed := has_features_in_rows(layout)):
         doubts.append("The features seem to stand in rows, so the table was turned (--features-in-columns).")
-    if turned:
-        layout = find_turned_layout(source, layout)
-    grid = read_turned(source, layout) if turned else _read_upright(source, layout)
+    if transposed:
+        layout = find_transposed_layout(source, layout)
+    grid = read_transposed(source, layout) if transposed else _read_upright(source, layout)
     grid.notices[:0] = [*layout.notices, *doubts]
     used = replace(
         source.options,
         header_row=layout.header_row,
         separator=layout.separator,
         decimal=layout.decimal,
-        features_in_rows=turned,
+        features_in_rows=transposed,
     )
     grid.origin = Origin("text", used, doubts=tuple(doubts))
     return grid
@@ -46,7 +46,7 @@ def _read_upright(source: Source, layout: Layout) -> Grid:
     return grid
 
 
-def read_turned(source: Source, layout: Layout, skipped_cells: Collection[int] = (), named: bool = False) -> Grid:
+def read_transposed(source: Source, layout: Layout, skipped_cells: Collection[int] = (), named: bool = False) -> Grid:
     """Each line is a column, whose first cell is its name: for certain if `named`."""
     pieces: list[list[str]] = [[] for _ in layout.names]
     rows = split_lines(source.open(layout.body_line, reporting=True), layout.separator)
@@ -57,8 +57,8 @@ def read_turned(source: Source, layout: Layout, skipped_cells: Collection[int] =
         block = []
     text = "".join("\t".join(piece) + "\n" for index, piece in enumerate(pieces) if index not in skipped_cells)
     options = replace(source.options, header_row=1 if named else None, separator="\t", decimal=layout.decimal)
-    turned = Source.of_text(text, replace(source.request, options=options))
-    return _read_upright(turned, find_layout(turned))
+    transposed = Source.of_text(text, replace(source.request, options=options))
+    return _read_upright(transposed, find_layout(transposed))
 
 
 def _joined(cells: tuple[str, ...]) -> str:

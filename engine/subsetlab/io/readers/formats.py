@@ -10,7 +10,7 @@ from subsetlab.io.readers.delimited import read_delimited
 from subsetlab.io.readers.genepattern import companion, read_gct
 from subsetlab.io.readers.libsvm import is_libsvm, read_libsvm
 from subsetlab.io.readers.matlab import read_matlab
-from subsetlab.io.readers.orange import find_orange_header, read_orange
+from subsetlab.io.readers.orange import read_orange
 from subsetlab.io.readers.source import Source
 from subsetlab.io.readers.workbook import read_workbook
 
@@ -58,6 +58,6 @@ def _read_text(source: Source) -> Grid:
     if source.options.separator is None and source.options.header_row is None:
         if is_libsvm(first_lines):
             return read_libsvm(source)
-        if orange := find_orange_header(source):
-            return read_orange(source, orange)
+        if grid := read_orange(source):
+            return grid
     return read_delimited(source)

@@ -6,7 +6,7 @@ from pathlib import Path
 from subsetlab.errors import InputError
 from subsetlab.io.grid import Grid
 from subsetlab.io.origin import Origin, ReadOptions
-from subsetlab.io.readers.delimited import read_turned
+from subsetlab.io.readers.delimited import read_transposed
 from subsetlab.io.readers.layout import Layout, find_decimal, find_separator
 from subsetlab.io.readers.source import PACKINGS, Request, Source
 from subsetlab.phrases import counted
@@ -23,7 +23,7 @@ def read_gct(source: Source) -> Grid:
     decimal, _ = find_decimal(source, separator, body)
     layout = Layout(separator, decimal, header.cells, header.row, header.line, body)
     whole = replace(source, request=replace(source.request, most_rows=None, keep_cells=False))
-    grid = read_turned(whole, layout, range(1, 1 + descriptions), named=True)
+    grid = read_transposed(whole, layout, range(1, 1 + descriptions), named=True)
     if grid.values.shape != (1 + traits + genes, samples):
         raise InputError(
             f"it declares {counted(genes, 'gene')} and {counted(samples, 'sample')}, but holds "

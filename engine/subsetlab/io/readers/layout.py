@@ -126,7 +126,7 @@ def has_features_in_rows(layout: Layout) -> bool:
     return not any(map(names_target, layout.names[1:]))
 
 
-def find_turned_layout(source: Source, upright: Layout) -> Layout:
+def find_transposed_layout(source: Source, upright: Layout) -> Layout:
     """With features in rows, the first line may be mostly blank without being a title."""
     first_row = upright.header_row or upright.body[0].row
     if not source.options.header_row:

@@ -21,7 +21,7 @@ def is_libsvm(first_lines: list[str]) -> bool:
 
 
 class _Lines(io.BytesIO):
-    """Handed over one by one, they let the window breathe, and tell where an error is."""
+    """Yields one line at a time, so that the window's thread gets the GIL and an error has a line number."""
 
     def __init__(self, source: Source) -> None:
         super().__init__()

@@ -9,7 +9,7 @@ import numpy as np
 from subsetlab.errors import InputError
 from subsetlab.io.grid import Grid, check_size
 from subsetlab.io.origin import Origin, ReadOptions
-from subsetlab.io.readers.matlab_elements import sound_part
+from subsetlab.io.readers.matlab_elements import validated_arrays
 from subsetlab.io.readers.source import Source
 from subsetlab.phrases import quoted_list
 
@@ -32,10 +32,10 @@ def read_matlab(source: Source) -> Grid:
         raise InputError(f"'{x}' is not a two-dimensional matrix of real numbers.")
     labels = None if y is None else _read_labels(y, _dense(variables[y]))
 
-    turned = source.options.features_in_rows
-    if turned is None:
-        turned = labels is not None and matrix.shape[0] != len(labels) == matrix.shape[1]
-    matrix = matrix.T if turned else matrix
+    transposed = source.options.features_in_rows
+    if transposed is None:
+        transposed = labels is not None and matrix.shape[0] != len(labels) == matrix.shape[1]
+    matrix = matrix.T if transposed else matrix
     if labels is not None and len(labels) != matrix.shape[0]:
         raise InputError(f"'{x}' has {matrix.shape[0]:,} rows, but '{y}' has {len(labels):,} labels.")
     values = np.array(_dense(matrix).T, float, order="C")
@@ -46,7 +46,7 @@ def read_matlab(source: Source) -> Grid:
         else:
             grid.names, grid.values = [*grid.names, y], np.vstack([values, labels])
     target = None if y is None else len(values)
-    grid.origin = Origin("MATLAB", ReadOptions(features_in_rows=turned), target=target, lacks_target=y is None)
+    grid.origin = Origin("MATLAB", ReadOptions(features_in_rows=transposed), target=target, lacks_target=y is None)
     return grid
 
 
@@ -57,7 +57,7 @@ def _load(source: Source) -> dict[str, Any]:
     try:
         with warnings.catch_warnings(action="ignore"):
             # Otherwise SciPy 1.15 converts each sparse matrix, by its indices, before they can be checked.
-            variables = loadmat(io.BytesIO(sound_part(source.content)), spmatrix=False)
+            variables = loadmat(io.BytesIO(validated_arrays(source.content)), spmatrix=False)
         for variable in variables.values():
             if isinstance(variable, csc_array):  # version 4 files give coordinates, which SciPy checks as it reads
                 variable.check_format(full_check=True)

@@ -17,7 +17,7 @@ _VALUE_ELEMENTS = {4: 1, 5: 3} | dict.fromkeys(range(6, 16), 1)
 _COMPLEX = 0x800
 
 
-def sound_part(content: bytes) -> bytes:
+def validated_arrays(content: bytes) -> bytes:
     """The file with only its arrays and cell arrays. Raises an error, of any kind, if one of them is damaged."""
     if 0 in content[:4] or content[124:128] not in (b"\0\1IM", b"\1\0MI"):  # other versions never reach that reader
         return content
@@ -59,10 +59,10 @@ def _is_array(kind: int, body: memoryview, order: str) -> bool:
     (_, sizes), _, *values = rest
     shape = struct.unpack(f"{order}{len(sizes) // 4}i", sizes)
     if word & 0xFF == _CELL:
-        sound = len(values) == math.prod(shape)
+        valid = len(values) == math.prod(shape)
     else:
-        sound = len(values) == _VALUE_ELEMENTS[word & 0xFF] + bool(word & _COMPLEX)
-        sound &= all(kind in _PLAIN for kind, _ in values)
-    if not sound or len(shape) < 2 or min(shape) < 0:
+        valid = len(values) == _VALUE_ELEMENTS[word & 0xFF] + bool(word & _COMPLEX)
+        valid &= all(kind in _PLAIN for kind, _ in values)
+    if not valid or len(shape) < 2 or min(shape) < 0:
         raise ValueError("a variable does not hold what it declares")
     return word & 0xFF != _CELL or all(_is_array(*cell, order) for cell in values)

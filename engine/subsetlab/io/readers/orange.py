@@ -1,6 +1,5 @@
 """Orange's tables, whose header has three rows: names, types and flags."""
 
-from dataclasses import dataclass
 from itertools import islice
 
 from subsetlab.errors import InputError
@@ -20,18 +19,8 @@ _INSPECTED_ROWS = 8
 _INSPECTED_COLUMNS = 100
 
 
-@dataclass(frozen=True)
-class Header:
-    separator: str
-    names: Record
-    types: list[str]
-    #: The words of each column.
-    flags: list[list[str]]
-    last_line: int
-
-
-def find_orange_header(source: Source) -> Header | None:
-    """Its three rows, if this is such a table. The third may be empty."""
+def read_orange(source: Source) -> Grid | None:
+    """None if this is no such table. The row of flags may be empty."""
     for separator in "\t,;":
         rows = list(islice((record for record in records(source, separator) if record.filled), _INSPECTED_ROWS))
         index = next((index for index in range(1, len(rows)) if _are_types(rows[index].cells)), None)
@@ -41,7 +30,7 @@ def find_orange_header(source: Source) -> Header | None:
         flags = _flags(below[0]) if below else []
         # Types could be data, such as the grades c and d, so they count only with another sign.
         if source.suffix == ".tab" or ["class"] in flags or ["meta"] in flags:
-            return Header(separator, names, types.cells, flags, below[0].line if flags else types.line)
+            return _read(source, separator, names, types.cells, flags, below[0].line if flags else types.line)
     return None
 
 
@@ -58,21 +47,24 @@ def _are_types(cells: list[str]) -> bool:
     return len(cells) > 1 and sum(cell.lower() in _TYPES for cell in others) > 0.8 * len(others)
 
 
-def read_orange(source: Source, header: Header) -> Grid:
-    separator, names = header.separator, header.names.cells
-    if not (body := head_records(source, separator, after_line=header.last_line)):
+def _read(
+    source: Source, separator: str, header: Record, types: list[str], flags: list[list[str]], last_line: int
+) -> Grid:
+    """`flags` has the words of each column, and `last_line` ends the three header rows."""
+    names = header.cells
+    if not (body := head_records(source, separator, after_line=last_line)):
         raise InputError("there is a header but there are no rows below it.")
     decimal, _ = find_decimal(source, separator, body)
     kinds = {
         index: Kind.EXACT if " " in kind else Kind.CATEGORY
-        for index, kind in enumerate(header.types[: len(names)])
+        for index, kind in enumerate(types[: len(names)])
         if kind.lower() in _DISCRETE or " " in kind
     }
-    grid = read_body(source, Layout(separator, decimal, names, header.names.row, header.last_line, body), kinds)
+    grid = read_body(source, Layout(separator, decimal, names, header.row, last_line, body), kinds)
     indices = {old: new for new, old in enumerate(trim(grid))}
     grid.kinds = {indices[index]: kind for index, kind in kinds.items() if index in indices}
 
-    flagged = [(indices[index], flag) for index, words in enumerate(header.flags) if index in indices for flag in words]
+    flagged = [(indices[index], flag) for index, words in enumerate(flags) if index in indices for flag in words]
     targets = [index for index, flag in flagged if flag in _CLASS]
     set_aside = {
         index: f"marked as {_NOT_INPUTS.get(flag, 'a class')} in the file"

@@ -13,7 +13,7 @@ _TOTAL = re.compile(r"\s*(grand )?(totals?|sum|summe|gesamt|итого|всег�
 
 
 def trim(grid: Grid) -> list[int]:
-    """Gives the former places of the columns that are left."""
+    """Gives the former indices of the columns that are left."""
     filled = ~np.isnan(grid.values)
     columns = np.flatnonzero(filled.any(axis=1) | np.array(grid.names, object).astype(bool)).tolist()
     cells_a_row = filled.sum(axis=0, dtype=np.int32)

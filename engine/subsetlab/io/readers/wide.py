@@ -10,7 +10,7 @@ import pandas as pd
 from subsetlab.arrays import Doubles
 from subsetlab.io.cells import BLANK_SPELLINGS
 from subsetlab.io.grid import Grid
-from subsetlab.io.parallel import spread
+from subsetlab.io.parallel import parallel_map
 from subsetlab.io.readers.layout import Layout
 from subsetlab.io.readers.source import Source
 
@@ -41,7 +41,7 @@ def read_wide(source: Source, layout: Layout, texts: Collection[int]) -> Grid | 
     filled = islice(filter(None, lines), source.request.most_rows)
     batches = iter(lambda: list(islice(filled, max(1, _CELLS_A_BATCH // count))), [])
     try:
-        parsed = spread(parse, batches, len(source.content))
+        parsed = parallel_map(parse, batches, len(source.content))
     except ValueError:
         return None
     ends = np.array([words for _, batch in parsed for words in batch], object)

@@ -26,7 +26,7 @@ from subsetlab.phrases import suggestion
 
 _INSPECTED_ROWS = 100
 # A sheet with this share of the largest sheet's cells may be the one that is meant.
-_RIVAL = 0.25
+_LIKELY_SHARE = 0.25
 
 
 def read_workbook(source: Source) -> Grid:
@@ -38,9 +38,9 @@ def read_workbook(source: Source) -> Grid:
         names = [sheet.name for sheet in listed]
         if source.options.sheet is None:
             shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
-            sheet, *rivals = _likely_sheets(book, shown or names, source)
+            sheet, *others = _likely_sheets(book, shown or names, source)
         else:
-            sheet, rivals = (
+            sheet, others = (
                 book.get_sheet_by_name(_find_sheet(source.options.sheet, names), load_merged_cells=False),
                 [],
             )
@@ -53,9 +53,9 @@ def read_workbook(source: Source) -> Grid:
 
     doubts = grid.origin.doubts
     if len(names) > 1 and source.options.sheet is None:
-        rivalry = f" '{rivals[0].name}' holds a table too (--sheet)." if rivals else ""
-        grid.notices.insert(0, f"Read the sheet '{sheet.name}'.{rivalry}")
-        doubts = (grid.notices[0], *doubts) if rivals else doubts
+        remark = f" '{others[0].name}' holds a table too (--sheet)." if others else ""
+        grid.notices.insert(0, f"Read the sheet '{sheet.name}'.{remark}")
+        doubts = (grid.notices[0], *doubts) if others else doubts
     used = replace(grid.origin.options, sheet=sheet.name, separator=None)
     grid.origin = replace(grid.origin, format="workbook", options=used, sheets=tuple(names), doubts=doubts)
     return grid
@@ -95,7 +95,7 @@ def _likely_sheets(book: CalamineWorkbook, names: list[str], source: Source) -> 
     if not sized:
         raise InputError("every sheet is empty.")
     sized.sort(key=lambda pair: -pair[0])
-    return [sheet for size, sheet in sized if size >= _RIVAL * sized[0][0]]
+    return [sheet for size, sheet in sized if size >= _LIKELY_SHARE * sized[0][0]]
 
 
 def _spell_out(sheet: CalamineSheet, source: Source) -> str:

@@ -1,4 +1,4 @@
-"""The default method: shortlist columns against shuffled copies, then drop those that the others make needless."""
+"""The default method: a shortlist by forest importance, then backward elimination on the NCA score."""
 
 from subsetlab.methods.auto.stages import search
 from subsetlab.methods.base import Family, Method
@@ -8,8 +8,8 @@ METHOD = Method(
     name="Auto",
     family=Family.AUTO,
     summary="Start here. Finds a small, accurate subset of any table, including columns that only matter together.",
-    weights_title="Standing: how much a column is needed",
+    weights_title="Importance: how much a column is needed",
     search=search,
-    defaults={"screen": 0, "scorer": "knn"},
+    defaults={"screen": 0},
     usual_rows=20_000,
 )

@@ -1,59 +1,54 @@
-"""From a shortlist to a subset: drop columns by the smooth score, and choose a size."""
+"""Backward elimination on the NCA score, and the choice of a size by a penalised score."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.arrays import Bools, Ints
+from subsetlab.methods.auto import constants
 from subsetlab.methods.auto.nca import NcaScore
 
-#: Larger subsets are only passed through.
-LARGEST = 60
-#: What a column costs, and what multiplying the size by e costs, as shares of the best score.
-_COLUMN_COST = 0.001
-_GROWTH_COST = 0.035
 
-
-class Stage(NamedTuple):
-    #: Places in the shortlist, the most needed first.
+class ScoredSubset(NamedTuple):
+    #: Indices in the shortlist, the most important first.
     columns: Ints
+    #: Minus infinity for a subset that is too large to be chosen.
     score: float
 
 
-def _ladder(nca: NcaScore, size: int) -> Doubles:
-    """The sharpnesses at which a subset may be scored. Few rows get only blunt ones.
-
-    A blunt vote is never quite sure, so it goes on rewarding columns that confirm the others. Where a few lucky
-    columns can part the classes perfectly, that is what carries over to new rows.
-    """
-    return np.clip(nca.voter_count / 125, 0.25, 8) / np.sqrt(size) / 2.0 ** np.arange(5)
-
-
-def eliminate(nca: NcaScore, required: Bools) -> Iterator[Stage]:
+def eliminate(nca: NcaScore, required: Bools) -> Iterator[ScoredSubset]:
     """Every subset from the whole shortlist down. Starting from all keeps columns that only matter together."""
-    kept, fewest = np.arange(len(required)), max(int(required.sum()), 1)
+    kept, min_size = np.arange(len(required)), max(int(required.sum()), 1)
     for column in kept.tolist():
         nca.add(column)
-    while len(kept) > fewest:
-        # Blunter than the ladder allows: only the order matters here, and blunt scores are steadier.
-        sharpness = min(nca.voter_count / 200, 2) / np.sqrt(len(kept) - 1)
-        without = nca.with_each(kept, -1.0, sharpness).sum(axis=1)
+    while len(kept) > min_size:
+        gamma = min(nca.reference_count / constants.RANK_GAMMA_ROWS, constants.RANK_GAMMA_MAX) / np.sqrt(len(kept) - 1)
+        without = nca.terms_with_each(kept, -1.0, gamma).sum(axis=1)
         kept = kept[np.argsort(np.where(required[kept], -np.inf, without), kind="stable")]
-        for _ in range(min(max(1, len(kept) // 10), len(kept) - fewest)):
-            yield _stage(nca, kept, fewest)
+        for _ in range(min(max(1, len(kept) // constants.DROP_DIVISOR), len(kept) - min_size)):
+            yield _scored(nca, kept, min_size)
             nca.add(int(kept[-1]), -1.0)
             kept = kept[:-1]
-    yield _stage(nca, kept, fewest)
+    yield _scored(nca, kept, min_size)
 
 
-def _stage(nca: NcaScore, kept: Ints, fewest: int) -> Stage:
-    scored = len(kept) < fewest + LARGEST
-    return Stage(kept, float(nca.at(_ladder(nca, len(kept))).sum(axis=1).max()) if scored else -np.inf)
+def _scored(nca: NcaScore, kept: Ints, min_size: int) -> ScoredSubset:
+    """The best score over a grid of kernel widths. With few rows, the grid has only wide kernels.
+
+    A wide kernel never gives a probability near 1, so it still rewards a column that agrees with the others. That
+    generalises better where a few columns separate the training rows by chance.
+    """
+    if len(kept) >= min_size + constants.MAX_SUBSET:
+        return ScoredSubset(kept, -np.inf)
+    largest = np.clip(nca.reference_count / constants.SCORE_GAMMA_ROWS, *constants.SCORE_GAMMA_RANGE)
+    gammas = largest / np.sqrt(len(kept)) / 2.0 ** np.arange(constants.SCORE_GAMMA_STEPS)
+    return ScoredSubset(kept, float(nca.terms(gammas).sum(axis=1).max()))
 
 
-def choose(stages: list[Stage], cost: float | None) -> Stage:
-    """The stage whose score best repays its size; the smallest among equals."""
-    scores, sizes = np.array([(stage.score, len(stage.columns)) for stage in stages]).T
-    costs = _COLUMN_COST * sizes + _GROWTH_COST * np.log(sizes) if cost is None else cost * sizes
-    return stages[np.lexsort((sizes, costs * abs(scores.max()) - scores))[0]]
+def best_subset(path: list[ScoredSubset], penalty: float | None) -> Ints:
+    """The columns of the subset with the highest penalised score; the smallest among equals."""
+    scores, sizes = np.array([(subset.score, len(subset.columns)) for subset in path]).T
+    default = constants.SIZE_PENALTY * sizes + constants.LOG_SIZE_PENALTY * np.log(sizes)
+    penalties = default if penalty is None else penalty * sizes
+    return path[np.lexsort((sizes, penalties * abs(scores.max()) - scores))[0]].columns

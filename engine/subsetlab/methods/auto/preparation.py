@@ -1,4 +1,4 @@
-"""Making classes and shortlisted columns fit to be compared by nearness."""
+"""Class weights, winsorising and the removal of duplicates, which prepare the shortlist for the NCA score."""
 
 from dataclasses import replace
 
@@ -8,38 +8,32 @@ from scipy.special import chdtri
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import Prepared
 from subsetlab.data.similarity import Similarity
-
-#: Columns more alike than this are one measurement.
-_COPY = 0.95
-_EXACT_COPY = 0.9999
-#: Z-scores are clipped here, so that one wild value does not decide who is near whom.
-_FARTHEST = 4.0
-#: A smaller class gets less than an equal say, or its luck would outweigh the other classes' evidence.
-_SMALLEST_TRUSTED = 10
+from subsetlab.methods.auto import constants
 
 
 def class_weights(data: Prepared) -> Doubles:
     counts = np.maximum(np.bincount(data.labels, minlength=data.class_count), 1)
-    trust = np.minimum(counts / _SMALLEST_TRUSTED, 1) ** 2
-    return np.maximum(trust * counts.max() / counts, 1) if data.target.balanced else np.ones(len(counts))
+    shrinkage = np.minimum(counts / constants.MIN_CLASS_ROWS, 1) ** 2
+    return np.maximum(shrinkage * counts.max() / counts, 1) if data.target.balanced else np.ones(len(counts))
 
 
 def winsorised(data: Prepared) -> Prepared:
-    """Numbers evened out. Where being blank says something about the class, blanks lie apart, not at the mean."""
-    values, sizes = data.values.copy(), np.bincount(data.labels)
+    """Numbers clipped. Blanks that depend on the class, by a χ² test, go to the lower limit instead of the mean."""
+    values, sizes, limit = data.values.copy(), np.bincount(data.labels), constants.MAX_Z_SCORE
     for column in np.flatnonzero(data.levels == 0):
         blank = np.isnan(values[column])
         if not blank.all():
-            values[column, ~blank] = np.clip(_evened(values[column, ~blank]), -_FARTHEST, _FARTHEST)
+            values[column, ~blank] = np.clip(_blended_with_ranks(values[column, ~blank]), -limit, limit)
         if 0 < (share := blank.mean()) < 1:
             excess = np.bincount(data.labels[blank], minlength=len(sizes)) - share * sizes
-            if (excess**2 / np.maximum(sizes, 1)).sum() / (share * (1 - share)) > chdtri(len(sizes) - 1, 0.001):
-                values[column, blank] = -_FARTHEST
+            statistic = (excess**2 / np.maximum(sizes, 1)).sum() / (share * (1 - share))
+            if statistic > chdtri(len(sizes) - 1, constants.MISSING_ALPHA):
+                values[column, blank] = -limit
     return replace(data, values=values)
 
 
-def _evened(scores: Singles) -> Doubles:
-    """Sparse columns go halfway to their ranks. None against some then matters beside the long tail."""
+def _blended_with_ranks(scores: Singles) -> Doubles:
+    """Where most rows share one value, average with the ranks, so that a long tail does not hide zero against some."""
     _, indices, counts = np.unique(scores, return_inverse=True, return_counts=True)
     if counts.max() <= len(scores) / 2:
         return scores.astype(float)
@@ -50,17 +44,17 @@ def _standardised(values: Doubles) -> Doubles:
     return (values - values.mean()) / (values.std() + 1e-9)
 
 
-def without_copies(data: Prepared, shortlist: Ints, required: int) -> Ints:
-    """The first `required` places, and the others that are no near-copy of an earlier one.
+def without_duplicates(data: Prepared, shortlist: Ints, required: int) -> Ints:
+    """The first `required` indices, and the others that are no near duplicate of an earlier one.
 
-    Chance ranks exact copies, so of those the first in the table is taken. Every fold then names the same one.
+    Exact duplicates are ranked at random, so the first in the table is taken. Every fold then names the same one.
     """
-    indices, kinds = np.arange(len(data.levels)), np.maximum(data.levels, 2)
-    # A town tells its region, but is no copy of it.
-    similarity = Similarity(data).of(indices) * (kinds[:, None] == kinds)
+    indices, levels = np.arange(len(data.levels)), np.maximum(data.levels, 2)
+    # A town determines its region but is no duplicate of it, so the numbers of categories must match.
+    similarity = Similarity(data).of(indices) * (levels[:, None] == levels)
     kept = indices < required
     for index in indices[required:]:
-        kept[index] = not (similarity[index, kept] > _COPY).any()
-    exact = (similarity > _EXACT_COPY) & (indices >= required)[:, None] & ~kept
+        kept[index] = not (similarity[index, kept] > constants.NEAR_DUPLICATE).any()
+    exact = (similarity > constants.EXACT_DUPLICATE) & (indices >= required)[:, None] & ~kept
     np.fill_diagonal(exact, True)
     return np.array(list(dict.fromkeys(np.where(exact, shortlist, np.inf).argmin(axis=1)[kept])))

@@ -1,4 +1,4 @@
-"""Methods that judge columns by a measure of their own. The scorer only watches them, or picks a size."""
+"""Methods that rate columns by a measure of their own. The scorer only draws their curve, or picks a size."""
 
 from subsetlab.methods.filters import boruta, cfs, fast, fcbf, fisher, info_gain, lasso, mrmr, relieff
 

@@ -1,6 +1,5 @@
 """Correlation-based feature selection (Hall, 1999)."""
 
-from collections.abc import Iterator
 from functools import cache
 from heapq import heappop, heappush
 from itertools import count
@@ -9,21 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles
-from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.filters.information import USUAL_ROWS, Information
-from subsetlab.methods.filters.outcome import CURVE, grow_to
+from subsetlab.methods.base import Problem, Steps
+from subsetlab.methods.filters.base import CURVE, filter_method, grow_to
+from subsetlab.methods.filters.information import Information
 from subsetlab.methods.ranking import as_weights
 from subsetlab.parameters import Number
 
 
 class _Subset(NamedTuple):
-    #: Places among the candidates, in the order of adding.
+    #: Indices among the candidates, in the order of adding.
     members: tuple[int, ...]
     #: Symmetric uncertainty, summed over the members with the class, and over their pairs.
     relevance: float
     redundancy: float
     #: The same between each candidate and the members.
-    overlaps: Doubles
+    correlations: Doubles
 
 
 def best_subset(information: Information, required: Bools, patience: int) -> list[int]:
@@ -32,27 +31,27 @@ def best_subset(information: Information, required: Bools, patience: int) -> lis
     Only the pairs that the search meets are measured, and the queue holds only each subset's best untried extension.
     """
     columns = np.flatnonzero((information.relevance > 0) | required)
-    relevance, arrivals = information.relevance[columns], count()
+    relevance, counter = information.relevance[columns], count()
     queue: list[tuple[float, int, int, _Subset, Doubles]] = []
 
     @cache
-    def overlaps_of(index: int) -> Doubles:
+    def correlations_of(index: int) -> Doubles:
         return information.uncertainty(int(columns[index]), columns)
 
     def extend(subset: _Subset, index: int) -> _Subset:
-        sums = subset.relevance + relevance[index], subset.redundancy + subset.overlaps[index]
-        return _Subset((*subset.members, index), *sums, subset.overlaps + overlaps_of(index))
+        sums = subset.relevance + relevance[index], subset.redundancy + subset.correlations[index]
+        return _Subset((*subset.members, index), *sums, subset.correlations + correlations_of(index))
 
-    def offer_next(subset: _Subset, merits: Doubles) -> None:
+    def push_next(subset: _Subset, merits: Doubles) -> None:
         if len(merits) and merits[index := int(merits.argmax())] > 0:
-            heappush(queue, (-float(merits[index]), next(arrivals), index, subset, merits))
+            heappush(queue, (-float(merits[index]), next(counter), index, subset, merits))
             merits[index] = 0
 
     def expand(subset: _Subset) -> None:
-        spread = 2 * subset.overlaps + (len(subset.members) + 1 + 2 * subset.redundancy)
-        merits = (subset.relevance + relevance) / np.sqrt(spread)
+        variance = 2 * subset.correlations + (len(subset.members) + 1 + 2 * subset.redundancy)
+        merits = (subset.relevance + relevance) / np.sqrt(variance)
         merits.put(subset.members, 0)
-        offer_next(subset, merits)
+        push_next(subset, merits)
 
     best = _Subset((), 0.0, 0.0, np.zeros(len(columns)))
     for index in np.flatnonzero(required[columns]).tolist():
@@ -62,7 +61,7 @@ def best_subset(information: Information, required: Bools, patience: int) -> lis
     expand(best)
     while queue and stale < patience:
         negated, _, index, parent, merits = heappop(queue)
-        offer_next(parent, merits)
+        push_next(parent, merits)
         if (members := frozenset((*parent.members, index))) in visited:
             continue
         visited.add(members)
@@ -73,26 +72,23 @@ def best_subset(information: Information, required: Bools, patience: int) -> lis
     return [int(columns[index]) for index in best.members]
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     information = Information(problem.data, problem.runner)
     chosen = best_subset(information, problem.objective.required, problem.settings["patience"])
     yield from grow_to(problem, chosen, as_weights(information.relevance))
 
 
-METHOD = Method(
+METHOD = filter_method(
     id="cfs",
     name="Correlation-based (CFS)",
-    family=Family.FILTER,
     summary="Finds columns that go with the class but not with each other. Pick it for a subset with nothing to tune.",
     weights_title="Relevance: symmetric uncertainty as a share of the highest",
     search=search,
     parameters=(
         Number(
-            "patience", "Patience", 5, "End after this many subsets in a row bring no higher merit.", 1, 100,
+            "patience", "Patience", 5, "End after this many subsets in a row are no better.", 1, 100,
             advanced=True,
         ),
         CURVE,
     ),
-    defaults=FILTER_DEFAULTS,
-    usual_rows=USUAL_ROWS,
 )  # fmt: skip

@@ -1,14 +1,12 @@
 """FAST, the clustering filter of Song, Ni and Wang (2013)."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.errors import InputError
-from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
+from subsetlab.methods.base import Problem, Steps
+from subsetlab.methods.filters.base import CURVE, THRESHOLD, best_first, filter_method, grow_to
 from subsetlab.methods.filters.information import Information
-from subsetlab.methods.filters.outcome import CURVE, THRESHOLD, best_first, grow_to
 from subsetlab.methods.ranking import as_weights
 from subsetlab.methods.report import Clustering
 from subsetlab.methods.spanning_tree import components, spanning_tree
@@ -37,7 +35,7 @@ def cluster(information: Information, columns: Ints, token: CancellationToken) -
     )
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     information = Information(problem.data, problem.runner)
     columns = best_first(information.relevance * information.relevant(problem.settings["threshold"]))
     most = int(np.sqrt(2 * _MOST_WORK / (problem.data.row_count + 50)))
@@ -52,14 +50,12 @@ def search(problem: Problem) -> Iterator[Step]:
     yield from grow_to(problem, [group[0] for group in clustering.groups], as_weights(information.relevance))
 
 
-METHOD = Method(
+METHOD = filter_method(
     id="fast",
     name="Clustering filter (FAST)",
-    family=Family.FILTER,
     summary="Groups similar columns and keeps the best of each. Pick it to see which are alike.",
     weights_title="Relevance: symmetric uncertainty as a share of the highest",
     search=search,
     parameters=(THRESHOLD, CURVE),
-    defaults=FILTER_DEFAULTS,
     usual_rows=5_000,
 )

@@ -8,13 +8,13 @@ from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.kernels.information import discretise, fill_bit_sets, joint_entropies, pair_with_labels
 from subsetlab.tasks import TaskRunner
 
-USUAL_ROWS = 20_000
 _SORTED_CELLS = 50_000  # few enough to stay in the processor's cache
 _COUNTED_CELLS = 4_000_000
 # Measures are rounded, so that equal ones tie whatever order their terms were added in.
 _DECIMALS = 11
 # Columns with no more bins than this are counted quicker as bit sets than row by row.
 _FEW_BINS = 12
+#: The level of the G-test in `Information.relevant`.
 _SIGNIFICANCE = 0.01
 
 
@@ -23,29 +23,25 @@ class Information:
 
     def __init__(self, data: Prepared, runner: TaskRunner) -> None:
         width, rows = data.values.shape
-        self._runner, self._block = runner, max(1, _COUNTED_CELLS // (rows + 50))
+        self._runner, self._block = runner, _COUNTED_CELLS // (rows + 50)
         counts = np.arange(rows + 1.0)
         self._count_logs = counts * np.log2(np.maximum(counts, 1))
         # After the class comes a constant, whose joint entropy with a column is that column's own.
         self.codes, self._bins = np.zeros((width + 2, rows), np.uint16), np.ones(width + 2, np.int64)
         self.codes[width], self._bins[width] = data.labels, data.class_count
-        step = max(1, _SORTED_CELLS // rows)
 
-        def code_block(start: int) -> None:
-            block = slice(start, min(start + step, width))
-            values, keys = data.values[block], np.empty((block.stop - start, rows), np.int64)
+        def code_block(block: slice) -> None:
+            values, keys = data.values[block], np.empty((block.stop - block.start, rows), np.int64)
             pair_with_labels(values, data.labels, keys)
             keys.sort(axis=1)
             coded = self.codes[block], self._bins[block]
             discretise(values, data.levels[block], keys, data.class_count, self._count_logs, *coded)
 
-        runner.map(code_block, range(0, width, step))
+        runner.map_blocks(code_block, width, _SORTED_CELLS // rows)
         self._starts = category_offsets(self._bins * (self._bins <= _FEW_BINS))
         self._bit_sets = np.empty((self._starts[-1], -(-rows // 64)), np.int64)
-        runner.map(
-            lambda start: fill_bit_sets(self.codes[start : start + self._block], self._starts[start:], self._bit_sets),
-            range(0, width + 2, self._block),
-        )
+        codes, starts, bit_sets = self.codes, self._starts, self._bit_sets
+        runner.map_blocks(lambda at: fill_bit_sets(codes[at], starts[at.start :], bit_sets), width + 2, self._block)
         varied = np.flatnonzero(self._bins[:width] > 1)
         self._entropies = np.zeros(width + 1)
         self._entropies[[*varied, width]] = self._joint(width + 1, np.append(varied, width))
@@ -80,10 +76,8 @@ class Information:
     def _joint(self, column: int, others: Ints) -> Doubles:
         found, coded = np.empty(len(others)), (self.codes, self._bins, self._bit_sets, self._starts)
 
-        def count_block(start: int) -> None:
-            block = slice(start, start + self._block)
+        def count_block(block: slice) -> None:
             joint_entropies(*coded, column, others[block], self._count_logs, found[block])
 
-        runner = self._runner if len(others) > self._block else self._runner.serial()
-        runner.map(count_block, range(0, len(others), self._block))
+        self._runner.map_blocks(count_block, len(others), self._block)
         return found

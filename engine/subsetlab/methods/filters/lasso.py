@@ -1,6 +1,5 @@
 """Ranking by the order in which columns enter the L1-penalised logistic regression (Tibshirani, 1996)."""
 
-from collections.abc import Iterator
 from threading import Lock
 
 import numpy as np
@@ -8,32 +7,33 @@ from scipy.special import expit
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.errors import InputError
-from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.filters.outcome import CURVE, keep_ranked
-from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, largest_size, leading
+from subsetlab.methods.base import Problem, Steps
+from subsetlab.methods.filters.base import CURVE, filter_method
+from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, keep_best, largest_size, leading
 from subsetlab.tasks import CancellationToken
 
 #: The penalties, as shares of the one at which the first column enters.
 _PATH = np.geomspace(0.95, 0.005, 24)
-#: The intercept and the required columns are stretched by this, which all but frees them from the penalty.
+#: The intercept and the required columns are scaled by this, which makes their penalty negligible.
 _UNPENALISED = 100.0
+# Limits on work: dimensions that join the active set at once, and cells in all.
 _MOST_ADDED = 50
 _MOST_CELLS = 50_000_000
 #: The share of the progress bar that the path takes.
-_FITTING = 0.9
+_PATH_PROGRESS = 0.9
 # liblinear has one random generator for the whole process, so folds that fitted at once would not repeat.
 _LIBLINEAR = Lock()
 
 
-class Regression:
-    """One class against the rest. Only the dimensions that might enter are handed to the solver."""
+class L1Logistic:
+    """One class against the rest, by an active-set method: the solver gets only the dimensions that might enter."""
 
-    def __init__(self, points: Doubles, wanted: Bools, balanced: bool) -> None:
-        self._points, self._wanted, share = points, wanted, wanted.mean()
-        self._weights = np.where(wanted, 0.5 / share, 0.5 / (1 - share)) if balanced else np.ones(len(wanted))
+    def __init__(self, points: Doubles, positive: Bools, balanced: bool) -> None:
+        self._points, self._positive, share = points, positive, positive.mean()
+        self._weights = np.where(positive, 0.5 / share, 0.5 / (1 - share)) if balanced else np.ones(len(positive))
         self.coefficients = np.zeros(points.shape[1])
-        #: How hard the loss pulls at each coefficient. One stays at zero while this is below the penalty.
-        self.pulls = self._pulls(0.5 if balanced else share)
+        #: The magnitude of the loss's gradient. A coefficient stays at zero while its own is below the penalty.
+        self.gradients = self._gradients(0.5 if balanced else share)
 
     def fit(self, penalty: float, token: CancellationToken) -> None:
         from sklearn.linear_model import LogisticRegression  # slow to import
@@ -42,26 +42,26 @@ class Regression:
             C=1 / penalty, l1_ratio=1, solver="liblinear", intercept_scaling=_UNPENALISED, tol=1e-3, max_iter=1000,
             random_state=0,
         )  # fmt: skip
-        working, fitted = self.coefficients != 0, False
+        active, fitted = self.coefficients != 0, False
         while True:
             token.checkpoint()
-            pulled = np.flatnonzero(~working & (self.pulls > penalty))
-            if len(pulled) == 0 and (fitted or not working.any()):
+            violating = np.flatnonzero(~active & (self.gradients > penalty))
+            if len(violating) == 0 and (fitted or not active.any()):
                 return
-            working[pulled[np.argsort(-self.pulls[pulled], kind="stable")[:_MOST_ADDED]]] = True
-            points = self._points[:, working]
+            active[violating[np.argsort(-self.gradients[violating], kind="stable")[:_MOST_ADDED]]] = True
+            points = self._points[:, active]
             with _LIBLINEAR:
                 token.checkpoint()
-                model.fit(points, self._wanted, self._weights)
-            self.coefficients[working], fitted = model.coef_[0], True
-            self.pulls = self._pulls(expit(points @ model.coef_[0] + model.intercept_[0]))
+                model.fit(points, self._positive, self._weights)
+            self.coefficients[active], fitted = model.coef_[0], True
+            self.gradients = self._gradients(expit(points @ model.coef_[0] + model.intercept_[0]))
 
-    def _pulls(self, chances: Doubles | float) -> Doubles:
-        return np.abs((self._weights * (self._wanted - chances)) @ self._points)
+    def _gradients(self, probabilities: Doubles | float) -> Doubles:
+        return np.abs((self._weights * (self._positive - probabilities)) @ self._points)
 
 
-def _dimensions(problem: Problem) -> tuple[Doubles, Ints]:
-    """Standardised [row, dimension] points, and the column that owns each dimension."""
+def _design_matrix(problem: Problem) -> tuple[Doubles, Ints]:
+    """Standardised [row, dimension] points, and the column of each dimension."""
     levels, rows = problem.data.levels, problem.data.row_count
     if rows * (width := int(np.maximum(levels, 1).sum())) > _MOST_CELLS:
         raise InputError(
@@ -69,26 +69,26 @@ def _dimensions(problem: Problem) -> tuple[Doubles, Ints]:
             "categories. Lower the setting 'search_rows', set 'screen', or choose 'mrmr'."
         )
     points = problem.data.points()
-    owners = np.concatenate([np.flatnonzero(levels == 0), np.repeat(np.arange(len(levels)), levels)])
+    columns = np.concatenate([np.flatnonzero(levels == 0), np.repeat(np.arange(len(levels)), levels)])
     points -= points.mean(axis=0)
     points /= np.maximum(np.sqrt(np.einsum("rd,rd->d", points, points) / len(points)), 1e-9)
-    points[:, problem.objective.required[owners]] *= _UNPENALISED
-    return points, owners
+    points[:, problem.objective.required[columns]] *= _UNPENALISED
+    return points, columns
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     labels, required, size = problem.data.labels, problem.objective.required, largest_size(problem)
-    (points, owners), classes = _dimensions(problem), np.unique(labels)
+    (points, columns), classes = _design_matrix(problem), np.unique(labels)
     modelled = classes if len(classes) > 2 else classes[1:]
-    models = [Regression(points, labels == label, problem.data.target.balanced) for label in modelled]
+    models = [L1Logistic(points, labels == label, problem.data.target.balanced) for label in modelled]
 
     def by_column(values: list[Doubles]) -> Doubles:
         """The largest magnitude among an optional column's dimensions, in any class."""
         largest = np.zeros(len(required))
-        np.maximum.at(largest, owners, np.abs(values).max(axis=0) if values else 0.0)
+        np.maximum.at(largest, columns, np.abs(values).max(axis=0) if values else 0.0)
         return largest * ~required
 
-    highest = by_column([model.pulls for model in models]).max()
+    highest = by_column([model.gradients for model in models]).max()
     order, entered, weights = np.zeros(0, np.int64), required.copy(), np.zeros(len(required))
     begin_ranking(problem)
     for done, share in enumerate(problem.budget.in_time(_PATH if highest > 0 else ()), start=1):
@@ -100,19 +100,19 @@ def search(problem: Problem) -> Iterator[Step]:
         if entered.sum() >= size:
             break
         if entered.any():
-            yield from problem.watch("rank", leading(order, size, required), weights, _FITTING * done / len(_PATH))
-    rest = np.argsort(-by_column([model.pulls for model in models]), kind="stable")
-    yield from keep_ranked(problem, np.append(order, rest[~entered[rest]]), weights, _FITTING)
+            yield from problem.watch(
+                "rank", leading(order, size, required), weights, _PATH_PROGRESS * done / len(_PATH)
+            )
+    rest = np.argsort(-by_column([model.gradients for model in models]), kind="stable")
+    yield from keep_best(problem, np.append(order, rest[~entered[rest]]), weights, _PATH_PROGRESS)
 
 
-METHOD = Method(
+METHOD = filter_method(
     id="lasso",
     name="Lasso",
-    family=Family.FILTER,
     summary="Ranks columns as they enter a sparse logistic regression. Pick it for linear models.",
     weights_title="Coefficient: its size as a share of the largest",
     search=search,
     parameters=(SIZE, CURVE),
-    defaults=FILTER_DEFAULTS,
     usual_rows=5_000,
 )

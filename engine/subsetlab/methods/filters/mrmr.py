@@ -1,15 +1,13 @@
 """Minimum redundancy, maximum relevance (Peng, Long and Ding, 2005)."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from subsetlab.arrays import Bools, Ints
 from subsetlab.evaluation.importance import fisher_scores
-from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.filters.information import USUAL_ROWS, Information
-from subsetlab.methods.filters.outcome import CURVE, keep_ranked
-from subsetlab.methods.ranking import SIZE, as_weights, largest_size
+from subsetlab.methods.base import Problem, Steps
+from subsetlab.methods.filters.base import CURVE, filter_method
+from subsetlab.methods.filters.information import Information
+from subsetlab.methods.ranking import SIZE, as_weights, keep_best, largest_size
 from subsetlab.parameters import Choice
 
 
@@ -31,19 +29,18 @@ def pick(information: Information, required: Bools, size: int, quotient: bool) -
     return np.array(picked, np.int64)
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     information, size = Information(problem.data, problem.runner), largest_size(problem)
     order = pick(information, problem.objective.required, size, problem.settings["criterion"] == "quotient")
     if len(order) < size:
         rest = np.argsort(-fisher_scores(problem.data), kind="stable")
         order = np.concatenate([order, rest[~np.isin(rest, order)]])
-    yield from keep_ranked(problem, order, as_weights(information.gains))
+    yield from keep_best(problem, order, as_weights(information.gains))
 
 
-METHOD = Method(
+METHOD = filter_method(
     id="mrmr",
     name="mRMR",
-    family=Family.FILTER,
     summary="Ranks columns that tell much about the class and little about each other. Pick it when many overlap.",
     weights_title="Relevance: information gain as a share of the highest",
     search=search,
@@ -51,11 +48,9 @@ METHOD = Method(
         SIZE,
         Choice(
             "criterion", "Criterion", "difference",
-            "Whether a column's redundancy is taken from its relevance, or divides it. Dividing punishes overlap more.",
+            "Whether a column's redundancy is taken from its relevance, or divides it. Dividing weighs overlap more.",
             {"difference": "Difference (MID)", "quotient": "Quotient (MIQ)"}, advanced=True,
         ),
         CURVE,
     ),
-    defaults=FILTER_DEFAULTS,
-    usual_rows=USUAL_ROWS,
 )  # fmt: skip

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.arrays import Doubles
-from subsetlab.data.sample import Prepared, category_offsets
-from subsetlab.kernels.relief import add_relief, place_points
+from subsetlab.data.sample import Prepared
+from subsetlab.kernels.relief import add_relief, arrange_points
 from subsetlab.kernels.vectors import LANES, aligned_zeros
-from subsetlab.methods.base import FILTER_DEFAULTS, Family, Method, Problem, Step
-from subsetlab.methods.filters.outcome import CURVE, keep_ranked
-from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, largest_size, leading
+from subsetlab.methods.base import Problem, Steps
+from subsetlab.methods.filters.base import CURVE, filter_method
+from subsetlab.methods.ranking import SIZE, as_weights, begin_ranking, keep_best, largest_size, leading
 from subsetlab.parameters import Number
 from subsetlab.tasks import TaskRunner
 
@@ -18,28 +18,25 @@ from subsetlab.tasks import TaskRunner
 _TASK_COST = 10_000_000
 _TASKS_A_STEP = 64
 #: The share of the progress bar that the weights take.
-_WEIGHING = 0.8
+_WEIGHTS_PROGRESS = 0.8
 
 
 def relief_weights(data: Prepared, neighbours: int, runner: TaskRunner) -> Iterator[tuple[Doubles, float]]:
     """The weights so far, and the share of the rows that have added to them. The last are ReliefF's own."""
     width, rows = data.values.shape
     columns, numeric = np.argsort(data.levels > 0, kind="stable"), int(np.count_nonzero(data.levels == 0))
-    sizes = np.bincount(data.labels)
-    starts, seats = category_offsets(sizes + -sizes % LANES), np.empty(rows, np.int64)
-    padding_before = (starts - category_offsets(sizes))[:-1]
-    seats[np.argsort(data.labels, kind="stable")] = np.arange(rows) + np.repeat(padding_before, sizes)
+    sizes, starts, positions = data.class_layout(LANES)
     points = aligned_zeros((int(starts[-1]), width + -width % LANES))
-    numbers, halves = np.arange(len(points), dtype=np.float32), np.full(len(points), np.inf, np.float32)
+    row_ids, half_sums = np.arange(len(points), dtype=np.float32), np.full(len(points), np.inf, np.float32)
     lows, highs = np.fmin.reduce(data.values, axis=1), np.fmax.reduce(data.values, axis=1)
-    place_points(data.values, columns, numeric, seats, lows, highs, points, halves)
+    arrange_points(data.values, columns, numeric, positions, lows, highs, points, half_sums)
 
     tile_count = len(points) // LANES
     tasks = min(tile_count * rows * (width + neighbours) // _TASK_COST + 1, tile_count)
 
     def weigh(task: int) -> Doubles:
         found, tiles = np.zeros(width), np.arange(task * LANES, len(points), tasks * LANES)
-        add_relief(points, numbers, halves, numeric, starts, sizes, neighbours, tiles, found)
+        add_relief(points, row_ids, half_sums, numeric, starts, sizes, neighbours, tiles, found)
         return found
 
     weights = np.zeros(width)
@@ -49,7 +46,7 @@ def relief_weights(data: Prepared, neighbours: int, runner: TaskRunner) -> Itera
         yield weights.copy(), end / tasks
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     begin_ranking(problem)
     for weights, done in relief_weights(problem.data, problem.settings["relief_neighbours"], problem.runner):
         order = np.argsort(-weights, kind="stable")
@@ -57,14 +54,13 @@ def search(problem: Problem) -> Iterator[Step]:
             if problem.budget.out_of_time():
                 break
             mask = leading(order, largest_size(problem), problem.objective.required)
-            yield from problem.watch("rank", mask, as_weights(weights), _WEIGHING * done)
-    yield from keep_ranked(problem, order, as_weights(weights), _WEIGHING)
+            yield from problem.watch("rank", mask, as_weights(weights), _WEIGHTS_PROGRESS * done)
+    yield from keep_best(problem, order, as_weights(weights), _WEIGHTS_PROGRESS)
 
 
-METHOD = Method(
+METHOD = filter_method(
     id="relieff",
     name="ReliefF",
-    family=Family.FILTER,
     summary="Ranks columns by how well they tell similar rows apart. Pick it when columns may only matter together.",
     weights_title="ReliefF weight: as a share of the highest",
     search=search,
@@ -76,6 +72,5 @@ METHOD = Method(
         ),
         CURVE,
     ),
-    defaults=FILTER_DEFAULTS,
     usual_rows=5_000,
 )  # fmt: skip

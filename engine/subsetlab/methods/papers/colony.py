@@ -11,9 +11,9 @@ from subsetlab.kernels.ants import walk_rings
 from subsetlab.methods.base import Problem
 from subsetlab.methods.papers.communities import Graph
 
-FIRST_PHEROMONE = 0.2
-_MUTATION_CHANCE = 0.2
-_MUTATED_SHARE = 0.3
+#: The paper's values: the first pheromone, the first chance of a mutation, and the share of a ring that it changes.
+INITIAL_PHEROMONE, _MUTATION_RATE, _MUTATED_SHARE = 0.2, 0.2, 0.3
+# Columns visited between two checks for Stop.
 _TASK_VISITS = 50_000
 
 
@@ -25,7 +25,7 @@ class Colonies:
         self._sizes = np.array([len(ring) for ring in rings])
         self._rings, self._starts = np.concatenate(rings), category_offsets(self._sizes)
         #: [column, (select, skip)]
-        self.pheromone = np.full((len(relevance), 2), FIRST_PHEROMONE)
+        self.pheromone = np.full((len(relevance), 2), INITIAL_PHEROMONE)
 
     def run(self, earlier: Singles) -> Iterator[tuple[float, int]]:
         """Yields, in each iteration, the pheromone change rate and the number of colonies that mutated."""
@@ -33,26 +33,26 @@ class Colonies:
         states = generator.integers(0, 2**64, len(self._sizes), np.uint64)
         visits = np.cumsum(self._sizes * np.minimum(self._sizes, settings["population"]))
         tasks = list(pairwise([0, *(np.flatnonzero(np.diff(visits // _TASK_VISITS)) + 1), len(visits)]))
-        landscape = self._relevance, self._graph.neighbours, self._graph.strengths, earlier
-        habits = settings["population"], settings["greed"], settings["heuristic_power"], settings["evaporation"]
+        heuristics = self._relevance, self._graph.neighbours, self._graph.strengths, earlier
+        parameters = settings["population"], settings["greed"], settings["heuristic_power"], settings["evaporation"]
 
         def walk(span: tuple[int, int]) -> None:
             first, end = span
             walk_rings(
-                self._rings, self._starts[first : end + 1], states[first:end], *landscape, *habits, self.pheromone
+                self._rings, self._starts[first : end + 1], states[first:end], *heuristics, *parameters, self.pheromone
             )
 
         before = self._change_rates()
         for iteration, draws in enumerate(generator.random((settings["iterations"], len(states))), start=1):
             (runner if len(tasks) > 1 else runner.serial()).map(walk, tasks)
             rates = self._change_rates()
-            due = (rates > before) & (draws < _MUTATION_CHANCE * (1 - iteration / settings["iterations"]))
+            due = (rates > before) & (draws < _MUTATION_RATE * (1 - iteration / settings["iterations"]))
             mutated = sum(map(self._mutate, np.flatnonzero(due).tolist()))
             before = rates
             yield float(rates @ self._sizes / len(self._rings)), mutated
 
     def ranked(self, columns: Ints) -> Ints:
-        """By falling select pheromone, and then relevance."""
+        """By descending select pheromone, and then relevance."""
         return columns[np.lexsort((-self._relevance[columns], -self.pheromone[columns, 0]))]
 
     def _change_rates(self) -> Doubles:

@@ -17,8 +17,8 @@ _TASK_COST = 10**9
 _TASK_STEPS = 5_000_000
 
 
-def soft(values: Doubles) -> Doubles:
-    """Squashed between 0 and 1, around their mean."""
+def softmax_scaled(values: Doubles) -> Doubles:
+    """Softmax scaling: the logistic function of the z-scores."""
     return expit((values - values.mean()) / max(values.std(), 1e-300))
 
 
@@ -33,7 +33,7 @@ class Graph:
 
     @classmethod
     def of(cls, similarity: Similarity, runner: TaskRunner) -> "Graph":
-        width = len(similarity)
+        width = similarity.width
         kept, pairs = min(STRONGEST, width - 1), max(width * (width - 1), 1)
 
         def strongest(columns: Ints) -> tuple[Ints, Singles, Doubles]:
@@ -52,7 +52,7 @@ class Graph:
         return cls(np.concatenate(indices), np.concatenate(strengths), mean, np.sqrt(max(mean_square - mean**2, 0)))
 
     def links(self, level: float) -> tuple[Ints, Ints]:
-        """Both ends of each link, both ways round and sorted, where the softened similarity reaches `level`."""
+        """Both ends of each link, both ways round and sorted, where the softmax-scaled similarity reaches `level`."""
         sources, ranks = np.nonzero(self.strengths >= self.mean + max(self.deviation, 1e-6) * logit(level))
         targets, width = self.neighbours[sources, ranks], len(self.neighbours)
         return np.divmod(np.union1d(sources * width + targets, targets * width + sources), width)
@@ -62,25 +62,25 @@ def find_communities(size: int, sources: Ints, targets: Ints, token: Cancellatio
     """Each node's community, numbered from 0. A graph without links is one community."""
     if len(sources) == 0:
         return np.zeros(size, np.int64)
-    starts, owners, following = category_offsets(np.bincount(sources, minlength=size)), np.arange(size), np.arange(size)
-    totals, bounds = _totals(owners, sources, targets), np.full(size, np.inf)
+    starts, labels, next_node = category_offsets(np.bincount(sources, minlength=size)), np.arange(size), np.arange(size)
+    totals, bounds = _totals(labels, sources, targets), np.full(size, np.inf)
     merges, done, ended = np.empty((size, 3)), 0, False
     while not ended:
         token.checkpoint()
-        done, ended = merge_communities(starts, targets, owners, following, totals, bounds, _TASK_STEPS, merges, done)
+        done, ended = merge_communities(starts, targets, labels, next_node, totals, bounds, _TASK_STEPS, merges, done)
 
-    owners, best = np.arange(size), np.argmax([0, *np.cumsum(merges[:done, 2])])
+    labels, best = np.arange(size), np.argmax([0, *np.cumsum(merges[:done, 2])])
     for kept, absorbed in merges[:best, :2].astype(int)[::-1]:
-        owners[absorbed] = owners[kept]
-    totals = _totals(owners, sources, targets)
-    while move_nodes(starts, targets, owners, totals):
+        labels[absorbed] = labels[kept]
+    totals = _totals(labels, sources, targets)
+    while move_nodes(starts, targets, labels, totals):
         token.checkpoint()
-    return np.unique(owners, return_inverse=True)[1]
+    return np.unique(labels, return_inverse=True)[1]
 
 
-def _totals(owners: Ints, sources: Ints, targets: Ints) -> Ints:
-    ends = owners[sources]
+def _totals(labels: Ints, sources: Ints, targets: Ints) -> Ints:
+    ends = labels[sources]
     nodes, inner_ends, degrees = (
-        np.bincount(each, minlength=len(owners)) for each in (owners, ends[ends == owners[targets]], ends)
+        np.bincount(each, minlength=len(labels)) for each in (labels, ends[ends == labels[targets]], ends)
     )
     return np.column_stack([nodes, inner_ends // 2, degrees])

@@ -1,14 +1,11 @@
 """Population random search with memory (K. S. Sarin, 2019). docs/memory-search.md describes it."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, RandomState
 from subsetlab.kernels.moves import redraw_bits
 from subsetlab.kernels.rng import new_state
-from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
+from subsetlab.methods.base import ITERATIONS, POPULATION, TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Steps
 from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
@@ -16,12 +13,12 @@ from subsetlab.scoring.objective import Objective
 _MOST_REDRAWS = 20
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     objective, settings = problem.objective, problem.settings
     cap, state = settings["memory_cap"], new_state(problem.generator)
     begin_search(problem)
     masks = _first_population(problem)
-    memory, undecided = np.zeros(objective.width), np.full(objective.width, 0.5)
+    memory, uniform = np.zeros(objective.width), np.full(objective.width, 0.5)
     visited = set(objective.repair(masks)[1])
 
     for iteration, done in enumerate(problem.budget.schedule(settings["iterations"], len(masks)), start=1):
@@ -30,12 +27,12 @@ def search(problem: Problem) -> Iterator[Step]:
         shares = memory / iteration
         yield problem.step("search", rating.mean, shares, done)
 
-        chances = shares if iteration >= settings["memory_from"] else undecided
+        probabilities = shares if iteration >= settings["memory_from"] else uniform
         spread = settings["spread"] * (1 - settings["spread_fall"] * done)
         slope = 1 - settings["slope_fall"] * done
-        redraw_bits(masks, chances, cap, spread, slope, state)
+        redraw_bits(masks, probabilities, cap, spread, slope, state)
         if settings["avoid_repeats"]:
-            _leave_visited(masks, visited, objective, chances, cap, settings["spread"], state)
+            _redraw_visited(masks, visited, objective, probabilities, cap, settings["spread"], state)
     yield from finish(problem, shares)
 
 
@@ -66,8 +63,8 @@ def _logistic_points(count: int, width: int, generator: np.random.Generator) -> 
     return points
 
 
-def _leave_visited(
-    masks: Bools, visited: set[bytes], objective: Objective, chances: Doubles, cap: float, spread: float,
+def _redraw_visited(
+    masks: Bools, visited: set[bytes], objective: Objective, probabilities: Doubles, cap: float, spread: float,
     state: RandomState,
 ) -> None:  # fmt: skip
     """Move subsets on until they are new. Gives up after a few tries, since a small space can be used up."""
@@ -75,7 +72,7 @@ def _leave_visited(
     for attempt in range(_MOST_REDRAWS + 1):
         moved, repeats = masks[waiting], []
         if attempt:
-            redraw_bits(moved, chances, cap, spread, 1.0, state)
+            redraw_bits(moved, probabilities, cap, spread, 1.0, state)
         for index, key in zip(waiting, objective.repair(moved)[1], strict=True):
             if key in visited:
                 repeats.append(index)
@@ -95,7 +92,7 @@ METHOD = Method(
     search=search,
     parameters=(
         POPULATION,
-        replace(ITERATIONS, default=100),
+        ITERATIONS,
         Number(
             "spread", "Step size", 2.0, "How much of a subset is redrawn in one move (σg in the paper).",
             0.01, 10, whole=False, step=0.25, advanced=True,
@@ -106,7 +103,7 @@ METHOD = Method(
             0.5, 1, whole=False, step=0.05, advanced=True,
         ),
         Number(
-            "memory_from", "Use memory from", 1, "The first iteration that memory steers (tg in the paper).",
+            "memory_from", "Use memory from", 1, "The first iteration that uses the memory (tg in the paper).",
             1, 20_000, advanced=True,
         ),
         Choice(

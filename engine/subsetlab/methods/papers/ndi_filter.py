@@ -27,7 +27,7 @@ def filter_columns(problem: Problem, radius: float) -> Filtered:
     measure, kept = Discrimination(problem.data, radius, problem.runner), problem.objective.required.copy()
     links = spanning_tree(measure.width, partial(measure.mutual, measure.shared_pairs()), problem.runner.token)
     strengths = np.array([strength for _, _, strength in links])
-    level = _largest_gap(strengths) if problem.settings["cut"] == "gap" else _chance_level(problem, radius)
+    level = _largest_gap(strengths) if problem.settings["cut"] == "gap" else _permutation_level(problem, radius)
     clusters, relevance = components(measure.width, [link for link in links if link[2] > level]), measure.relevance()
     for cluster in map(np.array, clusters):
         problem.runner.token.checkpoint()
@@ -40,14 +40,14 @@ def filter_columns(problem: Problem, radius: float) -> Filtered:
 def redundancy_window(measure: Discrimination, ranked: Ints, tolerance: float) -> list[int]:
     """From the first column on, test as many columns at once as are already admitted, against those."""
     admitted, relation, index = [int(ranked[0])], measure.relations[ranked[0]].copy(), 1
-    doubt = measure.doubt(relation)
-    while index < len(ranked) and doubt > tolerance:
+    entropy = measure.entropy(relation)
+    while index < len(ranked) and entropy > tolerance:
         window = ranked[index : index + len(admitted)]
         index += len(window)
-        if significant := window[doubt - measure.doubt_with(relation, window) > tolerance].tolist():
+        if significant := window[entropy - measure.entropy_with(relation, window) > tolerance].tolist():
             admitted += significant
             relation &= np.bitwise_and.reduce(measure.relations[significant])
-            doubt = measure.doubt(relation)
+            entropy = measure.entropy(relation)
     return admitted
 
 
@@ -56,11 +56,10 @@ def _largest_gap(strengths: Doubles) -> float:
     return float(ordered[np.diff(ordered).argmax()]) if len(ordered) > 1 else -np.inf
 
 
-def _chance_level(problem: Problem, radius: float) -> float:
+def _permutation_level(problem: Problem, radius: float) -> float:
     """The strongest link among columns whose rows have each been shuffled."""
     some = problem.data.select_columns(problem.generator.permutation(problem.objective.width)[:_MOST_SHUFFLED])
-    measure = Discrimination(
-        replace(some, values=problem.generator.permuted(some.values, axis=1)), radius, problem.runner
-    )
+    shuffled = replace(some, values=problem.generator.permuted(some.values, axis=1))
+    measure = Discrimination(shuffled, radius, problem.runner)
     shared = measure.shared_pairs()
     return max(measure.mutual(shared, column)[:column].max(initial=0) for column in range(measure.width))

@@ -1,13 +1,12 @@
 """Neighbourhood discrimination index with a random forest (Li, Wu and Guo). docs/ndi-forest.md describes it."""
 
-from collections.abc import Iterator
 from functools import cache, partial
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.evaluation.splitters.base import train_test_rows
-from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step
+from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step, Steps
 from subsetlab.methods.papers.ndi_filter import filter_columns
 from subsetlab.methods.papers.radius import choose_radius
 from subsetlab.methods.ranking import as_weights
@@ -18,6 +17,7 @@ from subsetlab.scoring.objective import Candidate
 
 _RADII = tuple(hundredths / 100 for hundredths in range(5, 65, 5))
 _SWEEP_SHARE = 0.2
+#: The share of each half of the columns that a tree gets. This is our reading of the paper.
 _TREE_SHARE = 0.7
 
 
@@ -35,9 +35,8 @@ class FoldForests:
 
     def __init__(self, problem: Problem, columns: Ints) -> None:
         self._problem, data = problem, problem.data.select_columns(columns)
-        splits = train_test_rows(
-            problem.splitter.inner_folds(data, problem.settings["forest_folds"], problem.generator)
-        )
+        folds = problem.splitter.inner_folds(data, problem.settings["forest_folds"], problem.generator)
+        splits = train_test_rows(folds)
         self._forests = [Forest.of(data.take(train), problem.runner, data.take(test).values) for train, test in splits]
         self._labels = labels = data.labels[np.concatenate([test for _, test in splits])]
         self._weights = 1 / np.bincount(labels)[labels] if data.target.balanced else None
@@ -48,8 +47,8 @@ class FoldForests:
 
         def grow(task: tuple[Forest, np.random.Generator]) -> tuple[Ints, Doubles]:
             allowed = balanced_columns(relevance, problem.settings["trees"], task[1])
-            grown = task[0].select_columns(indices).grow_on_subsets(allowed, task[1], problem.runner.serial())
-            return grown.votes.argmax(axis=1), grown.importance
+            grown = task[0].select_columns(indices).grow(task[1], problem.runner.serial(), allowed)
+            return grown.probabilities.argmax(axis=1), grown.importance
 
         tasks = zip(self._forests, problem.generator.spawn(len(self._forests)), strict=True)
         predicted, importances = zip(*problem.runner.map(grow, tasks), strict=True)
@@ -57,17 +56,17 @@ class FoldForests:
         return float(score), np.mean(importances, axis=0)
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     objective, settings = problem.objective, problem.settings
     filtered_at = cache(partial(filter_columns, problem))
     radius = yield from choose_radius(problem, _RADII, lambda each: filtered_at(each).kept, _SWEEP_SHARE)
     filtered, done = filtered_at(radius), _SWEEP_SHARE * (settings["radius"] is None)
     problem.report.show(filtered.tree)
 
-    columns, fewest = np.sort(filtered.kept), max(int(objective.required.sum()), 1)
+    columns, min_size = np.sort(filtered.kept), max(int(objective.required.sum()), 1)
     forests, indices = FoldForests(problem, columns), np.arange(len(columns))
     problem.budget.begin_stage()
-    sizes = problem.budget.evenly(_elimination_sizes(len(columns), fewest, settings["drop_share"]))
+    sizes = problem.budget.evenly(_elimination_sizes(len(columns), min_size, settings["drop_share"]))
     sizes[-1], importance = min(sizes[-1], objective.limit), filtered.relevance[columns]
     steps: list[Step] = []
     for size in sizes:
@@ -91,10 +90,10 @@ def search(problem: Problem) -> Iterator[Step]:
     yield next(step for step in steps if step.current is best)._replace(phase="choose", progress=1.0)
 
 
-def _elimination_sizes(largest: int, fewest: int, drop_share: float) -> list[int]:
+def _elimination_sizes(largest: int, min_size: int, drop_share: float) -> list[int]:
     sizes = [largest]
-    while sizes[-1] > fewest:
-        sizes.append(max(sizes[-1] - max(1, int(drop_share * sizes[-1])), fewest))
+    while sizes[-1] > min_size:
+        sizes.append(max(sizes[-1] - max(1, int(drop_share * sizes[-1])), min_size))
     return sizes
 
 
@@ -121,7 +120,7 @@ METHOD = Method(
         ),
         Number(
             "tolerance", "Least significance", 0.001,
-            "How much a column must lower its cluster's doubt about the class to be admitted.",
+            "How much a column must lower the uncertainty about the class, within its cluster, to be admitted.",
             0, 1, whole=False, step=0.001, advanced=True,
         ),
     ),

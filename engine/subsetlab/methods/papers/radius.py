@@ -4,7 +4,7 @@ from collections.abc import Callable, Generator, Sequence
 
 from subsetlab.arrays import Ints
 from subsetlab.methods.base import Problem, Step
-from subsetlab.methods.ranking import leading
+from subsetlab.methods.ranking import leading, within_limits
 from subsetlab.methods.report import Sweep
 
 
@@ -26,8 +26,7 @@ def choose_radius(
     sizes: tuple[int, ...] = ()
     for radius in budget.in_time(radii):
         order = columns_at(radius)
-        shown = leading(order, objective.limit, objective.required)
-        whole = leading(order, objective.width, objective.required)
+        shown, whole = within_limits(problem, order), leading(order, objective.width, objective.required)
         scores, sizes = (*scores, float(objective.scores(whole[None])[0])), (*sizes, int(whole.sum()))
         best = max(range(len(scores)), key=lambda index: (scores[index], -sizes[index]))
         problem.report.show(Sweep("Radius sweep", "radius", tuple(radii[: len(scores)]), scores, sizes, radii[best]))

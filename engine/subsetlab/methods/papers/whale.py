@@ -1,4 +1,4 @@
-"""The whale optimiser, plain or adaptive, and the search that it makes with any scorer."""
+"""The whale optimisation algorithm (Mirjalili and Lewis, 2016), plain or adaptive, with any scorer."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 
 from subsetlab.arrays import Doubles
+from subsetlab.kernels.moves import move_whales
 from subsetlab.kernels.rng import new_state
-from subsetlab.kernels.whales import move_whales
-from subsetlab.methods.base import ITERATIONS, POPULATION, Family, Method, Problem, Step
+from subsetlab.methods.base import ITERATIONS, POPULATION, Family, Method, Problem, Steps
 from subsetlab.methods.finish import FINISH, begin_search, finish
 from subsetlab.parameters import Settings, Switch
 from subsetlab.scoring.objective import Objective
 
-POD = (
+WHALE_PARAMETERS = (
     replace(POPULATION, label="Whales", default=50),
     replace(ITERATIONS, default=50, step=10),
     Switch(
         "adaptive", "Adaptive inertia", True,
-        "Weaken the leader's pull over the last two thirds of the search. Off is the plain whale search.",
+        "Weaken the best subset's influence over the last two thirds of the search. Off is the plain whale search.",
         advanced=True,
     ),
 )  # fmt: skip
@@ -30,7 +30,7 @@ def inertia(done: float, generator: np.random.Generator) -> float:
     return 1.0 if done <= 1 / 3 else falling if done <= 2 / 3 else generator.random() * falling
 
 
-def swim(
+def optimise(
     rate: Callable[[Doubles], Doubles], dimensions: int, schedule: Iterable[float], settings: Settings,
     generator: np.random.Generator,
 ) -> Iterator[tuple[Doubles, float]]:  # fmt: skip
@@ -47,7 +47,7 @@ def swim(
         before = done
 
 
-def hunt(problem: Problem, objective: Objective, extra_cost: int = 0) -> Iterator[tuple[Doubles, float, float]]:
+def whale_search(problem: Problem, objective: Objective, extra_cost: int = 0) -> Iterator[tuple[Doubles, float, float]]:
     """A whale holds the columns in which it is above zero.
 
     Yields the share that hold each column, the mean fitness and the progress. The caller spends `extra_cost`
@@ -60,17 +60,17 @@ def hunt(problem: Problem, objective: Objective, extra_cost: int = 0) -> Iterato
         nonlocal mean_fitness
         np.greater(positions, 0, out=masks)
         fitness, _, mean_fitness = objective(masks)
-        np.copysign(positions, masks - 0.5, out=positions)  # a whale learns how its subset was repaired
+        np.copysign(positions, masks - 0.5, out=positions)  # the position follows the repaired subset
         return fitness
 
     schedule = problem.budget.schedule(settings["iterations"], len(masks) + extra_cost)
-    for _, done in swim(rate, objective.width, schedule, settings, problem.generator):
+    for _, done in optimise(rate, objective.width, schedule, settings, problem.generator):
         yield masks.mean(axis=0), mean_fitness, done
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     begin_search(problem)
-    for shares, mean_fitness, done in hunt(problem, problem.objective):
+    for shares, mean_fitness, done in whale_search(problem, problem.objective):
         yield problem.step("search", mean_fitness, shares, done)
     yield from finish(problem, shares)
 
@@ -82,5 +82,5 @@ METHOD = Method(
     summary="Subsets circle in on the best one found. Pick it to try the whale optimiser with a scorer of your choice.",
     weights_title="Whales: the share that hold a column",
     search=search,
-    parameters=(*POD, *FINISH),
+    parameters=(*WHALE_PARAMETERS, *FINISH),
 )

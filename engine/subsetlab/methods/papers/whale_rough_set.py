@@ -3,19 +3,19 @@
 docs/whale-rough-set.md describes it.
 """
 
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles
-from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Step
+from subsetlab.arrays import Bools
+from subsetlab.methods.base import PLAIN_ACCURACY, Family, Method, Problem, Steps
 from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.methods.papers.radius import choose_radius
-from subsetlab.methods.papers.whale import POD, hunt
+from subsetlab.methods.papers.whale import WHALE_PARAMETERS, whale_search
 from subsetlab.parameters import Number
 from subsetlab.scoring.rough_set import RoughSetScorer
 
+#: The radii that the paper tries.
 _RADII = tuple(hundredths / 100 for hundredths in range(5, 100, 10))
 _SWEEP_SHARE = 0.5
 
@@ -26,8 +26,9 @@ class Reducer:
     def __init__(self, problem: Problem, radius: float) -> None:
         self.scorer = scorer = RoughSetScorer(problem.data, radius, problem.settings, problem.runner)
         self._runner, self._required, self._limit = problem.runner, problem.objective.required, problem.objective.limit
+        self._flipped = partial(scorer.neighbourhoods.entropies_flipped, runner=problem.runner)
         slack = 1e-9 * scorer.entropy_of_none
-        self._enough = scorer.entropy_of_all + problem.settings["tolerance"] * scorer.entropy_of_none + slack
+        self._goal = scorer.entropy_of_all + problem.settings["tolerance"] * scorer.entropy_of_none + slack
         everything = np.ones(problem.objective.width, bool)
         self._core = self._flipped(everything, everything) > scorer.entropy_of_all + slack
 
@@ -35,25 +36,18 @@ class Reducer:
         """Entropy can rise when a column is added, so each loop ends by running out of columns, if not before."""
         mask = start | self._core | self._required
         entropy = self.scorer.neighbourhoods.entropies(mask[None], self._runner)[0]
-        while not mask.any() or (entropy > self._enough and mask.sum() < min(self._limit, len(mask))):
+        while not mask.any() or (entropy > self._goal and mask.sum() < min(self._limit, len(mask))):
             entropies = self._flipped(mask, ~mask)
             mask[entropies.argmin()], entropy = True, entropies.min()
         while mask.sum() > max(self._required.sum(), 1):
             entropies = self._flipped(mask, mask & ~self._required)
-            if entropies.min() > self._enough and mask.sum() <= self._limit:
+            if entropies.min() > self._goal and mask.sum() <= self._limit:
                 break
             mask[entropies.argmin()] = False
         return mask
 
-    def _flipped(self, mask: Bools, candidates: Bools) -> Doubles:
-        """The entropy with each candidate column switched; infinite for the other columns."""
-        entropies, columns = np.full(len(mask), np.inf), np.flatnonzero(candidates)
-        flips = columns[:, None] == np.arange(len(mask))
-        entropies[columns] = self.scorer.neighbourhoods.entropies(mask ^ flips, self._runner)
-        return entropies
 
-
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     reducer_at = cache(lambda radius: Reducer(problem, radius))
     nothing = np.zeros(problem.objective.width, bool)
     radius = yield from choose_radius(
@@ -65,12 +59,11 @@ def search(problem: Problem) -> Iterator[Step]:
         dependency, entropy = reducer.scorer.neighbourhoods.measures(mask[None])[0]
         return {"Rough-set fitness": reducer.scorer(mask[None])[0], "Dependency": dependency, "Entropy": entropy}
 
-    whales = problem.objective.steered_by(reducer.scorer)
+    whales = problem.objective.with_scorer(reducer.scorer)
     begin_search(problem, held_back=1)
-    for shares, _, progress in hunt(problem, whales, extra_cost=1):
-        yield from problem.watch(
-            "whales", whales.best.mask, shares, done + (1 - done) * progress, traces(whales.best.mask)
-        )
+    for shares, _, progress in whale_search(problem, whales, extra_cost=1):
+        mask = whales.best.mask
+        yield from problem.watch("whales", mask, shares, done + (1 - done) * progress, traces(mask))
     reduct = reducer.reduct(whales.best.mask)
     yield problem.settle("reduct", reduct, shares)._replace(traces=traces(reduct))
     yield from finish(problem, shares)
@@ -84,7 +77,7 @@ METHOD = Method(
     weights_title="Whales: the share that hold a column",
     search=search,
     parameters=(
-        *POD,
+        *WHALE_PARAMETERS,
         Number(
             "tolerance", "Entropy tolerance", 0.001,
             "How much more entropy than all columns the answer may leave, as a share of the entropy with none.",

@@ -1,13 +1,6 @@
-"""Searches that steer by a scorer."""
+"""Wrapper methods: searches that maximise a scorer."""
 
 from subsetlab.methods.searches import cuckoo, exhaustive, genetic, grey_wolf, particle_swarm, random_search, sequential
 
-METHODS = (
-    sequential.METHOD,
-    genetic.METHOD,
-    particle_swarm.METHOD,
-    grey_wolf.METHOD,
-    cuckoo.METHOD,
-    random_search.METHOD,
-    exhaustive.METHOD,
-)
+_MODULES = (sequential, genetic, particle_swarm, grey_wolf, cuckoo, random_search, exhaustive)
+METHODS = tuple(module.METHOD for module in _MODULES)

@@ -1,17 +1,15 @@
 """Every subset, in Gray-code order. The oracle against which the other searches are measured."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from subsetlab.errors import InputError
-from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
+from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Steps
 
 MOST_COLUMNS = 20
 _STEPS = 256
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     objective = problem.objective
     optional = np.flatnonzero(~objective.required)
     if len(optional) > MOST_COLUMNS:

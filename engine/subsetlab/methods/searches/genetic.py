@@ -11,9 +11,9 @@ from subsetlab.parameters import Number
 
 def start(problem: Problem, masks: Bools, state: RandomState) -> Move:
     settings, parents = problem.settings, np.empty_like(masks)
-    entrants, crossover = settings["tournament"], settings["crossover"]
+    tournament, crossover = settings["tournament"], settings["crossover"]
     mutation = min(settings["mutations"] / masks.shape[1], 0.5)
-    return lambda fitness, done: breed(masks, fitness, parents, entrants, crossover, mutation, state)
+    return lambda fitness, done: breed(masks, fitness, parents, tournament, crossover, mutation, state)
 
 
 METHOD = population_method(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from subsetlab.arrays import Bools, RandomState
-from subsetlab.kernels.moves import hunt
+from subsetlab.kernels.moves import move_wolves
 from subsetlab.methods.base import Problem
 from subsetlab.methods.searches.population import Move, population_method
 
@@ -12,7 +12,7 @@ _LEADERS = 3
 
 def start(problem: Problem, masks: Bools, state: RandomState) -> Move:
     leaders, leader_fitness = masks[np.arange(_LEADERS) % len(masks)], np.full(_LEADERS, -np.inf)
-    return lambda fitness, done: hunt(masks, fitness, leaders, leader_fitness, 2.0 * (1.0 - done), state)
+    return lambda fitness, done: move_wolves(masks, fitness, leaders, leader_fitness, 2.0 * (1.0 - done), state)
 
 
 METHOD = population_method(

@@ -2,22 +2,20 @@
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles, RandomState
-from subsetlab.kernels.moves import fly_swarm, note_own_best
+from subsetlab.arrays import Bools, RandomState
+from subsetlab.kernels.moves import move_particles
 from subsetlab.methods.base import Problem
 from subsetlab.methods.searches.population import Move, population_method
 
-_TOP_SPEED = 6.0
+#: The limit on a velocity, which leaves every bit some chance to change.
+_MAX_SPEED = 6.0
 
 
 def start(problem: Problem, masks: Bools, state: RandomState) -> Move:
-    velocity, own_best, own_fitness = np.zeros(masks.shape), masks.copy(), np.full(len(masks), -np.inf)
-
-    def move(fitness: Doubles, done: float) -> None:
-        note_own_best(masks, fitness, own_best, own_fitness)
-        fly_swarm(masks, velocity, own_best, problem.objective.best.mask, _TOP_SPEED, state)
-
-    return move
+    velocity, personal_best, best_fitness = np.zeros(masks.shape), masks.copy(), np.full(len(masks), -np.inf)
+    return lambda fitness, done: move_particles(
+        masks, fitness, velocity, personal_best, best_fitness, problem.objective.best.mask, _MAX_SPEED, state
+    )
 
 
 METHOD = population_method(

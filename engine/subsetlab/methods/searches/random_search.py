@@ -13,7 +13,7 @@ def start(problem: Problem, masks: Bools, state: RandomState) -> Move:
 METHOD = population_method(
     "random",
     "Random search",
-    "Draws subsets blindly. Pick it as the baseline that shows whether a cleverer search earns its keep.",
+    "Draws subsets at random. Pick it as the baseline that any other search should beat.",
     "Draws",
     start,
 )

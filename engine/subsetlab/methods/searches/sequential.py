@@ -1,16 +1,15 @@
 """Sequential forward and backward selection, and their floating forms (Pudil, Novovičová and Kittler, 1994)."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from copy import copy
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.errors import InputError
-from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step
+from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Step, Steps
 from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
-from subsetlab.methods.ranking import leading
+from subsetlab.methods.ranking import leading, within_limits
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
 
@@ -18,34 +17,34 @@ MOST_COLUMNS_BACKWARD = 500
 _BLOCK = 256
 
 
-class Walk:
+class SequentialSearch:
     """A subset that changes by one column at a time."""
 
     def __init__(self, objective: Objective, mask: Bools) -> None:
         self.mask, self.size = mask, int(mask.sum())
-        #: The highest fitness that the walk has had at each size.
-        self.records: dict[int, float] = defaultdict(lambda: -np.inf)
+        #: The highest fitness so far at each size.
+        self.best_at_size: dict[int, float] = defaultdict(lambda: -np.inf)
         self._objective = objective
-        # A backward walk starts above the size limit. What it rates there must be neither repaired nor the answer.
+        # A backward search starts above the size limit. What it rates there must be neither repaired nor the answer.
         self._unlimited = copy(objective)
         self._unlimited.limit = objective.width
 
-    def flip_best(self, adding: bool, only_for_record: bool = False) -> Step | None:
+    def flip_best(self, adding: bool, only_if_best: bool = False) -> Step | None:
         """Add or drop the column that leaves the fittest subset, unless there is none to flip."""
         objective, size = self._objective, self.size + (1 if adding else -1)
         columns = np.flatnonzero((self.mask != adding) & ~objective.required)
         if size == 0 or len(columns) == 0:
             return None
         extra = int(size > objective.limit)  # the evaluation that rates the answer so far
-        if (paid := objective.budget.allow(len(columns) + extra) - extra) <= 0:
+        if (affordable := objective.budget.allow(len(columns) + extra) - extra) <= 0:
             return None
-        columns = columns[:paid]
+        columns = columns[:affordable]
         blocks = np.split(columns, range(_BLOCK, len(columns), _BLOCK))
         fitness = np.concatenate([self._rate(block, size) for block in blocks])
-        if only_for_record and fitness.max() <= self.records[size]:
+        if only_if_best and fitness.max() <= self.best_at_size[size]:
             return None
         self.mask[columns[fitness.argmax()]] = adding
-        self.size, self.records[size] = size, max(self.records[size], fitness.max())
+        self.size, self.best_at_size[size] = size, max(self.best_at_size[size], fitness.max())
         mean = float(fitness.mean())
         if size > objective.limit:  # the answer so far is the columns that would be missed most
             order = np.flatnonzero(self.mask)
@@ -55,11 +54,11 @@ class Walk:
         return Step("search", objective.best, objective.best, mean, self.mask.astype(float), 0.0)
 
     def _rate(self, columns: Ints, size: int) -> Doubles:
-        trials = self.mask ^ (columns[:, None] == np.arange(len(self.mask)))
-        return (self._objective if size <= self._objective.limit else self._unlimited)(trials).fitness
+        neighbours = self.mask ^ (columns[:, None] == np.arange(len(self.mask)))
+        return (self._objective if size <= self._objective.limit else self._unlimited)(neighbours).fitness
 
 
-def search(problem: Problem) -> Iterator[Step]:
+def search(problem: Problem) -> Steps:
     objective, settings = problem.objective, problem.settings
     forward = settings["direction"] == "forward"
     if not forward and objective.width > MOST_COLUMNS_BACKWARD:
@@ -67,27 +66,25 @@ def search(problem: Problem) -> Iterator[Step]:
             f"Backward selection takes at most {MOST_COLUMNS_BACKWARD} columns, and this table has "
             f"{objective.width:,}. Go forward, or set 'screen' to {MOST_COLUMNS_BACKWARD} or less."
         )
-    walk = Walk(objective, objective.required.copy() if forward else np.ones(objective.width, bool))
-    first, progress = walk.size, 0.0
+    state = SequentialSearch(objective, objective.required.copy() if forward else np.ones(objective.width, bool))
+    first, progress = state.size, 0.0
     last = min(objective.limit, objective.width) if forward else max(int(objective.required.sum()), 1)
     begin_search(problem)
     if 0 < first <= objective.limit:
-        walk.records[first] = objective(walk.mask[None]).mean
-        yield problem.step("search", walk.records[first], walk.mask.astype(float), float(first == last))
+        state.best_at_size[first] = objective(state.mask[None]).mean
+        yield problem.step("search", state.best_at_size[first], state.mask.astype(float), float(first == last))
 
-    while walk.size != last and not (forward and walk.size >= objective.best.size + settings["patience"]):
-        if (objective.best.size and problem.budget.out_of_time()) or not (step := walk.flip_best(forward)):
+    while state.size != last and not (forward and state.size >= objective.best.size + settings["patience"]):
+        if (objective.best.size and problem.budget.out_of_time()) or not (step := state.flip_best(forward)):
             break
-        progress = max(progress, (walk.size - first) / (last - first))
+        progress = max(progress, (state.size - first) / (last - first))
         while step:
             yield step._replace(progress=progress)
-            floats = settings["floating"] and abs(walk.size - first) > 2
-            step = walk.flip_best(not forward, only_for_record=True) if floats else None
-    if objective.best.size == 0:  # the budget could not pay for one move
-        yield problem.settle(
-            "search", leading(np.flatnonzero(walk.mask), objective.limit, objective.required), walk.mask.astype(float)
-        )
-    yield from finish(problem, walk.mask.astype(float))
+            floats = settings["floating"] and abs(state.size - first) > 2
+            step = state.flip_best(not forward, only_if_best=True) if floats else None
+    if objective.best.size == 0:  # the budget did not allow one move
+        yield problem.settle("search", within_limits(problem, np.flatnonzero(state.mask)), state.mask.astype(float))
+    yield from finish(problem, state.mask.astype(float))
 
 
 METHOD = Method(
@@ -114,6 +111,5 @@ METHOD = Method(
         ),
         *FINISH,
     ),
-    defaults={"scorer": "knn"},
     presets={"published": TRAINING_ACCURACY_PROTOCOL | UNFINISHED},
 )  # fmt: skip

@@ -1,14 +1,18 @@
-"""From what a filter found, a ranking or a subset of its own, to steps that obey the user's constraints."""
+"""What the filters share: their defaults, and the steps that show a subset within the user's constraints."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.arrays import Doubles, Ints
 from subsetlab.evaluation.importance import fisher_scores
-from subsetlab.methods.base import Problem, Step
-from subsetlab.methods.ranking import keep_best, largest_size, leading, size_ladder
+from subsetlab.methods.base import Family, Method, Problem, Step, Steps
+from subsetlab.methods.ranking import leading, size_grid, within_limits
 from subsetlab.parameters import Number, Switch
+
+#: A filter is quick enough to take every column, so it needs no screening.
+filter_method = partial(Method, family=Family.FILTER, defaults={"screen": 0}, usual_rows=20_000)
 
 CURVE = Switch(
     "curve", "Score smaller subsets", True,
@@ -22,22 +26,9 @@ THRESHOLD = Number(
 )  # fmt: skip
 
 
-def best_first(merit: Doubles) -> Ints:
-    """The columns whose merit is above zero."""
-    return np.argsort(-merit, kind="stable")[: np.count_nonzero(merit > 0)]
-
-
-def keep_ranked(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Iterator[Step]:
-    """`keep_best`, but straight to a given size where no curve is wanted."""
-    if problem.settings["curve"] or problem.settings["size"] is None:
-        yield from keep_best(problem, order, weights, done)
-    else:
-        yield problem.settle("grow", leading(order, largest_size(problem), problem.objective.required), weights)
-
-
-def within_limits(problem: Problem, chosen: Sequence[int] | Ints) -> Bools:
-    """The required columns, and as many of `chosen`, which is best first, as the size limit allows."""
-    return leading(np.asarray(chosen, np.int64), problem.objective.limit, problem.objective.required)
+def best_first(scores: Doubles) -> Ints:
+    """The columns whose score is above zero, in descending order."""
+    return np.argsort(-scores, kind="stable")[: np.count_nonzero(scores > 0)]
 
 
 def conclude(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -> Step:
@@ -51,10 +42,10 @@ def conclude(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -
     return problem.settle("choose", mask, weights)
 
 
-def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -> Iterator[Step]:
-    """Watch the subset grow, best columns first, and conclude."""
+def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -> Steps:
+    """Steps that add the columns, best first, and then the last step."""
     required, order = problem.objective.required, np.asarray(chosen, np.int64)
-    sizes = size_ladder(max(int(required.sum()), 1), int(within_limits(problem, order).sum()))
+    sizes = size_grid(max(int(required.sum()), 1), int(within_limits(problem, order).sum()))
     for done, size in enumerate(sizes[:-1] if problem.settings["curve"] else (), start=1):
         yield from problem.watch("grow", leading(order, size, required), weights, done / len(sizes))
     yield conclude(problem, order, weights)

@@ -1,0 +1,53 @@
+"""The constants of `auto`.
+
+The fitted values were set on the first two groups of data sets under "Quality of selection" in docs/performance.md,
+which `benchmarks/selection.py` measures. The third group was held out. No value has a benchmark of its own.
+"""
+
+# Fitted values: the shortlist.
+#: Coarse bins are quick, and limit the bias of Gini importance towards columns with many values.
+FOREST_BINS = 32
+#: Deeper splits mostly fit noise, and have the same bias.
+FOREST_DEPTH = 6
+#: Each round divides the number of columns and shadows by the first, down to the second.
+ROUND_DIVISOR, LAST_ROUND_SIZE = 4, 200
+#: Trees in the last round; the fewest in an earlier one; and there, trees for each unit of √columns.
+LAST_ROUND_TREES, MIN_TREES, TREES_PER_ROOT = 200, 100, 4
+#: The shortlist needs OFFSET + (RATIO + SLOPE · log(1 + columns // rows)) · shadows real columns.
+SHADOW_OFFSET, SHADOW_RATIO, SHADOW_SLOPE = 2, 2, 0.5
+#: The pair test's family-wise error rate, and the factor by which a pair must exceed every pair of shadows.
+PAIR_ALPHA, PAIR_SHADOW_FACTOR = 0.02, 1.2
+
+# Fitted values: preparation.
+#: The correlations above which two columns are near duplicates, and exact ones.
+NEAR_DUPLICATE, EXACT_DUPLICATE = 0.95, 0.9999
+#: Z-scores are winsorised here, so that one outlier does not dominate the distances.
+MAX_Z_SCORE = 4.0
+#: A smaller class gets less than a balanced weight, or its sampling noise would outweigh the other classes.
+MIN_CLASS_ROWS = 10
+#: The level of the χ² test that a column's blanks depend on the class.
+MISSING_ALPHA = 0.001
+
+# Fitted values: elimination.
+#: The weight of the class prior, where the nearest row's is 1. It keeps every probability above zero.
+PRIOR_WEIGHT = 0.3
+#: To score a subset, gamma · √size is reference rows / ROWS within RANGE, or that halved up to STEPS - 1 times.
+SCORE_GAMMA_ROWS, SCORE_GAMMA_RANGE, SCORE_GAMMA_STEPS = 125, (0.25, 8), 5
+#: To rank its columns, it is reference rows / ROWS up to MAX. A wider kernel gives a steadier order.
+RANK_GAMMA_ROWS, RANK_GAMMA_MAX = 200, 2
+#: One column in this many is dropped before the rest are ranked again.
+DROP_DIVISOR = 10
+#: The penalties on the size and on its natural log, as shares of the best score.
+SIZE_PENALTY, LOG_SIZE_PENALTY = 0.001, 0.035
+#: The residual test's family-wise error rate, and the share of the classes' variance that a column must explain.
+RESIDUAL_ALPHA, MIN_VARIANCE_EXPLAINED = 0.02, 0.002
+
+# Limits on work. These bound the time and memory.
+MAX_SHORTLIST, MAX_SUBSET, MAX_PAIRS = 150, 60, 10
+MAX_SCORED_ROWS, MAX_REFERENCE_ROWS = 3000, 1500
+#: With more categories, the pair test makes no indicators for a column, and the residual test pools the rarest.
+MAX_PAIR_CATEGORIES, MAX_RESIDUAL_CATEGORIES = 12, 30
+#: The 64-bit words that the pair test compares in all.
+MAX_PAIR_WORDS = 10_000_000_000
+#: The words, and the pairs of rows, that are compared between two checks for Stop.
+TASK_WORDS, TASK_ROW_PAIRS = 20_000_000, 30_000_000
