@@ -15,7 +15,7 @@ from subsetlab.io.writing.atomic import make_folder, write_file
 from subsetlab.io.writing.checksums import checksum, file_checksum, holds
 from subsetlab.reporting.exports import protect_source
 from subsetlab.reporting.rules.predictions import predict_table
-from subsetlab.storage.rules.reading import open_rules
+from subsetlab.storage.rules.record import open_rules
 
 
 def add_arguments(parser: ArgumentParser) -> None:

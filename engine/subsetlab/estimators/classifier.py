@@ -23,7 +23,7 @@ from subsetlab.rules.linguistic.learner import RULE_COUNT
 from subsetlab.rules.wording import Phrase
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.rule_learning import answer_rules
-from subsetlab.storage.rules.writing import rules_record
+from subsetlab.storage.rules.record import rules_record
 from subsetlab.targets.metrics import METRICS
 from subsetlab.tasks import CancellationToken
 

@@ -11,7 +11,7 @@ from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.io.cells import decimal_mark, parse_number
-from subsetlab.rules.wording import Phrase, Term, quoted, whole_percent
+from subsetlab.rules.wording import Phrase, quoted, whole_percent
 from subsetlab.tasks import CancellationToken
 
 #: The index of the default rule, which decides where no other does.
@@ -27,8 +27,8 @@ class Decisions(NamedTuple):
     confidence: Doubles
 
 
-class FuzzySet(NamedTuple):
-    """A membership function on a numeric column."""
+class Term(NamedTuple):
+    """A fuzzy set on a numeric column."""
 
     name: str
     membership: Callable[[Doubles], Doubles]
@@ -36,6 +36,9 @@ class FuzzySet(NamedTuple):
     knots: tuple[float, ...]
     #: The index of the class that it belongs to; None for a term that all classes share.
     label: int | None = None
+    #: A shared term in words: where it holds by more than half, and its ramps (none on a column of two values).
+    span: str = ""
+    ramps: str = ""
 
 
 @dataclass(frozen=True)
@@ -106,7 +109,7 @@ class RuleSet(ABC):
         """The rule's first conditions, in words."""
 
     @abstractmethod
-    def fuzzy_sets(self, column: str) -> list[FuzzySet]:
+    def terms(self, column: str) -> list[Term]:
         """Those of a numeric column."""
 
     @property
@@ -182,10 +185,6 @@ class RuleSet(ABC):
     def degrees(self, rule: Rule, table: Table, rows: Ints) -> list[Doubles]:
         """How far each row meets each of a rule's conditions."""
         return []
-
-    def terms(self) -> dict[str, list[Term]]:
-        """By numeric column, from low to high."""
-        return {}
 
     def renamed(self, column: str, terms: Sequence[str]) -> Self:
         raise InputError(f"'{column}' has no terms to rename.")

@@ -1,9 +1,8 @@
-"""Conditions and terms in words, and the way that rules spell names and numbers."""
+"""A condition in words, and the way that rules spell names and numbers."""
 
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 _KEYWORD = re.compile(r"\b(?:IF|AND|THEN|OTHERWISE)\b")
 
@@ -19,14 +18,6 @@ class Phrase:
     def __str__(self) -> str:
         words = f"{quoted(self.column)} is {self.value}"
         return f"{words} ({self.detail})" if self.detail else words
-
-
-class Term(NamedTuple):
-    name: str
-    #: The values for which it holds by more than half.
-    span: str
-    #: Where its membership rises and falls. Empty on a column with only two values.
-    fades: str
 
 
 def quoted(name: str) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsTextItem
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted
-from subsetlab.rules.model import FuzzySet, RuleSet
+from subsetlab.rules.model import RuleSet, Term
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
 from subsetlab_gui.widgets import theme
 
@@ -39,22 +39,20 @@ class TermPlot(Plot):
         if categories := table.categories.get(table.find(name)):
             self._show_categories(name, categories, values.astype(np.int64), labels, rules.classes)
         else:
-            self._show_numbers(name, rules.fuzzy_sets(name), values, labels, rules.classes)
+            self._show_numbers(name, rules.terms(name), values, labels, rules.classes)
 
     def _show_numbers(
-        self, name: str, curves: list[FuzzySet], values: Doubles, labels: Ints, classes: Sequence[str]
+        self, name: str, curves: list[Term], values: Doubles, labels: Ints, classes: Sequence[str]
     ) -> None:
-        edges = _bin_edges(values, [knot for curve in curves for knot in curve.knots])
+        knots = [knot for curve in curves for knot in curve.knots]
+        edges = _bin_edges(values, knots)
         low, high = edges[0], edges[-1]
         inside = (low <= values) & (values <= high)
         bins = np.searchsorted(edges[1:-1], values[inside], "right")
-        counts = self._stack(
-            edges[:-1] + np.diff(edges) / 2, 0.9 * np.diff(edges), bins, labels[inside], len(classes), 90
-        )
+        widths = np.diff(edges)
+        counts = self._stack(edges[:-1] + widths / 2, 0.9 * widths, bins, labels[inside], len(classes), 90)
 
-        grid = np.union1d(
-            np.linspace(low, high, 150), np.clip([knot for each in curves for knot in each.knots], low, high)
-        )
+        grid = np.union1d(np.linspace(low, high, 150), np.clip(knots, low, high))
         for index, curve in enumerate(curves):
             degrees = curve.membership(grid)
             degrees[np.convolve(degrees, [1, 1, 1], "same") == 0] = np.nan  # no line along the axis
@@ -77,7 +75,7 @@ class TermPlot(Plot):
         """Neighbouring terms cross, so they alternate between two inks that the first classes do not have."""
         return self.colours.of_class(-2) if index % 2 else self.colours.text
 
-    def _name_terms(self, curves: list[FuzzySet], grid: Doubles) -> None:
+    def _name_terms(self, curves: list[Term], grid: Doubles) -> None:
         """The outer names stand at the ends, and the others as near their peaks as leaves each some room."""
         last, low, width = len(curves) - 1, grid[0], grid[-1] - grid[0]
         font = self.font()

@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from subsetlab import FeatureSelector, FuzzyRuleClassifier, InputError
-from subsetlab.storage.rules.reading import open_rules
+from subsetlab.storage.rules.record import open_rules
 from tables import DRIVERS, planted
 
 FRAME = planted()

@@ -24,8 +24,7 @@ from subsetlab.reporting.rules.python import rules_python
 from subsetlab.reporting.rules.sql import rules_sql
 from subsetlab.reporting.run.exports import export_all
 from subsetlab.roles import Role
-from subsetlab.storage.rules.reading import open_rules, read_rules
-from subsetlab.storage.rules.writing import rules_record
+from subsetlab.storage.rules.record import open_rules, read_rules, rules_record
 from tables import awkward, finished, planted
 
 NAMES = {"smooth": "вес \"kg\" AND 'x'", "kind": '种类\\"""', "tied": "sl_rule_1 | <b>", "large": "=SUM(A1)--"}
@@ -216,3 +215,25 @@ def test_any_damage_gives_a_message_or_rules_that_work(version):
             except InputError:
                 refused += 1
     assert refused > 200
+
+
+@pytest.mark.parametrize(
+    ("version", "path", "junk", "message"),
+    [
+        (2, ("rules", 1, "strength"), "2", "'rules[1].strength' has a value that cannot be right"),
+        (2, ("rules", 0, "conditions", 1, "type"), "other", "'rules[0].conditions[1].type' has a value"),
+        (2, ("columns", 0, "cuts", 1), {"at": 1}, "'columns[0].cuts[1].reach' is missing"),
+        (2, ("columns", 0, "cuts", 1, "at"), 0, "'cuts' does not agree"),
+        (2, ("classes",), "no", "'classes' has a value"),
+        (2, ("target",), "\ud800", "'target' has a value"),
+        (2, ("otherwise", "class"), "no", "'otherwise' does not agree"),
+        (1, ("rules", 0, "terms", 0, "width"), 0, "'rules[0].terms[0].width' has a value"),
+        (1, ("rules", 1, "terms", 1, "memberships"), {"red": 1}, "'memberships' does not agree"),
+    ],
+)
+def test_damage_is_named(version, path, junk, message):
+    record = json.loads((FIXTURES / f"rules-v{version}.json").read_text())
+    reduce(getitem, path[:-1], record)[path[-1]] = junk
+    with pytest.raises(InputError) as refusal:
+        read_rules(record)
+    assert message in str(refusal.value)

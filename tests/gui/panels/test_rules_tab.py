@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from subsetlab.storage.rules.reading import open_rules
+from subsetlab.storage.rules.record import open_rules
 from subsetlab_gui.panels.rules.terms import RenameDialog
 from tables import planted
 

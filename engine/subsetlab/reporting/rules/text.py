@@ -17,7 +17,8 @@ def rules_title(run: Run) -> str:
 
 
 def term_rows(rules: RuleSet) -> list[tuple[str, ...]]:
-    return [(column, *term) for column, terms in rules.terms().items() for term in terms if term.fades]
+    columns = rules.columns if rules.is_linguistic else ()
+    return [(name, term.name, term.span, term.ramps) for name in columns for term in rules.terms(name) if term.ramps]
 
 
 def _figures(rule: Rule, rules: RuleSet) -> str:

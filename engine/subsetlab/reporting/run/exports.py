@@ -18,7 +18,7 @@ from subsetlab.reporting.run.records import run_record
 from subsetlab.reporting.run.sections import sections
 from subsetlab.reporting.workbook import workbook
 from subsetlab.runs.run import Run, State
-from subsetlab.storage.rules.writing import rules_record
+from subsetlab.storage.rules.record import rules_record
 
 
 def subset_csv(run: Run) -> bytes:

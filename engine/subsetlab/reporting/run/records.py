@@ -11,7 +11,7 @@ from subsetlab.evaluation.profiles import MOST_PROFILED, distribution
 from subsetlab.methods.report import Chart, Sweep
 from subsetlab.reporting.run.dataset_record import dataset_record
 from subsetlab.runs.run import Run
-from subsetlab.storage.rules.writing import rules_record
+from subsetlab.storage.rules.record import rules_record
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.metrics.base import Metric
 from subsetlab.version import __version__

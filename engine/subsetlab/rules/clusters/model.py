@@ -9,7 +9,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.table import Table
 from subsetlab.rules.clusters.conditions import NumberColumn
-from subsetlab.rules.model import Decisions, FuzzySet, Rule, RuleSet, rule_name, softmax
+from subsetlab.rules.model import Decisions, Rule, RuleSet, Term, rule_name, softmax
 from subsetlab.rules.wording import Phrase
 from subsetlab.tasks import CancellationToken
 
@@ -44,12 +44,12 @@ class ClusterRules(RuleSet):
             for index, term in enumerate(rule.conditions[:most])
         ]
 
-    def fuzzy_sets(self, column: str) -> list[FuzzySet]:
-        position, sets = self.columns.index(column), []
+    def terms(self, column: str) -> list[Term]:
+        position, terms = self.columns.index(column), []
         for index, (rule, label) in enumerate(zip(self.rules, self.consequents.tolist(), strict=True)):
             term = rule.conditions[position]
-            sets.append(FuzzySet(f"{rule_name(index)} ({rule.label})", term.membership, (term.centre,), label))
-        return sets
+            terms.append(Term(f"{rule_name(index)} ({rule.label})", term.membership, (term.centre,), label))
+        return terms
 
     def firing(self, table: Table, rows: Ints) -> Doubles:
         """Each rule's share of all the rules' firing."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache
 from typing import Self, TypeGuard
 
 import numpy as np
@@ -12,8 +12,8 @@ from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.rules.linguistic.conditions import Condition
 from subsetlab.rules.linguistic.variables import CategoryVariable, NumberVariable, Variable
-from subsetlab.rules.model import OTHERWISE, Decisions, FuzzySet, Rule, RuleSet, softmax
-from subsetlab.rules.wording import Phrase, Term, whole_percent
+from subsetlab.rules.model import OTHERWISE, Decisions, Rule, RuleSet, Term, softmax
+from subsetlab.rules.wording import Phrase, whole_percent
 from subsetlab.tasks import CancellationToken
 
 #: Scores this close are a tie, which the first class or rule wins. Round strengths do tie, and floats must not decide.
@@ -126,17 +126,9 @@ class LinguisticRules(RuleSet):
             figures[-1] += f" (by chance {whole_percent(self.shares[self.classes.index(rule.label)])})"
         return figures if rule.strength is None else [f"strength {rule.strength:g}", *figures]
 
-    def terms(self) -> dict[str, list[Term]]:
-        return {name: [*map(each.describe, range(len(each.terms)))] for name, each in self._partitions.items()}
-
-    def fuzzy_sets(self, column: str) -> list[FuzzySet]:
-        if (variable := self._partitions.get(column)) is None:
-            return []
-        knots = tuple(cut.at + side * cut.half_width for cut in variable.cuts for side in (-1, 0, 1))
-        return [
-            FuzzySet(name, partial(variable.membership, first=index, last=index), knots)
-            for index, name in enumerate(variable.terms)
-        ]
+    def terms(self, column: str) -> list[Term]:
+        variable = self._partitions.get(column)
+        return [variable.term(index) for index in range(len(variable.terms))] if variable else []
 
     def renamed(self, column: str, terms: Sequence[str]) -> Self:
         """With other names for one column's terms: here, and wherever on the model path they mean about the same."""

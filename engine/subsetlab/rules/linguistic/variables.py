@@ -2,13 +2,15 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.table import Table
-from subsetlab.rules.wording import Term, exactly
+from subsetlab.rules.model import Term
+from subsetlab.rules.wording import exactly
 
 
 class Cut(NamedTuple):
@@ -46,10 +48,13 @@ class NumberVariable:
         degrees = below.above(values) if below else np.ones_like(values)
         return np.minimum(degrees, 1 - above.above(values)) if above else degrees
 
-    def describe(self, index: int) -> Term:
+    def term(self, index: int) -> Term:
         sides = zip(("in", "out"), self.bounds(index, index), strict=True)
         fades = " and ".join(f"{way} over {exactly(cut.at)} ± {exactly(cut.half_width)}" for way, cut in sides if cut)
-        return Term(self.terms[index], self.span(index, index), "" if self.two_valued else f"fades {fades}")
+        knots = tuple(cut.at + side * cut.half_width for cut in self.cuts for side in (-1, 0, 1))
+        membership = partial(self.membership, first=index, last=index)
+        ramps = "" if self.two_valued else f"fades {fades}"
+        return Term(self.terms[index], membership, knots, span=self.span(index, index), ramps=ramps)
 
     def span(self, first: int, last: int) -> str:
         """Where a run of terms holds by more than half, in the column's units."""

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from subsetlab.io.writing.checksums import checksum
 from subsetlab.runs.run import Run
-from subsetlab.storage.rules.writing import rules_record
+from subsetlab.storage.rules.record import rules_record
 
 
 def fingerprints(runs: Iterable[Run]) -> tuple[str, ...]:

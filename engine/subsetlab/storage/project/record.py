@@ -22,8 +22,7 @@ from subsetlab.runs.plan import Plan, stored_plan
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Ending, Run
 from subsetlab.storage.project.integrity import check_resolution, check_result, check_table
-from subsetlab.storage.rules.reading import read_rules
-from subsetlab.storage.rules.writing import rules_record
+from subsetlab.storage.rules.record import read_rules, rules_record
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.metrics.base import Metric
 

@@ -11,9 +11,9 @@ from cattrs import BaseValidationError, Converter, transform_error
 
 Record = dict[str, Any]
 _CONVERTER = Converter()
-_CONVERTER.register_structure_hook_func(
-    lambda kind: hasattr(kind, "__metadata__"), lambda value, kind: get_args(kind)[1](value)
-)
+# An `Annotated` type carries the function that structures it.
+_CONVERTER.register_structure_hook_factory(lambda kind: hasattr(kind, "__metadata__"), lambda kind: get_args(kind)[1])
+_structure = _CONVERTER.structure
 
 
 def _record(**fields: Any) -> Any:
@@ -22,11 +22,12 @@ def _record(**fields: Any) -> Any:
 
 def _valid(test: Callable[[Any], bool], kind: Any = Any) -> Any:
     """A `kind` that passes the test as it is stored. cattrs alone would make a number of "1", or a list of a text."""
+    hook = _CONVERTER.get_structure_hook(kind)
 
-    def structure(value: Any) -> Any:
+    def structure(value: Any, _: Any) -> Any:
         if not test(value):
             raise ValueError(value)
-        return _CONVERTER.structure(value, kind)
+        return hook(value, kind)
 
     return Annotated[Any, structure]
 
@@ -46,7 +47,7 @@ def _names(least: int = 0) -> Any:
 def _by_type(**members: Any) -> Any:
     """A tagged union: the record's `type` names its member."""
     tag = _record(type=_valid(members.__contains__))
-    return Annotated[Any, lambda item: _CONVERTER.structure(item, members[_CONVERTER.structure(item, tag)["type"]])]
+    return Annotated[Any, lambda item, _: _structure(item, members[_structure(item, tag)["type"]])]
 
 
 def _rule(**more: Any) -> Any:
@@ -92,14 +93,14 @@ _LINGUISTIC = _record(**_HEADER, **_STEP, **_PATH)
 # fmt: on
 
 #: By kind: its schema, and the version that brought it. A file takes its kind's, so that older programs read it.
-SCHEMAS = {"fuzzy-clusters": _CLUSTERS, "linguistic": _LINGUISTIC}
+_SCHEMAS = {"fuzzy-clusters": _CLUSTERS, "linguistic": _LINGUISTIC}
 VERSIONS = {"fuzzy-clusters": 1, "linguistic": 2}
 
 
 def validated(record: Record) -> Record:
     """Raises a ValueError that names the first part at fault."""
     try:
-        return _CONVERTER.structure(record, SCHEMAS[record["kind"]])
+        return _structure(record, _SCHEMAS[record["kind"]])
     except BaseValidationError as error:
         problem, _, path = transform_error(error, format_exception=_problem)[0].partition(" @ $.")
         raise ValueError(f"'{path}' {problem}") from error

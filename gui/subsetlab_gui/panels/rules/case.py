@@ -3,7 +3,7 @@
 from html import escape
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidget
 
 from subsetlab.data.dataset import Dataset
@@ -42,9 +42,8 @@ class CasePage(QWidget):
         self.verdict.setTextFormat(Qt.TextFormat.RichText)
         self._form = scrolling(Frame())
         picker = row(label("Start from row"), self.row, (self._actual, 1))
-        layout = column(Frame("main-tile", column(self.verdict, margin=10)), picker, (self._form, 1), spacing=10)
-        layout.setContentsMargins(0, 8, 0, 0)
-        self.setLayout(layout)
+        tile = Frame("main-tile", column(self.verdict, margin=10))
+        self.setLayout(column(tile, picker, (self._form, 1), spacing=10, margin=(0, 8, 0, 0)))
         self.row.valueChanged.connect(lambda number: self.start_from(number - 1))
 
     def show_rules(self, rules: RuleSet, dataset: Dataset) -> None:
@@ -56,9 +55,8 @@ class CasePage(QWidget):
 
     def start_from(self, table_row: int) -> None:
         self._typed = {}
-        self.row.blockSignals(True)
-        self.row.setValue(table_row + 1)
-        self.row.blockSignals(False)
+        with QSignalBlocker(self.row):
+            self.row.setValue(table_row + 1)
         self._build_form()
 
     def _text(self, name: str, dataset: Dataset) -> str:

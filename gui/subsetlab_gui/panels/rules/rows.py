@@ -58,10 +58,10 @@ class RowsModel(QAbstractTableModel):
             return QColor(theme.colours().of_class(sample.labels[position]))
         if role != Qt.ItemDataRole.DisplayRole:
             return None
-        if index.column() < 2:
-            return (
-                self._dataset.classes[sample.labels[position]] if index.column() else f"{sample.rows[position] + 1:,}"
-            )
+        if index.column() == 0:
+            return f"{sample.rows[position] + 1:,}"
+        if index.column() == 1:
+            return self._dataset.classes[sample.labels[position]]
         return cell_text(self._dataset, self._names[index.column()], sample.rows[position])
 
 
@@ -84,9 +84,8 @@ class RowsPage(QWidget):
         plain_table(self.table)
         self.table.horizontalHeader().setResizeContentsPrecision(30)
         hint = label("Double-click a row to see why it gets its class.", "small")
-        layout = column(row(self.rule, self.exceptions, STRETCH, self.count, spacing=12), (self.table, 1), hint)
-        layout.setContentsMargins(0, 8, 0, 0)
-        self.setLayout(layout)
+        controls = row(self.rule, self.exceptions, STRETCH, self.count, spacing=12)
+        self.setLayout(column(controls, (self.table, 1), hint, margin=(0, 8, 0, 0)))
         self.rule.activated.connect(self._fill)
         self.exceptions.toggled.connect(self._fill)
         self.table.activated.connect(self._pick)
@@ -115,10 +114,8 @@ class RowsPage(QWidget):
         names = list(dict.fromkeys([*ids[:1], *own, *rules.columns]))
         self.model.show_rows(dataset, np.flatnonzero(wrong if self.exceptions.isChecked() else covered), names)
         for position in range(min(self.model.columnCount(), 30)):
-            self.table.setColumnWidth(position, min(self._fitting_width(position) + 10, 200))
-
-    def _fitting_width(self, position: int) -> int:
-        return max(self.table.sizeHintForColumn(position), self.table.horizontalHeader().sectionSizeHint(position))
+            width = max(self.table.sizeHintForColumn(position), self.table.horizontalHeader().sectionSizeHint(position))
+            self.table.setColumnWidth(position, min(width + 10, 200))
 
     def _pick(self, index: QModelIndex) -> None:
         if self._shown is not None:

@@ -1,6 +1,6 @@
 """The rules in full, with a slider for their number, beside their terms, their rows and a case to try."""
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QSignalBlocker, Qt, QUrl
 from PySide6.QtWidgets import QSlider, QTabWidget, QTextBrowser
 
 from subsetlab.phrases import counted
@@ -31,11 +31,9 @@ class RulesTab(Tab):
         self.slider.setToolTip(tooltip("More rules fit the table more closely. Watch the held-out score."))
         self.size_note = label()
         self.reset = button("", self._restore_count, "link")
-        self._sizer = Frame(
-            layout=row(label("Simpler", "muted"), self.slider, label("More accurate", "muted"), spacing=10)
-        )
-        self.apply = button("Apply to a file…", self._apply)
-        self.apply.setToolTip(tooltip("Add a prediction to each row of another table."))
+        scale = row(label("Simpler", "muted"), self.slider, label("More accurate", "muted"), spacing=10)
+        self._sizer = Frame(layout=scale)
+        self.apply = button("Apply to a file…", self._apply, tip="Add a prediction to each row of another table.")
 
         self.cards = QTextBrowser(openLinks=False)
         self.cards.setAccessibleName("Rules")
@@ -43,22 +41,16 @@ class RulesTab(Tab):
         self.terms, self.rows, self.case = TermsPage(), RowsPage(), CasePage()
         self.figure = self.terms.figure
         self.pages = QTabWidget()
-        self._pages: dict[str, TermsPage | RowsPage | CasePage] = {
-            "Terms": self.terms,
-            "Rows": self.rows,
-            "Try a case": self.case,
-        }
-        for title, page in self._pages.items():
+        for title, page in {"Terms": self.terms, "Rows": self.rows, "Try a case": self.case}.items():
             self.pages.addTab(page, title)
         self._how = label(look="small", wrap=True)
 
-        controls = row(self._sizer, self.size_note, self.reset, STRETCH, self.apply, spacing=16)
-        self._controls = Frame(layout=controls)
+        self._controls = Frame(layout=row(self._sizer, self.size_note, self.reset, STRETCH, self.apply, spacing=16))
         self._body = Frame(layout=column((row((self.cards, 11), (self.pages, 10), spacing=14), 1), self._how))
         # The caption's height changes with the slider, so it stands below: the slider must not move under the pointer.
-        layout = column(self._controls, self.caption, (self._body, 1000), STRETCH, spacing=6)
-        layout.setContentsMargins(4, 10, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(
+            column(self._controls, self.caption, (self._body, 1000), STRETCH, spacing=6, margin=(4, 10, 0, 0))
+        )
 
         self.slider.valueChanged.connect(self._choose_step)
         self.pages.currentChanged.connect(self._show_page)
@@ -91,17 +83,16 @@ class RulesTab(Tab):
         if path:
             size += "" if by_hand or run.plan.settings["rule_count"] else ", chosen from the data"
             self.reset.setText(f"Back to {rules.learned_count}")
-            self.slider.blockSignals(True)
-            self.slider.setMaximum(len(path) - 1)
-            self.slider.setValue([len(step.rules) for step in path].index(len(rules.rules)))
-            self.slider.blockSignals(False)
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(len(path) - 1)
+                self.slider.setValue([len(step.rules) for step in path].index(len(rules.rules)))
         self.size_note.setText(size)
         self.reset.setVisible(by_hand)
 
     def _show_page(self) -> None:
         """Only the page in front is drawn."""
         if self._run is not None:
-            page = list(self._pages.values())[self.pages.currentIndex()]
+            page = (self.terms, self.rows, self.case)[self.pages.currentIndex()]
             page.show_rules(self._run.rules, self._run.dataset)
             self._show_cards()
 

@@ -22,11 +22,12 @@ class RenameDialog(QDialog):
         #: With the new names, once the dialog is accepted.
         self.rules = rules
         self.fields: dict[str, list[QLineEdit]] = {}
-        grid, terms = QGridLayout(), rules.terms()
+        grid = QGridLayout()
         for name in columns:
             grid.addWidget(ShortLabel(name, "strong"), grid.rowCount(), 0, 1, 2)
-            self.fields[name] = [QLineEdit(term.name, maxLength=60) for term in terms[name]]
-            for line, (term, field) in enumerate(zip(terms[name], self.fields[name], strict=True), grid.rowCount()):
+            terms = rules.terms(name)
+            self.fields[name] = [QLineEdit(term.name, maxLength=60) for term in terms]
+            for line, (term, field) in enumerate(zip(terms, self.fields[name], strict=True), grid.rowCount()):
                 field.setAccessibleName(f"{name}, {term.span}")
                 grid.addWidget(label(term.span, "muted"), line, 0)
                 grid.addWidget(field, line, 1)
@@ -68,9 +69,7 @@ class TermsPage(QWidget):
         self.previous = button("‹ Previous", lambda: self._turn_to(self._first - _PLOTS_A_PAGE), "link")
         self.next = button("Next ›", lambda: self._turn_to(self._first + _PLOTS_A_PAGE), "link")
         self._pager = Frame(layout=row(self.previous, self._page, self.next, spacing=12))
-        layout = column((self.figure, 1), row(self.rename, STRETCH, self._pager), spacing=2)
-        layout.setContentsMargins(0, 6, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(column((self.figure, 1), row(self.rename, STRETCH, self._pager), spacing=2, margin=(0, 6, 0, 0)))
 
     def show_rules(self, rules: RuleSet, dataset: Dataset) -> None:
         same_columns = self._shown is not None and self._shown[0].columns == rules.columns
@@ -84,7 +83,7 @@ class TermsPage(QWidget):
         count = len(rules.columns)
         self._first, end = first, min(first + _PLOTS_A_PAGE, count)
         self.figure.show_terms(rules, range(first, end), dataset)
-        self._renamable = list(filter(rules.terms().get, rules.columns[first:end]))
+        self._renamable = list(filter(rules.terms, rules.columns[first:end])) if rules.is_linguistic else []
         self.rename.setVisible(bool(self._renamable))
         self._pager.setVisible(count > _PLOTS_A_PAGE)
         self._page.setText(f"columns {first + 1:,} to {end:,} of {count:,}")

@@ -1,0 +1,193 @@
+"""The mapping between rule sets and the record of schema.py, with the checks that span several of its values."""
+
+import json
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from cattrs import Converter, override
+from cattrs.cols import namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
+from cattrs.gen import make_dict_unstructure_fn
+
+from subsetlab.errors import InputError
+from subsetlab.rules.clusters.conditions import CategoryTerm, NumberColumn, NumberTerm
+from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.conditions import Condition, InTerms, IsBlank, OneOf
+from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
+from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, NumberVariable, Variable
+from subsetlab.rules.model import Rule, RuleSet
+from subsetlab.storage.rules.schema import VERSIONS, Record, validated
+
+_FOREIGN = "is not a SubsetLab rule file. Use the rules.json of an export"
+_TYPES = {
+    NumberVariable: "number", CategoryVariable: "category", NumberTerm: "number", CategoryTerm: "category",
+    InTerms: "terms", OneOf: "categories", IsBlank: "blank",
+}  # fmt: skip
+_CONVERTER, _REACH = Converter(unstruct_collection_overrides={tuple: list}), override(rename="reach")
+_CONVERTER.register_structure_hook(Cut, namedtuple_dict_structure_factory(Cut, _CONVERTER, half_width=_REACH))
+_CONVERTER.register_unstructure_hook(Cut, namedtuple_dict_unstructure_factory(Cut, _CONVERTER, half_width=_REACH))
+for _class in (InTerms, OneOf, IsBlank):  # a stored condition names its column, and does not repeat the variable
+    _hook = make_dict_unstructure_fn(_class, _CONVERTER, variable=override(omit=True))
+    _CONVERTER.register_unstructure_hook(_class, _hook)
+_plain, _structure = _CONVERTER.unstructure, _CONVERTER.structure
+
+
+def rules_record(rules: RuleSet, path: bool = True) -> Record:
+    """`read_rules` gives back equal rules. The model `path` is of no use for predicting."""
+    kind, write = next((kind, write) for kind, (model, write, _) in _KINDS.items() if type(rules) is model)
+    record = {"format_version": VERSIONS[kind], "kind": kind, "target": rules.target, "classes": list(rules.classes)}
+    record |= ({"missing": list(rules.missing)} if rules.missing else {}) | write(rules)
+    if path and rules.model_path:
+        record |= {"learned_count": rules.learned_count, "ladder": list(map(write, rules.model_path))}
+    return record
+
+
+def open_rules(path: Path) -> RuleSet:
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+    try:
+        record = json.loads(content)
+    except (ValueError, RecursionError) as error:
+        ours = b'"format_version"' in content[:200]
+        raise InputError(f"{path.name} {f'is damaged or cut off ({error})' if ours else _FOREIGN}.") from error
+    return read_rules(record, path.name)
+
+
+def read_rules(record: Any, name: str = "The rule record") -> RuleSet:
+    if not isinstance(record, dict) or not {"format_version", "kind", "rules"} <= record.keys():
+        raise InputError(f"{name} {_FOREIGN}.")
+    version, kind = record["format_version"], str(record["kind"])
+    if isinstance(version, int) and version > max(VERSIONS.values()):
+        raise InputError(f"{name} has format version {version}, from a newer SubsetLab. Update SubsetLab to open it.")
+    if VERSIONS.get(kind) != version:
+        raise InputError(f"{name} holds rules of an unknown kind: '{kind}' in format version {version}.")
+    try:
+        record = validated(record)
+        header = {"target": record["target"]} | {key: tuple(record.get(key, ())) for key in ("classes", "missing")}
+        *_, read = _KINDS[kind]
+        return read(record, header)
+    except KeyError as error:
+        raise InputError(f"{name} is damaged: {error} is missing.") from error
+    except ValueError as error:
+        raise InputError(f"{name} is damaged: {error}.") from error
+
+
+def _check(sound: bool, key: str) -> None:
+    if not sound:
+        raise ValueError(f"'{key}' does not agree with the rest of the file")
+
+
+def _typed(item: object) -> Record:
+    return {"type": _TYPES[type(item)], **_plain(item)}
+
+
+def _write_rule(rule: Rule, rules: RuleSet, **more: Any) -> Record:
+    return {"text": rules.text(rule), "class": rule.label, "covers": rule.covers, "right": rule.right, **more}
+
+
+def _rule_fields(item: Record, header: Record) -> Record:
+    _check(item["class"] in header["classes"], "class")
+    return {"label": item["class"], "covers": item["covers"], "right": item["right"]}
+
+
+def _write_clusters(rules: ClusterRules) -> Record:
+    numbers = {name: _plain(column) | {"type": "number"} for name, column in rules.numbers.items()}
+    return {
+        "columns": [numbers.get(name, {"name": name, "type": "category"}) for name in rules.columns],
+        "rules": [_write_rule(rule, rules, terms=list(map(_typed, rule.conditions))) for rule in rules.rules],
+    }
+
+
+def _read_clusters(record: Record, header: Record) -> RuleSet:
+    types = {column["name"]: column["type"] for column in record["columns"]}
+    _check(len(types) == len(record["columns"]), "columns")
+    numbers = {each["name"]: _structure(each, NumberColumn) for each in record["columns"] if each["type"] == "number"}
+
+    def term(item: Record, first: Record) -> NumberTerm | CategoryTerm:
+        if item["type"] == "number":
+            return _structure(item, NumberTerm)
+        _check(item["memberships"].keys() == first["memberships"].keys(), "memberships")
+        return _structure(item, CategoryTerm)
+
+    rules = []
+    for item in record["rules"]:
+        _check([(each["column"], each["type"]) for each in item["terms"]] == list(types.items()), "terms")
+        terms = tuple(map(term, item["terms"], record["rules"][0]["terms"]))
+        rules.append(Rule(conditions=terms, **_rule_fields(item, header)))
+    return ClusterRules(rules=tuple(rules), numbers=numbers, **header)
+
+
+def _write_linguistic(rules: LinguisticRules) -> Record:
+    def rule_record(rule: Rule) -> Record:
+        conditions = [{"column": condition.column} | _typed(condition) for condition in rule.conditions]
+        return _write_rule(rule, rules, strength=rule.strength, conditions=conditions)
+
+    return {
+        "bases": list(rules.intercepts),
+        "corrections": list(rules.corrections),
+        **({"trust": rules.inverse_temperature} if rules.inverse_temperature != 1 else {}),
+        "shares": list(rules.shares),
+        "columns": [{"name": variable.name} | _typed(variable) for variable in rules.variables],
+        "rules": list(map(rule_record, rules.rules)),
+        "otherwise": _write_rule(rules.otherwise, rules),
+    }
+
+
+def _read_linguistic(record: Record, header: Record) -> RuleSet:
+    if "ladder" not in record:
+        return _read_step(record, header)
+    path = tuple(_read_step(step, header) for step in record["ladder"])
+    return replace(_read_step(record, header), model_path=path, learned_count=record["learned_count"])
+
+
+def _read_step(record: Record, header: Record) -> LinguisticRules:
+    for key in ("bases", "shares", "corrections"):
+        _check(len(record[key]) == len(header["classes"]), key)
+    variables = {column["name"]: _read_variable(column) for column in record["columns"]}
+    rules = []
+    for item in record["rules"]:
+        conditions = tuple(_read_condition(each, variables[each["column"]]) for each in item["conditions"])
+        rules.append(LinguisticRule(conditions=conditions, strength=item["strength"], **_rule_fields(item, header)))
+    intercepts, otherwise = tuple(record["bases"]), Rule(**_rule_fields(record["otherwise"], header))
+    _check(otherwise.label == header["classes"][intercepts.index(max(intercepts))], "otherwise")
+    return LinguisticRules(
+        rules=tuple(rules),
+        otherwise=otherwise,
+        variables=tuple(variables.values()),
+        intercepts=intercepts,
+        shares=tuple(record["shares"]),
+        corrections=tuple(record["corrections"]),
+        inverse_temperature=record.get("trust", 1.0),
+        **header,
+    )
+
+
+def _read_variable(column: Record) -> Variable:
+    if column["type"] == "category":
+        return _structure(column, CategoryVariable)
+    cuts = (variable := _structure(column, NumberVariable)).cuts
+    _check(len(cuts) == len(variable.terms) - 1 and all(low.at < high.at for low, high in pairwise(cuts)), "cuts")
+    _check(len(cuts) == 1 or not variable.two_valued, "two_valued")
+    return variable
+
+
+def _read_condition(item: Record, variable: Variable) -> Condition:
+    if item["type"] == "blank":
+        return IsBlank(variable)
+    if isinstance(variable, CategoryVariable):
+        _check(item["type"] == "categories" and set(item["categories"]) <= set(variable.categories), "categories")
+        return OneOf(variable, tuple(item["categories"]), item["if_blank"])
+    _check(item["type"] == "terms", "type")
+    _check(item["first"] <= item["last"] <= len(variable.cuts) - (item["first"] == 0), "last")
+    return InTerms(variable, item["first"], item["last"], item["if_blank"])
+
+
+#: By the stored `kind`: its class, its writer and its reader.
+_KINDS: dict[str, tuple[type[RuleSet], Callable[[Any], Record], Callable[[Record, Record], RuleSet]]] = {
+    "fuzzy-clusters": (ClusterRules, _write_clusters, _read_clusters),
+    "linguistic": (LinguisticRules, _write_linguistic, _read_linguistic),
+}
