@@ -27,6 +27,7 @@ def test_the_slider_and_new_names_reach_the_score_and_the_exports(app, csv_file,
     run, tab = shown(app, csv_file)
     learned = run.answer
     assert "chosen from the data" in tab.size_note.text()
+    assert f"starting points: {max(run.rules.intercepts):g} for {run.rules.otherwise.label}" in tab.cards.toPlainText()
     app.qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
     assert len(run.rules.rules) == tab.cards.toPlainText().count("THEN") == 1
     assert run.answer.held_out.scores["accuracy"].rules < learned.held_out.scores["accuracy"].rules

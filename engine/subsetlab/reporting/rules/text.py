@@ -24,7 +24,7 @@ def term_rows(rules: RuleSet) -> list[tuple[str, ...]]:
 def _figures(rule: Rule, rules: RuleSet) -> str:
     figures = rules.figures(rule)
     if rule is rules.otherwise:
-        listed = listed_points(rules.starting_points())
+        listed = listed_points(rules.starting_points(), "{label} {points:g}")
         figures.append(f"head start: {listed}" if listed else "no head start")
     return ", ".join(figures)
 

@@ -83,7 +83,7 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
         facts, remarks = _reaction_facts(rule, reaction), list(reaction.remarks)
         corner = "<b>decides</b>" if reaction.decides else ""
     if rule is rules.otherwise:
-        listed = listed_points(rules.starting_points(), most=4)
+        listed = listed_points(rules.starting_points(), "{points:g} for {label}", most=4)
         facts.append(f"starting points: {listed}" if listed else "every class starts with 0 points")
     remarks += [""] * len(clauses)
     lines = "".join(

@@ -139,7 +139,7 @@ def _verdict(rules: RuleSet, case: Table) -> str:
     lines = [f"{whole_percent(min(confidence, 0.999))} confidence · {reason}"]
     if len(points := rules.points(rules.firing(case, _ONLY_ROW))[:, 0]):
         leading = np.argsort(-points, kind="stable")[:_MOST_CLASSES]
-        lines.append("Points: " + ", ".join(f"{rules.classes[label]} {points[label]:.2f}" for label in leading))
+        lines.append("Points: " + ", ".join(f"{points[label]:.2f} for {rules.classes[label]}" for label in leading))
     outcome = (
         f'<span style="font-size:17px">{escape(rules.target)} is {class_name(rules.classes[winner], rules)}</span>'
     )
