@@ -43,8 +43,8 @@ class Driver:
 
     def click_at(self, widget, point=None):
         """Through the window, so that the click goes to whatever is at that point, and moves the focus."""
-        index = widget.mapTo(self.window, widget.rect().center() if point is None else point)
-        QTest.mouseClick(self._active_window(), Qt.MouseButton.LeftButton, pos=index)
+        position = widget.mapTo(self.window, widget.rect().center() if point is None else point)
+        QTest.mouseClick(self._active_window(), Qt.MouseButton.LeftButton, pos=position)
 
     def click_tab(self, title):
         bar = self.results.tabs.tabBar()

@@ -12,8 +12,8 @@ from PySide6.QtGui import QFileOpenEvent, QFontDatabase, QIcon
 from PySide6.QtWidgets import QApplication
 
 from subsetlab_gui.app.collector import Collector
-from subsetlab_gui.app.error_dialog import ErrorDialog, ErrorReporter
 from subsetlab_gui.app.error_log import ErrorLog
+from subsetlab_gui.app.errors import ErrorDialog, ErrorReporter
 from subsetlab_gui.app.window import MainWindow
 from subsetlab_gui.state.workers import STACK_BYTES
 from subsetlab_gui.widgets import theme

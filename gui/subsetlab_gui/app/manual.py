@@ -8,13 +8,12 @@ from PySide6.QtGui import (
     QTextBlockFormat,
     QTextCursor,
     QTextDocument,
-    QTextFrameFormat,
     QTextTable,
 )
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QTextBrowser, QWidget
 
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import column, row
+from subsetlab_gui.widgets.basic import column, named, row
 from subsetlab_resources import MANUAL
 
 #: In the order of reading.
@@ -31,15 +30,14 @@ class Page(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         width = round(_PICTURE_WIDTH * self.devicePixelRatio())
-        picture = QImage(str(MANUAL / QUrl(name).path())).scaledToWidth(
-            width, Qt.TransformationMode.SmoothTransformation
-        )
+        picture = QImage(str(MANUAL / QUrl(name).path()))
+        picture = picture.scaledToWidth(width, Qt.TransformationMode.SmoothTransformation)
         picture.setDevicePixelRatio(self.devicePixelRatio())
         return picture
 
     def show_page(self, name: str, heading: str = "") -> None:
         self.setMarkdown((MANUAL / f"{name}.md").read_text(encoding="utf-8"))
-        document, index = self.document(), 0.0
+        document, top = self.document(), 0.0
         document.setDocumentMargin(16)
         for frame in document.rootFrame().childFrames():
             if isinstance(frame, QTextTable):
@@ -51,7 +49,7 @@ class Page(QTextBrowser):
                 look.setBorderCollapse(False)
                 look.setCellSpacing(0)
                 look.setBorder(0.5)
-                look.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+                look.setBorderStyle(look.BorderStyle.BorderStyle_Solid)
                 frame.setFormat(look)
         block = document.begin()
         while block.isValid():
@@ -61,9 +59,9 @@ class Page(QTextBrowser):
                 spacing.setBottomMargin(6)
                 QTextCursor(block).mergeBlockFormat(spacing)
                 if "".join(filter(str.isalnum, block.text().lower())) == "".join(filter(str.isalnum, heading)):
-                    index = document.documentLayout().blockBoundingRect(block).top()
+                    top = document.documentLayout().blockBoundingRect(block).top()
             block = block.next()
-        self.verticalScrollBar().setValue(int(index))
+        self.verticalScrollBar().setValue(int(top))
 
 
 class Manual(QDialog):
@@ -73,18 +71,18 @@ class Manual(QDialog):
         self.setStyleSheet(f"QDialog {{ background: {theme.colours().card}; }} QListWidget::item {{ border: none; }}")
         self.resize(1060, min(parent.height(), 760))
         self._texts = [(MANUAL / f"{name}.md").read_text(encoding="utf-8") for name in PAGES]
-        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
-        self.contents, self.page = QListWidget(), Page(openLinks=False)
+        self.search = named(
+            QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True), "Search the manual"
+        )
+        self.contents, self.page = named(QListWidget(), "Contents"), named(Page(openLinks=False), "Page")
         self.contents.addItems([text.partition("\n")[0].removeprefix("# ") for text in self._texts])
         for index in range(len(PAGES)):
             self.contents.item(index).setSizeHint(QSize(0, 27))
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        for widget, name in ((self.search, "Search the manual"), (self.contents, "Contents"), (self.page, "Page")):
-            widget.setAccessibleName(name)
         self.contents.setFixedWidth(240)
         self.search.setFixedWidth(240)
         self.setLayout(row(column(self.search, self.contents), (self.page, 1), margin=12))
-        self.contents.currentRowChanged.connect(self._turn_to)
+        self.contents.currentRowChanged.connect(self._show_row)
         self.search.textChanged.connect(self._filter)
         self.page.anchorClicked.connect(self._follow)
 
@@ -93,19 +91,18 @@ class Manual(QDialog):
         self.show()
         self.raise_()
 
-    def _turn_to(self, index: int) -> None:
+    def _show_row(self, index: int) -> None:
         self.page.show_page(PAGES[index])
         self.page.find(self.search.text())
 
     def _filter(self, words: str) -> None:
-        fitting = [index for index, text in enumerate(self._texts) if words.casefold() in text.casefold()]
+        matching = [index for index, text in enumerate(self._texts) if words.casefold() in text.casefold()]
         for index in range(len(PAGES)):
-            self.contents.setRowHidden(index, index not in fitting)
-        if fitting:
-            self.contents.setCurrentRow(
-                self.contents.currentRow() if self.contents.currentRow() in fitting else fitting[0]
-            )
-            self._turn_to(self.contents.currentRow())
+            self.contents.setRowHidden(index, index not in matching)
+        if matching:
+            if self.contents.currentRow() not in matching:
+                self.contents.setCurrentRow(matching[0])
+            self._show_row(self.contents.currentRow())
 
     def _follow(self, link: QUrl) -> None:
         name = link.path().removesuffix(".md") or PAGES[self.contents.currentRow()]

@@ -23,10 +23,9 @@ class Welcome(QWidget):
         icon.setPixmap(QIcon(str(ICON)).pixmap(56, 56))
         self.open_button = button("Open a table…", commands.choose_file, "primary")
         self.open_button.setMinimumSize(170, 38)
-        self.paste_button = button("Paste", commands.paste)
-        self.paste_button.setToolTip("Open the cells that you copied in a spreadsheet.")
-        self.compare_button = button("Compare methods…", commands.show_compare)
-        self.compare_button.setToolTip("Run several methods on several tables, with statistics.")
+        self.paste_button = button("Paste", commands.paste, tip="Open the cells that you copied in a spreadsheet.")
+        tip = "Run several methods on several tables, with statistics."
+        self.compare_button = button("Compare methods…", commands.show_compare, tip=tip)
         for plain in (self.paste_button, self.compare_button):
             plain.setMinimumHeight(38)
         self.example_buttons = {example.id: self._card(example) for example in EXAMPLES}
@@ -38,16 +37,10 @@ class Welcome(QWidget):
         self.recent_buttons = [self._recent_link(path) for path in recent[:_MOST_RECENT]]
         tour = button("Take the five-minute tour", partial(commands.show_manual, "tour"), "link")
         pitch = "Find the few columns that matter, with an honest score and rules you can read."
+        drop = label("or drop a file here: CSV, Excel, ARFF, MATLAB and more", "muted")
         content = column(
             row(icon, column(label("SubsetLab", "hero"), label(pitch, "muted"), spacing=2), STRETCH, tour, spacing=16),
-            row(
-                self.open_button,
-                self.paste_button,
-                label("or drop a file here: CSV, Excel, ARFF, MATLAB and more", "muted"),
-                STRETCH,
-                self.compare_button,
-                spacing=16,
-            ),
+            row(self.open_button, self.paste_button, drop, STRETCH, self.compare_button, spacing=16),
             *([row(label("RECENT", "section"), *self.recent_buttons, STRETCH, spacing=18)] if recent else []),
             column(label("OR TRY AN EXAMPLE", "section"), grid, spacing=10),
             spacing=36,

@@ -1,4 +1,4 @@
-"""The frame: files, drops and errors. It imports nothing heavy, so that it shows while the engine loads."""
+"""The main window: files, drops and errors. It imports nothing heavy, so that it shows while the engine loads."""
 
 from collections.abc import Callable
 from functools import partial
@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QStackedWidget
+from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow
 
 from subsetlab.errors import InputError
 from subsetlab.io.origin import SUFFIXES
 from subsetlab.storage import PROJECT_SUFFIX
 from subsetlab_gui.app.collector import freeze_once
+from subsetlab_gui.app.errors import Banner
 from subsetlab_gui.app.manual import Manual
 from subsetlab_gui.app.menus import Menus
 from subsetlab_gui.app.welcome import Welcome
@@ -22,7 +23,7 @@ from subsetlab_gui.project.recovery_bar import RecoveryBar
 from subsetlab_gui.state.preferences import Preferences
 from subsetlab_gui.state.workers import Workers
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import Banner, Frame, button, column, local_files
+from subsetlab_gui.widgets.basic import Frame, button, column, local_files, stack
 from subsetlab_resources import FOLDER
 
 if TYPE_CHECKING:
@@ -48,14 +49,12 @@ class MainWindow(QMainWindow):
         self._waiting: Callable[[Workspace], object] | None = None
         self._leaving = False
 
-        self.banner, self.welcome, self._pages = Banner(), Welcome(self, self.preferences.recent), QStackedWidget()
-        self.recovery_bar = RecoveryBar(
-            lambda orphan: self._when_ready(lambda ready: ready.project.open(orphan.path, orphan))
-        )
+        self.banner, self.welcome = Banner(), Welcome(self, self.preferences.recent)
+        self._pages = stack(self.welcome)
+        self.recovery_bar = RecoveryBar(lambda old: self._when_ready(lambda ready: ready.project.open(old.path, old)))
         self.options_button = button("Import options…", lambda: self._when_ready(lambda ready: ready.preview_refused()))
         cast(QBoxLayout, self.banner.layout()).insertWidget(1, self.options_button)
         self.banner.unexpected.connect(self.options_button.hide)
-        self._pages.addWidget(self.welcome)
         layout = column(self.banner, self.recovery_bar, (self._pages, 1), margin=(10, 4, 10, 0))
         self.setCentralWidget(Frame(layout=layout))
         self.menus = Menus(self.menuBar(), self, self.preferences)
@@ -140,7 +139,7 @@ class MainWindow(QMainWindow):
         self.hide()  # at once: an import or a compile cannot be cut short
         if workspace is not None:
             self.preferences.remember("panels", workspace.saveState())
-            workspace.stop_all()
+            workspace.session.close()
         self.workers.close()
         if workspace is not None:
             workspace.project.close()
@@ -157,7 +156,7 @@ class MainWindow(QMainWindow):
         session.data.opened.connect(partial(self._show_workspace, workspace))
         session.runs.started.connect(self.banner.hide)
         session.warm_up.finished.connect(freeze_once)
-        workspace.results_panel.compare.started.connect(self.banner.hide)
+        session.experiment.started.connect(self.banner.hide)
         workspace.results_panel.comparing.connect(partial(self._follow_comparing, workspace))
         workspace.project.changed.connect(partial(self._show_title, workspace))
         workspace.project.used.connect(self._remember_file)
@@ -177,9 +176,8 @@ class MainWindow(QMainWindow):
             action(self.workspace)
 
     def _ask_for_file(self) -> Path | None:
-        name, _ = QFileDialog.getOpenFileName(
-            self, "Open a table or a project", self.preferences.text("folder"), _FILE_KINDS
-        )
+        folder = self.preferences.text("folder")
+        name, _ = QFileDialog.getOpenFileName(self, "Open a table or a project", folder, _FILE_KINDS)
         return Path(name) if name else None
 
     def _report(self, error: BaseException) -> None:

@@ -50,13 +50,6 @@ class Workspace(QSplitter):
     def paste(self, text: str) -> None:
         self.open(Pasted(text))
 
-    def stop_all(self) -> None:
-        """A closing window waits for its workers, so they must be told first."""
-        self.session.data.cancel_opening()
-        self.session.runs.close()
-        if (page := self.results_panel.compare.page) is not None:
-            page.controller.close()
-
     def preview(self, opening: Opening | None) -> None:
         """Show how a file is read, and open it once the user agrees."""
         if opening is None:

@@ -21,7 +21,7 @@ class _StickyMenu(QMenu):
 
 
 class ManyChoices(QComboBox):
-    """Several options, in the order in which they were ticked. Its one item only sums them up."""
+    """Several options, in the order in which they were ticked. Its single item is a summary of them."""
 
     changed = Signal()
 
@@ -47,11 +47,8 @@ class ManyChoices(QComboBox):
         names = [self._options[value] for value in self._chosen]
         self.clear()
         if names:
-            self.addItem(
-                f"{names[0]} and {len(names) - 1} more"
-                if len(", ".join(names)) > 28 and names[1:]
-                else ", ".join(names)
-            )
+            listed = ", ".join(names)
+            self.addItem(f"{names[0]} and {len(names) - 1} more" if len(listed) > 28 and names[1:] else listed)
             self.setCurrentIndex(0)
         restyle(self, "" if names else "unset")
         self.changed.emit()
@@ -66,14 +63,14 @@ class ManyChoices(QComboBox):
 
 
 class TickItem(QTreeWidgetItem):
-    def __init__(self, ticked: bool) -> None:
+    def __init__(self, spec: Any, ticked: bool) -> None:
         super().__init__()
+        self.show_spec(spec)
         self.setFlags(self.flags() & ~Qt.ItemFlag.ItemIsDropEnabled)
         self.tick(ticked)
 
-    @property
-    def ticked(self) -> bool:
-        return self.checkState(0) == Qt.CheckState.Checked
+    def show_spec(self, spec: Any) -> None:
+        raise NotImplementedError
 
     def tick(self, ticked: bool) -> None:
         self.setCheckState(0, Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
@@ -98,6 +95,9 @@ class TickList(QTreeWidget):
 
     def entries(self) -> Iterator[Any]:
         return map(self.topLevelItem, range(self.topLevelItemCount()))
+
+    def ticked_specs(self) -> tuple[Any, ...]:
+        return tuple(item.spec for item in self.entries() if item.checkState(0) == Qt.CheckState.Checked)
 
     def tick_all(self, ticked: bool) -> None:
         for item in self.entries():

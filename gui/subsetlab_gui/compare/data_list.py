@@ -13,24 +13,20 @@ from subsetlab.experiments.design import DatasetSpec
 from subsetlab.experiments.sources import column_names, short_name, source_of, tables_in
 from subsetlab_gui.compare.choices import TickItem, TickList
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, tooltip
+from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, local_files, menu_button, row, tooltip
 from subsetlab_resources import EXAMPLES
 
 _EXAMPLES = {example.path: example for example in EXAMPLES}
 
 
 class SourceItem(TickItem):
-    def __init__(self, source: DatasetSpec, ticked: bool) -> None:
-        super().__init__(ticked)
-        self.show_source(source)
-
-    def show_source(self, source: DatasetSpec) -> None:
-        self.source, example = source, _EXAMPLES.get(source.path)
-        kind = " (example)" if example else " (folder)" if source.path.is_dir() else ""
-        self.setText(0, (source.name or short_name(source.path)) + kind)
-        self.setText(1, source.target or "guess")
-        extras = [f"{key}: {value}" for key, value in {**source.reading, **source.settings}.items()]
-        self.setToolTip(0, tooltip(example.question if example else str(source.path), *extras))
+    def show_spec(self, spec: DatasetSpec) -> None:
+        self.spec, example = spec, _EXAMPLES.get(spec.path)
+        kind = " (example)" if example else " (folder)" if spec.path.is_dir() else ""
+        self.setText(0, (spec.name or short_name(spec.path)) + kind)
+        self.setText(1, spec.target or "guess")
+        extras = [f"{key}: {value}" for key, value in {**spec.reading, **spec.settings}.items()]
+        self.setToolTip(0, tooltip(example.question if example else str(spec.path), *extras))
         self.setToolTip(1, tooltip("The column to predict. Double-click to choose it."))
 
 
@@ -41,21 +37,15 @@ class DataList(Frame):
         self.setAcceptDrops(True)
         self.list = TickList("Data set", "Column to predict")
         self.list.itemDoubleClicked.connect(lambda: self.choose_target())
-        add, menu = button("Add", look="menu"), QMenu(self)
+        menu = QMenu(self)
         menu.addAction("Files…", self._choose_files)
         menu.addAction("Every table in a folder…", self._choose_folder)
         self.add_open_table = menu.addAction("The open table, as it is set up", self._add_open_table)
         menu.aboutToShow.connect(lambda: self.add_open_table.setEnabled(session.data.dataset is not None))
-        add.setMenu(menu)
         every, none = (button(text, partial(self.list.tick_all, text == "All"), "link") for text in ("All", "None"))
         heading = row(label("DATA SETS", "section"), STRETCH, every, none, spacing=12)
-        self.setLayout(
-            column(heading, (self.list, 1), row(add, button("Column to predict…", self.choose_target), STRETCH))
-        )
-
-    @property
-    def sources(self) -> tuple[DatasetSpec, ...]:
-        return tuple(item.source for item in self.list.entries() if item.ticked)
+        buttons = row(menu_button("Add", menu), button("Column to predict…", self.choose_target), STRETCH)
+        self.setLayout(column(heading, (self.list, 1), buttons))
 
     def fill(self, sources: Sequence[DatasetSpec]) -> None:
         """These are ticked. The examples that are not among them follow."""
@@ -66,43 +56,41 @@ class DataList(Frame):
 
     def add(self, paths: Iterable[Path]) -> None:
         """Files, and the tables in folders."""
-        try:
+        with self._session.reporting():
             self._add([DatasetSpec(file) for path in paths for file in (tables_in(path) if path.is_dir() else [path])])
-        except InputError as error:
-            self._session.failed.emit(error)
 
     def choose_target(self) -> None:
         item = next(iter(self.list.selectedItems()), None)  # the focus alone makes the first item current
         if not isinstance(item, SourceItem):
             self._session.failed.emit(InputError("Click a data set first."))
             return
-        source = item.source
+        source = item.spec
 
         def ask(names: Sequence[str]) -> None:
             current = names.index(source.target) if source.target in names else len(names) - 1
             name, accepted = QInputDialog.getItem(self, "Column to predict", "Predict", names, current, False)
             for each in self.list.entries():  # the list may have been refilled while the file was read
-                if accepted and each.source is source:
-                    each.show_source(replace(source, target=name))
+                if accepted and each.spec is source:
+                    each.show_spec(replace(source, target=name))
 
         self._session.workers.start(partial(column_names, source), ask)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if local_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
-        self.add(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        self.add(local_files(event.mimeData()))
 
     def _add(self, sources: list[DatasetSpec]) -> None:
-        """The user's first files take the place of the examples, if all of those are still ticked."""
-        if [source.path for source in self.sources] == list(_EXAMPLES):
+        """The user's first files replace the examples, if all of those are still ticked."""
+        if [source.path for source in self.list.ticked_specs()] == list(_EXAMPLES):
             self.list.tick_all(False)
         for item in self.list.entries():
-            if item.source in sources:
+            if item.spec in sources:
                 item.tick(True)
-                sources.remove(item.source)
+                sources.remove(item.spec)
         self.list.insertTopLevelItems(0, [SourceItem(source, True) for source in sources])
         self.list.scrollToTop()
 

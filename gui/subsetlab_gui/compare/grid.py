@@ -5,9 +5,6 @@ from collections import Counter
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import (
-    QAbstractItemView,
-    QListView,
-    QListWidget,
     QListWidgetItem,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -21,8 +18,9 @@ from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting.experiment.tables import measure_sheet
 from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import Frame, column, label, restyle, tooltip
-from subsetlab_gui.widgets.sheet_view import Index, SheetView
+from subsetlab_gui.widgets.basic import Frame, column, horizontal_list, label, restyle, tooltip
+from subsetlab_gui.widgets.sheet_view import SheetView
+from subsetlab_gui.widgets.tables import Index
 
 _BAR_WIDTH = 84
 _HINT = "Click an entry to see its runs. Bold is the best of its row; ± is the standard deviation over the repeats."
@@ -52,12 +50,10 @@ class _Progress(QStyledItemDelegate):
             return
         running, step = self._controller.active.running if self._controller.active else (), _BAR_WIDTH / len(cells)
         for cell in cells:
-            colour = colours.faint if cell in running else colours.border
-            colour = (
-                colours.accent if cell in results.outcomes else colours.error if cell in results.failures else colour
-            )
+            pending = colours.faint if cell in running else colours.border
+            ended = colours.accent if cell in results.outcomes else colours.error if cell in results.failures else None
             part = QRectF(area.left() + 3 + step * cell.repeat, area.bottom() - 3, step - (step > 3), 3)
-            painter.fillRect(part, QColor(colour))
+            painter.fillRect(part, QColor(ended or pending))
 
 
 def _cells(results: Results, dataset: int, variant: int) -> list[Cell]:
@@ -70,17 +66,12 @@ class ResultsGrid(Frame):
         self._controller = controller
         self._analysis: Analysis | None = None
         self.table = SheetView("Results", splits_headings=True)
-        self.table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectItems)
-        self.table.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
+        self.table.setSelectionBehavior(SheetView.SelectionBehavior.SelectItems)
+        self.table.setSelectionMode(SheetView.SelectionMode.SingleSelection)
         self.table.verticalHeader().setDefaultSectionSize(27)
         self.table.setItemDelegate(_Progress(self.table, controller))
         self.detail = label(_HINT, "muted", wrap=True)
-        self.runs = QListWidget()
-        self.runs.setAccessibleName("Runs of this entry")
-        self.runs.setFlow(QListView.Flow.LeftToRight)
-        self.runs.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.runs.setFixedHeight(38)
+        self.runs = horizontal_list("Runs of this entry", 38)
         self.runs.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.setLayout(column((self.table, 1), self.detail, self.runs, spacing=6))
         self.table.selectionModel().selectionChanged.connect(self._show_runs)
@@ -131,14 +122,12 @@ class ResultsGrid(Frame):
         restyle(self.detail, "problem" if reasons else "")
 
     def _label(self, item: QListWidgetItem, text: str, results: Results, cell: Cell) -> None:
-        opening = (
-            f"Click to repeat this run from its seed, {results.experiment.seed + cell.repeat}, and see it in full."
-        )
-        is_baseline = results.variants[cell.variant].method == BASELINE.id
+        seed = results.experiment.seed + cell.repeat
+        tip = f"Click to repeat this run from its seed, {seed}, and see it in full."
+        if results.variants[cell.variant].method == BASELINE.id:
+            tip = "It has no search to show."
         item.setText(text)
-        item.setToolTip(
-            tooltip(results.failures.get(cell) or ("It has no search to show." if is_baseline else opening))
-        )
+        item.setToolTip(tooltip(results.failures.get(cell) or tip))
 
     def _open(self, repeat: int) -> None:
         if (cells := self._chosen()) and self._analysis:

@@ -13,10 +13,6 @@ from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, r
 
 
 class MethodItem(TickItem):
-    def __init__(self, spec: MethodSpec, ticked: bool) -> None:
-        super().__init__(ticked)
-        self.show_spec(spec)
-
     def show_spec(self, spec: MethodSpec) -> None:
         self.spec, method = spec, ALL_METHODS[spec.id]
         settings = [*filter(None, [spec.preset]), *in_brief(spec.settings)]
@@ -34,14 +30,9 @@ class MethodList(Frame):
         self.list.setDragDropMode(QAbstractItemView.DragDropMode.InternalMove)
         self.list.itemDoubleClicked.connect(lambda: self.edit())
         self.edit_button = button("Settings and sweeps…", self.edit)
-        self.copy_button = button("Duplicate", self._duplicate)
-        self.copy_button.setToolTip("Enter this method again, to try it with other settings")
+        self.copy_button = button("Duplicate", self._duplicate, tip="Add it again, to try it with other settings.")
         heading = row(label("METHODS", "section"), STRETCH, button("None", partial(self.list.tick_all, False), "link"))
         self.setLayout(column(heading, (self.list, 1), row(self.edit_button, self.copy_button, STRETCH)))
-
-    @property
-    def specs(self) -> tuple[MethodSpec, ...]:
-        return tuple(item.spec for item in self.list.entries() if item.ticked)
 
     def fill(self, specs: Sequence[MethodSpec]) -> None:
         """These are ticked. The methods that are not among them follow."""
@@ -64,7 +55,7 @@ class MethodList(Frame):
 
     def _duplicate(self) -> None:
         if isinstance(item := self.list.currentItem(), MethodItem):
-            twin = MethodItem(item.spec, True)
-            self.list.insertTopLevelItem(self.list.indexOfTopLevelItem(item) + 1, twin)
-            self.list.setCurrentItem(twin)
+            copy = MethodItem(item.spec, True)
+            self.list.insertTopLevelItem(self.list.indexOfTopLevelItem(item) + 1, copy)
+            self.list.setCurrentItem(copy)
             self.edit()

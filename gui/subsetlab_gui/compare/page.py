@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QMenu, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QFileDialog, QMenu, QTabBar
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import Experiment
@@ -15,23 +15,20 @@ from subsetlab_gui.compare.exporting import experiment_export_menu
 from subsetlab_gui.compare.setup import Setup
 from subsetlab_gui.compare.views import View, Views
 from subsetlab_gui.export.saving import Saver
-from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, column, menu_button, row, tooltip
+from subsetlab_gui.widgets.basic import STRETCH, column, menu_button, row, stack, tooltip
 from subsetlab_gui.widgets.job_panel import JobPanel
 
-_RESUMING = "Runs that have finished before are not run again, so a stopped experiment goes on where it was."
+_RESUMING = "Runs that have finished before are not run again, so a stopped experiment resumes where it stopped."
 
 
 class ComparePage(JobPanel):
     def __init__(self, session: Session) -> None:
-        controller = ExperimentController(session)
+        controller = session.experiment
         super().__init__(controller, self.run)
         self._session, self._saver, self.controller = session, Saver(self, session), controller
         self.setup, self.views = Setup(session), Views(controller)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.setup)
-        self._pages.addWidget(self.views)
+        self._pages = stack(self.setup, self.views)
         self.navigation = QTabBar(drawBase=False, expanding=False)
         self.navigation.setProperty("look", "pills")
         for title in ("Set up", *(view.value for view in View)):

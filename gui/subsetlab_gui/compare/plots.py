@@ -18,9 +18,9 @@ from subsetlab.phrases import counted
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
 _MOST_NAMED = 20
-#: In points of accuracy. A narrower axis would make a cliff of a trifle.
+#: In points of accuracy. A narrower axis would exaggerate trivial differences.
 _LEAST_SPAN = 2
-#: When the colours run out they come round again, with the next line and mark.
+#: When the colours repeat, the next line style and marker tell the methods apart.
 _STYLES = (
     (Qt.PenStyle.SolidLine, "o", "●", "━━"),
     (Qt.PenStyle.DashLine, "s", "■", "╍╍"),
@@ -34,20 +34,13 @@ class ComparisonFigure(Figure):
 
     def show_convergence(self, analysis: Analysis, dataset: int) -> None:
         curves = convergence(analysis.results, dataset)
-        title = f"{analysis.results.datasets[dataset].name}: the search's own score, %, which flatters"
-        plot = self._start(
-            title, "evaluations", curves, "Mean and standard deviation over folds and repeats", marks=False
-        )
+        title = f"{analysis.results.datasets[dataset].name}: the search's own score, %, which is optimistic"
+        note = "Mean and standard deviation over folds and repeats"
+        plot = self._start(title, "evaluations", curves, note, marks=False)
         for curve in curves:
-            self._draw(
-                plot,
-                curve.variant,
-                np.log10(np.maximum(curve.x, 1)),
-                100 * curve.means,
-                100 * curve.spreads,
-                len(curve.x) < 2,
-            )
-        # Tenfold steps, since a filter takes a dozen evaluations and a search thousands.
+            x = np.log10(np.maximum(curve.x, 1))
+            self._draw(plot, curve.variant, x, 100 * curve.means, 100 * curve.spreads, marks=len(x) < 2)
+        # A log scale, since a filter takes a dozen evaluations and a search thousands.
         marks = [lead * 10**power for power in range(9) for lead in (1, 3)]
         plot.getAxis("bottom").setTicks([[(np.log10(mark), f"{mark:,}") for mark in marks]])
         plot.describe = lambda x, _: [
@@ -81,7 +74,7 @@ class ComparisonFigure(Figure):
         _fit(plot, measure.unit)
 
     def show_sweep(self, analysis: Analysis, key: str, dataset: int | None) -> None:
-        """The values stand evenly apart, since they may be words, or grow tenfold at each step."""
+        """The values are evenly spaced, since they may be words or grow geometrically."""
         results, measure = analysis.results, analysis.summary.measure
         curves = sweep(results, analysis.summary, key, dataset)
         swept = [variant for variant in results.variants if key in variant.swept]

@@ -14,8 +14,8 @@ _MOST_SHOWN = 20
 _NAME_SHARE = 0.34
 
 
-def alike(ranks: Doubles, difference: float) -> list[tuple[int, int]]:
-    """The first and last place of each longest run of sorted ranks that lie within the critical difference."""
+def cliques(ranks: Doubles, difference: float) -> list[tuple[int, int]]:
+    """The first and last index of each longest run of sorted ranks that lie within the critical difference."""
     ends = (np.searchsorted(ranks, ranks + difference) - 1).tolist()
     return [(first, last) for first, last in enumerate(ends) if last > first and (first == 0 or last > ends[first - 1])]
 
@@ -32,7 +32,7 @@ class RankFigure(Figure):
         plot.invertY()
         if test == NEMENYI:
             difference, meaning = analysis.nemenyi_difference, "methods joined by a bar cannot be told apart"
-            bars = [(ranks[first], ranks[last]) for first, last in alike(ranks, difference)]
+            bars = [(ranks[first], ranks[last]) for first, last in cliques(ranks, difference)]
         else:
             difference, baseline = analysis.bonferroni_dunn_difference, analysis.mean_ranks[0]
             meaning = f"methods beyond the bar differ from {analysis.titles[0]}"

@@ -19,7 +19,7 @@ from subsetlab_gui.state.session import Session
 from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, restyle, row, scrolling
 from subsetlab_resources import EXAMPLES
 
-_FIRST = Experiment(
+_DEFAULT_EXPERIMENT = Experiment(
     tuple(DatasetSpec(example.path, example.target) for example in EXAMPLES),
     tuple(map(MethodSpec, dict.fromkeys((DEFAULT_METHOD, "memory-search", "fisher", BASELINE.id)))),
     repeats=3,
@@ -36,13 +36,10 @@ class Setup(Frame):
         self.shared_button = button("Settings for all methods…", self._edit_shared)
         heading = label("PROTOCOL", "section")
         heading.setContentsMargins(0, 4, 0, 4)  # as high as the headings that have links
-        rules = column(
-            heading,
-            (scrolling(Frame(layout=column(self.form, STRETCH))), 1),
-            self._shared_words,
-            row(self.shared_button, STRETCH),
-        )
-        self.setLayout(column((row((self.data, 10), (self.methods, 11), (rules, 10), spacing=24), 1), self.outline))
+        form = scrolling(Frame(layout=column(self.form, STRETCH)))
+        protocol = column(heading, (form, 1), self._shared_words, row(self.shared_button, STRETCH))
+        lists = row((self.data, 10), (self.methods, 11), (protocol, 10), spacing=24)
+        self.setLayout(column((lists, 1), self.outline))
 
         # Ticking every item sends a signal for each; one check after the last is enough.
         self._settled = QTimer(self, singleShot=True, interval=0)
@@ -51,12 +48,13 @@ class Setup(Frame):
         for ticks in (self.data.list, self.methods.list):
             for signal in (ticks.itemChanged, ticks.model().rowsInserted):
                 signal.connect(lambda *_: self._settled.start())
-        self.fill(_FIRST)
+        self.fill(_DEFAULT_EXPERIMENT)
 
     def experiment(self) -> Experiment:
-        if not self.data.sources or not self.methods.specs:
-            raise InputError(f"Tick at least one {'method' if self.data.sources else 'data set'}.")
-        experiment = Experiment(self.data.sources, self.methods.specs, **self.form.values())
+        datasets, methods = self.data.list.ticked_specs(), self.methods.list.ticked_specs()
+        if not datasets or not methods:
+            raise InputError(f"Tick at least one {'method' if datasets else 'data set'}.")
+        experiment = Experiment(datasets, methods, **self.form.values())
         return replace(experiment, settings=self._shared | dict(experiment.settings))
 
     def fill(self, experiment: Experiment) -> None:
@@ -68,7 +66,8 @@ class Setup(Frame):
         self._share({key: value for key, value in experiment.settings.items() if key not in BUDGETS})
 
     def _edit_shared(self) -> None:
-        dialog = SweepDialog.for_all(self, self.methods.specs, self.form.protocol.currentData(), self._shared)
+        methods, protocol = self.methods.list.ticked_specs(), self.form.protocol.currentData()
+        dialog = SweepDialog.for_all(self, methods, protocol, self._shared)
         dialog.accepted.connect(lambda: self._share(dialog.settings()))
         dialog.open()
 

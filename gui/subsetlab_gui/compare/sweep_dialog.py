@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 from math import prod
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, MethodSpec, as_list
@@ -14,12 +13,13 @@ from subsetlab.experiments.variants import ALL_METHODS, settings_of, shared_only
 from subsetlab.methods import METHODS
 from subsetlab.parameters import Choice, Number, Parameter, Settings, Switch
 from subsetlab_gui.compare.choices import ManyChoices
-from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, restyle, row, scrolling, tooltip
+from subsetlab_gui.widgets.basic import STRETCH, Dialog, Frame, button, column, label, restyle, row, scrolling
+from subsetlab_gui.widgets.forms import ComboBox, FormLayout, preset_options
 
 #: These shape what a single run shows, and nothing that an experiment measures.
 _NO_EFFECT = ("evidence", "rule_model", "rule_count")
 #: 0,5 and 1,000 could each be one number or two.
-_DOUBTFUL = re.compile(r"(?<![\d.,])(\d+,\d+|\d{1,3}(,\d{3})+)(?![\d.]|,\d)")
+_AMBIGUOUS = re.compile(r"(?<![\d.,])(\d+,\d+|\d{1,3}(,\d{3})+)(?![\d.]|,\d)")
 
 
 def in_brief(settings: Settings) -> list[str]:
@@ -29,9 +29,9 @@ def in_brief(settings: Settings) -> list[str]:
 def typed_values(parameter: Parameter, text: str) -> list[Any]:
     if not isinstance(parameter, Number):
         return [text.strip()] if text.strip() else []
-    if doubtful := _DOUBTFUL.search(text):
+    if ambiguous := _AMBIGUOUS.search(text):
         raise InputError(
-            f"{parameter.label}: is '{doubtful[0]}' one number or several? Put a space after each comma in a list, "
+            f"{parameter.label}: is '{ambiguous[0]}' one number or several? Put a space after each comma in a list, "
             "and write a number as 1000 or 0.5."
         )
     values = [parameter.parse(word) for word in re.split(r"[,;\s]+", text) if word]
@@ -42,30 +42,24 @@ def _options(parameter: Parameter) -> Mapping[Any, str]:
     return parameter.options if isinstance(parameter, Choice) else {True: "On", False: "Off"}
 
 
-class SweepDialog(QDialog):
+class SweepDialog(Dialog):
     def __init__(self, parent: QWidget, title: str, parameters: Sequence[Parameter], settings: Settings) -> None:
-        super().__init__(parent)
-        self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, title, 500, 580)
         parameters = [parameter for parameter in parameters if parameter.key not in _NO_EFFECT]
         self._parameters = {parameter.key: parameter for parameter in parameters}
         self._kept = {key: value for key, value in settings.items() if key not in self._parameters}
         self.fields: dict[str, QLineEdit | ManyChoices] = {}
-        self.name, self.preset = QLineEdit(), QComboBox()
-        self._form = QFormLayout()
-        self._form.setContentsMargins(0, 0, 8, 0)
-        self._form.setVerticalSpacing(5)
-        self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.name, self.preset = QLineEdit(), ComboBox("Start from")
+        self._form = FormLayout(right_margin=8)
         self.message, self._advanced = label(wrap=True), QCheckBox("Advanced")
         self.ok = button("OK", self.accept, "primary")
         self.ok.setDefault(True)
         for parameter in parameters:
             self._add(parameter, as_list(settings.get(parameter.key, [])))
-        hint = "Type or tick several values, such as 10, 20, 50, to try each of them. A blank keeps the usual value."
+        hint = "Type or tick several values, such as 10, 20, 50, to try each of them. A blank keeps the default."
         footer = row(self._advanced, STRETCH, button("Cancel", self.reject), self.ok)
         area = scrolling(Frame(layout=self._form))
         self.setLayout(column(label(hint, "muted", wrap=True), (area, 1), self.message, footer, spacing=10, margin=16))
-        self.resize(500, 580)
         self._advanced.toggled.connect(self._show_relevant)
         self._show_relevant()
         self._check()
@@ -77,24 +71,20 @@ class SweepDialog(QDialog):
         dialog = cls(parent, method.name, parameters, spec.settings)
         dialog.name.setText(spec.label or "")
         dialog.name.setPlaceholderText(method.name)
-        dialog.preset.addItem("Recommended settings", None)
-        for name in method.presets:
-            dialog.preset.addItem(f"{name.capitalize()} settings", name)
+        dialog.preset.offer(preset_options(method.presets))
         dialog._form.insertRow(0, "Name in the tables", dialog.name)
         dialog._form.insertRow(1, "Start from", dialog.preset)
 
-        def show_usual() -> None:
+        def show_defaults() -> None:
             preset = method.presets.get(dialog.preset.currentData(), {})
             for key, parameter in dialog._parameters.items():
                 value = preset.get(key, parameter.default)
-                is_choice = isinstance(parameter, Choice | Switch)
-                dialog.fields[key].setPlaceholderText(
-                    _options(parameter)[value] if is_choice else parameter.spell(value)
-                )
+                words = _options(parameter)[value] if isinstance(parameter, Choice | Switch) else parameter.spell(value)
+                dialog.fields[key].setPlaceholderText(words)
 
-        dialog.preset.setCurrentIndex(max(dialog.preset.findData(spec.preset), 0))
-        dialog.preset.currentIndexChanged.connect(show_usual)
-        show_usual()
+        dialog.preset.choose(spec.preset)
+        dialog.preset.currentIndexChanged.connect(show_defaults)
+        show_defaults()
         return dialog
 
     @classmethod
@@ -126,11 +116,8 @@ class SweepDialog(QDialog):
             field = QLineEdit(", ".join(map(str, values)))
             field.textChanged.connect(self._check)
         field.setPlaceholderText("each method's own")
-        field.setAccessibleName(parameter.label)
-        self.fields[parameter.key], name = field, label(parameter.label)
-        for widget in (name, field):
-            widget.setToolTip(tooltip(parameter.help, f"In an experiment file: {parameter.key}"))
-        self._form.addRow(name, field)
+        self.fields[parameter.key] = field
+        self._form.add_field(parameter.label, field, parameter.help, f"In an experiment file: {parameter.key}")
 
     def _values(self, key: str) -> list[Any]:
         field = self.fields[key]
@@ -139,9 +126,8 @@ class SweepDialog(QDialog):
     def _show_relevant(self) -> None:
         for key, field in self.fields.items():
             filled = field.chosen if isinstance(field, ManyChoices) else field.text()
-            self._form.setRowVisible(
-                field, self._advanced.isChecked() or not self._parameters[key].advanced or bool(filled)
-            )
+            wanted = self._advanced.isChecked() or not self._parameters[key].advanced
+            self._form.setRowVisible(field, wanted or bool(filled))
 
     def _check(self) -> None:
         try:

@@ -1,11 +1,11 @@
 """The pages that show results, and the choices that they share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from enum import Enum
 
-from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QComboBox, QDialog, QPlainTextEdit, QStackedWidget
+from PySide6.QtWidgets import QPlainTextEdit
 
 from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.curves import swept_settings
@@ -18,10 +18,12 @@ from subsetlab.reporting.sheets import Cell, shown
 from subsetlab_gui.compare.grid import ResultsGrid
 from subsetlab_gui.compare.plots import ComparisonFigure
 from subsetlab_gui.compare.ranks import BONFERRONI_DUNN, NEMENYI, RankFigure
+from subsetlab_gui.export.rendering import render
 from subsetlab_gui.plots.figure import Figure
 from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row
+from subsetlab_gui.widgets.basic import STRETCH, Dialog, Frame, button, column, label, row, stack
+from subsetlab_gui.widgets.forms import ComboBox
 from subsetlab_gui.widgets.sheet_view import SheetView
 
 
@@ -40,6 +42,7 @@ PLOT_FILES = {
     View.SWEEP: "sweep",
     View.STATISTICS: "critical-difference",
 }
+_HOW_TO_START = "Tick data sets and methods under Set up, then press Run."
 
 
 class Views(Frame):
@@ -50,7 +53,7 @@ class Views(Frame):
         self._choices = [self._choice(name) for name in ("Measure", "Data set", "Data set", "Setting", "Test")]
         # Curves on different data sets have no common scale, so their choice offers no mean.
         self.measure, self.dataset, self.curve_dataset, self.setting, self.test = self._choices
-        _offer(self.test, [(f"{test}'s test", test) for test in (NEMENYI, BONFERRONI_DUNN)])
+        self.test.offer({test: f"{test}'s test" for test in (NEMENYI, BONFERRONI_DUNN)})
         self.conclusion, self.warning = label(look="strong", wrap=True), label(look="problem", wrap=True)
         self.conclusion.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.notes_button = button("", self._show_notes, "link")
@@ -60,13 +63,11 @@ class Views(Frame):
         self._statistics = Frame(layout=column((self.ranks, 1), self.tests))
         self.empty = label(look="muted", wrap=True)
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._pages = QStackedWidget()
-        for page in (self.empty, self.grid, self.figure, self._statistics, self.pairs):
-            self._pages.addWidget(page)
+        self._pages = stack(self.empty, self.grid, self.figure, self._statistics, self.pairs)
         choices = row(*self._choices, STRETCH, self.notes_button)
         self._heading = Frame(layout=column(choices, self.conclusion, self.warning, spacing=6))
         self.setLayout(column(self._heading, (self._pages, 1)))
-        controller.replaced.connect(self._greet_results)
+        controller.replaced.connect(self._offer_choices)
         controller.changed.connect(self.refresh)
 
     def refresh(self) -> None:
@@ -80,14 +81,12 @@ class Views(Frame):
         self._drawn = state
         self._heading.setVisible(report is not None)
         if report is None:
-            self._say(
-                "Reading the data sets…" if running else "Tick data sets and methods under Set up, then press Run."
-            )
+            self._show_message("Reading the data sets…" if running else _HOW_TO_START)
             return
         self._show_heading(report, running)
         analysis = self._analysis(report)
         if reason := self.why_empty(self.view):
-            self._say(reason)
+            self._show_message(reason)
         elif self.view is View.TABLE:
             self.grid.present(analysis)
             self._pages.setCurrentWidget(self.grid)
@@ -127,10 +126,7 @@ class Views(Frame):
             figure = ComparisonFigure(theme.LIGHT)
             figure.resize(1000, 560)
             self._draw(figure, view, self._controller.report)
-        try:
-            return figure.picture(kind)
-        finally:
-            figure.deleteLater()
+        return render(figure, kind)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
@@ -156,7 +152,7 @@ class Views(Frame):
         self.setting.setVisible(view is View.SWEEP and self.setting.count() > 0)
         self.test.setVisible(view is View.STATISTICS)
         self.conclusion.setVisible(view in (View.TABLE, View.STATISTICS, View.PAIRS))
-        # A test that is read again and again as data come in finds differences that are not there.
+        # Testing repeatedly as results come in would inflate the false positive rate.
         waiting = "The conclusion comes when every run has ended."
         self.conclusion.setText(waiting if running else conclusion(self._analysis(report)))
         self.warning.setText(WARNINGS.get(results.experiment.protocol, ""))
@@ -171,30 +167,27 @@ class Views(Frame):
     def _show_notes(self) -> None:
         if self._controller.report is not None:
             text = QPlainTextEdit("\n\n".join(self._notes(self._controller.report)), readOnly=True)
-            dialog = QDialog(self)
-            dialog.setWindowTitle("Notes on this experiment")
-            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            dialog = Dialog(self, "Notes on this experiment", 640, 420)
             dialog.setLayout(column(text, row(STRETCH, button("Close", dialog.accept)), margin=12))
-            dialog.resize(640, 420)
             dialog.open()
 
-    def _greet_results(self) -> None:
+    def _offer_choices(self) -> None:
         if (report := self._controller.report) is not None:
-            _offer(self.measure, [(each.summary.measure.heading, each.summary.measure.key) for each in report.analyses])
-            _offer(self.setting, [(key, key) for key in swept_settings(report.results)])
-            names = [(shape.name, index) for index, shape in enumerate(report.results.datasets)]
-            _offer(self.dataset, [("Mean of the data sets", None), *names])
-            _offer(self.curve_dataset, names)
+            self.measure.offer({each.summary.measure.key: each.summary.measure.heading for each in report.analyses})
+            self.setting.offer({key: key for key in swept_settings(report.results)})
+            names = {index: shape.name for index, shape in enumerate(report.results.datasets)}
+            self.dataset.offer({None: "Mean of the data sets", **names})
+            self.curve_dataset.offer(names)
 
-    def _choice(self, name: str) -> QComboBox:
-        choice = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
-        choice.setAccessibleName(name)
+    def _choice(self, name: str) -> ComboBox:
+        choice = ComboBox(name)
+        choice.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToContents)
         choice.setToolTip(name)
         choice.setMaximumWidth(460)
         choice.currentIndexChanged.connect(self.refresh)
         return choice
 
-    def _say(self, text: str) -> None:
+    def _show_message(self, text: str) -> None:
         self.empty.setText(text)
         self._pages.setCurrentWidget(self.empty)
 
@@ -202,13 +195,3 @@ class Views(Frame):
 def _in_a_line(test: Sequence[Cell]) -> str:
     name, value, p_value = map(shown, test)
     return f"{name} {value}" + (f", p {p_value if p_value.startswith('<') else '= ' + p_value}" if p_value else "")
-
-
-def _offer(choice: QComboBox, options: Iterable[tuple[str, object]]) -> None:
-    """What was chosen stays so, if it is still offered."""
-    chosen = choice.currentData()
-    with QSignalBlocker(choice):
-        choice.clear()
-        for words, value in options:
-            choice.addItem(words, value)
-        choice.setCurrentIndex(max(choice.findData(chosen), 0))

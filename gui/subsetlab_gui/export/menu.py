@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.reporting.exports import Export, HasSources
+from subsetlab_gui.export.rendering import PICTURE_FORMATS
 from subsetlab_gui.export.saving import Saver
-from subsetlab_gui.plots.figure import PICTURE_FORMATS
 from subsetlab_gui.widgets.basic import add_action
 
 Subject = TypeVar("Subject", bound=HasSources)

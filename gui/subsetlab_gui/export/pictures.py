@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from subsetlab.evaluation.profiles import distribution
 from subsetlab.runs.run import Run
+from subsetlab_gui.export.rendering import render
 from subsetlab_gui.plots.classes import ClassFigure
 from subsetlab_gui.plots.features import DistributionPlot, SizePlot
 from subsetlab_gui.plots.figure import Figure
@@ -26,11 +27,8 @@ class Picture:
 
     def render(self, run: Run, kind: str = "png", width: int = 1100) -> bytes:
         figure, height = self.draw(run, width)
-        try:
-            figure.resize(width, height)
-            return figure.picture(kind)
-        finally:
-            figure.deleteLater()
+        figure.resize(width, height)
+        return render(figure, kind)
 
 
 def _search(run: Run, width: int) -> tuple[Figure, int]:

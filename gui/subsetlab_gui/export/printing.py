@@ -69,13 +69,13 @@ def paginate(document: QTextDocument, html: str, height: float) -> None:
         document.findBlock(frame.firstPosition() - 1).blockNumber(): document.findBlock(frame.lastPosition())
         for frame in document.rootFrame().childFrames()
     }
-    index = document.documentLayout().blockBoundingRect
+    rectangle_of = document.documentLayout().blockBoundingRect
     for block in map(document.findBlockByNumber, range(document.blockCount())):
         end = table_ends.get(block.blockNumber())
         if end is not None or block.blockFormat().headingLevel():
             document.pageCount()  # completes the layout, which is otherwise lazy
-            top = index(block).top()
-            bottom = top + _ROOM_UNDER_A_HEADING if end is None else index(end).bottom()
+            top = rectangle_of(block).top()
+            bottom = top + _ROOM_UNDER_A_HEADING if end is None else rectangle_of(end).bottom()
             if top // height != bottom // height and bottom - top < height / 2:
                 _break_before(block, document)
 

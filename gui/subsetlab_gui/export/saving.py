@@ -67,6 +67,6 @@ def _question(survey: Survey) -> str:
         changed and f"Your own work may be lost: {changed} may have been edited, or come from another program.",
         replaced and f"This replaces {replaced}.",
         removed and f"It removes what is left of the earlier export: {removed}.",
-        "Go on?",
+        "Continue?",
     ]
     return "\n\n".join(filter(None, parts))

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from subsetlab.arrays import Bools
 from subsetlab.methods.report import Chart, Clustering, Sweep
 from subsetlab.phrases import counted, percent, quoted_list
-from subsetlab_gui.plots.figure import Plot, line_pen, shortened, swatch
+from subsetlab_gui.plots.figure import Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
 
 _MOST_GROUPS = 12
@@ -44,12 +44,8 @@ class ChartPlot(Plot):
         self.getAxis("left").setWidth(38)
         if sweep.sizes:
             heights, width = np.array(sweep.sizes) / max(sweep.sizes) * (high - low), np.diff(values).min(initial=0.1)
-            fill = pg.mkColor(second_ink)
-            fill.setAlpha(70)
-            self.addItem(
-                pg.BarGraphItem(x=values, y0=low, height=heights, width=0.6 * width, brush=fill, pen=pg.mkPen(None))
-            )
-        self.addItem(pg.PlotCurveItem(values, scores, pen=line_pen(ink), antialias=True))
+            self.add_bars(translucent(second_ink, 70), x=values, y0=low, height=heights, width=0.6 * width)
+        self.add_line(values, scores, ink)
         if sweep.chosen is not None:
             self.addItem(pg.InfiniteLine(sweep.chosen, pen=pg.mkPen(self.colours.muted, style=Qt.PenStyle.DashLine)))
             self.add_dots([sweep.chosen], [scores[sweep.values.index(sweep.chosen)]], ink, 8)
@@ -104,14 +100,10 @@ class ChartPlot(Plot):
         alone = tuple(group[0] for group in chart.groups if len(group) == 1)
         rows = [sorted(group, key=lambda column: not chosen[column]) for group in [*groups, *filter(None, [alone])]]
         names = [f"{shortened(columns[row[0]], 12)} +{len(row) - 1:,}" for row in rows[: len(groups)]]
+        dots = [(x, y) for y, row in enumerate(rows) for x in range(min(len(row), _MOST_DOTS))]
         for wanted, ink in ((False, self.colours.faint), (True, self.colours.series[1])):
-            dots = [
-                (x, y)
-                for y, row in enumerate(rows)
-                for x, each in enumerate(row[:_MOST_DOTS])
-                if chosen[each] == wanted
-            ]
-            self.add_dots([x for x, _ in dots], [y for _, y in dots], ink, 6)
+            shown = [(x, y) for x, y in dots if chosen[rows[y][x]] == wanted]
+            self.add_dots([x for x, _ in shown], [y for _, y in shown], ink, 6)
         self.set_title(f"{chart.title}: {len(chart.groups):,}", f"&nbsp;{swatch('chosen', self.colours.series[1])}")
         self.set_x_label("a dot for each column")
         self.getAxis("bottom").setTicks([[]])

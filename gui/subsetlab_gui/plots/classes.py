@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from subsetlab.evaluation.class_scores import Confusion, Roc
 from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.phrases import counted, percent
-from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
+from subsetlab_gui.plots.figure import Figure, Plot, shortened
 
 _MOST_NUMBERED = 14
 _MOST_NAMED = 30
@@ -21,10 +21,8 @@ class ClassFigure(Figure):
     def _confusion(self, confusion: Confusion) -> Plot:
         colours, classes, counts = self.colours, confusion.classes, np.array(confusion.counts)
         shares, size = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), len(classes)
-        plot, image = Plot(colours, "predicted class"), pg.ImageItem(shares.T, axisOrder="col-major", levels=(0, 1))
-        image.setColorMap(pg.ColorMap([0, 1], [colours.window, colours.button]))
-        image.setRect(QRectF(-0.5, -0.5, size, size))
-        plot.addItem(image)
+        plot = Plot(colours, "predicted class")
+        plot.add_shading(shares, 1, colours.button, QRectF(-0.5, -0.5, size, size))
         plot.set_title("Confusion matrix", "&nbsp;rows of each true class")
         for true, predicted in np.argwhere(counts * (size <= _MOST_NUMBERED)):
             ink = "white" if shares[true, predicted] > 0.6 else colours.text
@@ -52,7 +50,7 @@ class ClassFigure(Figure):
         plot = Plot(colours, "false positive rate")
         plot.set_title(f"ROC for {shortened(roc.positive, 16)}", f"&nbsp;true positive rate; area {roc.area:.3f}")
         plot.addItem(pg.PlotCurveItem([0, 1], [0, 1], pen=pg.mkPen(colours.faint, style=Qt.PenStyle.DashLine)))
-        plot.addItem(pg.PlotCurveItem(false, true, pen=line_pen(colours.series[0]), antialias=True))
+        plot.add_line(false, true, colours.series[0])
         plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)
         plot.describe = lambda x, y: [
             f"Finding {percent(np.interp(x, false, true))} of {roc.positive}",

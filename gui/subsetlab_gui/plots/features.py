@@ -10,7 +10,7 @@ from subsetlab.arrays import Doubles
 from subsetlab.evaluation.profiles import Distribution
 from subsetlab.phrases import percent
 from subsetlab.runs.result import Result
-from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
 
 _MOST_OVERLAID = 4
@@ -33,8 +33,7 @@ class SizePlot(Plot):
         colours, dashed = self.colours, pg.mkPen(self.colours.muted, style=Qt.PenStyle.DashLine)
         curve, chosen, everything = result.evidence.curve, len(result.selected), 100 * result.scores.all_features
         sizes, _, lows, highs = np.array(curve).T * [[1], [100], [100], [100]]
-        band = pg.mkColor(colours.series[0])
-        band.setAlpha(45)
+        band = translucent(colours.series[0], 45)
         self.addItem(pg.FillBetweenItem(pg.PlotCurveItem(sizes, lows), pg.PlotCurveItem(sizes, highs), band))
         self.add_rule(chosen, 90, dashed, f"recommended: {chosen}", position=0.08, before=chosen > 0.55 * sizes[-1])
         self.add_rule(everything, 0, pg.mkPen(colours.faint), "all columns", position=0.02, before=False)
@@ -45,7 +44,7 @@ class SizePlot(Plot):
         for index, each in enumerate([result, *others]):
             if each.evidence is not None:
                 x, y, *_ = np.array(each.evidence.curve).T * [[1], [100], [100], [100]]
-                self.addItem(pg.PlotCurveItem(x, y, pen=line_pen(colours.of_class(index)), antialias=True))
+                self.add_line(x, y, colours.of_class(index))
                 self.add_dots(x, y, colours.of_class(index), 4 if index else 7)
                 heights, widest = [*heights, *y], max(widest, x[-1])
         step = int(-(-widest // 6))
@@ -54,13 +53,9 @@ class SizePlot(Plot):
 
         def describe(x: float, y: float) -> list[str]:
             point = curve[np.abs(sizes - x).argmin()]
-            likely = f"likely {percent(point.low)} to {percent(point.high)}"
+            score = f"{percent(point.score)} (95% interval {percent(point.low)} to {percent(point.high)})"
             own = [f"With the subset that each fold chose, whatever its size: {headline:.1f}%"] * (point.size == chosen)
-            return [
-                f"With each fold's best {point.size:,}: {percent(point.score)}, {likely}",
-                *own,
-                "Click to use this many.",
-            ]
+            return [f"With each fold's best {point.size:,}: {score}", *own, "Click to use this many."]
 
         self.describe = describe
 
@@ -94,16 +89,12 @@ class DistributionPlot(Plot):
 
     def _show_overlaid(self, shares: Doubles, edges: Doubles, classes: Sequence[str], bars: bool) -> None:
         for index, heights in enumerate(shares):
-            ink, fill = self.colours.of_class(index), pg.mkColor(self.colours.of_class(index))
-            fill.setAlpha(50)
+            ink = self.colours.of_class(index)
             if bars:
                 width = 0.76 / len(shares)
-                lefts = edges[:-1] + 0.12 + width * index
-                self.addItem(
-                    pg.BarGraphItem(x0=lefts, height=heights, width=0.92 * width, brush=ink, pen=pg.mkPen(None))
-                )
+                self.add_bars(ink, x0=edges[:-1] + 0.12 + width * index, height=heights, width=0.92 * width)
             else:
-                outline = line_pen(ink)
+                outline, fill = line_pen(ink), translucent(ink, 50)
                 self.addItem(pg.PlotCurveItem(edges, heights, stepMode="center", pen=outline, fillLevel=0, brush=fill))
         keys = (swatch(shortened(name, 36 // len(shares)), self.colours.of_class(n)) for n, name in enumerate(classes))
         self.set_x_label("", " ".join(keys))
@@ -111,11 +102,9 @@ class DistributionPlot(Plot):
         self.setYRange(0, 1.05 * shares.max(initial=1), padding=0)
 
     def _show_bands(self, shares: Doubles, edges: Doubles, classes: Sequence[str]) -> None:
-        image = pg.ImageItem(shares.T, axisOrder="col-major", levels=(0, shares.max(initial=1)))
-        image.setColorMap(pg.ColorMap([0, 1], [self.colours.window, self.colours.accent]))
-        image.setRect(QRectF(edges[0], 0, edges[-1] - edges[0], len(classes)))
-        self.addItem(image)
-        self.set_x_label("a band for each class; stronger is more")
+        area = QRectF(edges[0], 0, edges[-1] - edges[0], len(classes))
+        self.add_shading(shares, shares.max(initial=1), self.colours.accent, area)
+        self.set_x_label("a band for each class; stronger colour, more rows")
         named = [(index + 0.5, shortened(name, 10)) for index, name in enumerate(classes)]
         self.getAxis("left").setTicks([named[:: -(-len(named) // _MOST_NAMED)]])
         self.setYRange(0, len(classes), padding=0)

@@ -1,4 +1,4 @@
-"""What all figures share: their style, hover values, and rendering to a file."""
+"""What all figures share: their style, their layout and hover values."""
 
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
@@ -7,27 +7,20 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
-from PySide6.QtCore import QBuffer, QCoreApplication, QEvent, QMarginsF, QPointF, QRect, QRectF, QSizeF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QCursor,
     QGuiApplication,
-    QImage,
-    QPageSize,
-    QPaintDevice,
-    QPainter,
-    QPdfWriter,
     QPen,
     QShowEvent,
 )
-from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QToolTip
 
-from subsetlab.arrays import Ints
+from subsetlab.arrays import Doubles, Ints
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import tooltip
 
-PICTURE_FORMATS = ("png", "svg", "pdf")
 _MOST_POINTS = 600
 _STACK_WIDTH = 280
 
@@ -60,16 +53,27 @@ class Plot(pg.PlotItem):
     def set_x_label(self, text: str, markup: str = "") -> None:
         self.getAxis("bottom").setLabel(escape(text) + markup, color=self.colours.muted, **{"font-size": "11px"})
 
-    def add_rule(
-        self, value: float, angle: int, pen: QPen, text: str, position: float, before: bool
-    ) -> pg.InfiniteLine:
+    def add_rule(self, at: float, angle: int, pen: QPen, text: str, position: float, before: bool) -> pg.InfiniteLine:
         """A labelled line across the plot. The label starts at `position` along it, or ends there if `before`."""
         anchor = (int(before), 0.5 if angle else 0.9)
         words = {"position": position, "color": self.colours.muted, "anchors": [anchor, anchor]}
-        line = pg.InfiniteLine(value, angle, pen, label=text, labelOpts=words)
+        line = pg.InfiniteLine(at, angle, pen, label=text, labelOpts=words)
         line.label.setFont(self.getAxis("left").style["tickFont"])
         self.addItem(line)
         return line
+
+    def add_line(self, x: ArrayLike, y: ArrayLike, ink: str) -> None:
+        self.addItem(pg.PlotCurveItem(x, y, pen=line_pen(ink), antialias=True))
+
+    def add_bars(self, ink: str | QColor, **geometry: Any) -> None:
+        self.addItem(pg.BarGraphItem(brush=ink, pen=pg.mkPen(None), **geometry))
+
+    def add_shading(self, values: Doubles, highest: float, ink: str, area: QRectF) -> None:
+        """A cell for each [row, column] value, from the window's colour at 0 to `ink` at `highest`."""
+        image = pg.ImageItem(values.T, axisOrder="col-major", levels=(0, highest))
+        image.setColorMap(pg.ColorMap([0, 1], [self.colours.window, ink]))
+        image.setRect(area)
+        self.addItem(image)
 
     def add_dots(self, x: ArrayLike, y: ArrayLike, ink: str, size: int) -> pg.ScatterPlotItem:
         dots = pg.ScatterPlotItem(x=x, y=y, size=size, brush=ink, pen=None, antialias=True)
@@ -86,12 +90,18 @@ def line_pen(ink: str | QColor, width: float = 1.5, **style: Any) -> QPen:
     return pg.mkPen(ink, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), **style)
 
 
+def translucent(ink: str, alpha: int) -> QColor:
+    colour = QColor(ink)
+    colour.setAlpha(alpha)
+    return colour
+
+
 def shortened(name: str, letters: int) -> str:
     return name if len(name) <= letters else name[: letters - 1] + "…"
 
 
 def thinned(count: int) -> Ints:
-    """The places of as many of `count` points as are worth drawing."""
+    """Evenly spaced indices of `count` points, at most `_MOST_POINTS` of them."""
     return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)
 
 
@@ -178,44 +188,3 @@ class Figure(pg.GraphicsLayoutWidget):
     def _click(self, event: Any) -> None:
         for plot, x, y in self._under(event.scenePos()):
             plot.choose(x, y)
-
-    def picture(self, kind: str) -> bytes:
-        """The figure as a file in one of `PICTURE_FORMATS`. pyqtgraph's own SVG exporter fails on current Qt."""
-        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        self.show()
-        for _ in range(3):  # axes learn their size by being painted, and then ask for a new layout
-            self.grab()
-            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
-        self.hide()
-        buffer, size = QBuffer(), self.size()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        if kind == "png":
-            image = QImage(size * 2, QImage.Format.Format_RGB32)
-            image.setDevicePixelRatio(2)
-            self._paint_on(image)
-            image.save(buffer, "PNG")  # type: ignore[call-overload]
-        elif kind == "svg":
-            drawing = QSvgGenerator()
-            drawing.setOutputDevice(buffer)
-            drawing.setResolution(self.logicalDpiX())
-            drawing.setSize(size)
-            drawing.setViewBox(QRect(0, 0, size.width(), size.height()))
-            self._paint_on(drawing)
-        else:
-            page = QPdfWriter(buffer)
-            page.setResolution(self.logicalDpiX())
-            page.setPageSize(
-                QPageSize(
-                    QSizeF(size) / self.logicalDpiX(), QPageSize.Unit.Inch, "", QPageSize.SizeMatchPolicy.ExactMatch
-                )
-            )
-            page.setPageMargins(QMarginsF())
-            self._paint_on(page)
-        return bytes(buffer.data().data())
-
-    def _paint_on(self, device: QPaintDevice) -> None:
-        area = QRectF(0, 0, self.width(), self.height())
-        with QPainter(device) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(area, QColor(self.colours.card))
-            self.scene().render(painter, area, area)

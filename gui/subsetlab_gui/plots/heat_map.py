@@ -41,18 +41,12 @@ class HeatMap(Plot):
             self.image.setRect(QRectF(0.5, 0, count, len(self.rows)))
             self.setRange(xRange=(0.5, span + 0.5), yRange=(0, len(self.rows)), padding=0)
             chosen = history.masks[count - 1]
-            self._names = [
-                (
-                    row,
-                    shortened(history.columns[priority[index]], _LONGEST_NAME)
-                    + (" ●" if chosen[priority[index]] else ""),
-                )
-                for index, row in enumerate(np.searchsorted(self.rows, priority).tolist())
-            ]
+            names = [shortened(history.columns[index], _LONGEST_NAME) + " ●" * int(chosen[index]) for index in priority]
+            self._names = list(zip(np.searchsorted(self.rows, priority).tolist(), names, strict=True))
         self._label_rows()
 
     def _label_rows(self) -> None:
-        """Name as many rows as fit, the chosen and the weightiest first."""
+        """Name as many rows as fit, the chosen and the highest weights first."""
         gap = _NAME_HEIGHT * len(self._names) / max(self.vb.height(), 1)
         ticks: list[tuple[float, str]] = []
         for row, name in self._names:

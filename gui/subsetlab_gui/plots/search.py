@@ -34,7 +34,7 @@ class CurvePlot(Plot):
         """Explains why the score can fall at the very end."""
         if self._pruning is None:
             pen = pg.mkPen(self.colours.faint, style=Qt.PenStyle.DashLine)
-            self._pruning = self.add_rule(0, 90, pen, "lucky columns dropped", position=0.1, before=True)
+            self._pruning = self.add_rule(0, 90, pen, "columns pruned", position=0.1, before=True)
         pruned = "prune" in history.phases[:count]
         self._pruning.setVisible(pruned)
         if pruned:
@@ -81,9 +81,8 @@ class SearchFigure(Figure):
         colours, x_label = self.colours, "" if self._compact else "iteration"
         self.accuracy = CurvePlot(colours, x_label, (colours.series[0],), least_span=2)
         self.fitness = CurvePlot(colours, x_label, colours.series[:2], least_span=0.02)
-        self.fitness.set_title(
-            "Fitness", f"&nbsp;{swatch('best', colours.series[0])} {swatch('mean', colours.series[1])}"
-        )
+        key = f"&nbsp;{swatch('best', colours.series[0])} {swatch('mean', colours.series[1])}"
+        self.fitness.set_title("Fitness", key)
         self.sizes = CurvePlot(colours, x_label, (colours.series[2],), least_span=4)
         self.sizes.set_title("Columns in the subset")
         self.heat_map = HeatMap(colours, x_label, named=not self._compact)
@@ -94,12 +93,12 @@ class SearchFigure(Figure):
     def _show_extras(self, history: History, count: int, span: int) -> None:
         """The method's own measures and charts. Their plots are made when they first appear."""
         names, colours = [name for name in history.traces if name != MUTATIONS], self.colours
-        steered = "search" in history.phases  # otherwise the scorer only watches, and its fitness says little
-        if (extras := (names, steered, [chart.title for chart in history.charts])) != self._extras:
+        optimised = "search" in history.phases  # other methods do not optimise fitness, so its plot is left out
+        if (extras := (names, optimised, [chart.title for chart in history.charts])) != self._extras:
             self._extras = extras
             self.traces = {name: CurvePlot(colours, "iteration", (colours.series[5],), 0.02) for name in names}
             self.charts = [ChartPlot(colours) for _ in history.charts]
-            top = [self.accuracy, *[self.fitness] * steered, *self.traces.values(), *self.charts[:-2], self.sizes]
+            top = [self.accuracy, *[self.fitness] * optimised, *self.traces.values(), *self.charts[:-2], self.sizes]
             self.arrange(top[: max(len(top) - 1, 4)], [self.heat_map, self.charts[-2:]], heights=(3, 4))
         mutations = np.flatnonzero(history.traces.get(MUTATIONS, np.zeros(0))[:count] > 0)
         for name, plot in self.traces.items():

@@ -2,9 +2,10 @@
 
 from enum import Enum
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QMessageBox, QWidget
+from PySide6.QtWidgets import QAbstractButton, QMessageBox, QPushButton, QWidget
 
 
 class ConflictAnswer(Enum):
@@ -16,9 +17,8 @@ class ConflictAnswer(Enum):
 def ask_about_conflict(owner: QWidget, path: Path) -> ConflictAnswer | None:
     """None if the user cancels."""
     text = f"{path.name} has changed since you opened or saved it here. Another window may have saved runs in it."
-    box = QMessageBox(
-        QMessageBox.Icon.Warning, "The project has changed", text, QMessageBox.StandardButton.Cancel, owner
-    )
+    cancel = QMessageBox.StandardButton.Cancel
+    box = QMessageBox(QMessageBox.Icon.Warning, "The project has changed", text, cancel, owner)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setInformativeText(
         "Keep both: save its runs and yours, with your table and settings.\n\n"
@@ -26,13 +26,11 @@ def ask_about_conflict(owner: QWidget, path: Path) -> ConflictAnswer | None:
         "Replace: save only your work. Its other runs are lost."
     )
     roles = QMessageBox.ButtonRole
-    keep_both = box.addButton(ConflictAnswer.KEEP_BOTH.value, roles.AcceptRole)
-    choices: dict[QAbstractButton, ConflictAnswer] = {
-        keep_both: ConflictAnswer.KEEP_BOTH,
-        box.addButton(ConflictAnswer.SAVE_AS.value, roles.AcceptRole): ConflictAnswer.SAVE_AS,
-        box.addButton(ConflictAnswer.REPLACE.value, roles.DestructiveRole): ConflictAnswer.REPLACE,
-    }
-    box.setDefaultButton(keep_both)
+    choices: dict[QAbstractButton, ConflictAnswer] = {}
+    for answer in ConflictAnswer:
+        role = roles.DestructiveRole if answer is ConflictAnswer.REPLACE else roles.AcceptRole
+        choices[box.addButton(answer.value, role)] = answer
+    box.setDefaultButton(cast(QPushButton, next(iter(choices))))
     box.exec()
     box.deleteLater()
     return choices.get(box.clickedButton())

@@ -5,7 +5,7 @@ from pathlib import Path
 from time import perf_counter
 
 from platformdirs import user_data_path
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.comparison import Comparison
@@ -14,8 +14,10 @@ from subsetlab.experiments.results import INDEX_NAME, Cell, Results, load_result
 from subsetlab.phrases import counted, duration
 from subsetlab.reporting.experiment.report import ExperimentReport
 from subsetlab.runs.run import Run
+from subsetlab_gui.state.data import DataState
 from subsetlab_gui.state.jobs import JobControl
-from subsetlab_gui.state.session import Session
+from subsetlab_gui.state.runs import RunState
+from subsetlab_gui.state.workers import Workers
 
 _FRAME_MILLISECONDS = 150
 #: A frame lasts at least this many times as long as drawing it took, so large tables cannot hog the window.
@@ -35,9 +37,9 @@ class ExperimentController(JobControl[Comparison]):
     #: Stored results were opened; carries their experiment.
     opened = Signal(object)
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, session.workers, _FRAME_MILLISECONDS)
-        self._session = session
+    def __init__(self, parent: QObject, workers: Workers, data: DataState, runs: RunState) -> None:
+        super().__init__(parent, workers, _FRAME_MILLISECONDS)
+        self._data, self._runs = data, runs
         #: On a snapshot of the results, which no other thread changes.
         self.report: ExperimentReport | None = None
         self._followed: Results | None = None
@@ -54,7 +56,7 @@ class ExperimentController(JobControl[Comparison]):
         results = self.report.results
         parts = [f"{len(results.outcomes):,} of {counted(len(results.keys), 'run')} finished", self._ending]
         parts += [f"{len(results.failures):,} failed" if results.failures else ""]
-        parts += ["Run goes on from here" if results.ended < len(results.keys) else ""]
+        parts += ["press Run to resume" if results.ended < len(results.keys) else ""]
         return " · ".join(filter(None, parts))
 
     def run(self, experiment: Experiment, scheduler: str | None, fresh: bool = False) -> None:
@@ -80,8 +82,8 @@ class ExperimentController(JobControl[Comparison]):
         self._workers.start(read, self._adopt)
 
     def open_run(self, cell: Cell) -> None:
-        if self._session.runs.active is not None:
-            self._session.failed.emit(InputError("Another run is under way. Stop it, or wait for it to end."))
+        if self._runs.active is not None:
+            self._workers.failed.emit(InputError("Another run is under way. Stop it, or wait for it to end."))
         elif self.report is not None:
             results = self.report.results
             source = results.experiment.datasets[cell.dataset]
@@ -89,17 +91,16 @@ class ExperimentController(JobControl[Comparison]):
 
     def _show_run(self, source: DatasetSpec, run: Run) -> None:
         """Opens the run's table in the Dataset panel, unless the user has one open already."""
-        session = self._session
-        if session.data.table is not None or source.reading:
-            session.runs.start(run)
+        if self._data.table is not None or source.reading:
+            self._runs.start(run)
             return
 
         def start() -> None:
-            if session.data.table is not None and session.data.table.name == source.path.name:
-                session.runs.start(run)
+            if self._data.table is not None and self._data.table.name == source.path.name:
+                self._runs.start(run)
 
-        session.data.opened.connect(start, Qt.ConnectionType.SingleShotConnection)
-        session.data.open(source.path, source.target)
+        self._data.opened.connect(start, Qt.ConnectionType.SingleShotConnection)
+        self._data.open(source.path, source.target)
 
     def _restored(self, results: Results) -> None:
         if self._restoring and self.report is None:

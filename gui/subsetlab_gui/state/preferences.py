@@ -25,7 +25,7 @@ class Preferences:
 
     @property
     def recent(self) -> list[Path]:
-        """Newest first. A file on a drive that is away stays listed: even asking for it could hang the window."""
+        """Newest first. Missing files stay listed, because checking a disconnected drive could hang the window."""
         return [Path(line) for line in self.text("recent").split("\n") if line]
 
     def add_recent(self, path: Path) -> None:

@@ -1,4 +1,4 @@
-"""The whole state of a project: its data, its plan and its runs."""
+"""The window's whole state: the project's data, plan and runs, and the experiment."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +10,7 @@ from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab.storage.project.record import Project
 from subsetlab_gui.state.data import Assembly, DataState
+from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.state.plan import PlanState
 from subsetlab_gui.state.runs import RunState
 from subsetlab_gui.state.warm_up import WarmUp
@@ -25,6 +26,7 @@ class Session(QObject):
         self.workers, self.failed, self.activity = workers, workers.failed, workers.activity
         self.data, self.plan, self.warm_up = DataState(self, workers), PlanState(self), WarmUp(self, workers)
         self.runs = runs = RunState(self, workers, self.warm_up)
+        self.experiment = ExperimentController(self, workers, self.data, runs)
         self.data.changed.connect(self._follow_target)
         self.data.opening_changed.connect(self._show_activity)
         self.warm_up.progressed.connect(self._show_activity)
@@ -63,6 +65,12 @@ class Session(QObject):
         self.runs.restore(project.runs)
         self.plan.restore(project.plan)
 
+    def close(self) -> None:
+        """A closing window waits for its workers, so they must be stopped first."""
+        self.data.cancel_opening()
+        self.runs.close()
+        self.experiment.close()
+
     def _follow_target(self) -> None:
         if self.data.dataset is not None:
             self.plan.follow_target(bool(self.data.dataset.target))
@@ -71,4 +79,4 @@ class Session(QObject):
         if self.data.opening is not None:
             self.activity.emit(f"Opening {self.data.opening.source.name}…")
         else:
-            self.activity.emit("Preparing the fast code for this computer…" if self.warm_up.pending else "")
+            self.activity.emit("Preparing the methods for this computer…" if self.warm_up.pending else "")

@@ -1,31 +1,38 @@
 """Small building blocks. `look` picks a rule in the style sheet."""
 
-import traceback
 from collections.abc import Callable
 from html import escape
 from pathlib import Path
+from typing import TypeVar
 
-from PySide6.QtCore import QMargins, QMimeData, QSize, Qt, Signal
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtCore import QMargins, QMimeData, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QBoxLayout,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
+    QListWidget,
     QMenu,
     QPushButton,
     QScrollArea,
-    QTableView,
+    QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
 
-from subsetlab.errors import InputError
-
 #: In a row or a column, the space that is left over.
 STRETCH = None
+Widget = TypeVar("Widget", bound=QWidget)
+
+
+def named(widget: Widget, name: str, tip: str = "") -> Widget:
+    """Gives it the name that a screen reader announces, and a tooltip."""
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip)
+    return widget
 
 
 def label(text: str = "", look: str = "", wrap: bool = False) -> QLabel:
@@ -122,15 +129,30 @@ def scrolling(content: QWidget) -> QScrollArea:
     return area
 
 
-def plain_table(table: QTableView) -> None:
-    table.setShowGrid(False)
-    table.setWordWrap(False)
-    table.setTabKeyNavigation(False)
-    table.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
-    table.verticalHeader().hide()
-    table.verticalHeader().setDefaultSectionSize(24)
-    table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-    table.horizontalHeader().setHighlightSections(False)
+def stack(*pages: QWidget) -> QStackedWidget:
+    made = QStackedWidget()
+    for page in pages:
+        made.addWidget(page)
+    return made
+
+
+def horizontal_list(name: str, height: int) -> QListWidget:
+    made = named(QListWidget(), name)
+    made.setFlow(QListWidget.Flow.LeftToRight)
+    made.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+    made.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    made.setFixedHeight(height)
+    return made
+
+
+class Dialog(QDialog):
+    """Deleted once it is closed."""
+
+    def __init__(self, parent: QWidget | None, title: str, width: int, height: int) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(width, height)
 
 
 class ShortLabel(QLabel):
@@ -146,29 +168,3 @@ class ShortLabel(QLabel):
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width() + 1)
         QPainter(self).drawText(self.rect(), self.alignment(), text)
-
-
-class Banner(Frame):
-    """Shows an error without blocking the window."""
-
-    #: Carries an error that is the program's fault, not the input's.
-    unexpected = Signal(object)
-
-    def __init__(self) -> None:
-        super().__init__("error")
-        self.message = label(wrap=True)
-        self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._details = ""
-        self._copy = button("Copy details", lambda: QGuiApplication.clipboard().setText(self._details))
-        self.setLayout(row((self.message, 1), self._copy, button("Dismiss", self.hide), margin=10))
-        self.hide()
-
-    def report(self, error: BaseException) -> None:
-        expected = isinstance(error, InputError)
-        self._details = "".join(traceback.format_exception(error))
-        unexpected = f"Something went wrong: {type(error).__name__}: {error}. Your table and runs are still here."
-        self.message.setText(str(error) if expected else unexpected)
-        self._copy.setVisible(not expected)
-        self.show()
-        if not expected:
-            self.unexpected.emit(error)

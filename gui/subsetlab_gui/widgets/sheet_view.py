@@ -1,80 +1,68 @@
 """A sheet in a table view."""
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView
 
 from subsetlab.reporting.csv_files import as_text
 from subsetlab.reporting.sheets import Sheet, is_marked, shown
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, plain_table, tooltip
-
-Index = QModelIndex | QPersistentModelIndex
-_NO_PARENT = QModelIndex()
-_Role = Qt.ItemDataRole
+from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, tooltip
+from subsetlab_gui.widgets.tables import COLOUR, DISPLAY, TOOLTIP, Index, TableModel, TableView
 
 
-class SheetModel(QAbstractTableModel):
-    def __init__(self, parent: QTableView, splits_headings: bool) -> None:
-        super().__init__(parent)
+class SheetModel(TableModel):
+    def __init__(self, splits_headings: bool) -> None:
+        super().__init__()
         self.sheet, self._splits_headings = Sheet("", [], []), splits_headings
 
     def show_sheet(self, sheet: Sheet) -> None:
         """Keeps the scroll position and the selection where the shape allows."""
-        before, after = len(self.sheet.rows), len(sheet.rows)
-        if sheet.headings != self.sheet.headings or after < before:
+        before, extent = len(self.sheet.rows), (len(sheet.rows), len(sheet.headings))
+        if sheet.headings != self.sheet.headings or len(sheet.rows) < before:
             self.beginResetModel()
-            self.sheet = sheet
+            self.sheet, self.extent = sheet, extent
             self.endResetModel()
-        elif after > before:
-            self.beginInsertRows(_NO_PARENT, before, after - 1)
-            self.sheet = sheet
+        elif len(sheet.rows) > before:
+            self.beginInsertRows(QModelIndex(), before, len(sheet.rows) - 1)
+            self.sheet, self.extent = sheet, extent
             self.endInsertRows()
         self.sheet = sheet
-        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, after - 1)
-        self.dataChanged.emit(self.index(0, 0), self.index(after - 1, len(sheet.headings) - 1))
+        self.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(sheet.rows) - 1)
+        self.announce_cells()
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.sheet.rows)
-
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
-        return len(self.sheet.headings)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> object:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> object:
         if orientation != Qt.Orientation.Horizontal:
-            return shown(self.sheet.rows[section][0]) if role == _Role.DisplayRole else None
+            return shown(self.sheet.rows[section][0]) if role == DISPLAY else None
         heading = self.sheet.headings[section]
-        if role == _Role.DisplayRole:  # a method's settings, in brackets, go on lines of their own
+        if role == DISPLAY:  # a method's settings, in brackets, go on lines of their own
             return heading.replace(" (", "\n(", 1).replace(", ", ",\n") if self._splits_headings else heading
-        return tooltip(heading) if role == _Role.ToolTipRole else None
+        return tooltip(heading) if role == TOOLTIP else None
 
-    def data(self, index: Index, role: int = _Role.DisplayRole) -> object:
+    def data(self, index: Index, role: int = DISPLAY) -> object:
         cell = self.sheet.rows[index.row()][index.column()]
-        if role == _Role.DisplayRole:
+        if role == DISPLAY:
             return shown(cell)
-        if role == _Role.ToolTipRole:
+        if role == TOOLTIP:
             return tooltip(shown(cell))
-        if role == _Role.FontRole and is_marked(cell):
+        if role == Qt.ItemDataRole.FontRole and is_marked(cell):
             font = QFont()
             font.setBold(True)
             return font
-        return QColor(theme.colours().accent) if role == _Role.ForegroundRole and is_marked(cell) else None
+        return QColor(theme.colours().accent) if role == COLOUR and is_marked(cell) else None
 
 
-class SheetView(QTableView):
+class SheetView(TableView):
     """Ctrl+C copies the whole table."""
 
     def __init__(self, name: str = "", splits_headings: bool = False) -> None:
-        super().__init__()
-        self.sheets = SheetModel(self, splits_headings)
-        self.setModel(self.sheets)
-        self.setAccessibleName(name)
-        plain_table(self)
+        self.sheets = SheetModel(splits_headings)
+        super().__init__(name, self.sheets)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.horizontalHeader().setMinimumSectionSize(60)
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.horizontalHeader().setResizeContentsPrecision(30)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(TableView.ScrollMode.ScrollPerPixel)
 
     def pin_names(self) -> None:
         """The first column stays in sight while the others scroll."""

@@ -9,8 +9,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 
 from subsetlab import InputError
-from subsetlab_gui.app.error_dialog import ErrorDialog, ErrorReporter
 from subsetlab_gui.app.error_log import ErrorLog
+from subsetlab_gui.app.errors import ErrorDialog, ErrorReporter
 
 pytestmark = pytest.mark.qt_no_exception_capture
 

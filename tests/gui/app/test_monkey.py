@@ -85,12 +85,12 @@ def check_page(app, tab, run):
 
 def controls(app):
     """Run, Pause and Stop, of the experiment while Compare is in front."""
-    owner = app.results.compare.page if shown(app).tab == "Compare" else app.algorithm
+    owner = app.results.compare_page if shown(app).tab == "Compare" else app.algorithm
     return owner.run_button, owner.pause_button, owner.stop_button
 
 
 def experiment_is_running(app):
-    page = app.results.compare.page
+    page = app.results.compare_page
     return page is not None and page.controller.active is not None
 
 

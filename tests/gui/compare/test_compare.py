@@ -12,10 +12,11 @@ from subsetlab.experiments.file import load_experiment
 from subsetlab.roles import Role
 from subsetlab.runs.plan import parameters_of
 from subsetlab_gui.compare.page import ComparePage
-from subsetlab_gui.compare.ranks import alike
+from subsetlab_gui.compare.ranks import cliques
 from subsetlab_gui.compare.sweep_dialog import SweepDialog, typed_values
 from subsetlab_gui.compare.views import View
 from subsetlab_gui.state import experiment
+from subsetlab_gui.state.session import Session
 from tables import planted
 
 
@@ -23,7 +24,7 @@ from tables import planted
 def page(app, tmp_path, monkeypatch):
     monkeypatch.setattr(experiment, "store_folder", lambda: tmp_path / "store")
     app.click(app.window.welcome.compare_button)
-    return app.results.compare.page
+    return app.results.compare_page
 
 
 def run(app, page):
@@ -58,8 +59,8 @@ def test_an_experiment_from_clicks_to_files(app, page, tmp_path, monkeypatch):
     assert not dialog.ok.isEnabled()
     dialog.fields["size"].setText("1, 3")
     app.click(dialog.ok)
-    for judge in ("forest", "bayes"):
-        setup.form.judges.ticks[judge].trigger()
+    for model in ("forest", "bayes"):
+        setup.form.models.ticks[model].trigger()
     setup.form.numbers["repeats"].setValue(2)
     app.wait(lambda: setup.outline.text().startswith("2 data sets × 3 methods × 2 repeats = 12 runs."))
 
@@ -127,7 +128,7 @@ def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_p
     app.wait(page.run_button.isEnabled)
     finished = len(page.controller.report.results.outcomes)
 
-    later = ComparePage(app.session)
+    later = ComparePage(Session(app.session, app.window.workers))
     app.qtbot.addWidget(later)
     later.controller.restore()
     app.wait(lambda: later.controller.report is not None)
@@ -146,7 +147,7 @@ def test_the_open_table_joins_with_its_roles_and_shared_settings_reach_every_met
     app.settle()
     app.window.show_compare()
     page.setup.data.add_open_table.trigger()
-    app.wait(lambda: len(page.setup.data.sources) == 1)
+    app.wait(lambda: len(page.setup.data.list.ticked_specs()) == 1)
     page.setup.methods.fill([MethodSpec("fisher"), MethodSpec("mrmr")])
     app.click(page.setup.shared_button)
     dialog = page.setup.findChild(SweepDialog)
@@ -170,7 +171,7 @@ def test_mistakes_are_named_and_change_nothing(app, page, tmp_path, monkeypatch)
     monkeypatch.setattr(QInputDialog, "getItem", lambda *asked: (asked[3][-1], True))
     page.setup.data.list.setCurrentItem(item_called(page.setup.data.list, "a"))
     page.setup.data.choose_target()
-    app.wait(lambda: page.setup.data.sources[0].target == "class")
+    app.wait(lambda: page.setup.data.list.ticked_specs()[0].target == "class")
     run(app, page)
     assert app.error is None
     assert "flatter" in page.views.warning.text()
@@ -197,4 +198,4 @@ def test_typed_lists(text, values):
 
 
 def test_bars_join_the_methods_within_the_critical_difference():
-    assert alike(np.array([1.0, 1.5, 2.2, 2.4, 4.0]), 1.0) == [(0, 1), (1, 3)]
+    assert cliques(np.array([1.0, 1.5, 2.2, 2.4, 4.0]), 1.0) == [(0, 1), (1, 3)]

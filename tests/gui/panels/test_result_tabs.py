@@ -41,7 +41,7 @@ def test_the_focus_alone_does_not_bring_back_an_old_run(app, csv_file):
 
 def test_the_focus_alone_does_not_choose_a_data_set_to_compare(app):
     app.click(app.window.welcome.compare_button)
-    data = app.results.compare.page.setup.data
+    data = app.results.compare_page.setup.data
     while not data.list.hasFocus():
         app.press("Tab")
     data.choose_target()

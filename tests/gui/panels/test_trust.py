@@ -28,7 +28,7 @@ def test_each_column_shows_its_evidence(app, features):
     features.table.selectRow(features.model.names.index("colour"))
     assert features.figure.column.describe(2, 0)[0] == "colour: red"
     validation = app.show(app.results.validation)
-    views = validation.judges, validation.classes, validation.folds
+    views = validation.models, validation.classes, validation.folds
     assert [view.table.model().rowCount() for view in views] == [5, 2, 5]
     assert validation.figure.confusion.describe(0, 1)[0] == "Truly yes, predicted no"
 

@@ -10,7 +10,7 @@ from subsetlab_gui.widgets.forms import ComboBox
 FOLDS, LATER, FILE = range(3)
 _MEANINGS = (
     "Each part of the table is held out in turn.",
-    "Learn from earlier rows and test on later ones, by a date or order column. Pick this if the future is the aim.",
+    "Learn from earlier rows and test on later ones, by a date or order column. Pick this to predict the future.",
     "Learn from this table, and test on another with the same columns.",
 )
 
@@ -42,7 +42,7 @@ class HeldOutChoice(ComboBox):
             reasons = data.dataset.set_aside if data.dataset else {}
             others = (name for name in table.names if name != data.target)
             names = sorted(others, key=lambda name: "date" not in reasons.get(name, ""))
-            name, agreed = QInputDialog.getItem(self, "Test on later rows", "Which column says when?", names, 0, False)
+            name, agreed = QInputDialog.getItem(self, "Test on later rows", "Date or order column", names, 0, False)
             if agreed:
                 data.set_role([name], Role.ORDER)
         else:

@@ -1,21 +1,21 @@
 """A row of facts for each column of the open table."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QWidget
 
 from subsetlab.arrays import Doubles
 from subsetlab.data.table import Table
 from subsetlab.findings import Change
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.roles import Kind, Role
-from subsetlab_gui.panels.dataset.rows import ROOT, Index
 from subsetlab_gui.state.data import DataState
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import tooltip
+from subsetlab_gui.widgets.tables import COLOUR, DISPLAY, TOOLTIP, Index, TableModel
 
 NAME, TYPE, ROLE, BLANKS, SHAPE = range(5)
 TARGET, AUTOMATIC = "target", "automatic"
@@ -47,30 +47,21 @@ _BARS = 10
 _SAMPLED_ROWS = 5000
 
 
-class ColumnModel(QAbstractTableModel):
-    def __init__(self, parent: QWidget, data: DataState) -> None:
-        super().__init__(parent)
+class ColumnModel(TableModel):
+    def __init__(self, data: DataState) -> None:
+        super().__init__()
         self._data = data
         self._table: Table | None = None
-        #: The place in the table of each row that is shown. A proxy model would call Python 50,000 times a keystroke.
+        #: Each shown row's column index. A proxy model would call Python 50,000 times a keystroke.
         self._indices: list[int] = []
         self._search, self._sorting = "", (-1, Qt.SortOrder.AscendingOrder)
         self._shapes: dict[int, Doubles] = {}
         data.changed.connect(self._follow)
         self._follow()
 
-    def rowCount(self, parent: Index = ROOT) -> int:
-        return 0 if parent.isValid() else len(self._indices)
-
-    def columnCount(self, parent: Index = ROOT) -> int:
-        return len(_HEADINGS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if orientation == Qt.Orientation.Horizontal and role in (
-            Qt.ItemDataRole.DisplayRole,
-            Qt.ItemDataRole.ToolTipRole,
-        ):
-            return list(_HEADINGS.items())[section][role == Qt.ItemDataRole.ToolTipRole]
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if orientation == Qt.Orientation.Horizontal and role in (DISPLAY, TOOLTIP):
+            return list(_HEADINGS.items())[section][role == TOOLTIP]
         return None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -81,21 +72,21 @@ class ColumnModel(QAbstractTableModel):
     def name(self, row: int) -> str:
         return self._table.names[self._indices[row]] if self._table else ""
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
         if self._table is None:
             return None
         table, position, column = self._table, self._indices[index.row()], index.column()
-        if role == Qt.ItemDataRole.DisplayRole:
+        if role == DISPLAY:
             return self._text(table, position, column)
         if role == Qt.ItemDataRole.EditRole:
             shown = table.kind(position) if column == TYPE else self._text(table, position, ROLE)
             return shown if shown in CHOICES.get(column, ()) else AUTOMATIC
-        if role == Qt.ItemDataRole.ForegroundRole and column != SHAPE:
+        if role == COLOUR and column != SHAPE:
             shown = self._text(table, position, ROLE)
             if column in (TYPE, BLANKS) or shown in ("set aside", Role.IGNORE.value):
                 return QColor(theme.colours().muted)
             return None if shown in ("", Role.INPUT.value) else QColor(theme.colours().accent)
-        return self._tooltip(table, position) if role == Qt.ItemDataRole.ToolTipRole else None
+        return self._tooltip(table, position) if role == TOOLTIP else None
 
     def shape(self, row: int) -> Doubles:
         """The heights of a few bars, at most 1: a histogram, or the commonest categories."""
@@ -149,10 +140,11 @@ class ColumnModel(QAbstractTableModel):
 
     def _tooltip(self, table: Table, position: int) -> str:
         name, dataset, values = table.names[position], self._data.dataset, table.values[position]
-        lines = [
-            name,
-            f"{counted(table.distinct[position], 'different value')}, {counted(table.blanks[position], 'blank')}",
-        ]
+        distinct, blanks = (
+            counted(table.distinct[position], "different value"),
+            counted(table.blanks[position], "blank"),
+        )
+        lines = [name, f"{distinct}, {blanks}"]
         if position in table.categories:
             lines.append(quoted_list(table.categories[position], 5))
         elif table.distinct[position]:
@@ -167,21 +159,22 @@ class ColumnModel(QAbstractTableModel):
             self._table, self._shapes = table, {}
         if old is None or table is None or table.names is not old.names:
             self._arrange()
-        elif self._indices:  # a change of type or role keeps the selection and the place in the list
-            self.dataChanged.emit(self.index(0, 0), self.index(len(self._indices) - 1, SHAPE))
+        else:
+            self.announce_cells()
+
+    def _sort_key(self, table: Table, column: int, position: int) -> Any:
+        if column in (BLANKS, SHAPE):
+            return int((table.blanks if column == BLANKS else table.distinct)[position])
+        return self._text(table, position, column).casefold()
 
     def _arrange(self) -> None:
         table, (column, order) = self._table, self._sorting
         self.beginResetModel()
-        self._indices = [
-            position for position, name in enumerate(table.names if table else ()) if self._search in name.casefold()
-        ]
+        names = table.names if table else ()
+        self._indices = [index for index, name in enumerate(names) if self._search in name.casefold()]
         if table is not None and column >= 0:
-            counts = {BLANKS: table.blanks, SHAPE: table.distinct}
-            keys = (
-                counts[column].tolist()
-                if column in counts
-                else [self._text(table, position, column).casefold() for position in range(len(table.names))]
+            self._indices.sort(
+                key=partial(self._sort_key, table, column), reverse=order == Qt.SortOrder.DescendingOrder
             )
-            self._indices.sort(key=keys.__getitem__, reverse=order == Qt.SortOrder.DescendingOrder)
+        self.extent = len(self._indices), len(_HEADINGS)
         self.endResetModel()

@@ -3,27 +3,25 @@
 from functools import partial
 from typing import cast
 
-from PySide6.QtCore import QAbstractItemModel, QModelIndex, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QAction, QColor, QGuiApplication, QPainter
+from PySide6.QtCore import QAbstractItemModel, QItemSelectionModel, QModelIndex, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QGuiApplication, QPainter
 from PySide6.QtWidgets import (
-    QAbstractItemView,
     QComboBox,
     QHeaderView,
     QLineEdit,
     QMenu,
     QStyledItemDelegate,
     QStyleOptionViewItem,
-    QTableView,
     QWidget,
 )
 
 from subsetlab.phrases import counted
 from subsetlab.roles import SINGLE_ROLES
 from subsetlab_gui.panels.dataset.column_model import BLANKS, CHOICES, NAME, ROLE, SHAPE, TARGET, TYPE, ColumnModel
-from subsetlab_gui.panels.dataset.rows import Index, detach_header
 from subsetlab_gui.state.data import DataState
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import Frame, button, column, plain_table, row
+from subsetlab_gui.widgets.basic import Frame, add_action, column, menu_button, named, row
+from subsetlab_gui.widgets.tables import Index, TableView
 
 _WIDTHS = {TYPE: 36, ROLE: 76, BLANKS: 40, SHAPE: 48}
 _ROW_HEIGHT = 21
@@ -36,9 +34,7 @@ class _ChoiceDelegate(QStyledItemDelegate):
         for position, (choice, meaning) in enumerate(CHOICES[index.column()].items()):
             editor.addItem(choice)
             editor.setItemData(position, meaning, Qt.ItemDataRole.ToolTipRole)
-        editor.activated.connect(
-            partial(self._finish, editor, cast(ColumnModel, index.model()), index.row(), index.column())
-        )
+        editor.activated.connect(partial(self._finish, editor, index.row(), index.column()))
         QTimer.singleShot(0, editor, editor.showPopup)
         return editor
 
@@ -48,8 +44,8 @@ class _ChoiceDelegate(QStyledItemDelegate):
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         """Leaving the list without picking changes nothing."""
 
-    def _finish(self, editor: QComboBox, model: ColumnModel, row: int, position: int, _: int) -> None:
-        choice = editor.currentText()
+    def _finish(self, editor: QComboBox, row: int, position: int, _: int) -> None:
+        choice, model = editor.currentText(), cast(ColumnList, self.parent()).columns
         self.closeEditor.emit(editor)
         model.choose([model.name(row)], position, choice)
 
@@ -66,24 +62,22 @@ class _ShapeDelegate(QStyledItemDelegate):
             painter.fillRect(QRectF(box.left() + position * step, box.bottom() + 1 - height, step - 1, height), colour)
 
 
-class ColumnList(QTableView):
+class ColumnList(TableView):
     selection_changed = Signal()
 
     def __init__(self, data: DataState) -> None:
-        super().__init__()
-        self.columns = ColumnModel(self, data)
-        self.setAccessibleName("Columns")
-        self.setModel(self.columns)
-        plain_table(self)
+        self.columns = ColumnModel(data)
+        super().__init__("Columns", self.columns)
         self.verticalHeader().setMinimumSectionSize(_ROW_HEIGHT)
         self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
-        self.setEditTriggers(QAbstractItemView.EditTrigger.EditKeyPressed)
+        self.setEditTriggers(TableView.EditTrigger.EditKeyPressed)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for position in CHOICES:
             self.setItemDelegateForColumn(position, _ChoiceDelegate(self))
         self.setItemDelegateForColumn(SHAPE, _ShapeDelegate(self))
         header = self.horizontalHeader()
-        detach_header(header)
+        # With the view's selection, the header would query every selected cell to paint itself, which takes seconds.
+        header.setSelectionModel(QItemSelectionModel(self.columns, header))
         header.setMinimumSectionSize(30)
         header.setSectionResizeMode(NAME, QHeaderView.ResizeMode.Stretch)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -96,12 +90,8 @@ class ColumnList(QTableView):
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         for position, noun in ((ROLE, "Role"), (TYPE, "Type")):
             for choice in CHOICES[position]:
-                action = QAction(f"{noun}: {choice}", self)
-                action.setData(choice)
-                action.triggered.connect(partial(self._choose, position, choice))
-                self.addAction(action)
-            self.addAction(separator := QAction(self))
-            separator.setSeparator(True)
+                add_action(self, f"{noun}: {choice}", partial(self._choose, position, choice)).setData(choice)
+            self.addAction("").setSeparator(True)
         self.selectionModel().selectionChanged.connect(self._follow_selection)
         self.columns.modelReset.connect(self._follow_selection)
         self._follow_selection()
@@ -120,7 +110,7 @@ class ColumnList(QTableView):
         if index.flags() & Qt.ItemFlag.ItemIsEditable and not QGuiApplication.keyboardModifiers():
             self.edit(index)
 
-    def _choose(self, position: int, choice: str, _: bool = False) -> None:
+    def _choose(self, position: int, choice: str) -> None:
         self.columns.choose(self.selected_names(), position, choice)
 
 
@@ -130,18 +120,14 @@ class ColumnTable(Frame):
     def __init__(self, data: DataState) -> None:
         super().__init__()
         self.list = ColumnList(data)
-        self.search = QLineEdit(placeholderText="Search columns", clearButtonEnabled=True)
-        self.search.setAccessibleName("Search columns")
+        self.search = named(QLineEdit(placeholderText="Search columns", clearButtonEnabled=True), "Search columns")
         self.search.textChanged.connect(self.list.columns.search)
-        self.change_button = button("Change", look="menu")
-        self.change_button.setToolTip(
-            "Change the role or type of the selected columns, or else of all that are listed."
-        )
-        self.change_button.setStyleSheet("QPushButton { padding-top: 4px; padding-bottom: 4px; padding-left: 10px }")
         menu = QMenu(self)
         menu.addActions(self.list.actions())
         menu.aboutToShow.connect(self._select_something)
-        self.change_button.setMenu(menu)
+        tip = "Change the role or type of the selected columns, or else of all that are listed."
+        self.change_button = menu_button("Change", menu, tip)
+        self.change_button.setStyleSheet("QPushButton { padding-top: 4px; padding-bottom: 4px; padding-left: 10px }")
         self.list.selection_changed.connect(self._count)
         data.opened.connect(self.search.clear)
         self.setLayout(column(row((self.search, 1), self.change_button, spacing=6), (self.list, 1), spacing=4))

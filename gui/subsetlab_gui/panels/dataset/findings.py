@@ -1,4 +1,4 @@
-"""What the check before a run found, each thing with the links that undo or mend it."""
+"""What the check before a run found, each thing with the links that undo or fix it."""
 
 import re
 from collections.abc import Sequence

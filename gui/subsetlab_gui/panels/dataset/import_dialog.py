@@ -1,13 +1,12 @@
 """The import preview: what was guessed about a file, the means to change it, and the rows that result."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from subsetlab.data.opening import first_lines
 from subsetlab.data.table import Table
@@ -18,11 +17,12 @@ from subsetlab_gui.panels.dataset.findings import FindingList
 from subsetlab_gui.panels.dataset.rows import RowView
 from subsetlab_gui.state.opening import Opening
 from subsetlab_gui.state.workers import Workers
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
+from subsetlab_gui.widgets.basic import STRETCH, Dialog, Frame, ShortLabel, button, column, label, row, scrolling
+from subsetlab_gui.widgets.forms import ComboBox
 
 _PREVIEWED_ROWS = 200
 _ENCODINGS = {
-    "utf-8": "UTF-8", "utf-8-sig": "UTF-8 with a mark", "utf-16": "UTF-16",
+    "utf-8": "UTF-8", "utf-8-sig": "UTF-8 with BOM", "utf-16": "UTF-16",
     "cp1252": "Western", "cp1250": "Central European", "cp1251": "Cyrillic",
     "cp1253": "Greek", "cp1254": "Turkish", "cp1255": "Hebrew", "cp1256": "Arabic", "cp1257": "Baltic",
     "gb18030": "Chinese, simplified", "big5": "Chinese, traditional", "cp932": "Japanese", "cp949": "Korean",
@@ -39,37 +39,21 @@ _FIELDS: dict[str, tuple[str, dict[Any, str]]] = {
 }
 
 
-class _Choice(QComboBox):
-    """Its first entry leaves the option to the reader, and tells what the reader guessed."""
-
-    def __init__(self, title: str) -> None:
-        super().__init__(maxVisibleItems=16, minimumContentsLength=14)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setAccessibleName(title)
-
-    def offer(self, words: Mapping[Any, str], given: object, used: object) -> None:
-        self.clear()
-        self.addItem("guess" if given is not None or used is None else f"{words.get(used, used)} (guessed)", None)
-        for value, word in words.items():
-            self.addItem(word, value)
-        self.setCurrentIndex(1 + list(words).index(given) if given in words else 0)
-
-
-class ImportDialog(QDialog):
+class ImportDialog(Dialog):
     #: Carries the `ReadOptions` to open the file with.
     confirmed = Signal(object)
 
     def __init__(self, parent: QWidget, workers: Workers, opening: Opening) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Import options")
+        super().__init__(parent, "Import options", 1000, 580)
         self._workers, self._opening = workers, Opening(opening.source, opening.options)
         self._sheets: tuple[str, ...] = ()
 
-        self.choices = {name: _Choice(title) for name, (title, _) in _FIELDS.items()}
+        self.choices = {name: ComboBox(title, narrow=True) for name, (title, _) in _FIELDS.items()}
         self._form = QFormLayout(verticalSpacing=8)
         for name, choice in self.choices.items():
             self._form.addRow(_FIELDS[name][0], choice)
+            choice.setMaxVisibleItems(16)
+            choice.setMinimumContentsLength(14)
             choice.activated.connect(partial(self._choose, name))
         self.missing = QLineEdit("; ".join(opening.options.missing), placeholderText="such as -999; unknown")
         self.missing.setToolTip("More cells that mean a blank, with semicolons between them. NA and ? are known.")
@@ -91,10 +75,8 @@ class ImportDialog(QDialog):
         side.setFixedWidth(320)
         heading = row(label("AS IT WILL BE READ", "section"), STRETCH, self._size)
         result = column(self._raw, (Frame("card", column(heading, self.rows, margin=12)), 1), spacing=10)
-        self.setLayout(
-            column((row(side, (result, 1), spacing=10), 1), row(STRETCH, cancel, self.open_button), margin=12)
-        )
-        self.resize(1000, 580)
+        body = row(side, (result, 1), spacing=10)
+        self.setLayout(column((body, 1), row(STRETCH, cancel, self.open_button), margin=12))
         self._offer(None)
         self._preview(opening.options)
 
@@ -131,9 +113,8 @@ class ImportDialog(QDialog):
         self.problem.show_findings([] if table else [Finding(str(outcome))])
         self.problem.setVisible(table is None)
         self.notices.show_findings([Finding(notice) for notice in table.notices] if table else [])
-        self._size.setText(
-            f"{counted(len(table.names), 'column')}, the first {counted(table.row_count, 'row')}" if table else ""
-        )
+        size = f"{counted(len(table.names), 'column')}, the first {counted(table.row_count, 'row')}" if table else ""
+        self._size.setText(size)
         self._offer(table)
 
     def _offer(self, table: Table | None) -> None:
@@ -142,7 +123,10 @@ class ImportDialog(QDialog):
         for name, choice in self.choices.items():
             used = getattr(table.origin.options, name) if table else None
             words = {sheet: sheet for sheet in self._sheets} if name == "sheet" else _FIELDS[name][1]
-            choice.offer(words, getattr(self._opening.options, name), used)
+            given = getattr(self._opening.options, name)
+            guess = "guess" if given is not None or used is None else f"{words.get(used, used)} (guessed)"
+            choice.offer({None: guess, **words})
+            choice.choose(given)
             if table or not words:
                 self._form.setRowVisible(choice, used is not None)
 

@@ -4,15 +4,14 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QProgressBar
 
 from subsetlab_gui.state.data import DataState
-from subsetlab_gui.widgets.basic import Frame, button, row
+from subsetlab_gui.widgets.basic import Frame, button, named, row
 
 
 class OpeningBar(Frame):
     def __init__(self, data: DataState) -> None:
         super().__init__()
         self._data = data
-        self.progress = QProgressBar(textVisible=False)
-        self.progress.setAccessibleName("Opening")
+        self.progress = named(QProgressBar(textVisible=False), "Opening")
         self.progress.setFixedWidth(220)
         self.cancel_button = button("Cancel", data.cancel_opening, "link")
         self.setLayout(row(self.progress, self.cancel_button, spacing=10, margin=(0, 0, 10, 0)))

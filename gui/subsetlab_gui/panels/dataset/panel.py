@@ -17,7 +17,18 @@ from subsetlab_gui.panels.dataset.findings import FindingList
 from subsetlab_gui.panels.dataset.table_window import TableWindow
 from subsetlab_gui.state.session import Session
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling, tooltip
+from subsetlab_gui.widgets.basic import (
+    STRETCH,
+    Frame,
+    ShortLabel,
+    button,
+    column,
+    label,
+    named,
+    row,
+    scrolling,
+    tooltip,
+)
 
 NOTHING = "Nothing (represent the table)"
 _NOTICE_HEIGHT = 48
@@ -58,24 +69,20 @@ class DatasetPanel(Frame):
         self._name, self._size = ShortLabel(look="strong"), label(look="muted")
         self._names = QStringListModel(self)
         self.target = QComboBox(placeholderText="Choose the column to predict", maxVisibleItems=20)
-        self.target.setAccessibleName("Target")
-        self.target.setToolTip("The target: the column that holds the classes.")
+        named(self.target, "Target", "The target: the column that holds the classes.")
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setView(QListView(uniformItemSizes=True))
         self.target.setModel(self._names)
         self.target.textActivated.connect(self._choose_target)
         self._class_bar, self._classes = ClassBar(), ShortLabel(look="small")
         self.problem = FindingList("problem")
-        self.cuts = QLineEdit()
-        self.cuts.setAccessibleName("Cuts")
-        self.cuts.setToolTip("The values at which the target is cut into classes, with semicolons between them.")
+        self.cuts = named(QLineEdit(), "Cuts", "The values that cut the target into classes, separated by semicolons.")
         self.cuts.editingFinished.connect(self._choose_cuts)
         self._cut_row = Frame(layout=row(label("Cut at"), (self.cuts, 1), spacing=13))
         self.column_table = ColumnTable(session.data)
         self.columns = self.column_table.list
         self.table_window: TableWindow | None = None
-        self.rows_button = button("View…", self._show_rows, "link")
-        self.rows_button.setToolTip("See the rows as they were read, and the columns at full size.")
+        self.rows_button = button("View…", self._show_rows, "link", "See the rows and the columns at full size.")
         self.options_button = button("Import options…", self.options_requested.emit, "link")
         self.options_button.setToolTip("Change the sheet, header, separator, decimal mark or encoding.")
         links = (self.rows_button, self.options_button, button("Open…", self.open_requested.emit, "link"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor
 
 from subsetlab.reporting.run.tables import COLUMN_HEADINGS, column_row
@@ -11,23 +11,22 @@ from subsetlab.reporting.sheets import shown
 from subsetlab.runs.run import Run
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import tooltip
+from subsetlab_gui.widgets.tables import COLOUR, DISPLAY, TOOLTIP, Index, TableModel
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
 _MEANINGS = (
     "Tick or untick a column to use your own subset.",
     "How many repeats of the search chose the column.",
-    "How many points the held-out score falls without the column, in the folds that chose it, ± what chance could add.",
+    "How many points the held-out score falls without the column, in the folds that chose it, ± its 95% margin.",
     "A stand-in is a column outside the subset that holds nearly the same information.",
 )
 
 
-class FeatureModel(QAbstractTableModel):
+class FeatureModel(TableModel):
     #: The user has changed the ticks.
     ticked = Signal()
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.names: list[str] = []
         self.ticks: set[str] = set()
         self.run: Run | None = None
@@ -51,22 +50,14 @@ class FeatureModel(QAbstractTableModel):
         self.run, self.names, self.ticks = run, names, set(run.answer.selected)
         self._others = [(other.plan.method.name, set(other.answer.selected)) for other in others]
         self._fixed = {features[index] for index in run.dataset.required.nonzero()[0]}
-        if reshaped:
-            self.endResetModel()
-        else:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(names) - 1, self.columnCount() - 1))
+        self.extent = len(names), len(COLUMN_HEADINGS) + len(others)
+        self.endResetModel() if reshaped else self.announce_cells()
 
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return 0 if parent.isValid() else len(self.names)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(COLUMN_HEADINGS) + len(self._others)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
         other = section - len(COLUMN_HEADINGS)
-        if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole:
+        if orientation == Qt.Orientation.Horizontal and role == DISPLAY:
             return COLUMN_HEADINGS[section] if other < 0 else self._others[other][0][:6]
-        if orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.ToolTipRole:
+        if orientation == Qt.Orientation.Horizontal and role == TOOLTIP:
             return tooltip(_MEANINGS[section] if other < 0 else f"Chosen by {self._others[other][0]}")
         return None
 
@@ -75,21 +66,21 @@ class FeatureModel(QAbstractTableModel):
         free = self.run is not None and self.run.state.ended and name not in self._fixed and self.ticks != {name}
         return flags | Qt.ItemFlag.ItemIsUserCheckable if free and index.column() == 0 else flags
 
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
         name, other = self.names[index.row()], index.column() - len(COLUMN_HEADINGS)
         if role == Qt.ItemDataRole.CheckStateRole and index.column() == 0:
             return Qt.CheckState.Checked if name in self.ticks else Qt.CheckState.Unchecked
-        if role == Qt.ItemDataRole.ForegroundRole:
+        if role == COLOUR:
             own = theme.colours().text if name in self.ticks else theme.colours().muted
             return QColor(own if other < 0 else theme.colours().of_class(other + 1))
-        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole) or self.run is None:
+        if role not in (DISPLAY, TOOLTIP) or self.run is None:
             return None
         if other >= 0:
-            return "●" if name in self._others[other][1] and role == Qt.ItemDataRole.DisplayRole else None
+            return "●" if name in self._others[other][1] and role == DISPLAY else None
         # Folds and losses belong to the search; stand-ins belong to the subset that is ticked.
         source = self.run.answer if index.column() == 3 else self.run.found or self.run.answer
         text = shown(column_row(source, name)[index.column()])
-        return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text) if text else None
+        return text if role == DISPLAY else tooltip(text) if text else None
 
     def setData(self, index: Index, value: Any, role: int = Qt.ItemDataRole.EditRole) -> bool:
         self.ticks ^= {self.names[index.row()]}

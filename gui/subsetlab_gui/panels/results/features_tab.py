@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from functools import partial
 
-from PySide6.QtWidgets import QHeaderView, QMenu, QTableView
+from PySide6.QtWidgets import QHeaderView, QMenu
 
 from subsetlab.evaluation.profiles import distribution
 from subsetlab.reporting.run.summary import agreement, explanation, overlap, run_label
@@ -13,7 +13,8 @@ from subsetlab_gui.panels.results.feature_list import FeatureModel
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.features import FeatureFigure
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, plain_table, row
+from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, menu_button, row
+from subsetlab_gui.widgets.tables import TableView
 
 _ADVICE = "Tick columns, or click a point on the curve, to use your own subset."
 _ADVICE_WITHOUT_CURVE = "Tick columns to use your own subset."
@@ -28,22 +29,17 @@ class FeaturesTab(Tab):
         session.runs.edited.connect(self.forget)  # so that the ticks of a refused pick are put back
         self.caption = label(wrap=True)
         self.back = button("Back to the search's subset", self._go_back, "link")
-        self.overlay, self.overlay_menu = button("Overlay runs", look="menu"), QMenu(self)
-        self.overlay.setToolTip("Set other runs on this table beside this one.")
-        self.overlay.setMenu(self.overlay_menu)
+        self.overlay_menu = QMenu(self)
+        self.overlay = menu_button("Overlay runs", self.overlay_menu, "Show other runs on this table beside this one.")
         self.overlay_menu.aboutToShow.connect(self._offer_runs)
 
-        self.model, self.table, self.figure = FeatureModel(self), QTableView(), FeatureFigure()
-        self.table.setAccessibleName("Columns and their evidence")
-        self.table.setModel(self.model)
-        plain_table(self.table)
+        self.model, self.figure = FeatureModel(), FeatureFigure()
+        self.table = TableView("Columns and their evidence", self.model)
         self.model.ticked.connect(lambda: self.pick(self.model.ticks))
         self.table.selectionModel().currentRowChanged.connect(self._show_column)
         self._body = Frame(layout=row((self.table, 4), (self.figure, 3), spacing=14))
         heading = row((self.caption, 1), self.back, self.overlay, spacing=14)
-        layout = column(heading, (self._body, 1000), STRETCH, spacing=10)
-        layout.setContentsMargins(4, 10, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(column(heading, (self._body, 1000), STRETCH, spacing=10, margin=(4, 10, 0, 0)))
 
     def forget(self) -> None:
         super().forget()
@@ -65,11 +61,9 @@ class FeaturesTab(Tab):
             sentences += [_ADVICE if result.evidence else _ADVICE_WITHOUT_CURVE] * (run.state.ended and not others)
         self.caption.setText(" ".join([*sentences, *overlap([result, *(other.answer for other in others)])]))
         self.model.show_run(run, others)
-        header = self.table.horizontalHeader()
+        header, modes = self.table.horizontalHeader(), QHeaderView.ResizeMode
         for index in range(self.model.columnCount()):
-            header.setSectionResizeMode(
-                index, QHeaderView.ResizeMode.Stretch if index in (0, 3) else QHeaderView.ResizeMode.Fixed
-            )
+            header.setSectionResizeMode(index, modes.Stretch if index in (0, 3) else modes.Fixed)
             self.table.setColumnWidth(index, 96 if index == 2 else 54)
             self.table.setColumnHidden(index, index in (1, 2) and not run.validates)
         self.figure.prepare(with_curve=run.validates)
@@ -91,7 +85,7 @@ class FeaturesTab(Tab):
             self.pick(self._run.found.selected)
 
     def _show_column(self) -> None:
-        """Of the list's own run: a move of the focus can call this while the tab is turning to another."""
+        """Uses the model's run, because a change of focus can call this while the tab is switching runs."""
         if self.model.run is not None and self.model.names:
             name, dataset = self.model.names[max(self.table.currentIndex().row(), 0)], self.model.run.dataset
             self.figure.column.show_column(name, distribution(dataset, name), dataset.classes)

@@ -6,12 +6,12 @@ from typing import cast
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QListView, QListWidget, QListWidgetItem, QTabWidget
+from PySide6.QtWidgets import QListWidgetItem, QTabWidget, QWidget
 
 from subsetlab.data.table import Table
 from subsetlab.reporting.run.summary import run_label
 from subsetlab.runs.run import Run
-from subsetlab_gui.compare.tab import CompareTab
+from subsetlab_gui.compare.page import ComparePage
 from subsetlab_gui.export.run_menu import run_export_menu
 from subsetlab_gui.panels.results.features_tab import FeaturesTab
 from subsetlab_gui.panels.results.search_tab import SearchTab
@@ -26,10 +26,16 @@ from subsetlab_gui.widgets.basic import (
     ShortLabel,
     add_action,
     column,
+    horizontal_list,
     label,
     menu_button,
     row,
     tooltip,
+)
+
+_INTRODUCTION = (
+    "SubsetLab searches for the few columns that predict it, tests them on rows that the search never saw,\n"
+    "and writes rules that you can read and export."
 )
 
 
@@ -68,7 +74,9 @@ class ResultsPanel(Frame):
         self.tabs = QTabWidget()
         for title, tab in self._tabs.items():
             self.tabs.addTab(tab, title)
-        self._empty, self.compare = _empty_page(), CompareTab(session)
+        self._empty, self.compare = _empty_page(), QWidget()
+        #: Built when it is first wanted, so that it does not slow the window's start.
+        self.compare_page: ComparePage | None = None
         self.tabs.addTab(self._empty, "Results")
         self.tabs.addTab(self.compare, "Compare")
         #: The run's tab that was last in front.
@@ -79,12 +87,7 @@ class ResultsPanel(Frame):
         self._subject.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.tabs.setCornerWidget(self._subject)
 
-        self.runs = QListWidget()
-        self.runs.setFlow(QListView.Flow.LeftToRight)
-        self.runs.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.runs.setAccessibleName("Runs")
-        self.runs.setFixedHeight(36)
-        self.runs.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.runs = horizontal_list("Runs", 36)
         self.runs.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         self.again_action = add_action(self.runs, "Run again", self._run_again, "Ctrl+Shift+R")
         self.remove_action = add_action(self.runs, "Remove this run", self._remove_run, QKeySequence.StandardKey.Delete)
@@ -101,7 +104,7 @@ class ResultsPanel(Frame):
         self.runs.itemSelectionChanged.connect(self._show_current)
         self.tabs.currentChanged.connect(self._follow_tab)
         session.data.opened.connect(self._follow_table)
-        session.runs.started.connect(self._add_run)
+        session.runs.started.connect(lambda run: self._add_runs(run))
         session.runs.replaced.connect(self._list_runs)
         session.runs.removed.connect(self._drop_run)
         session.runs.progressed.connect(self._follow)
@@ -115,17 +118,16 @@ class ResultsPanel(Frame):
 
     def show_compare(self, path: Path | None = None) -> None:
         """With an experiment file, or the index of a folder of results, opened in it."""
-        page = self.compare.build()
         self.tabs.setCurrentWidget(self.compare)
-        if path is not None:
-            page.open_file(path)
+        if path is not None and self.compare_page is not None:
+            self.compare_page.open_file(path)
 
     def redraw(self) -> None:
         """After a change of theme."""
         for tab in self._tabs.values():
             tab.forget()
-        if self.compare.page is not None:
-            self.compare.page.views.refresh()
+        if self.compare_page is not None:
+            self.compare_page.views.refresh()
         self._show_current()
 
     def _exportable_run(self) -> Run | None:
@@ -134,22 +136,19 @@ class ResultsPanel(Frame):
 
     def _list_runs(self) -> None:
         self.runs.clear()
-        self._runs_started = len(self._session.runs.all)
-        for number, run in enumerate(self._session.runs.all, 1):
-            self.runs.insertItem(0, RunItem(number, run))
-        self._label_runs()
-        self.runs.setCurrentRow(0)
+        self._runs_started = 0
+        self._add_runs(*self._session.runs.all)
         self.redraw()
-        self._leave_compare()
 
     def _run_again(self) -> None:
         if (run := self.current) is not None:
             self._session.runs.start(Run(run.dataset, run.plan, test=run.test))
 
-    def _add_run(self, run: Run) -> None:
-        self._runs_started += 1
-        self.runs.insertItem(0, RunItem(self._runs_started, run))
-        self._label_runs(1)
+    def _add_runs(self, *runs: Run) -> None:
+        for run in runs:
+            self._runs_started += 1
+            self.runs.insertItem(0, RunItem(self._runs_started, run))
+        self._label_runs(len(runs))
         self.runs.setCurrentRow(0)
         self._leave_compare()
 
@@ -164,8 +163,10 @@ class ResultsPanel(Frame):
 
     def _follow_tab(self) -> None:
         front = self.tabs.currentWidget()
-        if front is self.compare:
-            self.compare.build()
+        if front is self.compare and self.compare_page is None:
+            self.compare_page = ComparePage(self._session)
+            self.compare.setLayout(column(self.compare_page))
+            self._session.experiment.restore()
         elif isinstance(front, Tab):
             self._front = front
         self._footer.setHidden(front is self.compare)
@@ -223,12 +224,7 @@ class ResultsPanel(Frame):
 
 def _empty_page() -> Frame:
     title = label("Check the column to predict, then press Run", "headline", wrap=True)
-    text = label(
-        "SubsetLab searches for the few columns that predict it, tests them on rows that the search never saw,\n"
-        "and writes rules that you can read and export.",
-        "muted",
-        wrap=True,
-    )
+    text = label(_INTRODUCTION, "muted", wrap=True)
     for each in (title, text):
         each.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return Frame(layout=column(STRETCH, title, text, STRETCH))

@@ -1,6 +1,6 @@
 """The search, iteration by iteration, live or replayed."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtWidgets import QSlider
 
 from subsetlab.methods.base import PHASES
@@ -9,7 +9,7 @@ from subsetlab.runs.result import History
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.search import SearchFigure
-from subsetlab_gui.widgets.basic import ShortLabel, button, column, label, row, tooltip
+from subsetlab_gui.widgets.basic import ShortLabel, button, column, label, named, row, tooltip
 
 _REPLAY_FRAMES = 120
 _FRAME_MILLISECONDS = 40
@@ -22,18 +22,15 @@ class SearchTab(Tab):
         self.figure = SearchFigure()
         self.replay = button("Replay", self._toggle_replay)
         self.replay.setMinimumWidth(84)
-        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Iteration")
         self.slider.setRange(1, 1)
-        self.slider.setAccessibleName("Iteration")
         self.slider.valueChanged.connect(self._draw)
         self._position, self.subset = label(look="muted"), ShortLabel(look="muted")
         self._position.setMinimumWidth(150)
         self._player = QTimer(self, interval=_FRAME_MILLISECONDS)
         self._player.timeout.connect(self._advance)
         controls = row(self.replay, (self.slider, 1), self._position, spacing=12)
-        layout = column((self.figure, 1), controls, self.subset, spacing=6)
-        layout.setContentsMargins(4, 8, 0, 0)
-        self.setLayout(layout)
+        self.setLayout(column((self.figure, 1), controls, self.subset, spacing=6, margin=(4, 8, 0, 0)))
 
     def show_steps(self, run: Run) -> None:
         """Follows the newest step, unless the user has gone back to look at an earlier one."""
@@ -42,11 +39,10 @@ class SearchTab(Tab):
         if another_run:
             self._play(False)
         self._shown = run.history, run
-        self.slider.blockSignals(True)
-        self.slider.setMaximum(max(len(self._shown[0]), 1))
-        if following:
-            self.slider.setValue(self.slider.maximum())
-        self.slider.blockSignals(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setMaximum(max(len(self._shown[0]), 1))
+            if following:
+                self.slider.setValue(self.slider.maximum())
         self._draw()
 
     def _draw(self) -> None:
@@ -68,7 +64,7 @@ class SearchTab(Tab):
 
     def _play(self, playing: bool) -> None:
         self._player.start() if playing else self._player.stop()
-        self.replay.setText("Hold" if playing else "Replay")
+        self.replay.setText("Pause" if playing else "Replay")
 
     def _advance(self) -> None:
         self.slider.setValue(self.slider.value() + max(1, self.slider.maximum() // _REPLAY_FRAMES))

@@ -52,14 +52,13 @@ class ChosenColumns(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, colours = QPainter(self), theme.colours()
         held_out = self._result.held_out if self._result else None
-        votes, name_width = held_out.times_chosen if held_out else {}, self.width() - (150 if held_out else 0)
+        times_chosen, name_width = held_out.times_chosen if held_out else {}, self.width() - (150 if held_out else 0)
         for index, name in enumerate(self.names[: _MOST_COLUMNS + 1]):
             line = QRect(0, index * self._LINE, self.width(), self._LINE)
             painter.setPen(QColor(colours.text))
             if index == _MOST_COLUMNS and len(self.names) > index + 1:
-                painter.drawText(
-                    line, Qt.AlignmentFlag.AlignVCenter, f"and {len(self.names) - index:,} more: see Export"
-                )
+                more = f"and {len(self.names) - index:,} more: see Export"
+                painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, more)
                 break
             shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, name_width - 6)
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, shown)
@@ -67,10 +66,10 @@ class ChosenColumns(QWidget):
                 folds = len(held_out.subsets)
                 painter.setPen(QColor(colours.muted))
                 right = Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight
-                painter.drawText(line, right, f"{votes[name]} of {folds}")
+                painter.drawText(line, right, f"{times_chosen[name]} of {folds}")
                 for fold in range(folds):
                     mark = QRect(name_width + 90 * fold // folds, line.center().y() - 3, max(90 // folds - 2, 1), 8)
-                    painter.fillRect(mark, QColor(colours.accent if fold < votes[name] else colours.border))
+                    painter.fillRect(mark, QColor(colours.accent if fold < times_chosen[name] else colours.border))
 
 
 class SummaryTab(Tab):
@@ -90,26 +89,14 @@ class SummaryTab(Tab):
         self._notices = label(look="small", wrap=True)
         self._rules = label(wrap=True)
         self._rules.setTextFormat(Qt.TextFormat.RichText)
-        chosen = column(
-            row(label("CHOSEN COLUMNS", "section"), STRETCH, self._folds_heading),
-            self.columns,
-            self._notices,
-            STRETCH,
-            spacing=6,
-        )
-        self._rules_part = Frame(
-            layout=column(
-                row(
-                    label("RULES", "section"), STRETCH, label("as they fit the rows that they were learned on", "small")
-                ),
-                self._rules,
-                STRETCH,
-                spacing=6,
-            )
-        )
+        heading = row(label("CHOSEN COLUMNS", "section"), STRETCH, self._folds_heading)
+        chosen = column(heading, self.columns, self._notices, STRETCH, spacing=6)
+        heading = row(label("RULES", "section"), STRETCH, label("as they fit the training rows", "small"))
+        self._rules_part = Frame(layout=column(heading, self._rules, STRETCH, spacing=6))
         self._findings = Frame(layout=row((chosen, 2), (self._rules_part, 3), spacing=26))
-        page = column(self.headline, self.explanation, self._tiles, self._findings, STRETCH, spacing=10)
-        page.setContentsMargins(4, 10, 6, 0)
+        page = column(
+            self.headline, self.explanation, self._tiles, self._findings, STRETCH, spacing=10, margin=(4, 10, 6, 0)
+        )
         self.figure = SearchFigure(compact=True)
         self.figure.setFixedHeight(150)
         self.setLayout(column((scrolling(Frame(layout=page)), 1), self.figure))
@@ -143,13 +130,15 @@ class SummaryTab(Tab):
         if scores is None:
             pending = not run.state.ended and run.validates
             for tile in (self.held_out, self._all, self._guess, self._rules_score):
-                tile.show_score(None, "on its way" if pending else "picked by hand" if run.found else "not measured")
+                tile.show_score(
+                    None, "being measured" if pending else "picked by hand" if run.found else "not measured"
+                )
             if run.found is not None and (baselines := run.found.scores):  # these do not depend on the subset
                 self._all.show_score(baselines.all_features, measure)
                 self._guess.show_score(baselines.guess, measure)
             return
         low, high = scores.interval
-        self.held_out.show_score(scores.subset, f"{measure}; likely {100 * low:.0f} to {high:.0%}")
+        self.held_out.show_score(scores.subset, f"{measure}; 95% interval {100 * low:.0f}–{high:.0%}")
         self._all.show_score(scores.all_features, measure)
         self._guess.show_score(scores.guess, measure)
         self._rules_score.show_score(scores.rules, measure)

@@ -1,4 +1,4 @@
-"""How the held-out score came about: by judge, by class and by fold."""
+"""How the held-out score came about: by model, by class and by fold."""
 
 from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
 from subsetlab.reporting.run.summary import how_validated
@@ -10,7 +10,7 @@ from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, row, scro
 from subsetlab_gui.widgets.sheet_view import TitledSheet
 
 _SAMPLED = (
-    f"In each fold, the judges other than the forest learned from at most {TRAINING_ROWS:,} rows, and were tested on "
+    f"In each fold, the models other than the forest learned from at most {TRAINING_ROWS:,} rows, and were tested on "
     f"at most {TEST_ROWS:,}."
 )
 
@@ -19,12 +19,11 @@ class ValidationTab(Tab):
     def __init__(self) -> None:
         super().__init__()
         self.verdict, self.text = label(wrap=True), label(look="muted", wrap=True)
-        self.judges, self.classes, self.folds = TitledSheet(0), TitledSheet(0, most_rows=5), TitledSheet(5)
+        self.models, self.classes, self.folds = TitledSheet(0), TitledSheet(0, most_rows=5), TitledSheet(5)
         self.figure = ClassFigure()
-        tables = row((self.judges, 2), (self.classes, 3), spacing=24)
+        tables = row((self.models, 2), (self.classes, 3), spacing=24)
         self._findings = Frame(layout=column(tables, self.figure, self.folds, self.text, spacing=14))
-        page = column(self.verdict, self._findings, STRETCH, spacing=14)
-        page.setContentsMargins(4, 12, 6, 0)
+        page = column(self.verdict, self._findings, STRETCH, spacing=14, margin=(4, 12, 6, 0))
         self.setLayout(column(scrolling(Frame(layout=page))))
 
     def show_outcome(self, run: Run) -> None:
@@ -37,7 +36,7 @@ class ValidationTab(Tab):
         split, verdict, *rest = how_validated(run.dataset, result.search_score, held_out)
         self.verdict.setText(verdict)
         self.text.setText("\n\n".join([split, *rest, *[_SAMPLED] * bool(result.evidence and result.evidence.sampled)]))
-        self.judges.show_sheet(model_sheet(result.evidence, result.metric) if result.evidence else None)
+        self.models.show_sheet(model_sheet(result.evidence, result.metric) if result.evidence else None)
         self.classes.show_sheet(class_sheet(held_out))
         self.folds.show_sheet(fold_sheet(held_out))
         self.figure.setFixedHeight(min(max(225, 80 + 13 * len(held_out.confusion.classes)), 440))

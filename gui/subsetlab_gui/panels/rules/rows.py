@@ -3,9 +3,9 @@
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QCheckBox, QComboBox, QTableView, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QWidget
 
 from subsetlab.arrays import Ints
 from subsetlab.data.checks.unusable import ID
@@ -13,10 +13,8 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted
 from subsetlab.rules.model import RuleSet, rule_name
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import STRETCH, column, label, plain_table, row
-
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+from subsetlab_gui.widgets.basic import STRETCH, column, label, row
+from subsetlab_gui.widgets.tables import Index, TableModel, TableView
 
 
 def cell_text(dataset: Dataset, name: str, table_row: int) -> str:
@@ -25,7 +23,7 @@ def cell_text(dataset: Dataset, name: str, table_row: int) -> str:
     return "" if np.isnan(value) else table.spell(position, value)
 
 
-class RowsModel(QAbstractTableModel):
+class RowsModel(TableModel):
     """The row's number, its class, and then the named columns."""
 
     def __init__(self, parent: QWidget) -> None:
@@ -38,13 +36,8 @@ class RowsModel(QAbstractTableModel):
     def show_rows(self, dataset: Dataset, indices: Ints, names: list[str]) -> None:
         self.beginResetModel()
         self._dataset, self.indices, self._names = dataset, indices, ["row", dataset.target, *names]
+        self.extent = len(indices), len(self._names)
         self.endResetModel()
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.indices)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self._names)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         wanted = orientation == Qt.Orientation.Horizontal and role == Qt.ItemDataRole.DisplayRole
@@ -78,10 +71,7 @@ class RowsPage(QWidget):
         self.exceptions = QCheckBox("Only where it is wrong")
         self.count = label(look="muted")
         self.model = RowsModel(self)
-        self.table = QTableView()
-        self.table.setAccessibleName("Rows behind the rule")
-        self.table.setModel(self.model)
-        plain_table(self.table)
+        self.table = TableView("Rows behind the rule", self.model)
         self.table.horizontalHeader().setResizeContentsPrecision(30)
         hint = label("Double-click a row to see why it gets its class.", "small")
         controls = row(self.rule, self.exceptions, STRETCH, self.count, spacing=12)
