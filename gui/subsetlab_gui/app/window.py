@@ -81,8 +81,8 @@ class MainWindow(QMainWindow):
             self.statusBar().showMessage(f"Opening {path.name}…")
         if path.suffix.lower() == PROJECT_SUFFIX:
             self._when_ready(lambda workspace: workspace.project.open(path))
-            return
-        self._when_ready(lambda workspace: workspace.open(path, target))
+        else:
+            self._when_ready(lambda workspace: workspace.open(path, target))
 
     def show_compare(self, experiment: Path | None = None) -> None:
         def show(workspace: "Workspace") -> None:

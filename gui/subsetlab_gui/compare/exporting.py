@@ -5,48 +5,44 @@ from pathlib import Path
 
 from subsetlab.reporting.experiment.exports import EXPORTS, export_all, survey_folder
 from subsetlab.reporting.experiment.report import ExperimentReport
-from subsetlab_gui.compare.views import PLOT_FILES, View, Views
+from subsetlab_gui.compare.views import View, Views
 from subsetlab_gui.export.menu import ExportMenu
+from subsetlab_gui.export.rendering import Picture
 from subsetlab_gui.export.saving import Saver
 from subsetlab_gui.state.experiment import ExperimentController
 
-_PLOT_TITLES = {
-    View.CONVERGENCE: "Convergence plot",
-    View.TRADE_OFF: "Plot against size",
-    View.SWEEP: "Sweep plot",
-    View.STATISTICS: "Critical-difference diagram",
+PLOTS = {
+    "convergence": ("Convergence plot", View.CONVERGENCE),
+    "against-size": ("Plot against size", View.TRADE_OFF),
+    "sweep": ("Sweep plot", View.SWEEP),
+    "critical-difference": ("Critical-difference diagram", View.STATISTICS),
 }
 
 
-def experiment_export_menu(
-    views: Views, controller: ExperimentController, saver: Saver
-) -> ExportMenu[ExperimentReport]:
+def experiment_export_menu(views: Views, state: ExperimentController, saver: Saver) -> ExportMenu[ExperimentReport]:
+    def picture(title: str, view: View) -> Picture[ExperimentReport]:
+        return Picture(title, partial(views.draw_for_export, view), lambda _: not views.why_empty(view), width=1000)
+
+    def save_everything(report: ExperimentReport) -> None:
+        drawn = {f"{name}.png": each.render(report) for name, each in pictures.items() if each.suits(report)}
+
+        def write(folder: Path) -> None:
+            report.results.copy_cells(folder)  # first, since the index names them
+            export_all(report, folder, drawn)
+
+        saver.ask_folder(
+            partial(survey_folder, report.results.experiment, drawn=drawn),
+            lambda folder: saver.write(partial(write, folder), f"Exported the results to {folder}"),
+        )
+
+    pictures = {name: picture(*plot) for name, plot in PLOTS.items()}
     # Each export gets a report of its own, because a worker fills in its cached tables.
-    menu = ExportMenu(views, saver, lambda: ExperimentReport(controller.report.results) if controller.report else None)
-    menu.add("Everything, into a folder…", partial(_save_everything, views, saver))
+    menu = ExportMenu(views, saver, lambda: ExperimentReport(state.report.results) if state.report else None)
+    menu.add("Everything, into a folder…", save_everything)
     menu.addSeparator()
     for export in EXPORTS:
         menu.add_file(export)
     menu.addSeparator()
-    for view in _PLOT_TITLES:
-        _add_plot(menu, views, view)
+    for name, each in pictures.items():
+        menu.add_picture(name, each)
     return menu
-
-
-def _add_plot(menu: ExportMenu[ExperimentReport], views: Views, view: View) -> None:
-    title, name = _PLOT_TITLES[view], PLOT_FILES[view]
-    menu.add_picture(title, name, lambda _, kind: views.picture(view, kind), lambda _: not views.why_empty(view))
-
-
-def _save_everything(views: Views, saver: Saver, report: ExperimentReport) -> None:
-    shown = {f"{name}.png": view for view, name in PLOT_FILES.items() if not views.why_empty(view)}
-    pictures = {name: views.picture(view, "png") for name, view in shown.items()}
-
-    def write(folder: Path) -> None:
-        report.results.copy_cells(folder)  # first, since the index names them
-        export_all(report, folder, pictures)
-
-    saver.ask_folder(
-        partial(survey_folder, report.results.experiment, drawn=pictures),
-        lambda folder: saver.write(partial(write, folder), f"Exported the results to {folder}"),
-    )

@@ -4,11 +4,7 @@ from collections import Counter
 
 from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import (
-    QListWidgetItem,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-)
+from PySide6.QtWidgets import QListWidgetItem, QStyledItemDelegate, QStyleOptionViewItem
 
 from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.measures import SIZE
@@ -18,9 +14,9 @@ from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting.experiment.tables import measure_sheet
 from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.widgets import theme
-from subsetlab_gui.widgets.basic import Frame, column, horizontal_list, label, restyle, tooltip
+from subsetlab_gui.widgets.basic import Frame, column, label, restyle, tooltip
 from subsetlab_gui.widgets.sheet_view import SheetView
-from subsetlab_gui.widgets.tables import Index
+from subsetlab_gui.widgets.tables import Index, horizontal_list
 
 _BAR_WIDTH = 84
 _HINT = "Click an entry to see its runs. Bold is the best of its row; ± is the standard deviation over the repeats."

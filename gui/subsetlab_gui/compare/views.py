@@ -18,7 +18,6 @@ from subsetlab.reporting.sheets import Cell, shown
 from subsetlab_gui.compare.grid import ResultsGrid
 from subsetlab_gui.compare.plots import ComparisonFigure
 from subsetlab_gui.compare.ranks import BONFERRONI_DUNN, NEMENYI, RankFigure
-from subsetlab_gui.export.rendering import render
 from subsetlab_gui.plots.figure import Figure
 from subsetlab_gui.state.experiment import ExperimentController
 from subsetlab_gui.widgets import theme
@@ -36,12 +35,6 @@ class View(Enum):
     PAIRS = "Pairs"
 
 
-PLOT_FILES = {
-    View.CONVERGENCE: "convergence",
-    View.TRADE_OFF: "against-size",
-    View.SWEEP: "sweep",
-    View.STATISTICS: "critical-difference",
-}
 _HOW_TO_START = "Tick data sets and methods under Set up, then press Run."
 
 
@@ -114,19 +107,15 @@ class Views(Frame):
             return "The tests need at least two methods that have finished the same two data sets."
         return None
 
-    def picture(self, view: View, kind: str) -> bytes:
-        """Always light, and at a fixed size, whatever the window looks like."""
-        assert self._controller.report is not None
-        figure: Figure
+    def draw_for_export(self, view: View, report: ExperimentReport, width: int) -> tuple[Figure, int]:
+        """A figure and its height. It is always light, whatever the window's theme."""
         if view is View.STATISTICS:
-            figure, analysis = RankFigure(theme.LIGHT), self._analysis(self._controller.report)
-            figure.resize(1000, 190 + 16 * min(len(analysis.titles), 20))
-            figure.show_ranks(analysis, self.test.currentData())
-        else:
-            figure = ComparisonFigure(theme.LIGHT)
-            figure.resize(1000, 560)
-            self._draw(figure, view, self._controller.report)
-        return render(figure, kind)
+            ranks, analysis = RankFigure(theme.LIGHT), self._analysis(report)
+            ranks.resize(width, 190 + 16 * min(len(analysis.titles), 20))  # first, since the names must fit its width
+            ranks.show_ranks(analysis, self.test.currentData())
+            return ranks, ranks.height()
+        self._draw(figure := ComparisonFigure(theme.LIGHT), view, report)
+        return figure, 560
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.reporting.exports import Export, HasSources
-from subsetlab_gui.export.rendering import PICTURE_FORMATS
+from subsetlab_gui.export.rendering import PICTURE_FORMATS, Picture
 from subsetlab_gui.export.saving import Saver
 from subsetlab_gui.widgets.basic import add_action
 
@@ -47,14 +47,10 @@ class ExportMenu(QMenu, Generic[Subject]):
 
         self.add(f"{export.title}…", save, export.suits, submenu)
 
-    def add_picture(
-        self, title: str, name: str, render: Callable[[Subject, str], bytes],
-        suits: Suits[Subject] = None, submenu: QMenu | None = None,
-    ) -> None:  # fmt: skip
-        """`render` is given the format, and is called on the window's thread because it uses Qt."""
-
+    def add_picture(self, name: str, picture: Picture[Subject], submenu: QMenu | None = None) -> None:
         def save(subject: Subject) -> None:
-            if path := self._saver.ask_file(title, name, PICTURE_FORMATS):
-                self._saver.write(partial(write_file, path, render(subject, path.suffix[1:].lower())), f"Saved {path}")
+            if path := self._saver.ask_file(picture.title, name, PICTURE_FORMATS):
+                content = picture.render(subject, path.suffix[1:].lower())
+                self._saver.write(partial(write_file, path, content), f"Saved {path}")
 
-        self.add(f"{title}…", save, suits, submenu)
+        self.add(f"{picture.title}…", save, picture.suits, submenu)

@@ -1,11 +1,8 @@
 """A run's figures as files: always light, and at a fixed size, whatever the window looks like."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-
 from subsetlab.evaluation.profiles import distribution
 from subsetlab.runs.run import Run
-from subsetlab_gui.export.rendering import render
+from subsetlab_gui.export.rendering import Picture
 from subsetlab_gui.plots.classes import ClassFigure
 from subsetlab_gui.plots.features import DistributionPlot, SizePlot
 from subsetlab_gui.plots.figure import Figure
@@ -16,19 +13,6 @@ from subsetlab_gui.widgets.theme import LIGHT
 _MOST_CURVES = 24
 _MOST_DISTRIBUTIONS = 9
 _ACROSS = 3
-
-
-@dataclass(frozen=True)
-class Picture:
-    title: str
-    #: Gives a figure with its height, for a width.
-    draw: Callable[[Run, int], tuple[Figure, int]]
-    suits: Callable[[Run], object] = lambda run: True
-
-    def render(self, run: Run, kind: str = "png", width: int = 1100) -> bytes:
-        figure, height = self.draw(run, width)
-        figure.resize(width, height)
-        return render(figure, kind)
 
 
 def _search(run: Run, width: int) -> tuple[Figure, int]:
@@ -68,7 +52,7 @@ def _classes(run: Run, width: int) -> tuple[Figure, int]:
     return figure, width // (3 if len(held_out.confusion.classes) < 8 else 2)
 
 
-PICTURES = {
+PICTURES: dict[str, Picture[Run]] = {
     "search": Picture("Search plots", _search),
     "sizes": Picture("Score by size", _sizes, lambda run: run.answer.evidence),
     "distributions": Picture("Distributions by class", _distributions),

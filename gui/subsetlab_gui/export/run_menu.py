@@ -26,9 +26,7 @@ _REPORT_PLOT_WIDTH = round(1.15 * PAGE_WIDTH)
 
 
 def _pictures(run: Run) -> dict[str, bytes]:
-    return {
-        name: picture.render(run, "png", _REPORT_PLOT_WIDTH) for name, picture in PICTURES.items() if picture.suits(run)
-    }
+    return {name: each.render(run, "png", _REPORT_PLOT_WIDTH) for name, each in PICTURES.items() if each.suits(run)}
 
 
 def _report(run: Run, html: str, kind: str) -> bytes:
@@ -49,7 +47,7 @@ def run_export_menu(parent: QWidget, session: Session, run: Callable[[], Run | N
     for export in EXPORTS:
         menu.add_file(export, rules if export in RULE_EXPORTS else None)
     for name, picture in PICTURES.items():
-        menu.add_picture(picture.title, name, picture.render, picture.suits, plots)
+        menu.add_picture(name, picture, plots)
     menu.addMenu(rules)
     menu.addMenu(plots)
     menu.add("Everything, into a folder…", partial(_save_everything, saver)).setShortcut("Ctrl+Shift+E")

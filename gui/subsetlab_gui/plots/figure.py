@@ -8,13 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import (
-    QColor,
-    QCursor,
-    QGuiApplication,
-    QPen,
-    QShowEvent,
-)
+from PySide6.QtGui import QColor, QCursor, QGuiApplication, QPen, QShowEvent
 from PySide6.QtWidgets import QToolTip
 
 from subsetlab.arrays import Doubles, Ints

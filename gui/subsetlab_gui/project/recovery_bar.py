@@ -10,10 +10,9 @@ from subsetlab_gui.widgets.basic import Frame, button, label, row
 class RecoveryBar(Frame):
     def __init__(self, recover: Callable[[Autosave], object]) -> None:
         super().__init__("main-tile")
-        self._recover = recover
         self._orphan: Autosave | None = None
         self.message = label(wrap=True)
-        self.recover_button = button("Recover", self._accept, "primary")
+        self.recover_button = button("Recover", lambda: self._orphan and recover(self._orphan), "primary")
         self.discard_button = button("Discard", self._discard)
         self.setLayout(row((self.message, 1), self.recover_button, self.discard_button, margin=10))
         self._offer()
@@ -34,10 +33,6 @@ class RecoveryBar(Frame):
         else:
             when = time.strftime("%d %B at %H:%M", time.localtime(self._orphan.path.stat().st_mtime)).lstrip("0")
             self.message.setText(f"SubsetLab did not close normally. Your work was autosaved on {when}.")
-
-    def _accept(self) -> None:
-        if self._orphan is not None:
-            self._recover(self._orphan)
 
     def _discard(self) -> None:
         if self._orphan is not None:

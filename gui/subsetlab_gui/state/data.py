@@ -73,11 +73,9 @@ class DataState(QObject):
         return self.dataset is not None and self.opening is None and not self._applying_roles
 
     def open(self, source: Path | Pasted, target: str | None = None, options: ReadOptions | None = None) -> None:
-        """If the file cannot be read, the table that is open stays so."""
-        self._open(
-            Opening(source, options or ReadOptions(), previewed=options is not None),
-            lambda table: Recipe(table, target),
-        )
+        """If the file cannot be read, the open table stays open."""
+        opening = Opening(source, options or ReadOptions(), previewed=options is not None)
+        self._open(opening, lambda table: Recipe(table, target))
 
     def reopen(self, options: ReadOptions) -> None:
         """Read the open table's file another way. The choices about columns that are still there are kept."""

@@ -7,15 +7,12 @@ from PySide6.QtCore import QObject, QThread, Signal, Slot
 
 #: numba's compiler recurses deeply, and on macOS a QThread has 512 KB unless it asks for more.
 STACK_BYTES = 16 * 2**20
-
-
+Task = Callable[[], Any]
 Callback = Callable[[Any], object]
 
 
 class _Worker(QThread):
-    def __init__(
-        self, parent: QObject, task: Callable[[], Any], done: Callback, failed: Callback, activity: str
-    ) -> None:
+    def __init__(self, parent: QObject, task: Task, done: Callback, failed: Callback, activity: str) -> None:
         super().__init__(parent)
         self.setStackSize(STACK_BYTES)
         self.task, self.done, self.failed, self.activity = task, done, failed, activity
@@ -46,9 +43,7 @@ class Workers(QObject):
     def idle(self) -> bool:
         return not self._running
 
-    def start(
-        self, task: Callable[[], Any], done: Callback, failed: Callback | None = None, activity: str = ""
-    ) -> None:
+    def start(self, task: Task, done: Callback, failed: Callback | None = None, activity: str = "") -> None:
         """Without `failed`, the task's error is shown to the user. `activity` is shown until the task has ended."""
         if self._closed:
             return

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QLayout,
-    QListWidget,
     QMenu,
     QPushButton,
     QScrollArea,
@@ -28,10 +27,9 @@ STRETCH = None
 Widget = TypeVar("Widget", bound=QWidget)
 
 
-def named(widget: Widget, name: str, tip: str = "") -> Widget:
-    """Gives it the name that a screen reader announces, and a tooltip."""
+def named(widget: Widget, name: str) -> Widget:
+    """Gives it the name that a screen reader announces."""
     widget.setAccessibleName(name)
-    widget.setToolTip(tip)
     return widget
 
 
@@ -133,15 +131,6 @@ def stack(*pages: QWidget) -> QStackedWidget:
     made = QStackedWidget()
     for page in pages:
         made.addWidget(page)
-    return made
-
-
-def horizontal_list(name: str, height: int) -> QListWidget:
-    made = named(QListWidget(), name)
-    made.setFlow(QListWidget.Flow.LeftToRight)
-    made.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
-    made.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    made.setFixedHeight(height)
     return made
 
 

@@ -1,7 +1,9 @@
-"""What every table in the window shares."""
+"""What the window's tables and lists share."""
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtWidgets import QTableView
+from PySide6.QtWidgets import QListWidget, QTableView
+
+from subsetlab_gui.widgets.basic import named
 
 Index = QModelIndex | QPersistentModelIndex
 DISPLAY, TOOLTIP, COLOUR = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole, Qt.ItemDataRole.ForegroundRole
@@ -38,3 +40,12 @@ class TableView(QTableView):
         self.verticalHeader().setDefaultSectionSize(24)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setHighlightSections(False)
+
+
+def horizontal_list(name: str, height: int) -> QListWidget:
+    made = named(QListWidget(), name)
+    made.setFlow(QListWidget.Flow.LeftToRight)
+    made.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+    made.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    made.setFixedHeight(height)
+    return made

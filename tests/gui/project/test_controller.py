@@ -17,7 +17,7 @@ from subsetlab.roles import Role
 from subsetlab.runs.run import Run
 from subsetlab.storage.project.archive import open_project
 from subsetlab_gui.app.manual import PAGES
-from subsetlab_gui.compare.views import PLOT_FILES
+from subsetlab_gui.compare.exporting import PLOTS
 from subsetlab_gui.export.pictures import PICTURES
 from subsetlab_gui.widgets import theme
 from subsetlab_resources import MANUAL
@@ -87,6 +87,16 @@ def test_a_saved_project_opens_without_its_file_and_runs_again(worked, another, 
     later.results.again_action.trigger()
     later.settle()
     assert (later.results.runs.count(), result_record(later.results.current), later.error) == (2, record, None)
+
+
+def test_an_edited_setting_marks_the_project_unsaved_and_is_autosaved(worked, tmp_path, monkeypatch):
+    save_to(monkeypatch, tmp_path / "work.subsetlab")
+    save(worked)
+    worked.algorithm.form.fields["seed"].write(9)
+    assert worked.window.windowTitle() == "work.subsetlab • – SubsetLab"
+    autosave = worked.window.workspace.project.autosave.path
+    worked.wait(autosave.exists)
+    assert open_project(autosave).plan.settings["seed"] == 9
 
 
 def test_closing_asks_and_waits_for_a_safe_save(worked, tmp_path, monkeypatch):
@@ -222,7 +232,7 @@ def test_exporting_everything_names_edited_files_and_leaves_one_runs_files(worke
 
 def test_export_folders_know_every_picture():
     assert {f"{name}.png" for name in PICTURES} <= set(DRAWN_NAMES)
-    assert {f"{name}.png" for name in PLOT_FILES.values()} == set(report.DRAWN_NAMES)
+    assert {f"{name}.png" for name in PLOTS} == set(report.DRAWN_NAMES)
 
 
 DIE_DURING_A_RUN = """

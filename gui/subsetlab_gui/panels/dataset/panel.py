@@ -24,7 +24,6 @@ from subsetlab_gui.widgets.basic import (
     button,
     column,
     label,
-    named,
     row,
     scrolling,
     tooltip,
@@ -69,14 +68,17 @@ class DatasetPanel(Frame):
         self._name, self._size = ShortLabel(look="strong"), label(look="muted")
         self._names = QStringListModel(self)
         self.target = QComboBox(placeholderText="Choose the column to predict", maxVisibleItems=20)
-        named(self.target, "Target", "The target: the column that holds the classes.")
+        self.target.setAccessibleName("Target")
+        self.target.setToolTip("The target: the column that holds the classes.")
         self.target.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.target.setView(QListView(uniformItemSizes=True))
         self.target.setModel(self._names)
         self.target.textActivated.connect(self._choose_target)
         self._class_bar, self._classes = ClassBar(), ShortLabel(look="small")
         self.problem = FindingList("problem")
-        self.cuts = named(QLineEdit(), "Cuts", "The values that cut the target into classes, separated by semicolons.")
+        self.cuts = QLineEdit()
+        self.cuts.setAccessibleName("Cuts")
+        self.cuts.setToolTip("The values at which the target is cut into classes, with semicolons between them.")
         self.cuts.editingFinished.connect(self._choose_cuts)
         self._cut_row = Frame(layout=row(label("Cut at"), (self.cuts, 1), spacing=13))
         self.column_table = ColumnTable(session.data)

@@ -20,18 +20,8 @@ from subsetlab_gui.panels.results.validation_tab import ValidationTab
 from subsetlab_gui.panels.rules.tab import RulesTab
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import (
-    STRETCH,
-    Frame,
-    ShortLabel,
-    add_action,
-    column,
-    horizontal_list,
-    label,
-    menu_button,
-    row,
-    tooltip,
-)
+from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, add_action, column, label, menu_button, row, tooltip
+from subsetlab_gui.widgets.tables import horizontal_list
 
 _INTRODUCTION = (
     "SubsetLab searches for the few columns that predict it, tests them on rows that the search never saw,\n"
@@ -104,7 +94,7 @@ class ResultsPanel(Frame):
         self.runs.itemSelectionChanged.connect(self._show_current)
         self.tabs.currentChanged.connect(self._follow_tab)
         session.data.opened.connect(self._follow_table)
-        session.runs.started.connect(lambda run: self._add_runs(run))
+        session.runs.started.connect(lambda run: self._add_runs([run]))
         session.runs.replaced.connect(self._list_runs)
         session.runs.removed.connect(self._drop_run)
         session.runs.progressed.connect(self._follow)
@@ -137,14 +127,14 @@ class ResultsPanel(Frame):
     def _list_runs(self) -> None:
         self.runs.clear()
         self._runs_started = 0
-        self._add_runs(*self._session.runs.all)
+        self._add_runs(self._session.runs.all)
         self.redraw()
 
     def _run_again(self) -> None:
         if (run := self.current) is not None:
             self._session.runs.start(Run(run.dataset, run.plan, test=run.test))
 
-    def _add_runs(self, *runs: Run) -> None:
+    def _add_runs(self, runs: list[Run]) -> None:
         for run in runs:
             self._runs_started += 1
             self.runs.insertItem(0, RunItem(self._runs_started, run))
@@ -198,9 +188,8 @@ class ResultsPanel(Frame):
         """Only the tab in front is drawn; the others catch up when they come forward."""
         run = self.current
         self._offer_tabs(run is not None)
-        exportable = run is not None and run.result is not None and run is not self._session.runs.active
         self.export_menu.refresh()
-        self.export_button.setEnabled(exportable)
+        self.export_button.setEnabled(self._exportable_run() is not None)
         self.again_action.setEnabled(run is not None and self._session.runs.active is None)
         self.remove_action.setEnabled(run is not None and run is not self._session.runs.active)
         for action in self.tab_actions:
