@@ -36,7 +36,7 @@ def configure(application: QApplication) -> None:
     application.setWindowIcon(QIcon(str(ICON)))
     application.setStyle("Fusion")
     theme.apply("System")
-    sys.setswitchinterval(0.0005)  # at the usual 5 ms, a worker's Python loop makes painting crawl
+    sys.setswitchinterval(0.0005)  # at the usual 5 ms, a worker's Python loop slows painting badly
     threading.stack_size(STACK_BYTES)  # the engine's pools compile too
     Collector(application).start()
 
@@ -44,7 +44,7 @@ def configure(application: QApplication) -> None:
 def run_window(path: Path | None) -> int:
     application = _Application(sys.argv[:1])
     if getattr(sys, "frozen", False) and sys.platform == "linux":
-        _settle_into_system()
+        _configure_bundle()
     configure(application)
     log = ErrorLog()
     with log.watching_for_crash():
@@ -65,7 +65,7 @@ def run_window(path: Path | None) -> int:
         return application.exec()
 
 
-def _settle_into_system() -> None:
+def _configure_bundle() -> None:
     """For the Linux archive, which brings its own libraries and font."""
     for font in (FOLDER / "fonts").glob("*.ttf"):
         QFontDatabase.addApplicationFont(str(font))

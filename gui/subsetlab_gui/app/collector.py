@@ -30,7 +30,7 @@ class Collector(QTimer):
 
 @cache
 def freeze_once() -> None:
-    """Spare later collections the objects that imports and compiled code have left.
+    """Exclude the objects of imports and compiled code from later collections, which makes those faster.
 
     A frozen cycle is never freed, so freezing again would keep more of them each time.
     """

@@ -16,7 +16,7 @@ def main() -> int:
         if len(arguments) == 1 and Path(arguments[0]).suffix:
             print(f"subsetlab: there is no file {arguments[0]}.", file=sys.stderr)
             return 2
-        # Collecting among the imports' objects, as they come and again at exit, takes a quarter of a small run.
+        # Garbage collection during the imports, and again at exit, would take a quarter of a small run's time.
         gc.set_threshold(500_000)
         atexit.register(gc.freeze)
         return cli.main(arguments)

@@ -63,9 +63,8 @@ class Manual(QDialog):
         self.setStyleSheet(f"QDialog {{ background: {theme.colours().card}; }} QListWidget::item {{ border: none; }}")
         self.resize(1060, min(parent.height(), 760))
         self._texts = [(MANUAL / f"{name}.md").read_text(encoding="utf-8") for name in PAGES]
-        self.search = named(
-            QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True), "Search the manual"
-        )
+        search = "Search the manual"
+        self.search = named(QLineEdit(placeholderText=search, clearButtonEnabled=True), search)
         self.contents, self.page = named(QListWidget(), "Contents"), named(Page(openLinks=False), "Page")
         self.contents.addItems([text.partition("\n")[0].removeprefix("# ") for text in self._texts])
         for index in range(len(PAGES)):

@@ -48,7 +48,7 @@ class DataList(Frame):
         self.setLayout(column(heading, (self.list, 1), buttons))
 
     def fill(self, sources: Sequence[DatasetSpec]) -> None:
-        """These are ticked. The examples that are not among them follow."""
+        """Lists these, ticked, and then the other examples."""
         used = {source.path for source in sources}
         spare = [DatasetSpec(path, example.target) for path, example in _EXAMPLES.items() if path not in used]
         self.list.clear()

@@ -35,7 +35,7 @@ class MethodList(Frame):
         self.setLayout(column(heading, (self.list, 1), row(self.edit_button, self.copy_button, STRETCH)))
 
     def fill(self, specs: Sequence[MethodSpec]) -> None:
-        """These are ticked. The methods that are not among them follow."""
+        """Lists these, ticked, and then the other methods."""
         used = {spec.id for spec in specs}
         spare = [MethodSpec(method_id) for method_id in ALL_METHODS if method_id not in used]
         self.list.clear()

@@ -125,7 +125,7 @@ class ComparisonFigure(Figure):
         colour, (line, mark, *_) = QColor(self.colours.of_class(variant)), self._style(variant)
         if len(x) > 1:
             plot.addItem(pg.PlotCurveItem(x, y, pen=line_pen(colour, 1.8, style=line), antialias=True))
-        if marks:  # cached, they would be pixels in an SVG or a PDF
+        if marks:  # cached markers would be bitmaps in an SVG or a PDF
             plot.addItem(pg.ScatterPlotItem(x, y, symbol=mark, size=10, brush=colour, pen=None, useCache=False))
         if len(x) > 1 and spreads.any():
             edges = [pg.PlotCurveItem(x, y + sign * spreads, pen=None) for sign in (-1, 1)]

@@ -35,20 +35,20 @@ class ChartPlot(Plot):
             self._show_groups(chart, columns, chosen)
 
     def _show_sweep(self, sweep: Sweep) -> None:
-        ink, second_ink = self.colours.series[0], self.colours.series[2]
+        colour, size_colour = self.colours.series[0], self.colours.series[2]
         values, scores = np.array(sweep.values, float), 100 * np.array(sweep.scores)
         low, high = scores.min() - 1, scores.max() + 1
-        keys = swatch(f"{sweep.measure}, %", ink) + (f" {swatch('size', second_ink)}" if sweep.sizes else "")
+        keys = swatch(f"{sweep.measure}, %", colour) + (f" {swatch('size', size_colour)}" if sweep.sizes else "")
         self.set_title(sweep.title, f"&nbsp;{keys}")
         self.set_x_label(sweep.quantity)
         self.getAxis("left").setWidth(38)
         if sweep.sizes:
             heights, width = np.array(sweep.sizes) / max(sweep.sizes) * (high - low), np.diff(values).min(initial=0.1)
-            self.add_bars(translucent(second_ink, 70), x=values, y0=low, height=heights, width=0.6 * width)
-        self.add_line(values, scores, ink)
+            self.add_bars(translucent(size_colour, 70), x=values, y0=low, height=heights, width=0.6 * width)
+        self.add_line(values, scores, colour)
         if sweep.chosen is not None:
             self.addItem(pg.InfiniteLine(sweep.chosen, pen=pg.mkPen(self.colours.muted, style=Qt.PenStyle.DashLine)))
-            self.add_dots([sweep.chosen], [scores[sweep.values.index(sweep.chosen)]], ink, 8)
+            self.add_dots([sweep.chosen], [scores[sweep.values.index(sweep.chosen)]], colour, 8)
         self.setRange(xRange=(min(0, values.min()), values.max()), yRange=(low, high), padding=0.05)
 
         def describe(x: float, y: float) -> list[str]:
@@ -101,9 +101,9 @@ class ChartPlot(Plot):
         rows = [sorted(group, key=lambda column: not chosen[column]) for group in [*groups, *filter(None, [alone])]]
         names = [f"{shortened(columns[row[0]], 12)} +{len(row) - 1:,}" for row in rows[: len(groups)]]
         dots = [(x, y) for y, row in enumerate(rows) for x in range(min(len(row), _MOST_DOTS))]
-        for wanted, ink in ((False, self.colours.faint), (True, self.colours.series[1])):
+        for wanted, colour in ((False, self.colours.faint), (True, self.colours.series[1])):
             shown = [(x, y) for x, y in dots if chosen[rows[y][x]] == wanted]
-            self.add_dots([x for x, _ in shown], [y for _, y in shown], ink, 6)
+            self.add_dots([x for x, _ in shown], [y for _, y in shown], colour, 6)
         self.set_title(f"{chart.title}: {len(chart.groups):,}", f"&nbsp;{swatch('chosen', self.colours.series[1])}")
         self.set_x_label("a dot for each column")
         self.getAxis("bottom").setTicks([[]])

@@ -25,8 +25,8 @@ class ClassFigure(Figure):
         plot.add_shading(shares, 1, colours.button, QRectF(-0.5, -0.5, size, size))
         plot.set_title("Confusion matrix", "&nbsp;rows of each true class")
         for true, predicted in np.argwhere(counts * (size <= _MOST_NUMBERED)):
-            ink = "white" if shares[true, predicted] > 0.6 else colours.text
-            number = pg.TextItem(f"{counts[true, predicted]:,}", ink, anchor=(0.5, 0.5))
+            colour = "white" if shares[true, predicted] > 0.6 else colours.text
+            number = pg.TextItem(f"{counts[true, predicted]:,}", colour, anchor=(0.5, 0.5))
             number.setFont(plot.getAxis("left").style["tickFont"])
             number.setPos(predicted, true)
             plot.addItem(number)

@@ -89,12 +89,12 @@ class DistributionPlot(Plot):
 
     def _show_overlaid(self, shares: Doubles, edges: Doubles, classes: Sequence[str], bars: bool) -> None:
         for index, heights in enumerate(shares):
-            ink = self.colours.of_class(index)
+            colour = self.colours.of_class(index)
             if bars:
                 width = 0.76 / len(shares)
-                self.add_bars(ink, x0=edges[:-1] + 0.12 + width * index, height=heights, width=0.92 * width)
+                self.add_bars(colour, x0=edges[:-1] + 0.12 + width * index, height=heights, width=0.92 * width)
             else:
-                outline, fill = line_pen(ink), translucent(ink, 50)
+                outline, fill = line_pen(colour), translucent(colour, 50)
                 self.addItem(pg.PlotCurveItem(edges, heights, stepMode="center", pen=outline, fillLevel=0, brush=fill))
         keys = (swatch(shortened(name, 36 // len(shares)), self.colours.of_class(n)) for n, name in enumerate(classes))
         self.set_x_label("", " ".join(keys))

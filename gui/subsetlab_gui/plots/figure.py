@@ -56,21 +56,21 @@ class Plot(pg.PlotItem):
         self.addItem(line)
         return line
 
-    def add_line(self, x: ArrayLike, y: ArrayLike, ink: str) -> None:
-        self.addItem(pg.PlotCurveItem(x, y, pen=line_pen(ink), antialias=True))
+    def add_line(self, x: ArrayLike, y: ArrayLike, colour: str) -> None:
+        self.addItem(pg.PlotCurveItem(x, y, pen=line_pen(colour), antialias=True))
 
-    def add_bars(self, ink: str | QColor, **geometry: Any) -> None:
-        self.addItem(pg.BarGraphItem(brush=ink, pen=pg.mkPen(None), **geometry))
+    def add_bars(self, colour: str | QColor, **geometry: Any) -> None:
+        self.addItem(pg.BarGraphItem(brush=colour, pen=pg.mkPen(None), **geometry))
 
-    def add_shading(self, values: Doubles, highest: float, ink: str, area: QRectF) -> None:
-        """A cell for each [row, column] value, from the window's colour at 0 to `ink` at `highest`."""
+    def add_shading(self, values: Doubles, highest: float, colour: str, area: QRectF) -> None:
+        """A cell for each [row, column] value, from the window's colour at 0 to `colour` at `highest`."""
         image = pg.ImageItem(values.T, axisOrder="col-major", levels=(0, highest))
-        image.setColorMap(pg.ColorMap([0, 1], [self.colours.window, ink]))
+        image.setColorMap(pg.ColorMap([0, 1], [self.colours.window, colour]))
         image.setRect(area)
         self.addItem(image)
 
-    def add_dots(self, x: ArrayLike, y: ArrayLike, ink: str, size: int) -> pg.ScatterPlotItem:
-        dots = pg.ScatterPlotItem(x=x, y=y, size=size, brush=ink, pen=None, antialias=True)
+    def add_dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: int) -> pg.ScatterPlotItem:
+        dots = pg.ScatterPlotItem(x=x, y=y, size=size, brush=colour, pen=None, antialias=True)
         self.addItem(dots)
         return dots
 
@@ -79,15 +79,15 @@ class Plot(pg.PlotItem):
         self.layout.setRowFixedHeight(0, 22)
 
 
-def line_pen(ink: str | QColor, width: float = 1.5, **style: Any) -> QPen:
+def line_pen(colour: str | QColor, width: float = 1.5, **style: Any) -> QPen:
     """pyqtgraph counts a width in the screen's own pixels, which are finer at 200%."""
-    return pg.mkPen(ink, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), **style)
+    return pg.mkPen(colour, width=width * QGuiApplication.primaryScreen().devicePixelRatio(), **style)
 
 
-def translucent(ink: str, alpha: int) -> QColor:
-    colour = QColor(ink)
-    colour.setAlpha(alpha)
-    return colour
+def translucent(colour: str, alpha: int) -> QColor:
+    faded = QColor(colour)
+    faded.setAlpha(alpha)
+    return faded
 
 
 def shortened(name: str, letters: int) -> str:

@@ -119,7 +119,7 @@ class ProjectController(QObject):
             then()
 
     def leave_table(self, then: Callable[[], object]) -> None:
-        """Runs outlive their table, so only choices about it that no run holds can be lost."""
+        """Runs are kept when another table opens, so this asks only if there are choices that no run has used."""
         recipe = self._session.data.recipe
         held = recipe is None or any(Recipe.of(run.dataset) == recipe for run in self._session.runs.all)
         self.leave(then) if not held and self._has_choices() else then()

@@ -80,7 +80,7 @@ class NumberBox(QDoubleSpinBox):
         return f"{value:.6f}".rstrip("0").rstrip(".").replace(".", self.locale().decimalPoint())
 
     def validate(self, text: str, position: int) -> tuple[QValidator.State, str, int]:
-        """Lets a number be typed straight over the word."""
+        """Lets a number be typed over the word without deleting it first."""
         word = self.specialValueText()
         if word and text != word and word in text:
             text = text.replace(word, "")

@@ -120,9 +120,14 @@ class ResultsPanel(Frame):
             self.compare_page.views.refresh()
         self._show_current()
 
+    def _is_complete(self, run: Run | None) -> bool:
+        return run is not None and run.result is not None and run is not self._session.runs.active
+
     def _exportable_run(self) -> Run | None:
-        run = None if self.tabs.currentWidget() is self.compare else self.current
-        return run if run is not None and run.result is not None and run is not self._session.runs.active else None
+        """None behind the Compare tab, which has its own Export menu."""
+        return (
+            self.current if self._is_complete(self.current) and self.tabs.currentWidget() is not self.compare else None
+        )
 
     def _list_runs(self) -> None:
         self.runs.clear()
@@ -189,7 +194,7 @@ class ResultsPanel(Frame):
         run = self.current
         self._offer_tabs(run is not None)
         self.export_menu.refresh()
-        self.export_button.setEnabled(self._exportable_run() is not None)
+        self.export_button.setEnabled(self._is_complete(run))
         self.again_action.setEnabled(run is not None and self._session.runs.active is None)
         self.remove_action.setEnabled(run is not None and run is not self._session.runs.active)
         for action in self.tab_actions:

@@ -138,7 +138,7 @@ class SummaryTab(Tab):
                 self._guess.show_score(baselines.guess, measure)
             return
         low, high = scores.interval
-        self.held_out.show_score(scores.subset, f"{measure}; 95% interval {100 * low:.0f}–{high:.0%}")
+        self.held_out.show_score(scores.subset, f"95% interval {100 * low:.0f} to {high:.0%}")
         self._all.show_score(scores.all_features, measure)
         self._guess.show_score(scores.guess, measure)
         self._rules_score.show_score(scores.rules, measure)
