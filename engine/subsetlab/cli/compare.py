@@ -41,9 +41,9 @@ def execute(options: Namespace) -> int:
     survey = survey_folder(experiment, out)
     consent.require_for(out, survey)
     # An earlier export keeps its index until the whole of it is replaced.
-    comparison = Comparison(
-        experiment, out, options.scheduler, options.threads, options.fresh, indexed=not survey.replaced
-    )
+    if indexed := not (survey.replaced or survey.removed):
+        (out / EXPERIMENT_LAYOUT.manifest_name).unlink(missing_ok=True)  # it outlives 'rm *', and lists no file now
+    comparison = Comparison(experiment, out, options.scheduler, options.threads, options.fresh, indexed)
     watch(comparison.execute, comparison.token, lambda: f"{comparison.progress:4.0%} {comparison.status}")
     if comparison.results is None:
         return INTERRUPTED

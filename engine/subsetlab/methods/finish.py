@@ -15,7 +15,7 @@ FINISH = (
         "After the search, add and drop single columns for as long as that helps.", advanced=True,
     ),
     Switch(
-        "prune", "Drop lucky columns", True,
+        "prune", "Drop noise columns", True,
         "At the end, drop the columns that raised the score without clearly improving the predicted probabilities. "
         "This removes most noise, and may remove weak but real columns too.",
     ),
@@ -23,7 +23,7 @@ FINISH = (
 UNFINISHED = {parameter.key: False for parameter in FINISH}
 
 #: The search's share of a budget, and then the polish's share of the rest.
-_SEARCH_SHARE = _POLISH_SHARE = 0.8
+_SEARCH_SHARE, _POLISH_SHARE = 0.8, 0.5
 # Limits on work.
 _MAX_FLIPS = 256
 _MAX_ROUNDS = 100
@@ -41,20 +41,16 @@ def begin_search(problem: Problem, held_back: int = 0) -> None:
 
 def finish(problem: Problem, weights: Doubles) -> Steps:
     """`weights` is only passed on."""
-    objective, budget, prunes = problem.objective, problem.budget, problem.settings["prune"]
+    objective, prunes = problem.objective, problem.settings["prune"]
     if problem.settings["polish"]:
-        budget.begin_stage(_POLISH_SHARE if prunes else 1.0, held_back=int(prunes))
+        problem.budget.begin_stage(_POLISH_SHARE if prunes else 1.0)
         for mean_fitness in _polish(objective, problem.generator):
             yield problem.step("polish", mean_fitness, weights, 1.0)
-    budget.begin_stage()
-    if prunes and budget.allow(1):
-        unrated = None
-        for mask in budget.in_time(_prune(objective)):
-            unrated = mask if budget.left == 1 else None  # the last evaluation is kept for the last subset
-            if unrated is None:
-                yield problem.settle("prune", mask, weights)
-        if unrated is not None:
-            yield problem.settle("prune", unrated, weights)
+    problem.budget.begin_stage()
+    while prunes and (mask := _pruned(objective)) is not None:
+        yield problem.settle("prune", mask, weights)
+        if problem.budget.out_of_time():
+            return
 
 
 def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[float]:
@@ -77,23 +73,22 @@ def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[fl
         yield rating.mean
 
 
-def _prune(objective: Objective) -> Iterator[Bools]:
-    """Among thousands of subsets, some noise column always flips a few borderline predictions. It rarely
-    improves the probabilities too, which the search did not optimise."""
-    mask = objective.best.mask
-    while mask.sum() > 1:
-        mask = mask.copy()
-        columns = np.flatnonzero(mask & ~objective.required)
-        if len(columns) == 0:
-            return
-        z_scores = objective.paired_z_scores(mask, mask ^ _single_flips(columns, objective.width))
-        # Few at a time, because each of two near-copies looks redundant while the other is there.
-        weakest = np.argsort(z_scores, kind="stable")[: max(1, (len(columns) - _ONE_BY_ONE) // _DROP_DIVISOR)]
-        weakest = weakest[z_scores[weakest] < _MIN_Z_SCORE]
-        if len(weakest) == 0:
-            return
-        mask[columns[weakest]] = False
-        yield mask
+def _pruned(objective: Objective) -> Bools | None:
+    """The best subset without its weakest columns, or None if all pass the test.
+
+    Among thousands of subsets, some noise column always flips a few borderline predictions. It rarely improves the
+    probabilities too, which the search did not optimise.
+    """
+    mask = objective.best.mask.copy()
+    optional = np.flatnonzero(mask & ~objective.required).tolist()
+    # The test also rates the subset itself, and the caller rates the pruned one.
+    if mask.sum() == 1 or not optional or not len(columns := np.array(objective.budget.evenly(optional, extra=2))):
+        return None
+    z_scores = objective.paired_z_scores(mask, mask ^ _single_flips(columns, objective.width))
+    # Few at a time, because each of two near-copies looks redundant while the other is there.
+    weakest = np.argsort(z_scores, kind="stable")[: max(1, (len(optional) - _ONE_BY_ONE) // _DROP_DIVISOR)]
+    mask[columns[weakest[z_scores[weakest] < _MIN_Z_SCORE]]] = False
+    return mask if mask.sum() < objective.best.size else None
 
 
 def _single_flips(columns: Ints, width: int) -> Bools:

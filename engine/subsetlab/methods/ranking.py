@@ -56,7 +56,7 @@ def within_limits(problem: Problem, order: Sequence[int] | Ints) -> Bools:
 def begin_ranking(problem: Problem) -> None:
     """Begin the stage that `keep_best` follows, and leave it the evaluations that it needs."""
     chooses = problem.settings["size"] is None
-    problem.budget.begin_stage(_RANKING_SHARE if chooses else 1.0, held_back=1 + chooses * len(_sizes(problem)))
+    problem.budget.begin_stage(_RANKING_SHARE if chooses else 1.0, held_back=len(_sizes(problem)) if chooses else 1)
 
 
 def _sizes(problem: Problem) -> list[int]:
@@ -71,7 +71,7 @@ def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0
     budget, sizes = problem.budget, _sizes(problem)
     masks = [leading(order, size, problem.objective.required) for size in sizes]
     subsets = [(mask, done + (1 - done) * count / len(sizes)) for count, mask in enumerate(masks, start=1)]
-    budget.begin_stage(held_back=1)
+    budget.begin_stage(held_back=int(problem.settings["size"] is not None))
     if problem.settings["size"] is not None:
         for mask, progress in subsets[:-1]:
             yield from problem.watch("grow", mask, weights, progress)
@@ -81,8 +81,7 @@ def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0
     for mask, progress in budget.in_time(subsets[: budget.allow(len(subsets))]):
         yield (step := problem.rate("grow", mask, weights, progress))
         tried.append(step.current)
-    if tried:
-        best = max(tried, key=lambda each: each.fitness)
-        values, scores = tuple(map(float, sizes[: len(tried)])), tuple(each.score for each in tried)
-        problem.report.show(Sweep("Choice of size", "columns", values, scores, chosen=float(best.size)))
-    yield problem.settle("choose", best.mask if tried else masks[0], weights)
+    problem.objective.best = best = max(tried, key=lambda each: each.fitness)
+    values, scores = tuple(map(float, sizes[: len(tried)])), tuple(each.score for each in tried)
+    problem.report.show(Sweep("Choice of size", "columns", values, scores, chosen=float(best.size)))
+    yield problem.step("choose", best.fitness, weights, 1.0)

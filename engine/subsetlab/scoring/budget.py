@@ -62,10 +62,19 @@ class Budget:
                 return
             yield item
 
-    def evenly(self, options: Sequence[Item]) -> list[Item]:
-        """As many options as the stage can evaluate, spread over their range."""
-        count = self.allow(len(options))
+    def evenly(self, options: Sequence[Item], extra: int = 0) -> list[Item]:
+        """As many options as the stage can evaluate beside `extra` other subsets, spread over their range."""
+        count = self.allow(len(options) + extra) - extra
         return [options[(2 * index + 1) * len(options) // (2 * count)] for index in range(count)]
+
+    def paced(self, options: Sequence[Item]) -> Iterator[Item]:
+        """The first option and the last, and as many of those between as keep up with the stage's time."""
+        index = 0
+        while index < len(options):
+            yield options[index]
+            due = int(min(self._time_share() * len(options), len(options) - 1))
+            self.cut_short |= due > index + 1
+            index = max(index + 1, due)
 
     def schedule(self, iterations: int, cost: int) -> Iterator[float]:
         """For each iteration of `cost` evaluations that fits, the share of the stage that is done when it ends.

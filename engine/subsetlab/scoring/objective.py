@@ -94,6 +94,7 @@ class Objective:
     def paired_z_scores(self, mask: Bools, others: Bools) -> Doubles:
         """By how many standard errors a subset's predicted probabilities beat each other one's, paired by row."""
         own = self._scorer.score_terms(mask[None])
+        self.budget.spent += 1 + len(others)
 
         def compare(batch: Bools) -> Doubles:
             gains = own - self._scorer.score_terms(batch)

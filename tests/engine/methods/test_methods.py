@@ -16,6 +16,7 @@ from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of, sections
 from subsetlab.runs.run import Run, State
 from subsetlab.scoring import SCORERS
+from subsetlab.scoring.knn import NeighbourScorer
 from subsetlab.scoring.objective import Objective
 from subsetlab.tasks import CancellationToken, Stopped
 from tables import DRIVERS, awkward, finished, near_copies, planted
@@ -74,24 +75,38 @@ def test_stops_at_any_checkpoint(dataset, method, monkeypatch):
         assert result is None or (result.selected and result.held_out is None)
 
 
+def best_at(history, step, method):
+    """Pruning, a reduct and a final choice replace the best subset by a test of their own. So does a new scorer."""
+    settling = np.isin(history.phases, ["prune", "reduct", "choose"])
+    if method == "ndi-forest":
+        settling[history.phases.index("shrink")] = True
+    first = max(np.flatnonzero(settling[: step + 1]), default=0)
+    return max(range(first, step + 1), key=lambda each: (history.best_fitness[each], -history.sizes[each]))
+
+
 @every_method
 def test_a_stop_returns_the_best_subset_so_far(method):
-    """Pruning, a reduct and a final choice replace the best subset by a test of their own. So does a new scorer."""
-    dataset, plan = Dataset(near_copies(200, noise=0), "class"), make_plan(method, overrides={"folds": 0})
-    whole = Run(dataset, plan, threads=1).execute().history
-    settling = np.isin(whole.phases, ["prune", "reduct", "choose"])
-    if method == "ndi-forest":
-        settling[whole.phases.index("shrink")] = True
-    for steps in np.unique(np.linspace(1, len(whole), 5).astype(int)):
+    plan = make_plan(method, overrides={"folds": 0})
+    for seed in range(20):  # until a step shows a worse subset than an earlier one, which a search's steps never do
+        dataset = Dataset(near_copies(120, noise=5 * seed, seed=seed), "class")
+        whole = Run(dataset, plan, threads=1).execute().history
+        bests = [best_at(whole, step, method) for step in range(len(whole))]
+        past_the_best = [step for step, best in enumerate(bests) if whole.subset(best) != whole.subset(step)]
+        if past_the_best or "search" in whole.phases:
+            break
+    else:
+        pytest.fail("no table tells the best subset from the last")
+    for step in {0, len(whole) // 2, len(whole) - 1, *past_the_best[:1], *past_the_best[-1:]}:
 
-        def stopping(problem, steps=steps):
+        def stopping(problem, steps=step + 1):
             yield from islice(plan.method.search(problem), steps)
             raise Stopped
 
         result = Run(dataset, replace(plan, method=replace(plan.method, search=stopping)), threads=1).execute()
-        first = max(np.flatnonzero(settling[:steps]), default=0)
-        best = max(range(first, steps), key=lambda step: (whole.best_fitness[step], -whole.sizes[step]))
-        assert (result.selected, result.search_score) == (tuple(whole.subset(best)), whole.scores[best])
+        assert (result.selected, result.search_score) == (
+            tuple(whole.subset(bests[step])),
+            whole.scores[bests[step]],
+        )
         assert tuple(result.history.subset(-1)) == result.selected
 
 
@@ -107,10 +122,12 @@ def last_stage(history):
 
 @every_method
 @pytest.mark.parametrize("budget", [1, 2, 10, 130])
-def test_a_budget_is_kept_and_the_last_stage_is_reached(dataset, method, budget):
-    whole, result = unlimited(dataset, method), finished(dataset, method, max_evaluations=budget, folds=0).answer
+def test_a_budget_is_kept_and_the_last_stage_is_reached(dataset, method, budget, monkeypatch):
+    whole, scored, count_hits = unlimited(dataset, method), [], NeighbourScorer._count_correct
+    monkeypatch.setattr(NeighbourScorer, "_count_correct", lambda *given: (scored.extend(given[1]), count_hits(*given)))
+    result = finished(dataset, method, max_evaluations=budget, remember=False, folds=0).answer
     history = result.history
-    assert 1 <= result.evaluations <= budget
+    assert len(scored) <= result.evaluations <= budget
     assert last_stage(history) == last_stage(whole.history)
     assert (tuple(history.subset(-1)), history.scores[-1]) == (result.selected, result.search_score)
     if not any("budget" in notice for notice in result.notices):
@@ -129,7 +146,16 @@ def test_a_spent_budget_of_time_still_reaches_the_last_stage(dataset, method, mo
     result = finished(dataset, method, max_seconds=0.5, folds=0).answer
     assert last_stage(result.history) == last_stage(whole.history)
     assert set(result.selected) & DRIVERS
-    assert len(result.history) <= 4
+    assert len(result.history) <= 5
+
+
+def test_sweeps_keep_their_range_when_time_is_short(dataset, monkeypatch):
+    whole, ticks = unlimited(dataset, "ndi-forest").history.charts, count()
+    monkeypatch.setattr(CancellationToken, "clock", lambda _: next(ticks))
+    short = finished(dataset, "ndi-forest", max_seconds=12, folds=0).answer.history.charts
+    assert len(short[0].values) < len(whole[0].values)
+    assert (short[0].values[0], short[0].values[-1]) == (whole[0].values[0], whole[0].values[-1])
+    assert short[-1].values[0] == 1
 
 
 @pytest.mark.parametrize("budget", [1, 2, 5, 12, 40])

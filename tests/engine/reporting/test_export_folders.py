@@ -1,8 +1,6 @@
 """A folder that a command writes holds one run's export, whole."""
 
 import json
-import os
-import time
 from pathlib import Path
 
 import pytest
@@ -126,21 +124,20 @@ def test_a_stopped_run_is_exported_where_nothing_finished_is(command, monkeypatc
     assert command() == 0
 
 
-def test_an_untouched_export_without_a_manifest_is_replaced(command):
+def test_an_export_without_a_manifest_needs_consent_once(command):
     assert command() == 0
     command.drop_manifest()
-    assert command(method="mrmr") == 0
-
-
-@pytest.mark.parametrize("edited", ["one", "last", "all"])
-def test_an_export_without_a_manifest_is_kept_if_its_times_have_changed(command, edited):
-    assert command() == 0
-    command.drop_manifest()
-    before, later = command.files(), time.time() + 30
-    last = "run.json" if command.name == "select" else "report.txt"
-    for name in {"one": [command.editable], "last": [last], "all": before}[edited]:
-        os.utime(command.out / name, (later, later))
+    before = command.files()
     assert (command(method="mrmr"), command.files()) == (2, before)
+    assert [command("--overwrite", method="mrmr"), command()] == [0, 0]
+
+
+def test_a_folder_whose_visible_files_were_deleted_is_as_new(command):
+    assert command() == 0
+    for name in command.files():
+        if not name.startswith("."):
+            (command.out / name).unlink()
+    assert command(method="mrmr") == 0
 
 
 def test_a_manifest_cannot_name_other_files(selecting, csv_file):

@@ -69,9 +69,7 @@ def search(problem: Problem) -> Steps:
     sizes = problem.budget.evenly(_elimination_sizes(len(columns), min_size, settings["drop_share"]))
     sizes[-1], importance = min(sizes[-1], objective.limit), filtered.relevance[columns]
     steps: list[Step] = []
-    for size in sizes:
-        if steps and problem.budget.out_of_time():
-            break
+    for size in problem.budget.paced(sizes):
         optional = np.flatnonzero(~objective.required[columns[indices]])
         indices = np.delete(indices, optional[np.argsort(importance[optional], kind="stable")[: len(indices) - size]])
         score, importance = forests.score(indices, filtered.relevance[columns[indices]])

@@ -21,15 +21,20 @@ def choose_radius(
     budget.begin_stage(share, held_back=1)
     if not (affordable := budget.evenly(radii)):
         return radii[len(radii) // 2]
-    radii = affordable
-    scores: tuple[float, ...] = ()
-    sizes: tuple[int, ...] = ()
-    for radius in budget.in_time(radii):
+    tried: list[tuple[float, float, int]] = []
+    for radius in budget.paced(affordable):
         order = columns_at(radius)
         shown, whole = within_limits(problem, order), leading(order, objective.width, objective.required)
-        scores, sizes = (*scores, float(objective.scores(whole[None])[0])), (*sizes, int(whole.sum()))
-        best = max(range(len(scores)), key=lambda index: (scores[index], -sizes[index]))
-        problem.report.show(Sweep("Radius sweep", "radius", tuple(radii[: len(scores)]), scores, sizes, radii[best]))
-        yield problem.rate("sweep", shown, whole.astype(float), share * len(scores) / len(radii))
-    problem.report.note(f"The radius {radii[best]:g} scored best of {len(scores)} on the training rows.")
-    return radii[best]
+        step = problem.rate(
+            "sweep", shown, whole.astype(float), share * (affordable.index(radius) + 1) / len(affordable)
+        )
+        fits = (shown == whole).all()
+        tried.append(
+            (radius, step.current.score if fits else float(objective.scores(whole[None])[0]), int(whole.sum()))
+        )
+        best = max(tried, key=lambda each: (each[1], -each[2]))[0]
+        values, scores, sizes = zip(*tried, strict=True)
+        problem.report.show(Sweep("Radius sweep", "radius", values, scores, sizes, best))
+        yield step
+    problem.report.note(f"The radius {best:g} scored best of {len(tried)} on the training rows.")
+    return best

@@ -35,10 +35,9 @@ class SequentialSearch:
         columns = np.flatnonzero((self.mask != adding) & ~objective.required)
         if size == 0 or len(columns) == 0:
             return None
-        extra = int(size > objective.limit)  # the evaluation that rates the answer so far
-        if (affordable := objective.budget.allow(len(columns) + extra) - extra) <= 0:
+        # Above the limit, one more evaluation rates the answer so far.
+        if not len(columns := np.array(objective.budget.evenly(columns.tolist(), extra=int(size > objective.limit)))):
             return None
-        columns = columns[:affordable]
         blocks = np.split(columns, range(_BLOCK, len(columns), _BLOCK))
         fitness = np.concatenate([self._rate(block, size) for block in blocks])
         if only_if_best and fitness.max() <= self.best_at_size[size]:

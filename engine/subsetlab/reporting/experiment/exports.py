@@ -6,7 +6,6 @@ from pathlib import Path
 from subsetlab.experiments.design import Experiment
 from subsetlab.experiments.results import INDEX_NAME, index_content
 from subsetlab.io.writing.checksums import file_checksum, holds
-from subsetlab.io.writing.file_times import untouched_files
 from subsetlab.io.writing.folder import ExportFolder, FolderLayout, Manifest, Survey
 from subsetlab.reporting.experiment.report import ExperimentReport
 from subsetlab.reporting.exports import Export, survey_export
@@ -29,9 +28,8 @@ def _infer_manifest(folder: Path) -> Manifest:
     """An experiment that was killed leaves only its index and its cells."""
     if not holds(folder / INDEX_NAME, b'"subsetlab_version"'):
         return Manifest({}, finished=False)
-    files = dict.fromkeys(_NAMES) | untouched_files(folder, _NAMES, DRAWN_NAMES)
     exported = any((folder / name).exists() for name in _NAMES)
-    return Manifest(files | {INDEX_NAME: file_checksum(folder / INDEX_NAME)}, finished=exported)
+    return Manifest(dict.fromkeys(_NAMES) | {INDEX_NAME: file_checksum(folder / INDEX_NAME)}, finished=exported)
 
 
 EXPERIMENT_LAYOUT = FolderLayout(".subsetlab-experiment.json", (*_NAMES, INDEX_NAME, *DRAWN_NAMES), _infer_manifest)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from subsetlab.data.checks.unusable import ID
 from subsetlab.io.writing.checksums import holds
-from subsetlab.io.writing.file_times import untouched_files
 from subsetlab.io.writing.folder import ExportFolder, FolderLayout, Manifest, Survey
 from subsetlab.reporting.csv_files import as_text, csv_bytes, spelled_rows
 from subsetlab.reporting.exports import Export, as_json, survey_export
@@ -79,8 +78,7 @@ _NAMES = tuple(export.file_name for export in EXPORTS)
 def _infer_manifest(folder: Path) -> Manifest:
     if not holds(folder / "run.json", b'"search_score"'):
         return Manifest({}, finished=False)
-    files = dict.fromkeys(_NAMES) | untouched_files(folder, _NAMES, DRAWN_NAMES)
-    return Manifest(files, finished=not holds(folder / "run.json", b'"state": "stopped"'))
+    return Manifest(dict.fromkeys(_NAMES), finished=not holds(folder / "run.json", b'"state": "stopped"'))
 
 
 RUN_LAYOUT = FolderLayout(".subsetlab-run.json", (*_NAMES, *DRAWN_NAMES), _infer_manifest)
