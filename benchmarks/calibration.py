@@ -60,7 +60,7 @@ def claims_signal(dataset: Dataset, seed: int) -> bool:
 
 
 def coverage_error(number: int) -> int:
-    """0 if the interval covers the fresh accuracy, 1 if it lies above it (and so flatters), -1 if below."""
+    """0 if the interval covers the fresh accuracy, 1 if it lies above it (and so is optimistic), -1 if below."""
     random, shape = np.random.default_rng([1, number]), number % len(SHAPES)
     rows = SHAPES[shape][0]
     frame = generated(rows + FRESH_ROWS, shape, PATTERNS[number // len(SHAPES) % len(PATTERNS)], random)

@@ -30,7 +30,7 @@ class Change:
 class Finding:
     text: str
     changes: tuple[Change, ...] = ()
-    #: If the user overlooks it, the score may flatter.
+    #: If the user overlooks it, the score may be optimistic.
     urgent: bool = False
 
 

@@ -66,7 +66,7 @@ def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -
     if unlabelled := table.row_count - len(rows):
         findings.append(Finding(f"Left out {counted(unlabelled, 'row')} with a blank '{name}'."))
     if tiny := [label for label, count in counts.items() if count < _TINY_CLASS]:
-        text = f"Fewer than {_TINY_CLASS} rows, too few for a sure score, in class {quoted_list(tiny)}."
+        text = f"Fewer than {_TINY_CLASS} rows, too few for a reliable score, in class {quoted_list(tiny)}."
         findings.append(Finding(text))
     return TargetColumn(rows, labels, classes, cuts, findings)
 

@@ -45,7 +45,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     Attributes
     ----------
     support_ : a mask of the chosen columns.
-    search_score_ : the scorer's value for them. The search maximised it, so it flatters.
+    search_score_ : the scorer's value for them. The search maximised it, so it is optimistic.
     history_ : the search, step by step.
     set_aside_ : why each ID, constant or other unusable column was left out, by name.
     """

@@ -18,7 +18,7 @@ def screen(
     generator: np.random.Generator,
     runner: TaskRunner,
 ) -> Ints:
-    """The places of the required columns and the `size` best of the others, in table order."""
+    """The indices of the required columns and the `size` best of the others, in table order."""
     kept = np.arange(len(required))
     goal = size + int(required.sum())
     while len(kept) > goal:

@@ -57,7 +57,7 @@ def at_first_peak(results: Results, final: Summary) -> Summary:
         peak = scores.mean(axis=1).round(DIGITS).max(axis=0).argmax()
         values[dataset, final.variants] = scores[:, :, peak]
     measure = Measure(
-        "accuracy_at_peak", "Training accuracy at the first peak (flatters)", final.measure.read, True, "%"
+        "accuracy_at_peak", "Training accuracy at the first peak (optimistic)", final.measure.read, True, "%"
     )
     return Summary.of_values(results, measure, values)
 

@@ -12,15 +12,15 @@ HELD_OUT, SELECT_FIRST, TRAINING = "held-out", "select-first", "training"
 PROTOCOL = Choice(
     "protocol", "Accuracy", HELD_OUT,
     "Held out repeats the search in each fold, without the rows that then test it. The other two are how many papers "
-    "report, and both flatter: one chooses columns on all rows and then cross-validates the judge; the other gives "
-    "the search's own score.",
-    {HELD_OUT: "Held out", SELECT_FIRST: "Select first (flatters)", TRAINING: "Training (flatters)"},
+    "report, and both are optimistic: one chooses columns on all rows and then cross-validates the model; the other "
+    "gives the search's own score.",
+    {HELD_OUT: "Held out", SELECT_FIRST: "Select first (optimistic)", TRAINING: "Training (optimistic)"},
 )  # fmt: skip
 NUMBERS = (
     Number("repeats", "Repeats", 5, "How often each method runs on each data set, with new folds each time.", 1, 1000),
     Number("folds", "Folds", 5, "Every method gets the same folds.", 2, 50),
     Number("seed", "Seed", 0, "The first repeat's seed. Each further repeat adds one.", 0, 2**32 - 1001),
-    Number("judge_neighbours", "Judge's neighbours", 5, "How many rows vote in the nearest-neighbour judge.", 1, 50),
+    Number("judge_neighbours", "Model's neighbours", 5, "How many rows vote in the nearest-neighbour model.", 1, 50),
     Number(
         "alpha", "Test level", 0.05, "The chance that a test may have of finding a difference where there is none.",
         0.001, 0.2, whole=False, step=0.01,

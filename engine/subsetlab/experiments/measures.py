@@ -59,7 +59,7 @@ def measures_of(results: Results) -> list[Measure]:
         return Measure(key, title, lambda outcome, _: outcome.scores.get(metric.key, {}).get(model, np.nan), True, "%")
 
     if protocol == TRAINING:
-        scores = [scored(METRICS["accuracy"], OWN_SCORE, "Training accuracy (flatters)")]
+        scores = [scored(METRICS["accuracy"], OWN_SCORE, "Training accuracy (optimistic)")]
     else:
         scores = [
             scored(metric, model, f"{MODELS[model].name} {metric.name}, {PROTOCOL.options[protocol].lower()}")

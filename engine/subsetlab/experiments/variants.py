@@ -138,7 +138,7 @@ def _check_shared(experiment: Experiment) -> None:
         if key not in known:
             raise InputError(f"None of these methods has the setting '{key}'. {suggestion(key, sorted(known))}")
         if key in shared_only() and isinstance(value, list):
-            raise InputError(f"'{key}' cannot be swept: all methods get the same folds and judges.")
+            raise InputError(f"'{key}' cannot be swept: all methods get the same folds and models.")
     for source in experiment.datasets:
         _check_for_dataset(source, of_any_method)
 
@@ -157,7 +157,7 @@ def _sweep(experiment: Experiment, spec: MethodSpec) -> Iterator[Variant]:
         raise InputError(f"'{BASELINE.id}' has no presets.")
     for key in spec.settings:
         if key in shared_only():
-            raise InputError(f"'{spec.id}' cannot have its own '{key}': all methods get the same folds and judges.")
+            raise InputError(f"'{spec.id}' cannot have its own '{key}': all methods get the same folds and models.")
         if key not in known:
             raise InputError(f"The method '{spec.id}' has no setting '{key}'. {suggestion(key, known)}")
     given = {key: value for key, value in experiment.settings.items() if key in known} | dict(spec.settings)

@@ -21,7 +21,7 @@ from subsetlab.tasks import TaskRunner
 PHASES = {
     "search": "Best so far",
     "polish": "After polishing",
-    "prune": "After dropping lucky columns",
+    "prune": "After dropping noise columns",
     "rank": "Leading so far",
     "grow": "After adding columns",
     "shrink": "After dropping columns",

@@ -33,11 +33,11 @@ def exactly(number: float) -> str:
     return f"{number + 0.0:{',' if abs(number) >= 10_000 else ''}.15g}"
 
 
-def listed_points(points: Mapping[str, float], form: str, most: int | None = None) -> str:
+def starting_points_text(points: Mapping[str, float], most: int | None = None) -> str:
     """The classes that have any points, highest first."""
     leading = sorted(filter(points.get, points), key=lambda label: -points[label])
-    listed = ", ".join(form.format(label=label, points=points[label]) for label in leading[:most])
-    return f"{listed}, …" if most and len(leading) > most else listed
+    listed = [f"{points[label]:g} for {label}" for label in leading[:most]] + ["…"] * bool(most and len(leading) > most)
+    return f"starting points: {', '.join(listed)}" if listed else "every class starts with 0 points"
 
 
 def whole_percent(share: float) -> str:

@@ -24,7 +24,7 @@ def search_notices(dataset: Dataset, settings: Settings, search: Search) -> list
     if settings["max_seconds"]:
         notices.append("With a limit on time, the same seed may give another result.")
     if dataset.target and 0 < settings["judge_rows"] < rows:
-        notices.append(f"The judge and the rules learned from stratified samples of {settings['judge_rows']:,} rows.")
+        notices.append(f"The model and the rules learned from stratified samples of {settings['judge_rows']:,} rows.")
     if search.sample.target.balanced and settings["metric"] == "auto":
-        notices.append("The classes are uneven, so the search and the judge count every class equally.")
+        notices.append("The classes are uneven, so the search and the model count every class equally.")
     return notices

@@ -39,12 +39,12 @@ _VALIDATION = (
     ),
     Switch(
         "evidence", "Further evidence", True,
-        "After the held-out score, also measure other sizes, the loss without each column, and four more judges.",
+        "After the held-out score, also measure other sizes, the loss without each column, and four more models.",
     ),
     Number("seed", "Seed", 0, "The same seed, data and settings give the same result.", 0, 2**32 - 1),
     Number(
-        "judge_rows", "Rows to judge on", 20_000,
-        "On larger tables, the judge and the rules learn from a stratified sample of this size, and each fold tests "
+        "judge_rows", "Rows for the model", 20_000,
+        "On larger tables, the model and the rules learn from a stratified sample of this size, and each fold tests "
         "on at most as many; 0 uses every row.",
         0, 10_000_000, advanced=True, step=1000,
     ),

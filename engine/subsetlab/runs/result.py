@@ -74,7 +74,7 @@ class History:
 @dataclass(frozen=True, eq=False)
 class Result:
     selected: tuple[str, ...]
-    #: The scorer's own value, without the size penalty. The search maximised it, so it flatters.
+    #: The scorer's own value, without the size penalty. The search maximised it, so it is optimistic.
     search_score: float
     #: What the run aimed for.
     metric: Metric

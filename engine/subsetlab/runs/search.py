@@ -63,7 +63,7 @@ class Search:
             )
         ClusterLearner.from_settings(settings, dataset.classes)  # refuses unknown classes before any work is done
 
-        #: The features that screening left, as places in `dataset.features`. Steps refer to these.
+        #: The features that screening left, as indices in `dataset.features`. Steps refer to these.
         self.candidates: Ints = np.arange(len(dataset.features))
         #: Grows as the search runs. A fold's search keeps only its latest step.
         self.steps: list[Step] = []
@@ -81,7 +81,7 @@ class Search:
 
     @property
     def selected(self) -> Ints:
-        """The best subset so far, as places in `dataset.features`."""
+        """The best subset so far, as indices in `dataset.features`."""
         return self.candidates[self.steps[-1].best.mask]
 
     @property

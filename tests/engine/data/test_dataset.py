@@ -166,7 +166,7 @@ def test_repeated_rows_can_be_split_and_joined_again():
     data = Dataset(pd.concat([planted(100)] * 2), "class")
     split = Recipe.of(data).changed(data.resolution.findings[-1].changes[0]).build()
     assert (data.sample.groups is None, split.sample.groups is None) == (False, True)
-    assert "can flatter" in split.notices[-1]
+    assert "optimistic" in split.notices[-1]
     assert Recipe.of(split).changed(split.resolution.findings[-1].changes[0]).build().sample.groups.max() == 99
 
 

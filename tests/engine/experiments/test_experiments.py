@@ -72,7 +72,7 @@ def test_only_the_protocols_that_say_so_flatter(tmp_path):
         accuracy = report.analyses[0].summary.means[0, 0]
         assert accuracy > 0.8 if flatters else accuracy < 0.65, (protocol, accuracy)
         assert all(
-            ("flatter" in text) == flatters for text in (report.sheets["accuracy"].title, " ".join(report.notes))
+            ("optimistic" in text) == flatters for text in (report.sheets["accuracy"].title, " ".join(report.notes))
         )
 
 

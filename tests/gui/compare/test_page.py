@@ -174,7 +174,7 @@ def test_mistakes_are_named_and_change_nothing(app, page, tmp_path, monkeypatch)
     app.wait(lambda: page.setup.data.list.ticked_specs()[0].target == "class")
     run(app, page)
     assert app.error is None
-    assert "flatter" in page.views.warning.text()
+    assert "optimistic" in page.views.warning.text()
 
 
 @pytest.mark.parametrize(

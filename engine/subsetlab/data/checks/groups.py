@@ -67,7 +67,7 @@ def find_repeats(table: Table, inputs: Ints, rows: Ints, split_repeats: bool) ->
         return None, []
     repeated = f"{counted(repeats, 'row repeats', 'rows repeat')} another row"
     if split_repeats:
-        text = f"{repeated} and may be held out without it, which can flatter the score."
+        text = f"{repeated} and may be held out without it, which can make the score optimistic."
         return None, [Finding(text, (Change("Keep together", options={"split_repeats": False}),), urgent=True)]
     if np.bincount(records).max() > _LARGEST_SHARE * len(rows):
         text = "Rows with identical inputs cannot be held out together: over half the table would be one group."

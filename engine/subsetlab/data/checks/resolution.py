@@ -142,7 +142,7 @@ def _check_inputs(table: Table, columns: Ints, set_aside: Mapping[str, str]) -> 
 def _near_copy_finding(names: tuple[str, ...], target: str) -> Finding:
     verb, pronoun = ("alone predicts", "it") if len(names) == 1 else ("each predict", "them")
     text = f"{quoted_list(names, 3)} {verb} '{target}' almost perfectly. "
-    text += "If that is known only after the outcome, the score flatters."
+    text += "If that is known only after the outcome, the score is optimistic."
     return Finding(text, (Change(f"Exclude {pronoun}", roles=dict.fromkeys(names, Role.IGNORE)),), urgent=True)
 
 

@@ -77,7 +77,7 @@ def _matched(dataset: Dataset, given: Table, names: tuple[str, ...]) -> Table:
 
 
 def _labels(dataset: Dataset, given: Table) -> tuple[Ints, tuple[str, ...]]:
-    """Each row's place among the classes, or -1 for a blank, and the classes."""
+    """Each row's index among the classes, or -1 for a blank, and the classes."""
     if dataset.resolution.cuts:
         values = match_columns(given, {dataset.target: None}).values[0]
         return np.where(np.isnan(values), -1, bin_indices(values, dataset.resolution.cuts)), dataset.classes

@@ -21,7 +21,7 @@ def read_delimited(source: Source) -> Grid:
     layout = find_layout(source)
     transposed, doubts = source.options.features_in_rows, list(layout.doubts)
     if transposed is None and (transposed := has_features_in_rows(layout)):
-        doubts.append("The features seem to stand in rows, so the table was turned (--features-in-columns).")
+        doubts.append("The features seem to stand in rows, so the table was transposed (--features-in-columns).")
     if transposed:
         layout = find_transposed_layout(source, layout)
     grid = read_transposed(source, layout) if transposed else _read_upright(source, layout)

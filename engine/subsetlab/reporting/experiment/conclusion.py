@@ -12,8 +12,8 @@ from subsetlab.phrases import counted
 _LONGEST_LIST = 80
 #: What must be said wherever a protocol's accuracies are shown.
 WARNINGS = {
-    SELECT_FIRST: "These accuracies flatter: the columns were chosen on all rows, the test rows included.",
-    TRAINING: "These accuracies flatter: each is the search's own score, on the rows that it searched.",
+    SELECT_FIRST: "These accuracies are optimistic: the columns were chosen on all rows, the test rows included.",
+    TRAINING: "These accuracies are optimistic: each is the search's own score, on the rows that it searched.",
 }
 
 

@@ -7,7 +7,7 @@ from subsetlab.reporting.run.summary import metric_tag
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.result import Result
 
-_BY_HAND = "The number of rules was picked by hand; if for its held-out score, that score flatters a little."
+_BY_HAND = "The number of rules was picked by hand; if for its held-out score, that score is a little optimistic."
 
 
 def rules_caption(result: Result) -> str:
@@ -29,5 +29,5 @@ def with_rules(result: Result, rules: RuleSet) -> Result:
     held_out, by_hand = result.held_out, rules.picked_by_hand
     if held_out is not None:
         held_out = held_out.with_rule_count(len(rules.rules) if by_hand else None)
-    notices = [notice for notice in result.notices if notice != _BY_HAND]
+    notices = [notice for notice in result.notices if not notice.startswith(_BY_HAND.partition(";")[0])]
     return replace(result, rules=rules, held_out=held_out, notices=(*notices, *[_BY_HAND] * by_hand))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from subsetlab.phrases import paragraph
 from subsetlab.reporting.rules.summary import rules_caption
 from subsetlab.rules.model import Rule, RuleSet, rule_name
-from subsetlab.rules.wording import listed_points
+from subsetlab.rules.wording import starting_points_text
 from subsetlab.runs.run import Run
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|#&~$!@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)")
@@ -24,8 +24,7 @@ def term_rows(rules: RuleSet) -> list[tuple[str, ...]]:
 def _figures(rule: Rule, rules: RuleSet) -> str:
     figures = rules.figures(rule)
     if rule is rules.otherwise:
-        listed = listed_points(rules.starting_points(), "{label} {points:g}")
-        figures.append(f"head start: {listed}" if listed else "no head start")
+        figures.append(starting_points_text(rules.starting_points()))
     return ", ".join(figures)
 
 

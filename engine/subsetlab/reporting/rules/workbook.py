@@ -27,7 +27,7 @@ def rules_workbook(run: Run) -> bytes:
         classes = list(zip(points, points.values(), map(share, rules.shares), strict=True))
         for sheet in (
             Sheet("Terms", ("Column", "Term", "Means", "Exactly"), term_rows(rules)),
-            Sheet("Classes", ("Class", "Head start", "Rows"), classes),
+            Sheet("Classes", ("Class", "Starting points", "Rows"), classes),
         ):
             pages.append(Section(sheet.title, [], [sheet]))
     return workbook(pages)

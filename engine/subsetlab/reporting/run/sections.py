@@ -43,7 +43,7 @@ def _answer(run: Run) -> Section:
 
 def _score_sheet(scores: Scores, metric: Metric) -> Sheet:
     figures = scores.subset, *scores.interval, scores.all_features, scores.guess, scores.rules
-    headings = ("Chosen columns", "Likely from", "Likely to", "All columns", "Guessing", "The rules alone")
+    headings = ("Chosen columns", "95% interval from", "95% interval to", "All columns", "Guessing", "The rules alone")
     return Sheet(f"Held-out {metric.name}", headings, [[*map(share, figures)]])
 
 

@@ -54,12 +54,12 @@ def explanation(dataset: Dataset, result: Result) -> str:
     if result.picked:
         return (
             f"This subset scores {percent(result.search_score)} on the rows that guided its choice. It was picked by "
-            "hand after the scores were seen, so that figure flatters: it is not a held-out score."
+            "hand after the scores were seen, so that figure is optimistic: it is not a held-out score."
         )
     if held_out is None:
         return (
             f"The search scored this subset {percent(result.search_score)} on the rows that it learned from. "
-            "That flatters: it is not a held-out score."
+            "That is optimistic: it is not a held-out score."
         )
     if not held_out.signal:
         tested = held_out.scores[held_out.verdict_metric]
@@ -160,13 +160,14 @@ def stand_in_notes(result: Result) -> list[str]:
 
 def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> list[str]:
     metric, scores = METRICS[held_out.verdict_metric], held_out.scores[held_out.verdict_metric]
-    luck = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
+    chance = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
     return [
         _how_split(dataset, held_out),
         f"{'There is a signal' if held_out.signal else 'No signal was found'}. {metric.name.capitalize()}, which "
         f"{metric.meaning}, was {percent(scores.subset)}; chance gives {percent(scores.guess)}. "
-        f"Luck alone would do as well {luck} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
-        f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it flatters.",
+        f"Chance alone would do as well {chance} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
+        f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it is "
+        "optimistic.",
     ]
 
 

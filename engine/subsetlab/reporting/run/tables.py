@@ -39,7 +39,7 @@ def model_sheet(evidence: Evidence, metric: Metric) -> Sheet:
         (MODELS[each.model].name, share(each.subset[metric.id]), share(each.all_features[metric.id]))
         for each in evidence.models
     ]
-    return Sheet(f"{metric.name.capitalize()} by judge", ("Judge", "Chosen", "All columns"), rows)
+    return Sheet(f"{metric.name.capitalize()} by model", ("Model", "Chosen", "All columns"), rows)
 
 
 def class_sheet(held_out: HeldOut) -> Sheet:
@@ -67,4 +67,4 @@ def fold_sheet(held_out: HeldOut) -> Sheet:
 
 def size_sheet(evidence: Evidence) -> Sheet:
     rows = [(each.size, *map(share, each[1:])) for each in evidence.curve]
-    return Sheet("Score by size", ("Columns", "Held-out score", "Likely from", "Likely to"), rows)
+    return Sheet("Score by size", ("Columns", "Held-out score", "95% interval from", "95% interval to"), rows)

@@ -35,9 +35,10 @@ class LinguisticRules(RuleSet):
 
     is_linguistic = True
     how_to_read = (
-        "Each rule adds its strength to its class, or a part of it where a condition only partly holds. "
-        "The class with the most points wins. A rule covers the rows that meet all its conditions, and is right on "
-        "those of its class. These two figures come from the rows that it was learned on."
+        "Each class has some starting points. Each rule adds its strength to its class, or a part of it where a "
+        "condition only partly holds. The class with the most points wins. A rule covers the rows that meet all its "
+        "conditions, and is right on those of its class. These two figures come from the rows that it was "
+        "learned on."
     )
 
     rules: tuple[LinguisticRule, ...]
@@ -123,7 +124,7 @@ class LinguisticRules(RuleSet):
     def figures(self, rule: Rule, terse: bool = False) -> list[str]:
         figures = super().figures(rule, terse)
         if rule.right is not None and rule.right < 0.6:  # without its base rate, a rule for a rare class looks poor
-            figures[-1] += f" (by chance {whole_percent(self.shares[self.classes.index(rule.label)])})"
+            figures[-1] += f" (against {whole_percent(self.shares[self.classes.index(rule.label)])} of all rows)"
         return figures if rule.strength is None else [f"strength {rule.strength:g}", *figures]
 
     def terms(self, column: str) -> list[Term]:

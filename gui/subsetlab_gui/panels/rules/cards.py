@@ -6,7 +6,7 @@ from html import escape
 
 from subsetlab.phrases import counted
 from subsetlab.rules.model import OTHERWISE, Rule, RuleSet, rule_name
-from subsetlab.rules.wording import Phrase, listed_points, whole_percent
+from subsetlab.rules.wording import Phrase, starting_points_text, whole_percent
 from subsetlab_gui.widgets import theme
 
 _MOST_CONDITIONS, _MOST_BRIEF_CONDITIONS = 30, 6
@@ -83,8 +83,7 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
         facts, remarks = _reaction_facts(rule, reaction), list(reaction.remarks)
         corner = "<b>decides</b>" if reaction.decides else ""
     if rule is rules.otherwise:
-        listed = listed_points(rules.starting_points(), "{points:g} for {label}", most=4)
-        facts.append(f"starting points: {listed}" if listed else "every class starts with 0 points")
+        facts.append(starting_points_text(rules.starting_points(), most=4))
     remarks += [""] * len(clauses)
     lines = "".join(
         f'<tr><td width="{90 if index == OTHERWISE else 42}">{muted(word)}</td><td>{clause}</td>'
