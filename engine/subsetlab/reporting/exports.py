@@ -49,7 +49,7 @@ def protect_source(source: Path | None, path: Path) -> None:
 def protect_sources(subject: HasSources, path: Path) -> None:
     for source in subject.sources:
         protect_source(source, path)
-        if _is_same(source, path.parent):
+        if source.is_dir() and _is_same(source, path.parent):
             raise InputError(f"Results written to {path.parent} would be taken for data sets. Choose another folder.")
 
 

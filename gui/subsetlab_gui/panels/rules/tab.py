@@ -68,7 +68,7 @@ class RulesTab(Tab):
             self.caption.setText(waiting if run.dataset.target else "Rules need a column to predict.")
             return
         pending = not run.state.ended and run.answer.held_out is None
-        self.caption.setText("The rules' held-out score is on its way." if pending else rules_caption(run.answer))
+        self.caption.setText("The rules' held-out score is being measured." if pending else rules_caption(run.answer))
         self._how.setText(run.rules.how_to_read)
         self._show_size(run)
         self._show_page()
