@@ -28,21 +28,23 @@ class Kind(Enum):
 
 Choice = TypeVar("Choice", Role, Kind)
 
-
-def assign_roles(
-    *,
-    keep: Iterable[str] = (),
-    exclude: Iterable[str] = (),
-    include: Iterable[str] = (),
-    group: str | None = None,
-    order: str | None = None,
-) -> dict[str, Role]:
-    named = {Role.KEEP: keep, Role.IGNORE: exclude, Role.INPUT: include, Role.GROUP: group, Role.ORDER: order}
-    return _assign(named, "roles")
+#: The keyword of `read_table` that gives columns each role, and each type.
+ROLE_KEYWORDS = {
+    "keep": Role.KEEP,
+    "exclude": Role.IGNORE,
+    "include": Role.INPUT,
+    "group": Role.GROUP,
+    "order": Role.ORDER,
+}
+KIND_KEYWORDS = {"numbers": Kind.NUMBER, "categories": Kind.CATEGORY, "exact": Kind.EXACT}
 
 
-def assign_kinds(*, numbers: Iterable[str], categories: Iterable[str], exact: Iterable[str]) -> dict[str, Kind]:
-    return _assign({Kind.NUMBER: numbers, Kind.CATEGORY: categories, Kind.EXACT: exact}, "types")
+def assign_roles(**named: Iterable[str] | None) -> dict[str, Role]:
+    return _assign({ROLE_KEYWORDS[keyword]: names for keyword, names in named.items()}, "roles")
+
+
+def assign_kinds(**named: Iterable[str]) -> dict[str, Kind]:
+    return _assign({KIND_KEYWORDS[keyword]: names for keyword, names in named.items()}, "types")
 
 
 def _assign(named: Mapping[Choice, Iterable[str] | None], noun: str) -> dict[str, Choice]:

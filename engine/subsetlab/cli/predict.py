@@ -39,7 +39,7 @@ def execute(options: Namespace) -> int:
     if not (holds(note, str(file_checksum(out)).encode()) if note.exists() else holds(out, b",rule_text")):
         Consent(options).require([out])
     options.missing = [*options.missing, *rules.missing]
-    predicted = predict_table(rules, open_file(options, options.file, keep_cells=True))
+    predicted = predict_table(rules, open_file(options, keep_cells=True))
     write_file(out, predicted.csv)
     with suppress(InputError):  # the predictions matter more than the note of their checksum
         make_folder(note.parent)

@@ -8,7 +8,7 @@ from subsetlab.data.opening import open_table
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
 from subsetlab.io.origin import SEPARATORS, ReadOptions
-from subsetlab.roles import assign_kinds, assign_roles
+from subsetlab.roles import ROLE_KEYWORDS, assign_kinds, assign_roles
 
 
 def add_file_arguments(parser: ArgumentParser) -> None:
@@ -36,19 +36,19 @@ def add_file_arguments(parser: ArgumentParser) -> None:
     _add_lists(group, "COL", kinds)
 
 
-def open_file(options: Namespace, path: Path, keep_cells: bool = False) -> Table:
+def open_file(options: Namespace, keep_cells: bool = False) -> Table:
     """A table, read as the options of `add_file_arguments` say."""
     reading = ReadOptions(
         sheet=options.sheet,
         header_row=options.header_row,
-        separator={**SEPARATORS, "\\t": "\t"}.get(options.separator, options.separator),
+        separator="\t" if options.separator == "\\t" else options.separator,
         decimal=options.decimal,
         encoding=options.encoding,
         missing=tuple(options.missing),
         features_in_rows=options.features_in_rows,
     )
     kinds = assign_kinds(numbers=options.number, categories=options.category, exact=options.exact)
-    return open_table(path, reading, keep_cells=keep_cells).retyped(kinds)
+    return open_table(options.file, reading, keep_cells=keep_cells).retyped(kinds)
 
 
 def add_dataset_arguments(parser: ArgumentParser) -> None:
@@ -82,9 +82,9 @@ def add_dataset_arguments(parser: ArgumentParser) -> None:
 
 
 def read_recipe(options: Namespace) -> Recipe:
-    roles = assign_roles(**{name: getattr(options, name) for name in ("keep", "exclude", "include", "group", "order")})
+    roles = assign_roles(**{name: getattr(options, name) for name in ROLE_KEYWORDS})
     chosen = Options(options.bins, tuple(options.cuts), options.split_repeats, options.day_first)
-    return Recipe(open_file(options, options.file), options.target, roles, chosen)
+    return Recipe(open_file(options), options.target, roles, chosen)
 
 
 def _add_lists(parser: _ActionsContainer, metavar: str, meanings: dict[str, str]) -> None:

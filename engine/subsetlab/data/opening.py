@@ -15,15 +15,12 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.io.cells import parse_number, tidy
-from subsetlab.io.origin import SEPARATORS, ReadOptions
+from subsetlab.io.origin import ReadOptions
 from subsetlab.io.readers.formats import read_grid
 from subsetlab.io.readers.source import Progress, Request, Source
-from subsetlab.roles import Kind, Role, assign_kinds, assign_roles
+from subsetlab.roles import KIND_KEYWORDS, ROLE_KEYWORDS, SINGLE_ROLES, Kind, Role, assign_kinds, assign_roles
 
-_LIST_KEYWORDS = {
-    Role.KEEP: "keep", Role.IGNORE: "exclude", Role.INPUT: "include",
-    Kind.NUMBER: "numbers", Kind.CATEGORY: "categories", Kind.EXACT: "exact",
-}  # fmt: skip
+_KEYWORD_OF = {choice: keyword for keyword, choice in (ROLE_KEYWORDS | KIND_KEYWORDS).items()}
 
 
 @dataclass(frozen=True)
@@ -127,7 +124,7 @@ def read_table(
     features_in_rows : each row of the file is a column of the table.
     """
     markers = tuple(map(str, [missing] if isinstance(missing, str | int | float) else missing))
-    sheet, separator = None if sheet is None else str(sheet), SEPARATORS.get(separator or "", separator)
+    sheet = None if sheet is None else str(sheet)
     reading = ReadOptions(sheet, header_row, separator, decimal, encoding, markers, features_in_rows)
     table = open_table(path, reading).retyped(assign_kinds(numbers=numbers, categories=categories, exact=exact))
     roles = assign_roles(keep=keep, exclude=exclude, include=include, group=group, order=order)
@@ -142,9 +139,10 @@ def reading_keywords(dataset: Dataset) -> dict[str, Any]:
         for key, value in vars(given).items()
         if value != getattr(type(given)(), key)
     }
-    for name, choice in (*dataset.table.kinds.items(), *dataset.roles.items()):
-        if choice in _LIST_KEYWORDS:
-            keywords.setdefault(_LIST_KEYWORDS[choice], []).append(name)
+    choices: list[tuple[str, Role | Kind]] = [*dataset.table.kinds.items(), *dataset.roles.items()]
+    for name, choice in choices:
+        if choice in SINGLE_ROLES:
+            keywords[_KEYWORD_OF[choice]] = name
         else:
-            keywords[choice.value] = name
+            keywords.setdefault(_KEYWORD_OF[choice], []).append(name)
     return keywords

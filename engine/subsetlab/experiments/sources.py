@@ -9,13 +9,14 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.data.opening import open_table, read_table, reading_keywords
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import DatasetSpec
-from subsetlab.io.origin import SEPARATORS, SUFFIXES, ReadOptions
+from subsetlab.io.origin import SUFFIXES, ReadOptions
+from subsetlab.io.readers.source import unpacked_path
 from subsetlab.roles import Role
 from subsetlab.tasks import CancellationToken
 
 
 def short_name(path: Path) -> str:
-    return Path(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz") else path.stem
+    return unpacked_path(path).stem
 
 
 def tables_in(folder: Path) -> list[Path]:
@@ -42,8 +43,6 @@ def read_source(source: DatasetSpec) -> Dataset:
 
 def column_names(source: DatasetSpec) -> tuple[str, ...]:
     given = {key: value for key, value in source.reading.items() if hasattr(ReadOptions(), key)}
-    if given.get("separator") in SEPARATORS:
-        given["separator"] = SEPARATORS[given["separator"]]
     return open_table(source.path, ReadOptions(**given)).names
 
 

@@ -49,10 +49,9 @@ class Grid:
             numeric[whole] = ~(np.abs(values[whole]) >= LONGEST_WHOLE).any(axis=1)
 
         grid = cls(list(map(str, frame.columns.tolist())), values)
-        others = np.flatnonzero(~numeric)
-        for index, (_, column) in zip(
-            others.tolist(), frame.iloc[:, others].items() if len(others) else (), strict=True
-        ):
+        if numeric.all():  # even an empty selection of columns takes time
+            return grid
+        for index, (_, column) in zip(np.flatnonzero(~numeric).tolist(), frame.iloc[:, ~numeric].items(), strict=True):
             if kinds[index] == "m":
                 values[index] = column.dt.total_seconds()
                 continue

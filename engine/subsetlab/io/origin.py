@@ -21,6 +21,7 @@ class ReadOptions:
     sheet: str | None = None
     #: Counted from 1, with empty rows. 0 says that there is no header.
     header_row: int | None = None
+    #: One character. A name from `SEPARATORS` is replaced by its character.
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
@@ -29,6 +30,8 @@ class ReadOptions:
     features_in_rows: bool | None = None
 
     def __post_init__(self) -> None:
+        if self.separator in SEPARATORS:
+            object.__setattr__(self, "separator", SEPARATORS[self.separator])
         if self.header_row is not None and self.header_row < 0:
             raise InputError(f"The header row must be 0 (none) or more, not {self.header_row}.")
         if self.separator is not None and (

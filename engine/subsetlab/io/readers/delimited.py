@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Collection
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from subsetlab.io.grid import Grid
 from subsetlab.io.origin import Origin
@@ -49,12 +49,11 @@ def _read_upright(source: Source, layout: Layout) -> Grid:
 def read_transposed(source: Source, layout: Layout, skipped_cells: Collection[int] = (), named: bool = False) -> Grid:
     """Each line is a column, whose first cell is its name: for certain if `named`."""
     pieces: list[list[str]] = [[] for _ in layout.names]
-    rows = split_lines(source.open(layout.body_line, reporting=True), layout.separator)
-    block = [layout.names] if layout.header_row else []
-    while block := block + [_fitted(layout, *row) for row in islice(rows, _ROWS_A_BLOCK)]:
+    lines = split_lines(source, layout.separator, layout.body_line, reporting=True)
+    rows = chain([layout.names] if layout.header_row else [], (_padded(layout, *line) for line in lines))
+    while block := list(islice(rows, _ROWS_A_BLOCK)):
         for piece, column in zip(pieces, zip(*filter(any, block), strict=True), strict=False):
             piece.append(_joined(column))
-        block = []
     text = "".join("\t".join(piece) + "\n" for index, piece in enumerate(pieces) if index not in skipped_cells)
     options = replace(source.options, header_row=1 if named else None, separator="\t", decimal=layout.decimal)
     transposed = Source.of_text(text, replace(source.request, options=options))
@@ -67,8 +66,8 @@ def _joined(cells: tuple[str, ...]) -> str:
     return line.getvalue().removesuffix("\r\n") if cells != ("",) else ""
 
 
-def _fitted(layout: Layout, cells: list[str], line: int) -> list[str]:
+def _padded(layout: Layout, cells: list[str], line: int) -> list[str]:
     count = len(layout.names)
     if any(cells[count:]):
-        raise layout.too_many_cells(layout.body_line + line, len(cells))
+        raise layout.too_many_cells(line, len(cells))
     return cells[:count] + [""] * (count - len(cells))

@@ -8,7 +8,7 @@ from subsetlab.io.grid import Grid
 from subsetlab.io.origin import Origin, ReadOptions
 from subsetlab.io.readers.delimited import read_transposed
 from subsetlab.io.readers.layout import Layout, find_decimal, find_separator
-from subsetlab.io.readers.source import PACKINGS, Request, Source
+from subsetlab.io.readers.source import Request, Source, unpacked_path
 from subsetlab.phrases import counted
 
 
@@ -44,12 +44,9 @@ def read_gct(source: Source) -> Grid:
 
 def companion(path: Path, suffix: str) -> Path | None:
     """The file beside this one that has its name and the other suffix."""
-
-    def parts(file: Path) -> tuple[str, str]:
-        plain = file.with_suffix("") if file.suffix.lower() in PACKINGS else file
-        return plain.stem, plain.suffix.lower()
-
-    return next((other for other in sorted(path.parent.iterdir()) if parts(other) == (parts(path)[0], suffix)), None)
+    stem = unpacked_path(path).stem
+    alike = (other for other in sorted(path.parent.iterdir()) if unpacked_path(other).stem == stem)
+    return next((other for other in alike if unpacked_path(other).suffix.lower() == suffix), None)
 
 
 def _read_cls(path: Path, samples: int) -> list[str]:

@@ -59,17 +59,21 @@ class Layout:
         )
 
 
-def split_lines(lines: Iterator[str], separator: str) -> Iterator[tuple[list[str], int]]:
-    """Each row's cells, and the line on which it ends."""
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+def split_lines(
+    source: Source, separator: str, after_line: int, reporting: bool = False
+) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, and the line of the file on which it ends."""
+    text = source.open(after_line, reporting)
+    lines = (line.replace("\t", " ").strip() for line in text) if separator == " " else text
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return ((cells, reader.line_num) for cells in reader)
+    return ((cells, after_line + reader.line_num) for cells in reader)
 
 
 def records(source: Source, separator: str, after_line: int = 0) -> Iterator[Record]:
-    for row, (cells, line) in enumerate(split_lines(source.open(after_line), separator), after_line + 1):
-        yield Record(list(map(str.strip, cells)), row, after_line + line)
+    """The rows that are not empty."""
+    for row, (cells, line) in enumerate(split_lines(source, separator, after_line), after_line + 1):
+        if (record := Record(list(map(str.strip, cells)), row, line)).filled:
+            yield record
 
 
 def find_layout(source: Source) -> Layout:
@@ -137,7 +141,7 @@ def find_transposed_layout(source: Source, upright: Layout) -> Layout:
 
 def head_records(source: Source, separator: str, first_row: int = 0, after_line: int = 0) -> list[Record]:
     head: list[Record] = []
-    filled = (record for record in records(source, separator, after_line) if record.filled and record.row >= first_row)
+    filled = (record for record in records(source, separator, after_line) if record.row >= first_row)
     size = 0
     for record in islice(filled, _MOST_RECORDS):
         head.append(record)
@@ -171,9 +175,8 @@ def find_separator(source: Source) -> tuple[str, list[Record]]:
         return separator, heads[separator]
     if source.request.keep_cells:  # rows to predict on may hold just the one column that the rules use
         whole = head_records(source, _NO_SEPARATOR, first_row)
-        if all(len(head[0].cells) == 1 for head in heads.values()) and _is_numeric(
-            [record.cells[0] for record in whole[1:]]
-        ):
+        one_name = all(len(head[0].cells) == 1 for head in heads.values())
+        if one_name and _is_numeric([record.cells[0] for record in whole[1:]]):
             return _NO_SEPARATOR, whole
     if agreement(separator) >= 0.5:
         return separator, heads[separator]

@@ -22,7 +22,7 @@ _INSPECTED_COLUMNS = 100
 def read_orange(source: Source) -> Grid | None:
     """None if this is no such table. The row of flags may be empty."""
     for separator in "\t,;":
-        rows = list(islice((record for record in records(source, separator) if record.filled), _INSPECTED_ROWS))
+        rows = list(islice(records(source, separator), _INSPECTED_ROWS))
         index = next((index for index in range(1, len(rows)) if _are_types(rows[index].cells)), None)
         if index is None:
             continue

@@ -1,7 +1,5 @@
 """Naming the lines that have too many or too few cells. pandas does not count lines as an editor does."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from subsetlab.errors import InputError
@@ -11,14 +9,8 @@ from subsetlab.io.readers.source import Source
 from subsetlab.phrases import counted
 
 
-def _rows(source: Source, layout: Layout) -> Iterator[tuple[list[str], int]]:
-    """The slow way through the body, which knows its line numbers."""
-    for cells, line in split_lines(source.open(layout.body_line), layout.separator):
-        yield cells, layout.body_line + line
-
-
 def unclosed_quote(source: Source, layout: Layout) -> InputError:
-    ends = [layout.body_line, *(line for _, line in _rows(source, layout))]
+    ends = [layout.body_line, *(line for _, line in split_lines(source, layout.separator, layout.body_line))]
     return InputError(f"a quote opened in line {ends[-2:][0] + 1} is never closed. Is the file cut off?")
 
 
@@ -30,7 +22,7 @@ def refuse_swallowed_lines(source: Source, layout: Layout, rows: int) -> None:
     if content.count(b"\n") + (not content.endswith(b"\n")) <= layout.body_line + rows:
         return
     previous = layout.body_line
-    for cells, line in _rows(source, layout):
+    for cells, line in split_lines(source, layout.separator, layout.body_line):
         lines = separator.join(cells).split("\n") if line > previous + 1 else []
         if len(lines) + width > 4 and lines and all(each.count(separator) == width - 1 for each in lines):
             raise InputError(
@@ -43,7 +35,7 @@ def refuse_swallowed_lines(source: Source, layout: Layout, rows: int) -> None:
 def refuse_long_line(source: Source, layout: Layout) -> int:
     """If the extra cells of every line are empty, gives the most cells that a line has."""
     most = 0
-    for cells, line in _rows(source, layout):
+    for cells, line in split_lines(source, layout.separator, layout.body_line):
         if "".join(cells[len(layout.names) :]).strip():
             raise layout.too_many_cells(line, len(cells))
         most = max(most, len(cells))
@@ -55,9 +47,8 @@ def short_lines(source: Source, layout: Layout, grid: Grid) -> list[str]:
     named = max((index + 1 for index, name in enumerate(layout.names) if name), default=len(layout.names))
     if source.request.most_rows or not np.isnan(grid.values[named - 1]).any() or _lines_are_full(source, layout, named):
         return []
-    short = [
-        (line, len(cells)) for cells, line in _rows(source, layout) if len(cells) < named and sum(map(bool, cells)) > 1
-    ]
+    rows = split_lines(source, layout.separator, layout.body_line)
+    short = [(line, len(cells)) for cells, line in rows if len(cells) < named and sum(map(bool, cells)) > 1]
     if not short:
         return []
     line, count = short[0]

@@ -17,11 +17,11 @@ import chardet
 from subsetlab.errors import InputError
 from subsetlab.io.origin import ReadOptions
 
-#: Hears the share that has been read, many times a second. It cancels the reading by raising.
+#: Called with the share that has been read, many times a second. It cancels the reading by raising.
 Progress = Callable[[float], object]
 
 MOST_BYTES = 4_000_000_000
-PACKINGS: dict[str, Callable[[Path], io.BufferedIOBase]] = {
+_PACKINGS: dict[str, Callable[[Path], io.BufferedIOBase]] = {
     ".gz": gzip.GzipFile,
     ".bz2": bz2.BZ2File,
     ".xz": lzma.LZMAFile,
@@ -55,7 +55,7 @@ class Source:
 
     @classmethod
     def of_file(cls, path: Path, request: Request) -> "Source":
-        if path.suffix.lower() in PACKINGS:
+        if path.suffix.lower() in _PACKINGS:
             return cls(_unpack(path, request.progress), request, path)
         check_bytes(path.stat().st_size)
         return cls(path.read_bytes(), request, path)
@@ -75,7 +75,7 @@ class Source:
     def suffix(self) -> str:
         """The one that tells the format: `.csv` for `a.CSV.gz`."""
         suffixes = [suffix.lower() for suffix in self.path.suffixes] if self.path else []
-        return next((suffix for suffix in reversed(suffixes) if suffix not in PACKINGS), "")
+        return next((suffix for suffix in reversed(suffixes) if suffix not in _PACKINGS), "")
 
     @cached_property
     def encoding(self) -> str:
@@ -149,9 +149,14 @@ class _Watched(io.BytesIO):
         return super().read1(size)
 
 
+def unpacked_path(path: Path) -> Path:
+    """`a.csv` for `a.csv.gz`."""
+    return path.with_suffix("") if path.suffix.lower() in _PACKINGS else path
+
+
 def _unpack(path: Path, progress: Progress) -> bytes:
     content = io.BytesIO()
-    with PACKINGS[path.suffix.lower()](path) as packed:
+    with _PACKINGS[path.suffix.lower()](path) as packed:
         try:
             while piece := packed.read(_PIECE):
                 progress(0)

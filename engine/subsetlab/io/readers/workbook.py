@@ -40,10 +40,8 @@ def read_workbook(source: Source) -> Grid:
             shown = [sheet.name for sheet in listed if sheet.visible == SheetVisibleEnum.Visible]
             sheet, *others = _likely_sheets(book, shown or names, source)
         else:
-            sheet, others = (
-                book.get_sheet_by_name(_find_sheet(source.options.sheet, names), load_merged_cells=False),
-                [],
-            )
+            name = _find_sheet(source.options.sheet, names)
+            sheet, others = book.get_sheet_by_name(name, load_merged_cells=False), []
         text = _spell_out(sheet, source)
     options = replace(source.options, separator="\t")
     try:
