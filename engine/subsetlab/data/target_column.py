@@ -41,20 +41,17 @@ def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -
     values, findings = table.values[index, rows], []
     if (bins or cuts) and table.distinct[index] > 1:
         if index in table.categories:
-            raise FixableInputError(
-                f"The target '{name}' holds categories, and only numbers can be cut into bins.", _NO_BINS
-            )
+            text = f"The target '{name}' holds categories, and only numbers can be cut into bins."
+            raise FixableInputError(text, _NO_BINS)
         cuts = tuple(sorted(set(map(float, cuts)))) or quantile_cuts(values, bins)
         classes, labels = bin_names(cuts), bin_indices(values, cuts)
         if (sizes := np.bincount(labels, minlength=len(classes))).min() == 0:
-            raise FixableInputError(
-                f"No row has a '{name}' of {classes[sizes.argmin()]}. Choose other cuts.", *_BINNINGS
-            )
+            text = f"No row has a '{name}' of {classes[sizes.argmin()]}. Choose other cuts."
+            raise FixableInputError(text, *_BINNINGS)
         findings.append(Finding(f"'{name}' is cut into {len(classes)} classes.", (_NO_BINS,)))
     elif problem := why_not_classes(table, index):
-        raise FixableInputError(
-            f"The target '{name}' {problem}.", *(_BINNINGS if _is_measurement(table, index) else ())
-        )
+        fixes = _BINNINGS if _is_measurement(table, index) else ()
+        raise FixableInputError(f"The target '{name}' {problem}.", *fixes)
     else:
         distinct, labels = number_in_order(values)
         classes = tuple(table.spell(index, value) for value in distinct)
@@ -62,10 +59,9 @@ def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -
             text = f"Each of the {len(classes)} numbers in '{name}' is a class. If it is a quantity, cut it into bins."
             findings.append(Finding(text, _BINNINGS[:2]))
 
-    counts = dict(zip(classes, np.bincount(labels).tolist(), strict=True))
     if unlabelled := table.row_count - len(rows):
         findings.append(Finding(f"Left out {counted(unlabelled, 'row')} with a blank '{name}'."))
-    if tiny := [label for label, count in counts.items() if count < _TINY_CLASS]:
+    if tiny := [label for label, count in zip(classes, np.bincount(labels), strict=True) if count < _TINY_CLASS]:
         text = f"Fewer than {_TINY_CLASS} rows, too few for a reliable score, in class {quoted_list(tiny)}."
         findings.append(Finding(text))
     return TargetColumn(rows, labels, classes, cuts, findings)

@@ -43,7 +43,7 @@ def find_duplicates(table: Table, columns: Ints) -> dict[int, int]:
 
 
 def _repeats(table: Table, candidates: Ints, form: Callable[[Doubles], np.ndarray]) -> Iterator[tuple[int, int]]:
-    """Each suspect whose `form` an earlier one has, with that one."""
+    """Each candidate whose `form` an earlier one has, with that one."""
     firsts: dict[bytes, int] = {}
     for index in candidates.tolist():
         first = firsts.setdefault(form(table.values[index]).tobytes(), index)

@@ -25,27 +25,23 @@ class Grouping:
     #: The column that mainly decides them, if any.
     column: str | None
     findings: list[Finding]
-    #: A number for each distinct record, where rows repeat. No fold may learn from a copy of a row that tests it.
-    records: Ints | None = None
 
 
-def group_by_column(table: Table, index: int, inputs: Ints, rows: Ints, split_repeats: bool) -> Grouping:
+def group_by_column(table: Table, index: int, rows: Ints) -> Grouping:
     name, groups = table.names[index], _number(table.values[index, rows])
     if groups.max() == 0:
         raise InputError(f"The group column '{name}' has only one value, so no group can be held out.")
-    records, findings = find_repeats(table, inputs, rows, split_repeats)
-    return Grouping(groups, name, [_held_out_together(name), *findings], records)
+    return Grouping(groups, name, [_held_out_together(name)])
 
 
-def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_repeats: bool) -> Grouping:
-    """Groups rows by each ID that repeats, and by identical inputs unless `split_repeats`."""
+def find_groups(table: Table, ids: list[int], rows: Ints, records: Ints | None) -> Grouping:
+    """Groups rows by each ID that repeats, and by the `records` of `find_repeats`."""
     ids = sorted(ids, key=lambda index: (not names_a_subject(table.names[index]), table.distinct[index]))
     groupings: list[tuple[str | None, Ints]] = [
         (table.names[index], _number(table.values[index, rows]))
         for index in ids
         if table.distinct[index] < table.row_count - table.blanks[index]
     ]
-    records, about_repeats = find_repeats(table, inputs, rows, split_repeats)
     groups, column, findings = None, None, []
     for name, grouping in groupings if records is None else [*groupings, (None, records)]:
         if grouping.max() == len(rows) - 1:
@@ -57,7 +53,7 @@ def find_groups(table: Table, ids: list[int], inputs: Ints, rows: Ints, split_re
         elif name:
             text = f"Rows with the same '{name}' cannot be held out together: over half the table would be one group."
             findings.append(Finding(text))
-    return Grouping(groups, column, findings + about_repeats, records)
+    return Grouping(groups, column, findings)
 
 
 def find_repeats(table: Table, inputs: Ints, rows: Ints, split_repeats: bool) -> tuple[Ints | None, list[Finding]]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.checks import copies
-from subsetlab.data.checks.groups import find_groups, group_by_column
+from subsetlab.data.checks.groups import find_groups, find_repeats, group_by_column
 from subsetlab.data.checks.unusable import ID, MOST_CATEGORIES, find_unusable
 from subsetlab.data.order import read_times
 from subsetlab.data.table import Table
@@ -60,6 +60,7 @@ class Resolution:
     #: See `Grouping`.
     group: str | None
     groups: Ints | None
+    #: A number for each distinct record, where rows repeat. No fold may learn from a copy of a row that tests it.
     records: Ints | None
     #: The notices, each with the changes that undo it.
     findings: list[Finding]
@@ -103,15 +104,16 @@ def resolve(
 
     order = _only(roles, Role.ORDER)
     times = None if order is None else read_times(table, table.find(order), rows, options.day_first)
+    records, about_repeats = find_repeats(table, columns, rows, options.split_repeats)
     if group := _only(roles, Role.GROUP):
-        grouping = group_by_column(table, table.find(group), columns, rows, options.split_repeats)
+        grouping = group_by_column(table, table.find(group), rows)
     else:  # an ID still ties its rows together when it is excluded, but not once the user has made it an input
         ids = [index for index, reason in unusable.items() if reason == ID and index not in columns]
-        grouping = find_groups(table, ids, columns, rows, options.split_repeats)
+        grouping = find_groups(table, ids, rows, records)
     return Resolution(
         target, rows, read.labels, read.classes, read.cuts, columns, set_aside,
         {names[index]: names[first] for index, first in repeated.items()}, near_copies, order, times,
-        grouping.column, grouping.groups, grouping.records, [*findings, *grouping.findings],
+        grouping.column, grouping.groups, records, [*findings, *grouping.findings, *about_repeats],
     )  # fmt: skip
 
 
