@@ -83,7 +83,7 @@ class TaskRunner:
         return (self if len(blocks) > 1 else self.serial()).map(task, blocks)
 
     def serial(self) -> "TaskRunner":
-        """The crew for work inside a task, which would deadlock if it waited on the pool that runs it."""
+        """The runner for work inside a task, which would deadlock if it waited on the pool that runs it."""
         return TaskRunner(self.token)
 
 

@@ -53,11 +53,11 @@ def execute(options: Namespace) -> int:
         export_all(report, out)
     if comparison.results.failures and not comparison.results.outcomes:
         raise InputError(f"Every run failed. {next(iter(comparison.results.failures.values()))}")
-    resumed = [f"{counted(comparison.recalled, 'run')} came from {options.out}."] if comparison.recalled else []
+    resumed = [f"{counted(comparison.reused, 'run')} came from {options.out}."] if comparison.reused else []
     print_notices([*comparison.results.notices, *resumed])
     if options.json:
         print_notices(report.notes[1:])
-        print_json(report.record() | {"resumed": comparison.recalled})
+        print_json(report.record() | {"resumed": comparison.reused})
     else:
         print(report.text(brief=True), end="")
     return INTERRUPTED if comparison.token.stopped else 0

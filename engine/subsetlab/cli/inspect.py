@@ -31,9 +31,8 @@ def execute(options: Namespace) -> int:
         reading = {"format": origin.format, "sheets": origin.sheets, **asdict(origin.options)}
         print_json(dataset_record(dataset) | {"notices": notices, "reading": reading})
         return 0
-    print(
-        f"{dataset.table.name}: {counted(len(dataset.sample.rows), 'row')}, {counted(dataset.missing_cells, 'blank')}"
-    )
+    rows, blanks = counted(len(dataset.sample.rows), "row"), counted(dataset.missing_cells, "blank")
+    print(f"{dataset.table.name}: {rows}, {blanks}")
     if dataset.target:
         print(f"Target '{dataset.target}': " + ", ".join(f"{label} {n:,}" for label, n in dataset.class_counts.items()))
     print(f"{counted(len(dataset.features), 'input')}: {quoted_list(dataset.features, 30)}")

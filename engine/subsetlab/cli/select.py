@@ -71,6 +71,5 @@ def _plan(options: Namespace) -> Plan:
     flags = {key: getattr(options, key) for key in ("seed", "folds", "max_features")}
     overrides |= {key: value for key, value in flags.items() if value is not None}
     unsupervised = next(method.id for method in METHODS.values() if NoTarget.kind in method.targets)
-    return make_plan(
-        options.method or (unsupervised if options.target == NO_TARGET else DEFAULT_METHOD), options.preset, overrides
-    )
+    default = unsupervised if options.target == NO_TARGET else DEFAULT_METHOD
+    return make_plan(options.method or default, options.preset, overrides)

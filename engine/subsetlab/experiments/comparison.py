@@ -36,7 +36,7 @@ class Comparison:
         #: None until the data sets have been read.
         self.results: Results | None = None
         #: How many cells came from the store.
-        self.recalled = 0
+        self.reused = 0
         self.running: tuple[Cell, ...] = ()
         self._experiment, self._folder, self._store = experiment, folder, Store(folder)
         self._scheduler, self._threads, self._fresh = scheduler, threads, fresh
@@ -122,8 +122,8 @@ class Comparison:
         if self._indexed:
             save_index(results, self._folder)
         if not self._fresh:
-            results.recall(self._store)
-        self.results, self.recalled = results, len(results.outcomes)
+            results.load_outcomes(self._store)
+        self.results, self.reused = results, len(results.outcomes)
         return results, datasets
 
     def _job(self, cell: Cell) -> Job:

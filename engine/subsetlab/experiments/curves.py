@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.evaluation.rank_tests import DIGITS
 from subsetlab.experiments.cell import SearchResult
-from subsetlab.experiments.measures import Measure, Summary
+from subsetlab.experiments.measures import Summary
 from subsetlab.experiments.results import Results
 
 _POINTS = 200
@@ -56,9 +57,7 @@ def at_first_peak(results: Results, final: Summary) -> Summary:
         scores = np.array([[_scores_at(search, changes) for search in each] for each in searches])
         peak = scores.mean(axis=1).round(DIGITS).max(axis=0).argmax()
         values[dataset, final.variants] = scores[:, :, peak]
-    measure = Measure(
-        "accuracy_at_peak", "Training accuracy at the first peak (optimistic)", final.measure.read, True, "%"
-    )
+    measure = replace(final.measure, key="accuracy_at_peak", title="Training accuracy at the first peak (optimistic)")
     return Summary.of_values(results, measure, values)
 
 

@@ -80,7 +80,7 @@ class Results:
     def snapshot(self) -> "Results":
         return replace(self, outcomes=self.outcomes.copy(), failures=self.failures.copy())
 
-    def recall(self, store: Store) -> None:
+    def load_outcomes(self, store: Store) -> None:
         self.outcomes = {cell: outcome for cell, key in self.keys.items() if (outcome := store.get(key))}
 
     def copy_cells(self, folder: Path) -> None:
@@ -155,6 +155,6 @@ def load_results(path: Path) -> Results:
     except (ValueError, AttributeError) as error:
         raise InputError(damaged) from error
     failures = {Cell(*indices): reason for *indices, reason in index["failures"]}
-    results.recall(Store(path.parent))
+    results.load_outcomes(Store(path.parent))
     results.failures = {cell: reason for cell, reason in failures.items() if cell not in results.outcomes}
     return results

@@ -126,7 +126,7 @@ class ExperimentController(JobControl[Comparison]):
 
     def _follow(self, job: Comparison) -> None:
         if job is not self.active:
-            parts = [f"{job.recalled:,} were stored already"] if job.recalled else []
+            parts = [f"{job.reused:,} were stored already"] if job.reused else []
             took = "stopped" if job.token.stopped else duration(job.token.clock() - self._start_time)
             self._ending = " · ".join([*parts, took]) if job.results else ""
         started = perf_counter()

@@ -164,7 +164,7 @@ def test_a_folder_gives_its_tables_and_a_copy_counts_once(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("change", "recalled"),
+    ("change", "reused"),
     [
         ({}, 8),
         ({"repeats": 3, "methods": ["fisher", "random", "memory-search"], "alpha": 0.1}, 8),
@@ -178,9 +178,9 @@ def test_a_folder_gives_its_tables_and_a_copy_counts_once(tmp_path):
     ],
     ids=str,
 )
-def test_only_unchanged_cells_are_reused(tmp_path, change, recalled):
+def test_only_unchanged_cells_are_reused(tmp_path, change, reused):
     compared(tmp_path)
-    assert compared(tmp_path, **change).recalled == recalled
+    assert compared(tmp_path, **change).reused == reused
 
 
 def test_changed_data_and_another_version_run_again(tmp_path, monkeypatch):
@@ -188,9 +188,9 @@ def test_changed_data_and_another_version_run_again(tmp_path, monkeypatch):
     planted(120, seed=9).to_csv(tmp_path / "b.csv", index=False)
     with pytest.raises(InputError, match=r"b\.csv has changed"):
         first.run_of(Cell(1, 0, 0))
-    assert compared(tmp_path).recalled == 4
+    assert compared(tmp_path).reused == 4
     monkeypatch.setattr(store, "_code_checksum", lambda: "a later release")
-    assert compared(tmp_path).recalled == 0
+    assert compared(tmp_path).reused == 0
 
 
 def test_damaged_cells_run_again(tmp_path):
@@ -200,7 +200,7 @@ def test_damaged_cells_run_again(tmp_path):
     empty.write_bytes(b"")
     shutil.copy(rest[0], other)
     again = compared(tmp_path)
-    assert (again.recalled, untimed(again.results)) == (5, whole)
+    assert (again.reused, untimed(again.results)) == (5, whole)
 
 
 def test_a_full_disk_stops_the_experiment_and_loses_nothing(tmp_path, monkeypatch):
@@ -216,7 +216,7 @@ def test_a_full_disk_stops_the_experiment_and_loses_nothing(tmp_path, monkeypatc
         with pytest.raises(InputError, match=r"No space left.*are kept"):
             compared(tmp_path, 2)
     assert len(list((tmp_path / "out" / "cells").iterdir())) == 3
-    assert compared(tmp_path).recalled == 3
+    assert compared(tmp_path).reused == 3
 
 
 def test_a_killed_experiment_resumes_to_the_same_result(tmp_path):
@@ -228,7 +228,7 @@ def test_a_killed_experiment_resumes_to_the_same_result(tmp_path):
             time.sleep(0.005)
         process.kill()
     resumed = compared(tmp_path, **keys)
-    assert 3 <= resumed.recalled < 48
+    assert 3 <= resumed.reused < 48
     assert untimed(resumed.results) == untimed(compared(tmp_path, out="whole", **keys).results)
 
 

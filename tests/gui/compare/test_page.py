@@ -138,7 +138,7 @@ def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_p
     again = page.controller.active
     app.wait(lambda: again.results is not None)
     app.window.close()
-    assert (again.recalled, again.token.stopped) == (finished, True)
+    assert (again.reused, again.token.stopped) == (finished, True)
 
 
 def test_the_open_table_joins_with_its_roles_and_shared_settings_reach_every_method(app, page, csv_file):

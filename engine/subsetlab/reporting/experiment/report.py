@@ -13,11 +13,12 @@ from subsetlab.experiments.results import Results
 from subsetlab.phrases import paragraph
 from subsetlab.reporting.csv_files import as_text, csv_bytes
 from subsetlab.reporting.experiment.conclusion import cautions, conclusion
-from subsetlab.reporting.experiment.tables import all_sheets, measure_sheet, spread_sheets, tests_sheet
+from subsetlab.reporting.experiment.tables import all_sheets, spread_sheets
 from subsetlab.reporting.sheets import Section, Sheet, is_marked, shown
 
 #: These measures come first in results.csv, as the manual says.
 _MAIN_MEASURES = ("accuracy", "size", "seconds")
+_BRIEF_SHEETS = ("accuracy", "size", "tests")
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,10 +90,7 @@ class ExperimentReport:
 
     def text(self, brief: bool = False) -> str:
         """The brief form has the headline accuracy, the size and the tests."""
-        sheets, headline = list(self.sheets.values()), self.analyses[0]
-        if brief:
-            sheets = [measure_sheet(each) for each in self.analyses if each.summary.measure.key in _MAIN_MEASURES[:2]]
-            sheets += [tests_sheet(headline)] if headline.testable else []
+        sheets = [sheet for name, sheet in self.sheets.items() if not brief or name in _BRIEF_SHEETS]
         key = "* marks the best of a row, or a significant p-value. ± is the standard deviation over the repeats."
         return "\n\n".join([*map(_aligned, sheets), key, *map(paragraph, self.notes)]) + "\n"
 

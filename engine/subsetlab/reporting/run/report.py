@@ -48,9 +48,6 @@ def run_text(run: Run) -> str:
         times, folds, width = result.held_out.times_chosen, len(result.held_out.subsets), max(map(len, result.selected))
         lines = [f"  {name:{width}}  chosen in {times[name]} of {folds} folds" for name in result.selected]
     cautions = [*unsure_columns(result), *stand_in_notes(result)[:5]]
-    parts = [
-        headline(run.dataset, result),
-        "\n".join(lines),
-        *map(paragraph, [*cautions, explanation(run.dataset, result)]),
-    ]
+    paragraphs = map(paragraph, [*cautions, explanation(run.dataset, result)])
+    parts = [headline(run.dataset, result), "\n".join(lines), *paragraphs]
     return "\n\n".join([*parts, rules_text(run)]) if result.rules else "\n\n".join(parts) + "\n"

@@ -32,12 +32,8 @@ def changed_settings(run: Run) -> dict[str, Any]:
 def as_command(run: Run, file_names_only: bool = False) -> str:
     """For this computer's shell. A value is joined to its flag, so that one that starts with a dash is not a flag."""
     plan, target, declared = run.plan, run.dataset.target, parameters_of(run.plan.method.id)
-    words = [
-        "subsetlab",
-        "select",
-        _path(run.dataset.table, file_names_only),
-        f"--target={target}" if target else "--no-target",
-    ]
+    words = ["subsetlab", "select", _path(run.dataset.table, file_names_only)]
+    words.append(f"--target={target}" if target else "--no-target")
     for key, value in reading_keywords(run.dataset).items():
         flag = _FLAGS.get(key, key).replace("_", "-")
         if isinstance(value, bool):
@@ -58,9 +54,8 @@ def as_python(run: Run) -> str:
         arguments = [first, *(f"{key}={value!r}" for key, value in keywords.items() if value is not None)]
         return "\n    ".join([f"{function}(", *(f"{each}," for each in arguments)]) + "\n)"
 
-    reading = call(
-        "read_table", repr(_path(run.dataset.table)), {"target": run.dataset.target, **reading_keywords(run.dataset)}
-    )
+    what = {"target": run.dataset.target, **reading_keywords(run.dataset)}
+    reading = call("read_table", repr(_path(run.dataset.table)), what)
     how = {"method": run.plan.method.id, "preset": run.plan.preset, "params": changed_settings(run)}
     selecting = call("select", "data", how | {"test": run.test and _path(run.test)})
     return (

@@ -36,9 +36,8 @@ def _answer(run: Run) -> Section:
     dataset, result = run.dataset, run.answer
     chosen = f"The {'column is' if len(result.selected) == 1 else 'columns are'} {quoted_list(result.ranked, 12)}."
     tables = [_score_sheet(result.scores, result.metric)] if result.scores else []
-    return Section(
-        "Answer", [f"{chosen} {summary.explanation(dataset, result)}", *summary.unsure_columns(result)], tables
-    )
+    paragraphs = [f"{chosen} {summary.explanation(dataset, result)}", *summary.unsure_columns(result)]
+    return Section("Answer", paragraphs, tables)
 
 
 def _score_sheet(scores: Scores, metric: Metric) -> Sheet:
@@ -62,16 +61,10 @@ def _columns(run: Run) -> Section:
 def _rules(run: Run) -> Section | None:
     if (rules := run.answer.rules) is None:
         return None
-    rows = [
-        (
-            rule_name(index),
-            rules.text(rule, most=_MOST_CONDITIONS),
-            rule.strength,
-            share(rule.covers),
-            share(rule.right),
-        )
-        for index, rule in rules.indexed.items()
-    ]
+    rows = []
+    for index, rule in rules.indexed.items():
+        words = rules.text(rule, most=_MOST_CONDITIONS)
+        rows.append((rule_name(index), words, rule.strength, share(rule.covers), share(rule.right)))
     listed = Sheet("Rules", ("", "In words", "Strength", "Covers", "Right"), rows)
     return Section("Rules", [rules_caption(run.answer), rules.how_to_read], [listed], ["membership"])
 

@@ -58,11 +58,8 @@ def fold_sheet(held_out: HeldOut) -> Sheet:
         (number, count, share(score), share(on_all), len(selected), ", ".join(selected[:100]))
         for number, (count, selected, score, on_all) in enumerate(held_out.folds, 1)
     ]
-    return Sheet(
-        f"{held_out.metrics[0].name.capitalize()} by fold",
-        ("Fold", "Rows", "Chosen", "All columns", "Size", "What this fold's search chose"),
-        rows,
-    )
+    headings = ("Fold", "Rows", "Chosen", "All columns", "Size", "What this fold's search chose")
+    return Sheet(f"{held_out.metrics[0].name.capitalize()} by fold", headings, rows)
 
 
 def size_sheet(evidence: Evidence) -> Sheet:

@@ -104,10 +104,8 @@ def from_record(record: Record) -> Project:
         stored, given = record["datasets"][index]["resolution"], recipe(record["datasets"][index]["recipe"])
         own = [ending for ending, run in zip(endings, record["runs"], strict=True) if run["dataset"] == index]
         results = [check_result(each, given.table) for ending in own for each in (ending.result, ending.found) if each]
-        resolution = (
-            check_resolution(_structure(stored, Resolution), given.table) if stored else _resolved(given, results)
-        )
-        return Dataset(given.table, given.target, given.roles, given.options, resolution=resolution)
+        found = check_resolution(_structure(stored, Resolution), given.table) if stored else _resolved(given, results)
+        return Dataset(given.table, given.target, given.roles, given.options, resolution=found)
 
     runs = []
     for stored, ending in zip(record["runs"], endings, strict=True):
