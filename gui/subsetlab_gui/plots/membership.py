@@ -10,7 +10,7 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted
 from subsetlab.rules.model import RuleSet, Term
-from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch
+from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
 
 _MOST_CATEGORIES = 6
@@ -117,12 +117,9 @@ class TermPlot(Plot):
         """Draws the [bin, class] counts, with the rarest class at the foot, where it shows best."""
         counts = np.bincount(bins * classes + labels, minlength=len(centres) * classes).reshape(-1, classes)
         heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(centres))
-        no_pen = pg.mkPen(None)
         for label in np.argsort(counts.sum(axis=0), kind="stable").tolist():
-            fill = pg.mkColor(self.colours.of_class(label))
-            fill.setAlpha(alpha)
-            bars = pg.BarGraphItem(x=centres, y0=foot, height=heights[:, label], width=width, brush=fill, pen=no_pen)
-            self.addItem(bars)
+            fill = translucent(self.colours.of_class(label), alpha)
+            self.add_bars(fill, x=centres, y0=foot, height=heights[:, label], width=width)
             foot = foot + heights[:, label]
         return counts
 

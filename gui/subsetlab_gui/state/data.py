@@ -51,6 +51,7 @@ class DataState(QObject):
         self._role_requests = 0
         self._new_kinds: dict[str, Kind] = {}
         self._applying_roles = False
+        self._reading_test: Callable[[], Table] | None = None
 
     @property
     def table(self) -> Table | None:
@@ -70,7 +71,7 @@ class DataState(QObject):
 
     @property
     def ready(self) -> bool:
-        return self.dataset is not None and self.opening is None and not self._applying_roles
+        return self.dataset is not None and not (self.opening or self._applying_roles or self._reading_test)
 
     def open(self, source: Path | Pasted, target: str | None = None, options: ReadOptions | None = None) -> None:
         """If the file cannot be read, the open table stays open."""
@@ -99,23 +100,34 @@ class DataState(QObject):
         if self.recipe is not None:
             self._new_kinds |= change.kinds  # left to the worker, since it copies the table
             self.recipe = self.recipe.changed(replace(change, kinds={}))
-            self.test = self.test if self.order_column is None else None
+            if self.order_column is not None:
+                self.test = self._reading_test = None
             self._reassemble(self.recipe)
 
     def open_test(self, path: str) -> None:
+        """Any later choice of table or test rows takes its place, even if the file is still being read."""
+
+        def finish(outcome: Table | BaseException) -> None:
+            if self._reading_test is read:
+                self._reading_test = None
+                self.set_test(outcome) if isinstance(outcome, Table) else self._workers.failed.emit(outcome)
+                self.changed.emit()
+
         if self.table is not None:
-            self._workers.start(partial(open_test_file, path, self.table), self.set_test)
+            self._reading_test = read = partial(open_test_file, path, self.table)
+            self._workers.start(read, finish, finish, f"Opening {Path(path).name}…")
+            self.changed.emit()
 
     def set_test(self, test: Table | None) -> None:
         """None holds out folds. Either way, the rows are no longer split by an order column."""
         if self.order_column is not None:
             self.set_role([self.order_column], None)
-        self.test = test
+        self.test, self._reading_test = test, None
         self.changed.emit()
 
     def restore(self, assembly: Assembly | None, test: Table | None) -> None:
         self.cancel_opening()
-        self.last_opened, self.test = None, test
+        self.last_opened, self.test, self._reading_test = None, test, None
         self._role_requests += 1
         if assembly is not None:
             self._adopt(self._role_requests, assembly)
@@ -132,7 +144,7 @@ class DataState(QObject):
                 self.refused.emit()
                 return
             self._role_requests += 1
-            self.last_opened, self.test = opening, None
+            self.last_opened, self.test, self._reading_test = opening, None, None
             self._adopt(self._role_requests, outcome)
             self._set_opening(None)
             self.opened.emit()

@@ -1,7 +1,10 @@
 """The method, preset and settings that the next run will use."""
 
+from contextlib import suppress
+
 from PySide6.QtCore import QObject, Signal
 
+from subsetlab.errors import InputError
 from subsetlab.methods import METHODS
 from subsetlab.methods.base import Method
 from subsetlab.parameters import Settings
@@ -15,8 +18,8 @@ class PlanState(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._has_target = True
-        #: The method to go back to once there is a target again.
-        self._displaced: str | None = None
+        #: The plan to go back to once there is a target again.
+        self._displaced: Plan | None = None
         self.restore(make_plan())
 
     def build(self) -> Plan:
@@ -31,6 +34,9 @@ class PlanState(QObject):
     def edit(self, settings: Settings) -> None:
         """They are checked only by `build`, since the user may still be typing."""
         self.settings = settings
+        with suppress(InputError):
+            #: What a save stores: a setting that is being typed must neither prevent it nor cost the others.
+            self.last_valid = self.build()
         self.changed.emit()
 
     def choose_method(self, method_id: str) -> None:
@@ -46,9 +52,9 @@ class PlanState(QObject):
     def follow_target(self, has_target: bool) -> None:
         self._has_target = has_target
         if not self.allows(self.method):
-            self._displaced = self.method.id
+            self._displaced = self.last_valid
             self.choose_method(next(filter(self.allows, METHODS.values())).id)
         elif has_target and self._displaced is not None:
-            self.choose_method(self._displaced)
+            self.restore(self._displaced)
             self._displaced = None
         self.changed.emit()

@@ -30,7 +30,7 @@ class RunState(JobControl[Run]):
         self._warm_up = warm_up
         #: Oldest first.
         self.all: list[Run] = []
-        self._picking = CancellationToken()
+        self._picking: dict[Run, CancellationToken] = {}
 
     def restore(self, runs: Iterable[Run]) -> None:
         self.all = list(runs)
@@ -45,14 +45,16 @@ class RunState(JobControl[Run]):
             self.removed.emit(run)
 
     def pick(self, run: Run, names: Iterable[str]) -> None:
-        """Make these columns the subset of a run that has ended. A newer pick cancels this one."""
+        """Make these columns the subset of a run that has ended. A newer pick for it cancels this one."""
         if not run.state.ended:
             return
-        self._picking.stop()
-        self._picking = token = CancellationToken()
+        if run in self._picking:
+            self._picking[run].stop()
+        self._picking[run] = token = CancellationToken()
 
         def finish(outcome: Result | BaseException) -> None:
             if not token.stopped:
+                del self._picking[run]
                 run.adopt(outcome) if isinstance(outcome, Result) else self._workers.failed.emit(outcome)
                 self.edited.emit(run)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
 from subsetlab.errors import InputError
-from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab.storage.project.record import Project
 from subsetlab_gui.state.data import Assembly, DataState
@@ -42,6 +42,11 @@ class Session(QObject):
             with self.reporting():
                 self.runs.start(Run(dataset, self.plan.build(), test=self.data.test if self.data.target else None))
 
+    def run_again(self, run: Run) -> None:
+        """A stored run's retired settings play no part in the new run, so they are not recorded for it."""
+        with self.reporting():
+            self.runs.start(Run(run.dataset, replace(run.plan, retired={}), test=run.test))
+
     @contextmanager
     def reporting(self) -> Iterator[None]:
         """Shows an `InputError` to the user instead of raising it."""
@@ -51,12 +56,8 @@ class Session(QObject):
             self.failed.emit(error)
 
     def as_project(self) -> Project:
-        try:
-            plan = self.plan.build()
-        except InputError:  # a setting that is still being typed must not prevent saving
-            plan = make_plan(self.plan.method.id)
         runs = (run for run in self.runs.all if run.state.ended and run.result is not None)
-        return Project(self.data.recipe, plan, self.data.test, tuple(runs))
+        return Project(self.data.recipe, self.plan.last_valid, self.data.test, tuple(runs))
 
     def restore(self, project: Project, assembly: Assembly | None) -> None:
         """`assembly` is the project's recipe, built on a worker."""

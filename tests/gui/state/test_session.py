@@ -4,6 +4,7 @@ import os
 import pkgutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
@@ -143,3 +144,48 @@ def test_one_run_at_a_time_is_paused_and_stopped(session, settle):
     session.runs.stop()
     settle()
     assert (run.state, session.can_run) == (State.STOPPED, True)
+
+
+def test_a_setting_that_is_not_valid_costs_a_save_no_other_setting(session):
+    session.plan.edit({**session.plan.settings, "seed": 7})
+    session.plan.edit({**session.plan.settings, "folds": 1})
+    assert session.as_project().plan.settings.items() >= {"seed": 7, "folds": 5}.items()
+
+
+def test_settings_come_back_with_the_target(session, settle):
+    session.plan.edit({**session.plan.settings, "seed": 9})
+    for target in (NO_TARGET, "class"):
+        session.data.set_target(target)
+        settle()
+    assert (session.plan.method.id, session.plan.settings["seed"]) == ("auto", 9)
+
+
+@pytest.mark.parametrize("later", ["folds", "order", "table"])
+def test_a_test_file_that_is_being_read_yields_to_a_later_choice(session, settle, csv_file, later):
+    session.data.open_test(str(csv_file))
+    assert not session.can_run
+    if later == "folds":
+        session.data.set_test(None)
+    elif later == "order":
+        session.data.set_role(["noise_0"], Role.ORDER)
+    else:
+        session.data.open(csv_file)
+    settle()
+    assert (session.data.test, session.can_run) == (None, True)
+    assert session.data.order_column == ("noise_0" if later == "order" else None)
+
+
+def test_picks_for_two_runs_do_not_cancel_each_other(session, settle):
+    runs = [finished_run(session, settle) for _ in range(2)]
+    for run in runs:
+        session.runs.pick(run, ["height"])
+    settle()
+    assert [run.answer.selected for run in runs] == [("height",)] * 2
+
+
+def test_a_repeat_does_not_record_retired_settings(session, settle):
+    run = finished_run(session, settle)
+    run.plan = replace(run.plan, retired={"gone": 3})
+    session.run_again(run)
+    settle()
+    assert (session.runs.all[-1].plan.retired, session.runs.all[-1].answer.selected) == ({}, run.answer.selected)

@@ -85,7 +85,7 @@ def _select(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, impor
     kept = best_subset(path, penalty)
     curve = {len(subset.columns): nca.as_probability(subset.score) for subset in reversed(path)}
     sweep = Sweep("Choice of size", "columns", tuple(map(float, curve)), tuple(curve.values()), chosen=len(kept))
-    problem.report.show(replace(sweep, measure="probability of the true class"))
+    problem.report.show(replace(sweep, measure="true-class probability"))
     for index in residual_score_test(data, kept, class_weights(data), objective.width, penalty, problem.runner.token):
         if len(kept) == objective.limit:
             break

@@ -37,7 +37,8 @@ class RunItem(QListWidgetItem):
 
     def refresh(self, open_table: Table | None) -> None:
         table = self.run.dataset.table
-        parts = [f"{self.number}. {self.run.plan.method.name}", *([] if table is open_table else [table.name])]
+        is_open = open_table is not None and (table.name, table.source) == (open_table.name, open_table.source)
+        parts = [f"{self.number}. {self.run.plan.method.name}", *([] if is_open else [table.name])]
         self.setText(" · ".join([*parts, *run_label(self.run)]))
 
 
@@ -137,19 +138,19 @@ class ResultsPanel(Frame):
 
     def _run_again(self) -> None:
         if (run := self.current) is not None:
-            self._session.runs.start(Run(run.dataset, run.plan, test=run.test))
+            self._session.run_again(run)
 
     def _add_runs(self, runs: list[Run]) -> None:
         for run in runs:
             self._runs_started += 1
             self.runs.insertItem(0, RunItem(self._runs_started, run))
-        self._label_runs(len(runs))
+        self._label_runs(runs)
         self.runs.setCurrentRow(0)
         self._leave_compare()
 
     def _follow_table(self) -> None:
         """A run that is still going stays selected, since it is why Run is unavailable."""
-        self._label_runs()
+        self._label_runs(self._session.runs.all)
         self.runs.setCurrentRow(-1 if self._session.runs.active is None else 0)
         self._leave_compare()
 
@@ -171,12 +172,13 @@ class ResultsPanel(Frame):
     def _items(self) -> list[RunItem]:
         return [cast(RunItem, self.runs.item(index)) for index in range(self.runs.count())]
 
-    def _label_runs(self, newest: int | None = None) -> None:
-        for item in self._items()[:newest]:
-            item.refresh(self._session.data.table)
+    def _label_runs(self, runs: list[Run]) -> None:
+        for item in self._items():
+            if item.run in runs:
+                item.refresh(self._session.data.table)
 
     def _follow(self, run: Run) -> None:
-        self._label_runs(max(self.runs.currentRow() + 1, 1))
+        self._label_runs([run])
         self.again_action.setEnabled(self.current is not None and self._session.runs.active is None)
         if run is self.current:
             self._show_current()

@@ -27,16 +27,11 @@ def apply_to_file(owner: QWidget, session: Session, run: Run) -> None:
         return
     source = Path(chosen)
 
-    def failed(error: BaseException) -> None:
-        session.activity.emit("")
-        session.failed.emit(error)
-
     def ask_where(predicted: Predicted) -> None:
-        session.activity.emit("")
         saver = Saver(owner, session)
         saver.folder = source.parent
         if path := saver.ask_file("Save the predictions", f"{source.name.partition('.')[0]}-predictions.csv", ["csv"]):
-            session.workers.start(lambda: save(predicted, path), lambda _: report(predicted, path), failed)
+            session.workers.start(lambda: save(predicted, path), lambda _: report(predicted, path))
 
     def save(predicted: Predicted, path: Path) -> None:
         protect_source(source, path)
@@ -52,6 +47,7 @@ def apply_to_file(owner: QWidget, session: Session, run: Run) -> None:
         box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         box.open()
 
-    session.activity.emit(f"Applying the rules to {source.name}…")
-    reading = ReadOptions(missing=rules.missing)
-    session.workers.start(lambda: predict_table(rules, open_table(source, reading, keep_cells=True)), ask_where, failed)
+    reading, activity = ReadOptions(missing=rules.missing), f"Applying the rules to {source.name}…"
+    session.workers.start(
+        lambda: predict_table(rules, open_table(source, reading, keep_cells=True)), ask_where, activity=activity
+    )

@@ -39,7 +39,6 @@ class RulesTab(Tab):
         self.cards.setAccessibleName("Rules")
         self.cards.document().setDocumentMargin(0)
         self.terms, self.rows, self.case = TermsPage(), RowsPage(), CasePage()
-        self.figure = self.terms.figure
         self.pages = QTabWidget()
         for title, page in {"Terms": self.terms, "Rows": self.rows, "Try a case": self.case}.items():
             self.pages.addTab(page, title)

@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QGridLayout, QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.errors import InputError
 from subsetlab.rules.model import RuleSet
 from subsetlab_gui.plots.membership import MembershipFigure
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, row, scrolling
+from subsetlab_gui.widgets.basic import STRETCH, Dialog, Frame, ShortLabel, button, column, label, row, scrolling
 
 _PLOTS_A_PAGE = 4
 
 
-class RenameDialog(QDialog):
+class RenameDialog(Dialog):
     def __init__(self, parent: QWidget, rules: RuleSet, columns: Sequence[str]) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Rename terms")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__(parent, "Rename terms", 420, 600)
         #: With the new names, once the dialog is accepted.
         self.rules = rules
         self.fields: dict[str, list[QLineEdit]] = {}
