@@ -205,6 +205,11 @@ def rewritten(path, change):
         (lambda record: record["runs"][0]["result"]["history"]["phases"].pop(), "damaged.*length"),
         (lambda record: record["datasets"][0]["resolution"]["classes"].pop(), "damaged.*does not fit"),
         (lambda record: record["runs"][0]["result"].update(colour="red"), "damaged"),
+        (lambda record: record["runs"][0]["result"]["held_out"]["scores"].clear(), "damaged.*metrics"),
+        (lambda record: record["runs"][0]["result"]["held_out"].update(model="oracle"), "damaged.*model"),
+        (lambda record: record["runs"][0]["result"]["held_out"]["confusion"]["counts"].pop(), "damaged.*confusion"),
+        (lambda record: record["runs"][0].update(dataset=-1), "damaged.*negative"),
+        (lambda record: record["datasets"][0]["resolution"].update(target="absent"), "damaged.*target"),
         (lambda record: record["runs"][0]["plan"].update(method="magic"), "no method 'magic'"),
     ],
 )

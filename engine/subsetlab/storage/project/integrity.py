@@ -7,7 +7,9 @@ import numpy as np
 
 from subsetlab.data.checks.resolution import Resolution
 from subsetlab.data.table import Table
+from subsetlab.models import MODELS
 from subsetlab.runs.result import Result
+from subsetlab.targets.metrics import METRICS
 
 
 def check_table(table: Table) -> Table:
@@ -31,6 +33,7 @@ def check_resolution(found: Resolution, table: Table) -> Resolution:
     limits = (found.rows, table.row_count), (found.labels, len(found.classes) or 1), (found.columns, len(table.names))
     for indices, end in (*limits, *([] if found.groups is None else [(found.groups, np.inf)])):
         _require(indices.ndim == 1 and 0 <= indices.min() <= indices.max() < end, "a data set does not fit its table")
+    _require(not found.target or found.target in table.names, "a data set's target is not in its table")
     return found
 
 
@@ -43,7 +46,19 @@ def check_result(result: Result, table: Table) -> Result:
     shape = len(history), len(history.columns)
     _require(history.weights.shape == history.masks.shape == shape, "a search's history has the wrong shape")
     _require(bool(result.selected) and named <= set(table.names), "a result names a column that its table lacks")
+    if held_out := result.held_out:
+        compared, size = result.evidence.models if result.evidence else (), len(held_out.confusion.classes)
+        needed = {result.metric.id, held_out.verdict_metric}
+        _require(needed <= set(held_out.scores) <= set(METRICS), "a result's metrics are missing or unknown")
+        _require({each.model for each in compared} | {held_out.model} <= set(MODELS), "a result names an unknown model")
+        _require(np.shape(held_out.confusion.counts) == (size, size), "a confusion matrix has the wrong shape")
     return result
+
+
+def check_index(index: int) -> int:
+    """Python would count a negative one from the end."""
+    _require(index >= 0, "an index is negative")
+    return index
 
 
 def _require(holds: bool, problem: str) -> None:

@@ -21,7 +21,7 @@ from subsetlab.rules.model import RuleSet
 from subsetlab.runs.plan import Plan, stored_plan
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Ending, Run
-from subsetlab.storage.project.integrity import check_resolution, check_result, check_table
+from subsetlab.storage.project.integrity import check_index, check_resolution, check_result, check_table
 from subsetlab.storage.rules.record import read_rules, rules_record
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.metrics.base import Metric
@@ -91,10 +91,10 @@ def from_record(record: Record) -> Project:
 
     def recipe(stored: Record) -> Recipe:
         roles, options = _structure(stored["roles"], dict[str, Role]), _structure(stored["options"], Options)
-        return Recipe(tables[stored["table"]], stored["target"], roles, options)
+        return Recipe(tables[check_index(stored["table"])], stored["target"], roles, options)
 
     def plan(stored: Record) -> tuple[Plan, Table | None]:
-        test = None if stored["test_table"] is None else tables[stored["test_table"]]
+        test = None if stored["test_table"] is None else tables[check_index(stored["test_table"])]
         return stored_plan(stored["method"], stored["preset"], stored["settings"]), test
 
     endings = [_structure(each, Ending) for each in record["runs"]]
@@ -110,7 +110,7 @@ def from_record(record: Record) -> Project:
     runs = []
     for stored, ending in zip(record["runs"], endings, strict=True):
         own_plan, test = plan(stored["plan"])
-        runs.append(Run(dataset(stored["dataset"]), own_plan, test=test, ending=ending))
+        runs.append(Run(dataset(check_index(stored["dataset"])), own_plan, test=test, ending=ending))
     opened, autosave_of = record["open_recipe"], _structure(record["autosave_of"], ProjectFile | None)
     return Project(opened and recipe(opened), *plan(record["plan"]), tuple(runs), autosave_of)
 
