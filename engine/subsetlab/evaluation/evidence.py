@@ -10,20 +10,18 @@ import numpy as np
 from subsetlab.arrays import Ints
 from subsetlab.data.sample import Sample, Scaling
 from subsetlab.evaluation.evaluate import evaluate
-from subsetlab.evaluation.fold import Fold, from_guess, from_values
+from subsetlab.evaluation.fold import Fold, from_guess, from_outputs
 from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.evaluation.importance import rank_columns
 from subsetlab.models import MODELS
-from subsetlab.models.trees import TREES as FULL_FOREST
-from subsetlab.models.trees import Forest
+from subsetlab.models.trees import QUICK_TREES
 from subsetlab.streams import Stream, stream
 from subsetlab.targets.metrics.base import Metric
 from subsetlab.targets.predictions import Predictions
 from subsetlab.tasks import TaskRunner
 
-# Dozens of models are fitted in each fold, so on larger tables they get fewer rows and trees than the headline model.
-TRAINING_ROWS, TEST_ROWS, TREES = 2000, 1000, 40
-_FEW_ROWS = 200
+# Dozens of models are fitted in each fold, so on larger tables they get fewer rows than the headline model.
+TRAINING_ROWS, TEST_ROWS = 2000, 1000
 MOST_DROPPED = 30
 _SIZES = 9
 
@@ -67,7 +65,9 @@ def curve_sizes(size: int, width: int) -> list[int]:
     return sorted({*np.geomspace(1, largest, _SIZES).round().astype(int).tolist(), *near})
 
 
-def examine_fold(sizes: list[int], models: list[str], fold: Fold, runner: TaskRunner) -> dict[Any, Predictions]:
+def examine_fold(
+    sizes: list[int], headline: str, models: list[str], fold: Fold, runner: TaskRunner
+) -> dict[Any, Predictions]:
     split = fold.split(runner)
     generator = split.options.generator
     training = split.training.subsample(TRAINING_ROWS, generator)
@@ -75,16 +75,14 @@ def examine_fold(sizes: list[int], models: list[str], fold: Fold, runner: TaskRu
     tested = split.test.target.sample(TEST_ROWS, generator.spawn(1)[0])
     split, test = replace(split, training=training, test=split.test.take(tested)), fold.test.take(tested)
 
-    order = rank_columns(training, fold.selected, sizes[-1], TREES, generator, runner)
+    order = rank_columns(training, fold.selected, sizes[-1], QUICK_TREES, generator, runner)
     ranked = split.select_columns(order)
-    forest, seed = Forest.of(ranked.training, runner, ranked.test.values), generator.integers(2**63)
-    trees = FULL_FOREST if training.row_count <= _FEW_ROWS else TREES
+    refit = MODELS[headline].refitter(ranked.training, ranked.test, ranked.options)
     known = {b"": from_guess(test, training)}
 
     def predict(columns: Ints) -> Predictions:
-        if (key := columns.tobytes()) not in known:  # one seed, so that two forests differ by their columns alone
-            outputs = forest.select_columns(columns).pruned_probabilities(np.random.default_rng(seed), runner, trees)
-            known[key] = from_values(test, test.supervised.decide(outputs))
+        if (key := columns.tobytes()) not in known:
+            known[key] = from_outputs(test, refit(columns))
         return known[key]
 
     predictions: dict[Any, Predictions] = {("size", size): predict(np.arange(size)) for size in sizes}
@@ -94,7 +92,7 @@ def examine_fold(sizes: list[int], models: list[str], fold: Fold, runner: TaskRu
     fold.progress = 0.8
     for model in models:
         for name, rows in (("subset", split.select_columns(fold.selected)), ("all", split)):
-            predictions[name, model] = from_values(test, test.supervised.decide(rows.fit_predict(MODELS[model])))
+            predictions[name, model] = from_outputs(test, rows.fit_predict(MODELS[model]))
     fold.progress = 1.0
     return predictions
 
@@ -106,7 +104,7 @@ def gather_evidence(
     """`selected` is the answer, which was found on `sample`. Its columns have these `names`."""
     sizes = curve_sizes(len(selected), len(names))
     models = [key for key, model in MODELS.items() if key != held_out.model and sample.target.kind in model.targets]
-    evaluation = evaluate(partial(examine_fold, sizes, models), folds, runner)
+    evaluation = evaluate(partial(examine_fold, sizes, held_out.model, models), folds, runner)
 
     def scores(predictions: Predictions) -> dict[str, float]:
         return {each.id: each.score(predictions) for each in held_out.metrics}
@@ -122,7 +120,7 @@ def gather_evidence(
     )
     generator = stream(folds[0].settings, Stream.MODEL)
     sample = sample.subsample(TRAINING_ROWS, generator)
-    ranking = rank_columns(Scaling(sample).apply(sample), selected, sizes[-1], TREES, generator, runner)
+    ranking = rank_columns(Scaling(sample).apply(sample), selected, sizes[-1], QUICK_TREES, generator, runner)
     return Evidence(
         ranking=tuple(names[index] for index in ranking),
         curve=tuple(SizeScore(size, metric.score(each), *metric.interval(each)) for size, each in by_size.items()),

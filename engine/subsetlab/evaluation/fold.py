@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.sample import Prepared, Sample, Scaling
@@ -13,7 +11,7 @@ from subsetlab.data.table import Table
 from subsetlab.models.base import Model, ModelOptions
 from subsetlab.parameters import Settings
 from subsetlab.streams import Stream, stream
-from subsetlab.targets.metrics import choose_metric
+from subsetlab.targets.metrics import choose_metric, metrics_for
 from subsetlab.targets.predictions import Predictions
 from subsetlab.tasks import TaskRunner
 
@@ -74,16 +72,16 @@ class Fold:
     def predict(
         self, model: type[Model], runner: TaskRunner, columns: Ints | None = None, neighbours: int = 5
     ) -> Predictions:
-        return from_outputs(self.test, self.split(runner, columns, neighbours).fit_predict(model))
+        return from_outputs(self.test, self.split(runner, columns, neighbours).fit_predict(model), keep=True)
 
 
-def from_outputs(test: Sample, outputs: Doubles) -> Predictions:
-    return replace(from_values(test, test.supervised.decide(outputs)), outputs=outputs)
-
-
-def from_values(test: Sample, predicted: NDArray[Any]) -> Predictions:
-    return Predictions(test.rows, test.target.values, predicted, None, test.groups, (len(test.rows),))
+def from_outputs(test: Sample, outputs: Doubles, keep: bool = False) -> Predictions:
+    """The outputs themselves are kept only on request, or for a metric that reads them."""
+    target = test.supervised
+    kept = outputs if keep or any(metric.reads_outputs for metric in metrics_for(target)) else None
+    return Predictions(test.rows, target.values, target.decide(outputs), kept, test.groups, (len(test.rows),))
 
 
 def from_guess(test: Sample, training: Sample | Prepared) -> Predictions:
-    return from_values(test, np.full(len(test.rows), training.supervised.best_guess))
+    prior = training.supervised.prior
+    return from_outputs(test, np.broadcast_to(prior, (len(test.rows), *prior.shape)))

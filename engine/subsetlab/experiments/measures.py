@@ -12,6 +12,7 @@ from subsetlab.experiments.cell import OWN_SCORE, Outcome
 from subsetlab.experiments.design import PROTOCOL, TRAINING
 from subsetlab.experiments.results import Results
 from subsetlab.models import MODELS
+from subsetlab.targets.classes import Classes
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.metrics.base import Metric
 
@@ -64,6 +65,7 @@ def measures_of(results: Results) -> list[Measure]:
         scores = [
             scored(metric, model, f"{MODELS[model].name} {metric.name}, {PROTOCOL.options[protocol].lower()}")
             for metric in METRICS.values()
+            if Classes.kind in metric.targets
             for model in results.models
         ]
     return [*scores, SIZE, REDUCTION, SECONDS, EVALUATIONS]

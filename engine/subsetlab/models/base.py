@@ -1,7 +1,8 @@
 """What every model offers."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -36,6 +37,17 @@ class Model(ABC):
 
         It must not read the target of `data`.
         """
+
+    @classmethod
+    def refitter(cls, training: Prepared, test: Prepared, options: ModelOptions) -> Callable[[Ints], Doubles]:
+        """Maps some columns to the test rows' outputs. Every fit has one seed, so two differ by their columns alone."""
+        seed = options.generator.integers(2**63)
+
+        def refit(columns: Ints) -> Doubles:
+            seeded = replace(options, generator=np.random.default_rng(seed))
+            return cls(training.select_columns(columns), seeded).predict(test.select_columns(columns))
+
+        return refit
 
     def _for_all_classes(self, probabilities: Doubles, classes: Ints) -> Doubles:
         """From the probabilities of the classes that the training rows had."""

@@ -14,7 +14,7 @@ from subsetlab.kernels.forest import BINS, bin_columns, grow_trees
 from subsetlab.kernels.rng import new_state
 from subsetlab.tasks import TaskRunner
 
-TREES = 100
+TREES, QUICK_TREES = 100, 40
 # Cells handled between two checks for Stop.
 _TASK_CELLS = 500_000
 # The most tasks that share a forest's trees. Each holds its own vote totals, which take memory.

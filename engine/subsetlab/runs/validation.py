@@ -5,7 +5,7 @@ from typing import Any
 from subsetlab.data.dataset import Dataset
 from subsetlab.evaluation.evaluate import evaluate
 from subsetlab.evaluation.evidence import Evidence, gather_evidence
-from subsetlab.evaluation.fold import Fold, from_guess, from_values
+from subsetlab.evaluation.fold import Fold, from_guess, from_outputs
 from subsetlab.evaluation.held_out import ALL_FEATURES, GUESS, RULES, SUBSET, HeldOut, score_held_out
 from subsetlab.models import HEADLINE_MODEL, MODELS
 from subsetlab.runs.plan import Plan
@@ -56,12 +56,12 @@ class Validation:
         rule_sets = {RULES: rules} | {len(each.rules): each for each in rules.model_path}
         subset = fold.predict(model, runner, fold.selected)
         fold.progress = 0.25
-        predictions = {
+        predictions: dict[Any, Predictions] = {
             SUBSET: subset,
             ALL_FEATURES: fold.predict(model, runner),
             GUESS: from_guess(fold.test, fold.training),
-        } | {
-            name: from_values(fold.test, each.classify(fold.table, fold.test.rows)) for name, each in rule_sets.items()
         }
+        for name, each in rule_sets.items():
+            predictions[name] = from_outputs(fold.test, each.probabilities(fold.table, fold.test.rows).T)
         fold.progress = 0.5
         return predictions

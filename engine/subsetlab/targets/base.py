@@ -59,8 +59,8 @@ class SupervisedTarget(Target):
 
     @property
     @abstractmethod
-    def best_guess(self) -> Any:
-        """The constant prediction that a model must beat."""
+    def prior(self) -> Doubles:
+        """What a model without inputs returns for any row. Deciding on it gives the guess that a model must beat."""
 
     @abstractmethod
     def decide(self, outputs: Doubles) -> NDArray[Any]:

@@ -22,8 +22,8 @@ class Classes(SupervisedTarget):
         return "balanced" if counts.max() >= 2 * counts[counts > 0].min() else "accuracy"
 
     @property
-    def best_guess(self) -> int:
-        return int(np.bincount(self.values).argmax())
+    def prior(self) -> Doubles:
+        return np.bincount(self.values, minlength=len(self.stratum_names)) / len(self.values)
 
     def decide(self, outputs: Doubles) -> Ints:
         return outputs.argmax(axis=1)

@@ -24,6 +24,8 @@ class Metric(ABC):
     #: Completes "..., which", for a reader who does not know the name.
     meaning: ClassVar[str]
     targets: ClassVar[tuple[str, ...]] = ("classes",)
+    #: Whether it needs `Predictions.outputs`. They take memory, so most are dropped unless some metric does.
+    reads_outputs: ClassVar[bool] = True
 
     @property
     def key(self) -> str:
@@ -46,7 +48,7 @@ class Metric(ABC):
         """How much better these are than other predictions of the same rows, and the 95% margin of that."""
 
     def baseline(self, guesses: Predictions) -> float:
-        """The score of guessing, from predictions that are the target's best guess."""
+        """The score of guessing, from predictions that are the target's prior."""
         return self.score(guesses)
 
     def p_value(self, predictions: Predictions, generator: np.random.Generator) -> float:
