@@ -13,7 +13,7 @@ PAPER = {
     "vehicle": 0.532, "hepatitis": 0.947, "bands": 0.652, "ionosphere": 0.921, "dermatology": 0.530,
 }  # fmt: skip
 SEEDS = range(20)
-MOST_COLUMNS_FOR_OPTIMUM = 14
+MAX_COLUMNS_FOR_OPTIMUM = 14
 
 
 def training_accuracy(dataset: Dataset, method: str, weighted: bool, seed: int = 0) -> float:
@@ -32,7 +32,7 @@ def main() -> None:
             for weighted in (False, True)
         )
         optimum = ""
-        if len(dataset.features) <= MOST_COLUMNS_FOR_OPTIMUM:
+        if len(dataset.features) <= MAX_COLUMNS_FOR_OPTIMUM:
             best = training_accuracy(dataset, "exhaustive", weighted=True)
             gaps.append(best - weighted)
             optimum = f"{best:.3f}"

@@ -9,7 +9,7 @@ from subsetlab.errors import InputError
 from subsetlab.phrases import quoted_list
 from subsetlab.roles import Kind, Role
 
-_MOST_LISTED_SINGLY = 3
+_MAX_LISTED_SINGLY = 3
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def set_aside_findings(set_aside: Mapping[str, str], roles: Mapping[str, Role]) 
             by_reason[reason.partition(" of '")[0]].append(name)
     findings = []
     for shared, names in by_reason.items():
-        for part in [names] if len(names) > _MOST_LISTED_SINGLY else [[name] for name in names]:
+        for part in [names] if len(names) > _MAX_LISTED_SINGLY else [[name] for name in names]:
             reason, label = (set_aside[part[0]], "Use it") if len(part) == 1 else (shared, "Use them")
             undo = Change(label, roles=dict.fromkeys(part, Role.INPUT))
             findings.append(Finding(f"Set aside {quoted_list(part, 2)} ({reason}).", (undo,)))

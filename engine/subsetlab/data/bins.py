@@ -8,13 +8,13 @@ import numpy as np
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.errors import InputError
 
-MOST_BINS = 20
+MAX_BINS = 20
 
 
 def quantile_cuts(values: Doubles, count: int) -> tuple[float, ...]:
     """Cuts that give classes of about equal size. Equal values stay together, so there may be fewer classes."""
-    if not 2 <= count <= MOST_BINS:
-        raise InputError(f"The number of bins must be from 2 to {MOST_BINS}, not {count}.")
+    if not 2 <= count <= MAX_BINS:
+        raise InputError(f"The number of bins must be from 2 to {MAX_BINS}, not {count}.")
     distinct, counts = np.unique(values, return_counts=True)
     below = np.cumsum(counts)[:-1]
     indices = {int(np.abs(below - len(values) * part / count).argmin()) for part in range(1, count)}

@@ -13,10 +13,10 @@ from subsetlab.findings import Change, Finding, FixableInputError
 from subsetlab.io.names import TARGET_NAMES
 from subsetlab.phrases import counted, quoted_list
 
-MOST_CLASSES = 200
+MAX_CLASSES = 200
 _TINY_CLASS = 5
 # A numeric target may have this many values; more if they are whole; more again if they count up from 0 or 1.
-_FEW_VALUES, _FEW_WHOLE_VALUES, _MOST_CODES = 10, 20, 50
+_FEW_VALUES, _FEW_WHOLE_VALUES, _MAX_CODES = 10, 20, 50
 
 _BINNINGS = tuple(Change(f"{count} classes", options={"bins": count, "cuts": ()}) for count in (2, 3, 4, 5))
 _NO_BINS = Change("No bins", options={"bins": 0, "cuts": ()})
@@ -71,7 +71,7 @@ def _is_measurement(table: Table, index: int) -> bool:
     count, values = int(table.distinct[index]), table.values[index]
     if index in table.categories or count <= _FEW_VALUES:
         return False
-    counts_up = count <= _MOST_CODES and np.nanmin(values) >= 0 and np.nanmax(values) <= count
+    counts_up = count <= _MAX_CODES and np.nanmin(values) >= 0 and np.nanmax(values) <= count
     return bool(np.any(values % 1 > 0)) or not (count <= _FEW_WHOLE_VALUES or counts_up)
 
 
@@ -85,8 +85,8 @@ def why_not_classes(table: Table, index: int) -> str | None:
         return f"has only one class ('{only}'), so there is nothing to tell apart"
     if _is_measurement(table, index):
         return f"is a measurement with {count:,} different values. Cut it into a few classes (--bins)"
-    if count > MOST_CLASSES:
-        return f"has {count:,} classes, and the limit is {MOST_CLASSES}"
+    if count > MAX_CLASSES:
+        return f"has {count:,} classes, and the limit is {MAX_CLASSES}"
     if count > filled / 2:
         return f"has {count:,} different values in {filled:,} rows: too few rows of each class to learn from"
     return None

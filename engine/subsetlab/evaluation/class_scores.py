@@ -8,7 +8,7 @@ import numpy as np
 
 from subsetlab.targets.predictions import Predictions
 
-_MOST_POINTS = 200
+_MAX_POINTS = 200
 
 
 class ClassScore(NamedTuple):
@@ -69,7 +69,7 @@ class Roc:
         false, true, _ = roc_curve(
             predictions.actual == positive, predictions.outputs[:, positive], drop_intermediate=False
         )
-        shown = np.linspace(0, len(true) - 1, min(len(true), _MOST_POINTS)).round().astype(int)
+        shown = np.linspace(0, len(true) - 1, min(len(true), _MAX_POINTS)).round().astype(int)
         return cls(
             classes[positive], float(auc(false, true)), tuple(false[shown].tolist()), tuple(true[shown].tolist())
         )

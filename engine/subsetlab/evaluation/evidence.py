@@ -22,7 +22,7 @@ from subsetlab.tasks import TaskRunner
 
 # Dozens of models are fitted in each fold, so on larger tables they get fewer rows than the headline model.
 TRAINING_ROWS, TEST_ROWS = 2000, 1000
-MOST_DROPPED = 30
+MAX_DROPPED = 30
 _SIZES = 9
 
 
@@ -87,7 +87,7 @@ def examine_fold(
 
     predictions: dict[Any, Predictions] = {("size", size): predict(np.arange(size)) for size in sizes}
     fold.progress, own = 0.65, np.arange(len(fold.selected))
-    for rank, column in enumerate(order[: min(len(own), MOST_DROPPED)].tolist()):
+    for rank, column in enumerate(order[: min(len(own), MAX_DROPPED)].tolist()):
         predictions["with", column], predictions["without", column] = predict(own), predict(np.delete(own, rank))
     fold.progress = 0.8
     for model in models:

@@ -16,11 +16,11 @@ from subsetlab.tasks import TaskRunner
 
 #: How similar a stand-in must be, as a rank correlation or its like for categories.
 LEAST_SIMILARITY = 0.9
-MOST_PROFILED = 200
-_MOST_STAND_INS = 5
+MAX_PROFILED = 200
+_MAX_STAND_INS = 5
 _SIMILARITY_ROWS, _DISTRIBUTION_ROWS = 2000, 50_000
 _BLOCK_CELLS = 400_000
-_MOST_BARS = 20
+_MAX_BARS = 20
 
 
 class StandIn(NamedTuple):
@@ -30,7 +30,7 @@ class StandIn(NamedTuple):
 
 def find_stand_ins(dataset: Dataset, names: Sequence[str], runner: TaskRunner) -> dict[str, tuple[StandIn, ...]]:
     """For each of the chosen columns, the closest of the others."""
-    sample, chosen, profiled = _some_rows(dataset, _SIMILARITY_ROWS), set(names), names[:MOST_PROFILED]
+    sample, chosen, profiled = _some_rows(dataset, _SIMILARITY_ROWS), set(names), names[:MAX_PROFILED]
     others = np.array([index for index, name in enumerate(dataset.features) if name not in chosen], np.int64)
     own = np.flatnonzero(np.isin(dataset.features, profiled))
 
@@ -46,7 +46,7 @@ def find_stand_ins(dataset: Dataset, names: Sequence[str], runner: TaskRunner) -
         for column, other, similarity in pairs:
             found[dataset.features[column]].append(StandIn(dataset.features[other], round(float(similarity), 3)))
     return {
-        name: tuple(sorted(each, key=lambda other: -other.similarity)[:_MOST_STAND_INS]) for name, each in found.items()
+        name: tuple(sorted(each, key=lambda other: -other.similarity)[:_MAX_STAND_INS]) for name, each in found.items()
     }
 
 
@@ -81,15 +81,15 @@ def distribution(dataset: Dataset, name: str) -> Distribution:
     distinct, bars, counts = np.unique(values, return_inverse=True, return_counts=True)
     names: list[str] = []
     edges = np.zeros(0)
-    if index in dataset.table.categories or len(distinct) <= _MOST_BARS // 2:
-        shown = np.sort(np.argsort(-counts, kind="stable")[: _MOST_BARS // 2])
+    if index in dataset.table.categories or len(distinct) <= _MAX_BARS // 2:
+        shown = np.sort(np.argsort(-counts, kind="stable")[: _MAX_BARS // 2])
         names = [dataset.table.spell(index, value) or "blank" for value in distinct[shown]]
         names += ["others"] * (len(shown) < len(distinct))
         bars = np.where(np.isin(bars, shown), np.searchsorted(shown, bars), len(shown))
     else:
         low, high = np.quantile(values, [0.005, 0.995])
         low, high = (low, high) if low < high else (distinct[0], distinct[-1])
-        count = min(_MOST_BARS, int(np.sqrt(len(values))) + 2)
+        count = min(_MAX_BARS, int(np.sqrt(len(values))) + 2)
         if not (distinct % 1).any():  # bars that hold equally many whole numbers
             step = np.ceil((high - low + 1) / count)
             edges = np.floor(low) - 0.5 + step * np.arange(np.ceil((high - np.floor(low) + 1) / step) + 1)

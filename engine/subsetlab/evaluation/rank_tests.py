@@ -13,7 +13,7 @@ from subsetlab.arrays import Doubles
 
 #: Means that are equal to this many decimals are ties.
 DIGITS = 12
-_MOST_EXACT = 50
+_MAX_EXACT = 50
 
 
 class Friedman(NamedTuple):
@@ -126,7 +126,7 @@ def wilcoxon(differences: Doubles) -> Doubles:
     differences = differences.round(DIGITS)
     sizes, counts = np.sort(np.abs(differences)), np.count_nonzero(differences, axis=1)
     tied = ((np.diff(sizes) == 0) & (sizes[:, 1:] > 0)).any(axis=1)
-    many, p_values = counts > _MOST_EXACT, np.ones(len(differences))
+    many, p_values = counts > _MAX_EXACT, np.ones(len(differences))
     for rows, method in ((many, "asymptotic"), (~many & ~tied & (counts > 0), "exact")):
         if rows.any():
             p_values[rows] = stats.wilcoxon(differences[rows], method=method, axis=1).pvalue

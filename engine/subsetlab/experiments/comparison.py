@@ -20,7 +20,7 @@ from subsetlab.experiments.variants import expand_variants, plan_for
 from subsetlab.phrases import counted, duration
 from subsetlab.tasks import CancellationToken, Stopped
 
-MOST_CELLS = 100_000
+MAX_CELLS = 100_000
 _SECONDS_BETWEEN_CHECKS = 0.1
 
 
@@ -97,8 +97,8 @@ class Comparison:
         return self.results
 
     def _check_size(self, datasets: int) -> None:
-        if (count := datasets * len(self._variants) * self._experiment.repeats) > MOST_CELLS:
-            raise InputError(f"This experiment has {count:,} runs, and one may have at most {MOST_CELLS:,}.")
+        if (count := datasets * len(self._variants) * self._experiment.repeats) > MAX_CELLS:
+            raise InputError(f"This experiment has {count:,} runs, and one may have at most {MAX_CELLS:,}.")
 
     def _prepare(self) -> tuple[Results, list[Dataset]]:
         sources, datasets, notices = read_sources(self._experiment.datasets, self.token)

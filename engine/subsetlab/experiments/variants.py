@@ -19,16 +19,16 @@ from subsetlab.parameters import Parameter, Settings
 from subsetlab.phrases import suggestion
 from subsetlab.runs.plan import Plan, make_plan, parameters_of, sections
 
-MOST_VARIANTS = 200
+MAX_VARIANTS = 200
 #: Iterations times columns. A search refuses more, since it could not keep its history.
-_MOST_HISTORY = 10**8
+_MAX_HISTORY = 10**8
 #: The baseline has no settings of its own, so it borrows those of a method that has none either.
 _PLAINEST = "exhaustive"
 
 
 def _keep_all(problem: Problem) -> Iterator[Step]:
     width = problem.objective.width
-    yield problem.settle("choose", np.ones(width, bool), np.ones(width))
+    yield problem.final_step("choose", np.ones(width, bool), np.ones(width))
 
 
 BASELINE = Method("all-columns", "All columns", Family.FILTER, "Keeps every column: the score to beat.", "", _keep_all)
@@ -74,7 +74,7 @@ def expand_variants(experiment: Experiment) -> list[Variant]:
     """Every method at every point of its sweep, checked."""
     _check_shared(experiment)
     variants = [variant for spec in experiment.methods for variant in _sweep(experiment, spec)]
-    if len(variants) > MOST_VARIANTS:
+    if len(variants) > MAX_VARIANTS:
         raise _too_many(len(variants))
     for variant in variants:
         plan_for(experiment, variant, {}, 1)
@@ -119,7 +119,7 @@ def _spend_budget(plan: Plan, given: Settings, width: int) -> dict[str, Any]:
     if "iterations" in given or not uses_up_budget(plan.method.id):
         return changes
     if not evaluations:
-        return changes | {"iterations": min(int(ITERATIONS.high), _MOST_HISTORY // width)}
+        return changes | {"iterations": min(int(ITERATIONS.high), _MAX_HISTORY // width)}
     iterations = ceil(evaluations / settings["population"])
     if iterations > ITERATIONS.high:
         raise InputError(
@@ -162,7 +162,7 @@ def _sweep(experiment: Experiment, spec: MethodSpec) -> Iterator[Variant]:
             raise InputError(f"The method '{spec.id}' has no setting '{key}'. {suggestion(key, known)}")
     given = {key: value for key, value in experiment.settings.items() if key in known} | dict(spec.settings)
     values = {key: _values(known[key], value) for key, value in given.items()}
-    if (count := prod(map(len, values.values()))) > MOST_VARIANTS:
+    if (count := prod(map(len, values.values()))) > MAX_VARIANTS:
         raise _too_many(count)
     label, series = spec.label or spec.id, spec.label or ALL_METHODS[spec.id].name
     if not spec.label and sum(other.id == spec.id for other in experiment.methods) > 1:
@@ -191,4 +191,4 @@ def _with(name: str, words: list[str]) -> str:
 
 
 def _too_many(count: int) -> InputError:
-    return InputError(f"The sweeps make {count:,} variants of the methods; an experiment may have {MOST_VARIANTS}.")
+    return InputError(f"The sweeps make {count:,} variants of the methods; an experiment may have {MAX_VARIANTS}.")

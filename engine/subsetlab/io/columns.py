@@ -18,7 +18,7 @@ from subsetlab.roles import Kind
 #: In a column that holds one mark or nothing, a blank is an answer. This is its category.
 UNTICKED = ""
 # More different cells than this are IDs or prose. They stay as they are, in order of appearance.
-_MOST_SORTED = 10_000
+_MAX_SORTED = 10_000
 _CELLS_A_BLOCK = 20_000
 _UNTIDY = ("  ", " \0", "\0 ", "\0'", "\t", "\n", "\r", "\v", "\f")
 
@@ -51,7 +51,7 @@ class Text:
         """From cells that may be untidy, repeated or unused."""
         tidy = tidied(listed)
         used = np.bincount(codes + 1, minlength=len(tidy) + 1)[1:] > 0
-        if len(tidy) > _MOST_SORTED and used.all() and _all_differ(["", *missing, *tidy]):
+        if len(tidy) > _MAX_SORTED and used.all() and _all_differ(["", *missing, *tidy]):
             return cls(codes, tidy)
         spelled = np.array(tidy, object)
         for marker in ("", *missing):
@@ -116,7 +116,7 @@ def _as_numbers(name: str, text: Text, options: ReadOptions, forced: bool) -> Co
 
 
 def _as_categories(name: str, text: Text, exact: bool) -> Column:
-    if len(text.cells) > _MOST_SORTED:
+    if len(text.cells) > _MAX_SORTED:
         empty = set(filter(cells.is_empty, cells.BLANK_SPELLINGS))
         if not empty.isdisjoint(text.cells):
             text = Text.of(text.codes, text.cells, list(empty.intersection(text.cells)))

@@ -15,8 +15,8 @@ from subsetlab.io.origin import Origin
 from subsetlab.roles import Kind
 
 #: Four gigabytes of values. A small sparse or packed file can describe far more.
-MOST_CELLS = 500_000_000
-MOST_COLUMNS = 2_000_000
+MAX_CELLS = 500_000_000
+MAX_COLUMNS = 2_000_000
 _ROWS_A_BLOCK = 1000
 
 
@@ -87,7 +87,7 @@ def by_column(rows: np.ndarray) -> Doubles:
 
 
 def check_size(rows: int, columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise InputError(f"it has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
-    if rows * columns > MOST_CELLS:
-        raise InputError(f"it has {rows:,} rows of {columns:,} columns, and the limit is {MOST_CELLS:,} cells.")
+    if columns > MAX_COLUMNS:
+        raise InputError(f"it has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.")
+    if rows * columns > MAX_CELLS:
+        raise InputError(f"it has {rows:,} rows of {columns:,} columns, and the limit is {MAX_CELLS:,} cells.")

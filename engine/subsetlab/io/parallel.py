@@ -6,14 +6,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 from subsetlab.tasks import Item, Outcome, available_threads
 
-_MOST_THREADS = 8
+_MAX_THREADS = 8
 #: Below this many cells or bytes, starting threads costs more than it saves.
 _LARGE = 4_000_000
 
 
 def parallel_map(task: Callable[[Item], Outcome], items: Iterable[Item], size: int) -> list[Outcome]:
     """`map`, on threads if the work is large. Items are drawn only a little ahead, so drawing them tracks progress."""
-    threads = min(available_threads(), _MOST_THREADS)
+    threads = min(available_threads(), _MAX_THREADS)
     if size < _LARGE or threads == 1:
         return list(map(task, items))
     outcomes, running = [], deque[Future[Outcome]]()

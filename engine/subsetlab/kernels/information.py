@@ -12,7 +12,7 @@ from subsetlab.kernels.vectors import popcount
 
 Codes = NDArray[np.uint16]
 
-_MOST_CUTS = 254
+_MAX_CUTS = 254
 _LOW_HALF = 2**32 - 1
 #: Gains that differ by less than this many bits a row differ only by rounding.
 _ROUNDING = 1e-11
@@ -89,7 +89,7 @@ def discretise(
     """
     rows = values.shape[1]
     lengths, left, right = np.empty(rows, np.int64), np.empty(classes, np.int64), np.empty(classes, np.int64)
-    ends = np.empty(_MOST_CUTS + 1, np.int64)
+    ends = np.empty(_MAX_CUTS + 1, np.int64)
     for column in range(values.shape[0]):
         runs, filled = keys[column], rows
         while filled and runs[filled - 1] >> 32 == _rank(np.inf):
@@ -106,7 +106,7 @@ def discretise(
         start, waiting, cuts, ends[0] = 0, int(count > 0), 0, count
         while waiting:
             cut = _accepted_cut(runs, lengths, start, ends[waiting - 1], left, right, count_logs)
-            if cut == 0 or cuts == _MOST_CUTS:
+            if cut == 0 or cuts == _MAX_CUTS:
                 start, waiting = ends[waiting - 1], waiting - 1
                 continue
             ends[waiting], waiting, cuts, edge = cut, waiting + 1, cuts + 1, np.int32(runs[cut] >> 32)

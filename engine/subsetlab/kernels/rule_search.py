@@ -4,10 +4,10 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.rule_terms import BLANK, MOST_CONDITIONS, SearchSpace
+from subsetlab.kernels.rule_terms import BLANK, MAX_CONDITIONS, SearchSpace
 from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel
 
-_MOST_CATEGORIES = 6
+_MAX_CATEGORIES = 6
 # Complexity penalties: each further condition costs about this much gain, and so does each further category.
 _CONDITION_PENALTY, _CATEGORY_PENALTY = 0.3, 0.3
 
@@ -37,7 +37,7 @@ def _fire(space: SearchSpace, rule: Ints, rows: Ints, out: Singles) -> None:
     degrees = np.empty(len(rows), np.float32)
     for index in range(len(rows)):
         out[index] = 1
-    for condition in range(MOST_CONDITIONS):
+    for condition in range(MAX_CONDITIONS):
         column, mask = rule[condition, 0], rule[condition, 1]
         if column >= 0:
             for index in range(len(rows)):
@@ -51,11 +51,13 @@ def _fire(space: SearchSpace, rule: Ints, rows: Ints, out: Singles) -> None:
 
 
 @helper
-def _scan(degrees: Singles, rows: Ints, firing: Singles, residuals: Singles, hessians: Singles, sums: Singles) -> None:
+def _accumulate_gradients(
+    degrees: Singles, rows: Ints, firing: Singles, residuals: Singles, hessians: Singles, sums: Singles
+) -> None:
     """For f = firing × each condition's degree: the sums of residual × f, hessian × f and hessian × f²."""
-    gradients, crosses, curvatures = sums[0], sums[1], sums[2]
+    gradients, intercept_hessians, curvatures = sums[0], sums[1], sums[2]
     for entry in range(len(gradients)):
-        gradients[entry] = crosses[entry] = curvatures[entry] = 0
+        gradients[entry] = intercept_hessians[entry] = curvatures[entry] = 0
     active, count = np.empty(len(rows) + 4, np.int64), 0
     for index in range(len(rows)):
         active[count] = index
@@ -74,19 +76,20 @@ def _scan(degrees: Singles, rows: Ints, firing: Singles, residuals: Singles, hes
             xa, xb, xc, xd = ra[entry], rb[entry], rc[entry], rd[entry]
             gradients[entry] += (ga * xa + gb * xb) + (gc * xc + gd * xd)
             ya, yb, yc, yd = ha * xa, hb * xb, hc * xc, hd * xd
-            crosses[entry] += (ya + yb) + (yc + yd)
+            intercept_hessians[entry] += (ya + yb) + (yc + yd)
             curvatures[entry] += (ya * xa * fa + yb * xb * fb) + (yc * xc * fc + yd * xd * fd)
 
 
 @helper
-def _gain(gradient: float, cross: float, curvature: float, hessian_sum: float) -> float:
+def _gain(gradient: float, intercept_hessian: float, curvature: float, hessian_sum: float) -> float:
     """The fall in loss from a Newton step to a positive strength, with the class's intercept refitted too."""
-    return max(gradient, 0.0) ** 2 / (2 * (max(curvature - cross * cross / hessian_sum, 0.0) + RIDGE))
+    net_curvature = max(curvature - intercept_hessian * intercept_hessian / hessian_sum, 0.0)
+    return max(gradient, 0.0) ** 2 / (2 * (net_curvature + RIDGE))
 
 
 @helper
-def _simplicity(space: SearchSpace, column: int, mask: int) -> float:
-    return 1.0 if column < 0 else space.simplicity[column, 0 if space.nominal[column] or mask == BLANK else mask]
+def _gain_discount(space: SearchSpace, column: int, mask: int) -> float:
+    return 1.0 if column < 0 else space.gain_discount[column, 0 if space.nominal[column] or mask == BLANK else mask]
 
 
 @helper
@@ -95,29 +98,30 @@ def _best_condition(space: SearchSpace, column: int, sums: Singles, hessian_sum:
     best, best_mask = 0.0, 0
     for entry in range(start, end):
         gain = _gain(sums[0, entry], sums[1, entry], sums[2, entry], hessian_sum)
-        gain *= _simplicity(space, column, space.masks[entry])
+        gain *= _gain_discount(space, column, space.masks[entry])
         if gain > best:
             best, best_mask = gain, space.masks[entry]
     if space.nominal[column] and end > start:
-        # Categories join in order of gradient / hessian. A blank row has a part of each, so curvatures get cross terms.
+        # Categories are added in order of gradient / hessian.
+        # A blank row belongs partly to every category, so a set's curvature is more than the sum of its members'.
         blank_row, blank_hessian = 0, 0.0
         if space.masks[end - 1] == BLANK:
             end -= 1
             blank_hessian = sums[2, end]
             while space.values[column, blank_row] >= 0:
                 blank_row += 1
-        mask, gradient, cross, curvature, blank_degree = 0, 0.0, 0.0, 0.0, 0.0
-        for size in range(min(end - start - 1, _MOST_CATEGORIES)):
+        mask, gradient, intercept_hessian, curvature, blank_degree = 0, 0.0, 0.0, 0.0, 0.0
+        for size in range(min(end - start - 1, _MAX_CATEGORIES)):
             chosen, best_ratio = start, -np.inf
             for entry in range(start, end):
                 if not mask & space.masks[entry] and sums[0, entry] / (sums[1, entry] + 0.1) > best_ratio:
                     chosen, best_ratio = entry, sums[0, entry] / (sums[1, entry] + 0.1)
             mask |= space.masks[chosen]
-            gradient, cross = gradient + sums[0, chosen], cross + sums[1, chosen]
+            gradient, intercept_hessian = gradient + sums[0, chosen], intercept_hessian + sums[1, chosen]
             curvature += sums[2, chosen]
             curvature += 2 * blank_hessian * blank_degree * space.degrees[blank_row, chosen]
             blank_degree += space.degrees[blank_row, chosen]
-            gain = _gain(gradient, cross, curvature, hessian_sum) * space.simplicity[column, 0]
+            gain = _gain(gradient, intercept_hessian, curvature, hessian_sum) * space.gain_discount[column, 0]
             gain -= _CATEGORY_PENALTY * size
             if gain > best:
                 best, best_mask = gain, mask
@@ -127,9 +131,9 @@ def _best_condition(space: SearchSpace, column: int, sums: Singles, hessian_sum:
 @helper
 def _implies(specific: Ints, general: Ints) -> bool:
     """Whether every row that meets the `specific` rule's conditions meets the `general` rule's too."""
-    for outer in range(MOST_CONDITIONS):
+    for outer in range(MAX_CONDITIONS):
         met = general[outer, 0] < 0
-        for inner in range(MOST_CONDITIONS):
+        for inner in range(MAX_CONDITIONS):
             met |= specific[inner, 0] == general[outer, 0] and specific[inner, 1] & ~general[outer, 1] == 0
         if not met:
             return False
@@ -137,7 +141,7 @@ def _implies(specific: Ints, general: Ints) -> bool:
 
 
 @kernel
-def propose(
+def beam_search(
     space: SearchSpace, model: AdditiveModel, count: int, label: int, limit: int, found: Ints, gains: Doubles
 ) -> None:
     """Candidate rules for a class, as [round, index in the beam], with their gains (0 where there is none).
@@ -154,12 +158,12 @@ def propose(
     for index in range(len(rows)):
         residuals[index] -= hessians[index] * residual_sum / hessian_sum
     firing, sums = np.zeros(len(rows) + 1, np.float32), np.empty((3, len(space.masks)), np.float32)
-    rule = np.empty((MOST_CONDITIONS, 2), np.int64)
+    rule = np.empty((MAX_CONDITIONS, 2), np.int64)
 
     rounds, width = gains.shape
     best_gain, best_round, best_index = 0.0, 0, 0
     for stage in range(rounds):
-        growing, slot = stage < MOST_CONDITIONS, stage % MOST_CONDITIONS
+        growing, slot = stage < MAX_CONDITIONS, stage % MAX_CONDITIONS
         source, worst = stage - 1 if growing else best_round, 0
         for index in range(width):
             gains[stage, index] = 0
@@ -167,20 +171,20 @@ def propose(
         for parent in range(first, width if growing and stage else first + 1):
             if stage and gains[source, parent] <= 0:
                 continue
-            for condition in range(MOST_CONDITIONS):
+            for condition in range(MAX_CONDITIONS):
                 rule[condition, 0] = found[source, parent, condition, 0] if stage and condition != slot else -1
                 rule[condition, 1] = found[source, parent, condition, 1] if stage and condition != slot else 0
-            length, simplicity = 0, 1.0
-            for condition in range(MOST_CONDITIONS):
+            length, gain_discount = 0, 1.0
+            for condition in range(MAX_CONDITIONS):
                 length += rule[condition, 0] >= 0
-                simplicity *= _simplicity(space, rule[condition, 0], rule[condition, 1])
+                gain_discount *= _gain_discount(space, rule[condition, 0], rule[condition, 1])
             _fire(space, rule, rows, firing)
-            _scan(space.degrees, rows, firing, residuals, hessians, sums)
+            _accumulate_gradients(space.degrees, rows, firing, residuals, hessians, sums)
             for column in range(len(space.nominal)):
-                if column in (rule[(slot + 1) % 3, 0], rule[(slot + 2) % 3, 0]):
+                if column in (rule[(slot + 1) % 3, 0], rule[(slot + 2) % 3, 0]):  # the other two conditions have it
                     continue
                 gain, mask = _best_condition(space, column, sums, hessian_sum)
-                gain *= simplicity * gain / (gain + _CONDITION_PENALTY * length + 1e-9)
+                gain *= gain_discount * gain / (gain + _CONDITION_PENALTY * length + 1e-9)
                 if gain <= gains[stage, worst]:
                     continue
                 rule[slot, 0], rule[slot, 1] = column, mask
@@ -192,7 +196,7 @@ def propose(
                 if not is_new:
                     continue
                 gains[stage, worst] = gain
-                for condition in range(MOST_CONDITIONS):
+                for condition in range(MAX_CONDITIONS):
                     found[stage, worst, condition, 0] = rule[condition, 0]
                     found[stage, worst, condition, 1] = rule[condition, 1]
                 for index in range(width):

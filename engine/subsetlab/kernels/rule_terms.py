@@ -13,8 +13,8 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
 
-MOST_CUTS = 4
-MOST_CONDITIONS = 3
+MAX_CUTS = 4
+MAX_CONDITIONS = 3
 #: The mask of the condition "is blank". Categories take the bits below it.
 BLANK_BIT = 62
 BLANK = 1 << BLANK_BIT
@@ -39,7 +39,7 @@ class SearchSpace(NamedTuple):
     starts: Ints
     masks: Ints
     #: [column, mask]: a factor on the gain, lower for terms that are harder to read. Mask 0 serves other conditions.
-    simplicity: Doubles
+    gain_discount: Doubles
     #: [row, condition]
     degrees: Singles
 
@@ -57,7 +57,7 @@ def roundest(value: float, tolerance: float) -> float:
         rounded = np.rint(value / step) * step
         if abs(rounded - value) <= tolerance:
             return rounded
-        step *= 0.4 if attempt % 3 == 1 else 0.5
+        step *= 0.4 if attempt % 3 == 1 else 0.5  # 10, 5, 2, 1, 0.5, ...
     return value
 
 
@@ -77,7 +77,7 @@ def _is_representable(at: float, half_width: float) -> bool:
 @kernel
 def quantile_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: Ints, whole: Bools) -> None:
     """Cuts between five quantiles of each numeric column. `ordered` has each column sorted, blanks last."""
-    anchors, cumulative = np.empty(MOST_CUTS + 1), np.empty(ordered.shape[1])
+    anchors, cumulative = np.empty(MAX_CUTS + 1), np.empty(ordered.shape[1])
     for column in range(len(ordered)):
         values = ordered[column]
         filled, distinct, repeats, total = 0, 0, 0, 0.0
@@ -90,7 +90,7 @@ def quantile_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: I
             whole[column] &= values[filled] == np.floor(values[filled])
             filled += 1
         found = 0
-        for row in range(filled):
+        for row in range(filled):  # five quantiles, evenly spaced from 5% to 95%
             is_anchor = distinct <= len(anchors) or cumulative[row] >= total * (0.05 + 0.225 * found)
             if is_anchor and found < len(anchors) and (found == 0 or values[row] > anchors[found - 1]):
                 anchors[found] = values[row]
@@ -148,7 +148,7 @@ def _degrees(space: SearchSpace, column: int, mask: int, ignored_cut: int, out: 
 
 
 @kernel
-def tabulate(space: SearchSpace, column: int) -> None:
+def fill_memberships(space: SearchSpace, column: int) -> None:
     """Fill in the degrees of one column's conditions."""
     start, end, rows = space.starts[column], space.starts[column + 1], len(space.degrees)
     block = np.empty((end - start, rows), np.float32)
@@ -169,7 +169,7 @@ def fire(space: SearchSpace, rule: Ints, ignored_column: int, ignored_cut: int, 
     degrees = np.empty(len(out), np.float32)
     for row in range(len(out)):
         out[row] = covered[row] = 1
-    for index in range(MOST_CONDITIONS):
+    for index in range(MAX_CONDITIONS):
         column = rule[index, 0]
         if column >= 0:
             _degrees(space, column, rule[index, 1], ignored_cut if column == ignored_column else -1, degrees)

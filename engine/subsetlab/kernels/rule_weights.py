@@ -13,7 +13,7 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 _SERIES = tuple(np.float32(1 / factorial) for factorial in (2, 6, 24, 120))
 
 # Sums over rows vectorise only if they may be reordered.
-_summing = numba.njit(error_model="numpy", fastmath={"reassoc", "contract"}, no_cpython_wrapper=True)
+_fastmath_helper = numba.njit(error_model="numpy", fastmath={"reassoc", "contract"}, no_cpython_wrapper=True)
 
 
 class AdditiveModel(NamedTuple):
@@ -36,26 +36,26 @@ class AdditiveModel(NamedTuple):
     weights: Singles
 
 
-@_summing
+@_fastmath_helper
 def _newton_step(
     exps: Singles, totals: Singles, one_hot: Singles, weights: Singles, firing: Singles, strength: float
 ) -> tuple[float, float, float]:
     """A clipped Newton step on one strength and its class's intercept. Returns both steps and the curvature."""
-    gradient = cross = square = residual_sum = _ZERO
+    gradient = intercept_hessian = square = residual_sum = _ZERO
     hessian_sum = np.float32(0.01)
     for row in range(len(exps)):
         probability = exps[row] / totals[row]
         residual = weights[row] * (one_hot[row] - probability)
         hessian = weights[row] * abs(probability * (_ONE - probability))
         gradient += residual * firing[row]
-        cross += hessian * firing[row]
+        intercept_hessian += hessian * firing[row]
         square += hessian * firing[row] * firing[row]
         residual_sum += residual
         hessian_sum += hessian
-    curvature = max(float(square - cross * cross / hessian_sum), 0.0) + RIDGE
-    net_gradient = float(gradient - cross * residual_sum / hessian_sum) - RIDGE * strength
+    curvature = max(float(square - intercept_hessian * intercept_hessian / hessian_sum), 0.0) + RIDGE
+    net_gradient = float(gradient - intercept_hessian * residual_sum / hessian_sum) - RIDGE * strength
     step = max(min(net_gradient / curvature, 2.0), -2.0, -strength)
-    intercept_step = max(min(float((residual_sum - cross * step) / hessian_sum), 1.5), -1.5)
+    intercept_step = max(min(float((residual_sum - intercept_hessian * step) / hessian_sum), 1.5), -1.5)
 
     scale, shift = np.float32(step / 8), np.float32(intercept_step / 8)
     for row in range(len(exps)):  # exp does not vectorise; this is the eighth power of its Taylor series

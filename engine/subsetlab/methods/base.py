@@ -83,7 +83,7 @@ class Problem:
         """A step that shows the fittest subset so far."""
         return Step(phase, self.objective.best, self.objective.best, mean_fitness, weights, progress)
 
-    def watch(
+    def plot_step(
         self, phase: str, mask: Bools, weights: Doubles, progress: float, traces: Mapping[str, float] = _NO_TRACES
     ) -> Steps:
         """A step that scores a subset only for the plots. Nothing is yielded if the budget is short."""
@@ -95,7 +95,7 @@ class Problem:
         current = self.objective.rate_one(mask)
         return Step(phase, current, self.objective.best, current.fitness, weights, progress)
 
-    def settle(self, phase: str, mask: Bools, weights: Doubles) -> Step:
+    def final_step(self, phase: str, mask: Bools, weights: Doubles) -> Step:
         """As `rate`, but this subset becomes the answer even if a fitter one has been seen."""
         self.objective.best = self.objective.rate_one(mask)
         return self.step(phase, self.objective.best.fitness, weights, 1.0)

@@ -48,7 +48,7 @@ def finish(problem: Problem, weights: Doubles) -> Steps:
             yield problem.step("polish", mean_fitness, weights, 1.0)
     problem.budget.begin_stage()
     while prunes and (mask := _pruned(objective)) is not None:
-        yield problem.settle("prune", mask, weights)
+        yield problem.final_step("prune", mask, weights)
         if problem.budget.out_of_time():
             return
 

@@ -10,13 +10,13 @@ from subsetlab.methods.report import Sweep
 from subsetlab.parameters import Number
 from subsetlab.scoring.objective import Candidate
 
-_MOST_TRIED = 100
+_MAX_TRIED = 100
 #: The share of a budget that a ranking gets before its size is chosen.
 _RANKING_SHARE = 0.8
 
 SIZE = Number(
     "size", "Columns to keep", None,
-    f"How many of the best-ranked columns to keep. Automatic cross-validates sizes up to {_MOST_TRIED}.",
+    f"How many of the best-ranked columns to keep. Automatic cross-validates sizes up to {_MAX_TRIED}.",
     1, 1_000_000, unset="auto",
 )  # fmt: skip
 
@@ -24,7 +24,7 @@ SIZE = Number(
 def largest_size(problem: Problem) -> int:
     """How far down a ranking must reach, required columns included."""
     objective = problem.objective
-    wanted = max(problem.settings["size"] or _MOST_TRIED, int(objective.required.sum()))
+    wanted = max(problem.settings["size"] or _MAX_TRIED, int(objective.required.sum()))
     return min(wanted, objective.limit, objective.width)
 
 
@@ -66,7 +66,7 @@ def _sizes(problem: Problem) -> list[int]:
 def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Steps:
     """`order` lists columns best first, at least as far as `largest_size`. `done` is the progress so far."""
     if problem.settings["size"] is not None and not problem.settings.get("curve", True):
-        yield problem.settle("grow", leading(order, largest_size(problem), problem.objective.required), weights)
+        yield problem.final_step("grow", leading(order, largest_size(problem), problem.objective.required), weights)
         return
     budget, sizes = problem.budget, _sizes(problem)
     masks = [leading(order, size, problem.objective.required) for size in sizes]
@@ -74,8 +74,8 @@ def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0
     budget.begin_stage(held_back=int(problem.settings["size"] is not None))
     if problem.settings["size"] is not None:
         for mask, progress in subsets[:-1]:
-            yield from problem.watch("grow", mask, weights, progress)
-        yield problem.settle("grow", masks[-1], weights)
+            yield from problem.plot_step("grow", mask, weights, progress)
+        yield problem.final_step("grow", masks[-1], weights)
         return
     tried: list[Candidate] = []
     for mask, progress in budget.in_time(subsets[: budget.allow(len(subsets))]):

@@ -13,7 +13,7 @@ from subsetlab.targets.sampling import stratified_sample
 from subsetlab.tasks import CancellationToken
 
 #: Shares of this many rows are right to the percent.
-_MOST_EVIDENCE = 100_000
+_MAX_EVIDENCE = 100_000
 
 
 def learn_rules(
@@ -32,5 +32,5 @@ def answer_rules(dataset: Dataset, plan: Plan, sample: Sample, token: Cancellati
     """The rules that are shown, each with its evidence."""
     rules = learn_rules(dataset, plan, sample, token, path=path)
     # In the table's own proportions, whatever the rows weighed in learning.
-    counted = sample.take(stratified_sample(sample.target.strata, _MOST_EVIDENCE, stream(plan.settings, Stream.RULES)))
+    counted = sample.take(stratified_sample(sample.target.strata, _MAX_EVIDENCE, stream(plan.settings, Stream.RULES)))
     return rules.with_evidence(dataset.table, counted.rows, counted.labels, token)

@@ -14,7 +14,7 @@ from subsetlab.phrases import counted
 from subsetlab.tasks import CancellationToken
 
 # One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
-_MOST_PAIR_COST = 4 * 10**10
+_MAX_PAIR_COST = 4 * 10**10
 
 
 class Scorer(ABC):
@@ -78,7 +78,7 @@ class Task:
 
 def check_pair_cost(name: str, rows: int, columns: int) -> None:
     """Refuse a measure over all pairs of rows that would take too long."""
-    if rows * rows * (columns + 20) > _MOST_PAIR_COST:
+    if rows * rows * (columns + 20) > _MAX_PAIR_COST:
         raise InputError(
             f"{name} cannot search {rows:,} rows and {counted(columns, 'column')} at a time quickly enough. "
             "Lower the setting 'search_rows' or 'screen', or choose another scorer."

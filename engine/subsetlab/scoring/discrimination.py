@@ -11,7 +11,7 @@ from subsetlab.kernels.vectors import aligned_zeros, padded
 from subsetlab.scoring.rough_set import RADIUS_SLACK
 from subsetlab.tasks import TaskRunner
 
-_MOST_BYTES = 750_000_000
+_MAX_BYTES = 750_000_000
 _TASK_WORDS = 20_000_000
 
 
@@ -21,10 +21,10 @@ class Discrimination:
     def __init__(self, data: Prepared, radius: float, runner: TaskRunner) -> None:
         self._runner, (self.width, self._rows) = runner, data.values.shape
         words = words_for(self._rows)
-        if self.width * (8 * words + 4 * self.width) > _MOST_BYTES or self._rows >= 2**16:
+        if self.width * (8 * words + 4 * self.width) > _MAX_BYTES or self._rows >= 2**16:
             raise InputError(
                 f"The discrimination index of {self._rows:,} rows and {self.width:,} columns would need over "
-                f"{_MOST_BYTES // 10**6} MB. Lower the setting 'screen' or 'search_rows'."
+                f"{_MAX_BYTES // 10**6} MB. Lower the setting 'screen' or 'search_rows'."
             )
         self.relations = self._relate(data.in_unit_range(), radius, words)
         self._classes = self._relate(data.labels[None].astype(np.float32), 0.5, words)[0]

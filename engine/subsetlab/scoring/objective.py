@@ -14,7 +14,7 @@ from subsetlab.tasks import TaskRunner
 # About a millisecond of work: long beside the cost of handing it to a thread, short beside the wait for Stop.
 _TASK_COST = 50_000_000
 _MAX_CACHED = 500_000
-_MOST_COMPARED = 16
+_MAX_COMPARED = 16
 
 
 class Candidate(NamedTuple):
@@ -100,7 +100,7 @@ class Objective:
             gains = own - self._scorer.score_terms(batch)
             return gains.sum(axis=1) / np.maximum(np.sqrt((gains**2).sum(axis=1)), 1e-300)
 
-        return in_batches(self._runner, compare, others, max(self._scorer.cost, _TASK_COST // _MOST_COMPARED))
+        return in_batches(self._runner, compare, others, max(self._scorer.cost, _TASK_COST // _MAX_COMPARED))
 
     def repair(self, masks: Bools) -> tuple[np.ndarray, list[bytes]]:
         """Make each subset obey the constraints. Returns the sizes, and a key that identifies each subset."""

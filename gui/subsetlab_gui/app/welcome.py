@@ -12,7 +12,7 @@ from subsetlab_gui.app.commands import Commands
 from subsetlab_gui.widgets.basic import STRETCH, button, column, label, row
 from subsetlab_resources import EXAMPLES, ICON, Example
 
-_MOST_RECENT = 5
+_MAX_RECENT = 5
 
 
 class Welcome(QWidget):
@@ -34,7 +34,7 @@ class Welcome(QWidget):
         for index, card in enumerate(self.example_buttons.values()):
             grid.addWidget(card, index // 4, index % 4)
 
-        self.recent_buttons = [self._recent_link(path) for path in recent[:_MOST_RECENT]]
+        self.recent_buttons = [self._recent_link(path) for path in recent[:_MAX_RECENT]]
         tour = button("Take the five-minute tour", partial(commands.show_manual, "tour"), "link")
         pitch = "Find the few columns that matter, with an honest score and rules you can read."
         drop = label("or drop a file here: CSV, Excel, ARFF, MATLAB and more", "muted")

@@ -17,7 +17,7 @@ from subsetlab.experiments.variants import swept_parameter
 from subsetlab.phrases import counted
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
-_MOST_NAMED = 20
+_MAX_NAMED = 20
 #: In points of accuracy. A narrower axis would exaggerate trivial differences.
 _LEAST_SPAN = 2
 #: When the colours repeat, the next line style and marker tell the methods apart.
@@ -45,7 +45,7 @@ class ComparisonFigure(Figure):
         plot.getAxis("bottom").setTicks([[(np.log10(mark), f"{mark:,}") for mark in marks]])
         plot.describe = lambda x, _: [
             f"After {10**x:,.0f} evaluations",
-            *(f"{each.title}: {100 * np.interp(10**x, each.x, each.means):.1f}%" for each in curves[:_MOST_NAMED]),
+            *(f"{each.title}: {100 * np.interp(10**x, each.x, each.means):.1f}%" for each in curves[:_MAX_NAMED]),
         ]
         _fit(plot, "%")
 
@@ -107,8 +107,8 @@ class ComparisonFigure(Figure):
         plot.set_title(title, f'<span style="color:{self.colours.muted}">&nbsp; {note}</span>')
         plot.getAxis("left").setWidth(44)
         self.ci.addItem(plot, 0, 0)
-        lines = [self._key_line(curve, marks) for curve in curves[:_MOST_NAMED]]
-        lines += [f"and {len(curves) - _MOST_NAMED} more"] * (len(curves) > _MOST_NAMED)
+        lines = [self._key_line(curve, marks) for curve in curves[:_MAX_NAMED]]
+        lines += [f"and {len(curves) - _MAX_NAMED} more"] * (len(curves) > _MAX_NAMED)
         key = self.ci.addLabel("<br>".join(lines), 0, 1, color=self.colours.text, size="12px", justify="left")
         key.setMaximumWidth(key.minimumWidth())
         return plot

@@ -9,7 +9,7 @@ from subsetlab.experiments.analysis import Analysis
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
 NEMENYI, BONFERRONI_DUNN = "Nemenyi", "Bonferroni–Dunn"
-_MOST_SHOWN = 20
+_MAX_SHOWN = 20
 #: The share of the width that the names on one side may take.
 _NAME_SHARE = 0.34
 
@@ -23,7 +23,7 @@ def cliques(ranks: Doubles, difference: float) -> list[tuple[int, int]]:
 class RankFigure(Figure):
     def show_ranks(self, analysis: Analysis, test: str) -> None:
         self.ci.clear()
-        count, order = len(analysis.titles), np.argsort(analysis.mean_ranks, kind="stable")[:_MOST_SHOWN]
+        count, order = len(analysis.titles), np.argsort(analysis.mean_ranks, kind="stable")[:_MAX_SHOWN]
         ranks, titles = analysis.mean_ranks[order], [analysis.titles[index] for index in order]
         self._plot = plot = Plot(self.colours)
         self.ci.addItem(plot)
@@ -37,7 +37,7 @@ class RankFigure(Figure):
             difference, baseline = analysis.bonferroni_dunn_difference, analysis.mean_ranks[0]
             meaning = f"methods beyond the bar differ from {analysis.titles[0]}"
             bars = [(max(baseline - difference, 1), min(baseline + difference, count))]
-        some = f", the best {_MOST_SHOWN} of {count}" if count > _MOST_SHOWN else ""
+        some = f", the best {_MAX_SHOWN} of {count}" if count > _MAX_SHOWN else ""
         plot.set_title(f"Mean rank{some}. By {test}'s test, {meaning}")
 
         self._draw_scale(count, difference)

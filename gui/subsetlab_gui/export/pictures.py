@@ -10,8 +10,8 @@ from subsetlab_gui.plots.membership import MembershipFigure
 from subsetlab_gui.plots.search import SearchFigure
 from subsetlab_gui.widgets.theme import LIGHT
 
-_MOST_CURVES = 24
-_MOST_DISTRIBUTIONS = 9
+_MAX_CURVES = 24
+_MAX_DISTRIBUTIONS = 9
 _ACROSS = 3
 
 
@@ -22,7 +22,7 @@ def _search(run: Run, width: int) -> tuple[Figure, int]:
 
 
 def _membership(run: Run, width: int) -> tuple[Figure, int]:
-    count, figure = min(len(run.rules.columns), _MOST_CURVES), MembershipFigure(across=_ACROSS, colours=LIGHT)
+    count, figure = min(len(run.rules.columns), _MAX_CURVES), MembershipFigure(across=_ACROSS, colours=LIGHT)
     figure.show_terms(run.rules, range(count), run.dataset)
     return figure, 50 + width // 5 * (count if count < _ACROSS else -(-count // _ACROSS))
 
@@ -36,7 +36,7 @@ def _sizes(run: Run, width: int) -> tuple[Figure, int]:
 
 def _distributions(run: Run, width: int) -> tuple[Figure, int]:
     figure, plots = Figure(LIGHT), []
-    for name in run.answer.ranked[:_MOST_DISTRIBUTIONS]:
+    for name in run.answer.ranked[:_MAX_DISTRIBUTIONS]:
         plots.append(DistributionPlot(LIGHT))
         plots[-1].show_column(name, distribution(run.dataset, name), run.dataset.classes)
     across = 2 if len(plots) == 4 else _ACROSS

@@ -12,8 +12,8 @@ from subsetlab.phrases import counted, percent, quoted_list
 from subsetlab_gui.plots.figure import Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
 
-_MOST_GROUPS = 12
-_MOST_DOTS = 30
+_MAX_GROUPS = 12
+_MAX_DOTS = 30
 
 
 class ChartPlot(Plot):
@@ -96,11 +96,11 @@ class ChartPlot(Plot):
 
     def _show_groups(self, chart: Clustering, columns: Sequence[str], chosen: Bools) -> None:
         """A row of dots for each of the largest groups, and one for the columns that stand alone."""
-        groups = sorted((group for group in chart.groups if len(group) > 1), key=len, reverse=True)[:_MOST_GROUPS]
+        groups = sorted((group for group in chart.groups if len(group) > 1), key=len, reverse=True)[:_MAX_GROUPS]
         alone = tuple(group[0] for group in chart.groups if len(group) == 1)
         rows = [sorted(group, key=lambda column: not chosen[column]) for group in [*groups, *filter(None, [alone])]]
         names = [f"{shortened(columns[row[0]], 12)} +{len(row) - 1:,}" for row in rows[: len(groups)]]
-        dots = [(x, y) for y, row in enumerate(rows) for x in range(min(len(row), _MOST_DOTS))]
+        dots = [(x, y) for y, row in enumerate(rows) for x in range(min(len(row), _MAX_DOTS))]
         for wanted, colour in ((False, self.colours.faint), (True, self.colours.series[1])):
             shown = [(x, y) for x, y in dots if chosen[rows[y][x]] == wanted]
             self.add_dots([x for x, _ in shown], [y for _, y in shown], colour, 6)
@@ -109,7 +109,7 @@ class ChartPlot(Plot):
         self.getAxis("bottom").setTicks([[]])
         self.getAxis("left").setTicks([list(enumerate([*names, f"{len(alone):,} alone"][: len(rows)]))])
         self.invertY()
-        longest = min(max(*map(len, rows), 8), _MOST_DOTS)
+        longest = min(max(*map(len, rows), 8), _MAX_DOTS)
         self.setRange(xRange=(-0.8, longest), yRange=(-0.6, max(len(rows), 4) - 0.4), padding=0)
 
         def describe(x: float, y: float) -> list[str]:

@@ -9,8 +9,8 @@ from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.phrases import counted, percent
 from subsetlab_gui.plots.figure import Figure, Plot, shortened
 
-_MOST_NUMBERED = 14
-_MOST_NAMED = 30
+_MAX_NUMBERED = 14
+_MAX_NAMED = 30
 
 
 class ClassFigure(Figure):
@@ -24,7 +24,7 @@ class ClassFigure(Figure):
         plot = Plot(colours, "predicted class")
         plot.add_shading(shares, 1, colours.button, QRectF(-0.5, -0.5, size, size))
         plot.set_title("Confusion matrix", "&nbsp;rows of each true class")
-        for true, predicted in np.argwhere(counts * (size <= _MOST_NUMBERED)):
+        for true, predicted in np.argwhere(counts * (size <= _MAX_NUMBERED)):
             colour = "white" if shares[true, predicted] > 0.6 else colours.text
             number = pg.TextItem(f"{counts[true, predicted]:,}", colour, anchor=(0.5, 0.5))
             number.setFont(plot.getAxis("left").style["tickFont"])
@@ -32,7 +32,7 @@ class ClassFigure(Figure):
             plot.addItem(number)
         for side, letters in (("left", 16), ("bottom", max(2, 50 // size))):
             named = list(enumerate(shortened(name, letters) for name in classes))
-            plot.getAxis(side).setTicks([named[:: -(-size // _MOST_NAMED)]])
+            plot.getAxis(side).setTicks([named[:: -(-size // _MAX_NAMED)]])
         plot.invertY()
         plot.setRange(xRange=(-0.5, size - 0.5), yRange=(-0.5, size - 0.5), padding=0)
 

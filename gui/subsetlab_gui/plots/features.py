@@ -13,8 +13,8 @@ from subsetlab.runs.result import Result
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
 
-_MOST_OVERLAID = 4
-_MOST_NAMED = 12
+_MAX_OVERLAID = 4
+_MAX_NAMED = 12
 
 
 class SizePlot(Plot):
@@ -69,7 +69,7 @@ class DistributionPlot(Plot):
         ticks = [(index, shortened(bar, max(3, 40 // len(spread.names)))) for index, bar in enumerate(spread.names)]
         self.getAxis("bottom").setTicks(None if spread.edges else [ticks])
         self.setXRange(edges[0], edges[-1], padding=0)
-        banded = len(shares) > _MOST_OVERLAID
+        banded = len(shares) > _MAX_OVERLAID
         self.invertY(banded)
         if banded:
             self._show_bands(shares, edges, classes)
@@ -106,7 +106,7 @@ class DistributionPlot(Plot):
         self.add_shading(shares, shares.max(initial=1), self.colours.accent, area)
         self.set_x_label("a band for each class; stronger colour, more rows")
         named = [(index + 0.5, shortened(name, 10)) for index, name in enumerate(classes)]
-        self.getAxis("left").setTicks([named[:: -(-len(named) // _MOST_NAMED)]])
+        self.getAxis("left").setTicks([named[:: -(-len(named) // _MAX_NAMED)]])
         self.setYRange(0, len(classes), padding=0)
 
 

@@ -15,7 +15,7 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import tooltip
 
-_MOST_POINTS = 600
+_MAX_POINTS = 600
 _STACK_WIDTH = 280
 
 
@@ -95,8 +95,8 @@ def shortened(name: str, letters: int) -> str:
 
 
 def thinned(count: int) -> Ints:
-    """Evenly spaced indices of `count` points, at most `_MOST_POINTS` of them."""
-    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)
+    """Evenly spaced indices of `count` points, at most `_MAX_POINTS` of them."""
+    return np.linspace(0, count - 1, min(count, _MAX_POINTS)).round().astype(np.int64)
 
 
 def swatch(text: str, colour: str) -> str:

@@ -9,7 +9,7 @@ from subsetlab.runs.result import History
 from subsetlab_gui.plots.figure import Plot, shortened, thinned
 from subsetlab_gui.widgets import theme
 
-MOST_ROWS = 100
+MAX_ROWS = 100
 _NAME_HEIGHT = 12
 _LONGEST_NAME = 22
 
@@ -35,7 +35,7 @@ class HeatMap(Plot):
         if count == 0:
             self._names = []
         else:
-            priority = np.lexsort((-history.weights[-1], ~history.masks[-1]))[:MOST_ROWS]
+            priority = np.lexsort((-history.weights[-1], ~history.masks[-1]))[:MAX_ROWS]
             self.rows = np.sort(priority)
             self.image.setImage(history.weights[np.ix_(thinned(count), self.rows)], levels=(0, 1))
             self.image.setRect(QRectF(0.5, 0, count, len(self.rows)))

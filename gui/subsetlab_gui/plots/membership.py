@@ -13,9 +13,9 @@ from subsetlab.rules.model import RuleSet, Term
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
 
-_MOST_CATEGORIES = 6
-_MOST_LINES = 6
-_MOST_ROWS = 50_000
+_MAX_CATEGORIES = 6
+_MAX_LINES = 6
+_MAX_ROWS = 50_000
 _BINS = 20
 #: The tallest bar, on the scale of membership.
 _BAR_HEIGHT = 0.8
@@ -32,7 +32,7 @@ class TermPlot(Plot):
         self.clear()
         name, table, sample = rules.columns[index], dataset.table, dataset.sample
         self.set_title(shortened(name, 28))
-        every = -(-len(sample.rows) // _MOST_ROWS)
+        every = -(-len(sample.rows) // _MAX_ROWS)
         values = table.values[table.find(name), sample.rows[::every]]
         filled = ~np.isnan(values)
         values, labels = values[filled], sample.labels[::every][filled]
@@ -67,7 +67,7 @@ class TermPlot(Plot):
         def describe(x: float, y: float) -> list[str]:
             fits = sorted(((float(each.membership(np.array(x))), each.name) for each in curves), reverse=True)
             rows = _class_counts(classes, counts[np.searchsorted(edges[1:-1], x)])
-            return [f"{name} = {x:.4g}", *(f"{term}: {fit:.2f}" for fit, term in fits[:_MOST_LINES]), *rows]
+            return [f"{name} = {x:.4g}", *(f"{term}: {fit:.2f}" for fit, term in fits[:_MAX_LINES]), *rows]
 
         self.describe = describe
 
@@ -94,7 +94,7 @@ class TermPlot(Plot):
     def _show_categories(
         self, name: str, categories: Sequence[str], codes: Ints, labels: Ints, classes: Sequence[str]
     ) -> None:
-        shown = np.sort(np.argsort(-np.bincount(codes, minlength=len(categories)), kind="stable")[:_MOST_CATEGORIES])
+        shown = np.sort(np.argsort(-np.bincount(codes, minlength=len(categories)), kind="stable")[:_MAX_CATEGORIES])
         if len(shown) < len(categories):
             self.set_title(shortened(name, 14), f"({len(shown)} of {len(categories):,})")
         inside = np.isin(codes, shown)
@@ -137,7 +137,7 @@ def _bin_edges(values: Doubles, knots: list[float]) -> Doubles:
 
 
 def _class_counts(classes: Sequence[str], counts: Ints) -> list[str]:
-    commonest = np.argsort(-counts, kind="stable")[:_MOST_LINES].tolist()
+    commonest = np.argsort(-counts, kind="stable")[:_MAX_LINES].tolist()
     return [f"{counted(int(counts[label]), 'row')} of {classes[label]}" for label in commonest if counts[label]]
 
 

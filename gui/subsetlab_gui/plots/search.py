@@ -15,7 +15,7 @@ from subsetlab.runs.result import History
 from subsetlab.runs.run import Run
 from subsetlab_gui.plots.charts import ChartPlot
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, swatch, thinned
-from subsetlab_gui.plots.heat_map import MOST_ROWS, HeatMap
+from subsetlab_gui.plots.heat_map import MAX_ROWS, HeatMap
 from subsetlab_gui.widgets import theme
 
 
@@ -116,7 +116,7 @@ class SearchFigure(Figure):
             return
         shades = pg.colormap.get("viridis").map(np.linspace(0, 1, 8), mode="qcolor")
         scale = "".join(f'<span style="color:{shade.name()}">█</span>' for shade in shades)
-        cut = f"the top {MOST_ROWS} of {len(history.columns):,} columns; " if len(history.columns) > MOST_ROWS else ""
+        cut = f"the top {MAX_ROWS} of {len(history.columns):,} columns; " if len(history.columns) > MAX_ROWS else ""
         self.heat_map.set_title(title, f"&nbsp; 0 {scale} 1")
         self.heat_map.set_x_label(f"iteration ({cut}● is in the subset)")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from platformdirs import user_config_path
 from PySide6.QtCore import QByteArray, QSettings
 
-_MOST_RECENT = 8
+_MAX_RECENT = 8
 
 
 class Preferences:
@@ -30,4 +30,4 @@ class Preferences:
 
     def add_recent(self, path: Path) -> None:
         listed = dict.fromkeys([path.absolute(), *self.recent])
-        self.remember("recent", "\n".join(map(str, list(listed)[:_MOST_RECENT])))
+        self.remember("recent", "\n".join(map(str, list(listed)[:_MAX_RECENT])))

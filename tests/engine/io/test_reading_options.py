@@ -187,6 +187,6 @@ def test_the_quick_way_through_a_wide_table_changes_nothing(tmp_path, monkeypatc
 def test_the_quick_way_through_many_ids_changes_nothing(monkeypatch, last):
     frame = pd.DataFrame({"id": [*(f"id {row}" for row in range(30)), last]})
     usual = Table.from_frame(frame)
-    monkeypatch.setattr(columns, "_MOST_SORTED", 5)
+    monkeypatch.setattr(columns, "_MAX_SORTED", 5)
     quick, everything = Table.from_frame(frame), (np.arange(1), np.arange(31))
     assert (quick.to_frame(*everything).equals(usual.to_frame(*everything)), quick.levels) == (True, usual.levels)

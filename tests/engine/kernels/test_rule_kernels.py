@@ -11,7 +11,7 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from subsetlab import Dataset
-from subsetlab.kernels.rule_search import propose
+from subsetlab.kernels.rule_search import beam_search
 from subsetlab.kernels.rule_terms import BLANK, fire, quantile_cuts, tune_cut
 from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel, refit
 from subsetlab.rules.linguistic.encoding import Encoder
@@ -131,7 +131,7 @@ def test_a_wide_beam_finds_what_trying_every_rule_finds(seed):
     frame["c"] = random.choice(["on", "off"], 203)
     frame["class"] = ((frame["a"] > -0.5) & (frame["b"] > 0) & (frame["c"] == "on")) ^ (random.random(203) < 0.05)
     space, labels = search_space(frame)
-    space.simplicity[:] = 1
+    space.gain_discount[:] = 1
     errors = labels - labels.mean()
 
     def gain(rule):
@@ -142,7 +142,7 @@ def test_a_wide_beam_finds_what_trying_every_rule_finds(seed):
     conditions = [[(column, mask) for mask in masks_of(space, column)] for column in range(3)]
     every = [rule for size in (1, 2, 3) for some in combinations(conditions, size) for rule in product(*some)]
     found, gains = np.empty((6, 8, 3, 2), np.int64), np.empty((6, 8))
-    propose(space, untrained(labels, [], [], np.ones(203)), 0, 1, 1000, found, gains)
+    beam_search(space, untrained(labels, [], [], np.ones(203)), 0, 1, 1000, found, gains)
     np.testing.assert_allclose(gains[gains > 0], [gain(rule) for rule in found[gains > 0]], rtol=1e-3, atol=1e-4)
     assert gains.max() == pytest.approx(max(map(gain, every)), rel=1e-3)
 

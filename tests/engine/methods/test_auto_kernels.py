@@ -10,26 +10,28 @@ from hypothesis import strategies as st
 from subsetlab import Dataset
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.methods.auto.constants import PRIOR_WEIGHT
-from subsetlab.methods.auto.nca import MISMATCH, NcaScore
+from subsetlab.methods.auto.nca import CATEGORY_SQUARED_DISTANCE, NcaScore
 from subsetlab.methods.auto.pairs import interaction_statistics
 from subsetlab.methods.auto.shortlist import above_shadows
 from subsetlab.tasks import TaskRunner
 from tables import as_prepared, awkward, prepared
 
 
-def slow_terms(data, references, class_weights, column_weights, gamma):
+def slow_row_scores(data, references, class_weights, column_weights, gamma):
     labels, values = data.labels, data.filled().astype(float)
     prior = np.bincount(labels, class_weights[labels]) / class_weights[labels].sum()
     class_factors = prior / (np.bincount(labels[references]) / len(references))
-    terms = []
+    row_scores = []
     for row, label in enumerate(labels):
         others = references[data.groups[references] != data.groups[row]]
         differences = values[:, others] - values[:, [row]]
-        distances = column_weights @ np.where(data.levels[:, None] > 0, MISMATCH * (differences != 0), differences**2)
+        distances = column_weights @ np.where(
+            data.levels[:, None] > 0, CATEGORY_SQUARED_DISTANCE * (differences != 0), differences**2
+        )
         kernel = np.maximum(1 - gamma * (distances - distances.min()) / 16, 0) ** 16
         sums = np.bincount(labels[others], kernel, len(prior)) * class_factors + PRIOR_WEIGHT * prior
-        terms.append(np.log(sums[label] / sums.sum() / prior[label]) * class_weights[label])
-    return np.array(terms) / class_weights[labels].sum()
+        row_scores.append(np.log(sums[label] / sums.sum() / prior[label]) * class_weights[label])
+    return np.array(row_scores) / class_weights[labels].sum()
 
 
 @given(seed=st.integers(0, 999), rows=st.integers(20, 70), classes=st.integers(2, 4), gamma=st.floats(0.05, 4))
@@ -43,12 +45,12 @@ def test_the_nca_score_equals_its_twin(seed, rows, classes, gamma):
     nca.add(2, -1.0)
 
     def twin(column_weights):
-        return pytest.approx(slow_terms(data, references, class_weights, column_weights, gamma), abs=1e-5)
+        return pytest.approx(slow_row_scores(data, references, class_weights, column_weights, gamma), abs=1e-5)
 
-    assert nca.terms(np.array([gamma]))[0] == twin(held)
+    assert nca.row_scores(np.array([gamma]))[0] == twin(held)
     for columns, weight in [([0, 1, 3], -1.0), ([2, 4], 0.1)]:
-        for column, terms in zip(columns, nca.terms_with_each(np.array(columns), weight, gamma), strict=True):
-            assert terms == twin(held + weight * np.eye(5)[column])
+        for column, row_scores in zip(columns, nca.row_scores_with_each(np.array(columns), weight, gamma), strict=True):
+            assert row_scores == twin(held + weight * np.eye(5)[column])
 
 
 @given(seed=st.integers(0, 999), rows=st.integers(8, 300), classes=st.integers(2, 4))

@@ -203,8 +203,8 @@ def test_boruta_confirms_every_relevant_column():
 
 
 def test_tables_past_a_limit_are_refused_with_advice(monkeypatch):
-    monkeypatch.setattr(fast, "_MOST_WORK", 10_000)
-    monkeypatch.setattr(lasso, "_MOST_CELLS", 1000)
+    monkeypatch.setattr(fast, "_MAX_WORK", 10_000)
+    monkeypatch.setattr(lasso, "_MAX_CELLS", 1000)
     with pytest.raises(InputError, match=r"this table has 12\. Choose 'fcbf'"):
         answer(near_copies(), "fast")
     with pytest.raises(InputError, match="400 rows of 12 numbers"):

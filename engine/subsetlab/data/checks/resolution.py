@@ -8,7 +8,7 @@ import numpy as np
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.checks import copies
 from subsetlab.data.checks.groups import find_groups, find_repeats, group_by_column
-from subsetlab.data.checks.unusable import ID, MOST_CATEGORIES, find_unusable
+from subsetlab.data.checks.unusable import ID, MAX_CATEGORIES, find_unusable
 from subsetlab.data.order import read_times
 from subsetlab.data.table import Table
 from subsetlab.data.target_column import TargetColumn, guess_target, read_classes
@@ -132,10 +132,10 @@ def _check_inputs(table: Table, columns: Ints, set_aside: Mapping[str, str]) -> 
         why = "; ".join(f"'{name}' is {reason}" for name, reason in list(set_aside.items())[:5])
         raise InputError(f"No column is left to choose from{': ' if why else ''}{why}.")
     widest = columns[np.argmax(table.levels[columns])]
-    if table.levels[widest] > MOST_CATEGORIES:
+    if table.levels[widest] > MAX_CATEGORIES:
         name, dated = table.names[widest], are_dates(table.categories[widest])
         raise FixableInputError(
-            f"'{name}' has {table.levels[widest]:,} categories, and an input may have at most {MOST_CATEGORIES:,}.",
+            f"'{name}' has {table.levels[widest]:,} categories, and an input may have at most {MAX_CATEGORIES:,}.",
             Change("Set it aside", roles={name: None}),
             *([Change("Read it as days", kinds={name: Kind.NUMBER})] if dated else []),
         )

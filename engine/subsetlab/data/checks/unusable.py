@@ -7,7 +7,7 @@ import numpy as np
 from subsetlab.data.table import Table
 from subsetlab.io.dates import DATE, EARLIEST_DATE_NUMBER, are_date_numbers, are_dates
 
-MOST_CATEGORIES = 1000
+MAX_CATEGORIES = 1000
 _FEW_VALUES = 20
 _FEWEST_SUBJECTS, _FEW_SUBJECTS = 5, 9
 _FEWEST_ROWS = 10
@@ -104,6 +104,6 @@ def _text_problem(categories: tuple[str, ...], filled: int) -> str | None:
     if len(categories) > max(_FEW_VALUES, filled / 2) or len(categories) == filled >= _FEWEST_ROWS:
         wordy = np.mean([len(category.split()) for category in categories[:100]]) > 3
         return "free text" if wordy else "an ID: most rows have a value of their own"
-    if len(categories) > MOST_CATEGORIES:
-        return f"more than {MOST_CATEGORIES:,} categories"
+    if len(categories) > MAX_CATEGORIES:
+        return f"more than {MAX_CATEGORIES:,} categories"
     return None

@@ -17,9 +17,9 @@ _SEPARATORS = "\t;|,"  # the earlier wins a tie: a comma inside cells is far com
 #: Splits nothing, so that each line is one cell.
 _NO_SEPARATOR = "\x1f"
 _THOUSAND_OR_FRACTION = re.compile(r"\D{0,2}[1-9]\d{0,2}([.,])\d{3}\D{0,2}")
-_MOST_RECORDS = 200
+_MAX_RECORDS = 200
 _FEWEST_RECORDS = 12
-_MOST_TITLES = 3
+_MAX_TITLES = 3
 _ENOUGH_TEXT = 200_000
 _INSPECTED_COLUMNS = 100
 
@@ -143,7 +143,7 @@ def head_records(source: Source, separator: str, first_row: int = 0, after_line:
     head: list[Record] = []
     filled = (record for record in records(source, separator, after_line) if record.row >= first_row)
     size = 0
-    for record in islice(filled, _MOST_RECORDS):
+    for record in islice(filled, _MAX_RECORDS):
         head.append(record)
         size += sum(map(len, record.cells))
         if size > _ENOUGH_TEXT and len(head) >= _FEWEST_RECORDS:
@@ -193,7 +193,7 @@ def _find_first_row(head: list[Record]) -> int:
     width, _ = _usual_width(head)
     fullest = max(record.filled for record in head if len(record.cells) <= width)
     index = next(index for index, record in enumerate(head) if record.filled > fullest / 2)
-    for _ in range(_MOST_TITLES):
+    for _ in range(_MAX_TITLES):
         if len(head) < index + 3 or not _supersedes(head[index + 1], head[index], head[index + 2 :], fullest):
             break
         index += 1

@@ -5,7 +5,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 
-from subsetlab.io.readers.source import MOST_BYTES, check_bytes
+from subsetlab.io.readers.source import MAX_BYTES, check_bytes
 
 _HEADER_BYTES = 128
 # Types of element.
@@ -24,7 +24,7 @@ def validated_arrays(content: bytes) -> bytes:
     order, parts = "<" if content[126:128] == b"IM" else ">", [content[:_HEADER_BYTES]]
     for kind, body in _elements(memoryview(content)[_HEADER_BYTES:], order):
         if kind == _COMPRESSED:
-            unpacked = zlib.decompressobj().decompress(body, MOST_BYTES + 1)
+            unpacked = zlib.decompressobj().decompress(body, MAX_BYTES + 1)
             check_bytes(len(unpacked))
             kind, body = next(_elements(memoryview(unpacked), order))
         if _is_array(kind, body, order):

@@ -20,7 +20,7 @@ from subsetlab.io.origin import ReadOptions
 #: Called with the share that has been read, many times a second. It cancels the reading by raising.
 Progress = Callable[[float], object]
 
-MOST_BYTES = 4_000_000_000
+MAX_BYTES = 4_000_000_000
 _PACKINGS: dict[str, Callable[[Path], io.BufferedIOBase]] = {
     ".gz": gzip.GzipFile,
     ".bz2": bz2.BZ2File,
@@ -30,7 +30,7 @@ _PACKINGS: dict[str, Callable[[Path], io.BufferedIOBase]] = {
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252", "cp1251", "gb18030"]
 _PIECE = 1 << 20
 _LINE_END = re.compile(rb"\r\n?|\n")
-_MOST_LINES_A_CELL = 200
+_MAX_LINES_A_CELL = 200
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Source:
             self.request.progress(start / len(content))
             end = line_end(start + size)
             quotes = content.count(b'"', start, end) if content.find(b'"', start, end) >= 0 else 0
-            for _ in range(_MOST_LINES_A_CELL):
+            for _ in range(_MAX_LINES_A_CELL):
                 if quotes % 2 == 0:
                     break
                 quotes += content.count(b'"', end, end := line_end(end))
@@ -168,5 +168,5 @@ def _unpack(path: Path, progress: Progress) -> bytes:
 
 
 def check_bytes(count: int) -> None:
-    if count > MOST_BYTES:
-        raise InputError(f"it holds more than {MOST_BYTES // 10**9} GB, which is the limit.")
+    if count > MAX_BYTES:
+        raise InputError(f"it holds more than {MAX_BYTES // 10**9} GB, which is the limit.")

@@ -16,11 +16,11 @@ _NAME = re.compile(r"\.(?P<name>.+)\.(?:(?P<computer>[0-9a-f]{8})-(?P<process>\d
 #: Where the process cannot be asked after, a draft is abandoned once nothing was added to it for this long.
 _IDLE_SECONDS = 7 * 24 * 3600
 #: With up to four bytes to a character, the whole name stays within 255 bytes.
-_MOST_CHARACTERS = 50
+_MAX_CHARACTERS = 50
 
 
 def draft_path(target: Path) -> Path:
-    return target.with_name(f".{target.name[:_MOST_CHARACTERS]}.{_COMPUTER}-{os.getpid()}-{uuid.uuid4().hex[:8]}.part")
+    return target.with_name(f".{target.name[:_MAX_CHARACTERS]}.{_COMPUTER}-{os.getpid()}-{uuid.uuid4().hex[:8]}.part")
 
 
 def backup_path(target: Path) -> Path:

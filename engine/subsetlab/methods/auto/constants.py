@@ -9,7 +9,7 @@ which `benchmarks/selection.py` measures. The third group was held out. No value
 FOREST_BINS = 32
 #: Deeper splits mostly fit noise, and have the same bias.
 FOREST_DEPTH = 6
-#: Each round divides the number of columns and shadows by the first, down to the second.
+#: Each round keeps one in ROUND_DIVISOR of the columns and shadows, until LAST_ROUND_SIZE are left.
 ROUND_DIVISOR, LAST_ROUND_SIZE = 4, 200
 #: Trees in the last round; the fewest in an earlier one; and there, trees for each unit of √columns.
 LAST_ROUND_TREES, MIN_TREES, TREES_PER_ROOT = 200, 100, 4
@@ -31,9 +31,10 @@ MISSING_ALPHA = 0.001
 # Fitted values: elimination.
 #: The weight of the class prior, where the nearest row's is 1. It keeps every probability above zero.
 PRIOR_WEIGHT = 0.3
-#: To score a subset, gamma · √size is reference rows / ROWS within RANGE, or that halved up to STEPS - 1 times.
+#: Gamma sets the kernel's width, which narrows with more rows and widens with more columns. To score a subset, the
+#: largest gamma is clip(reference rows / ROWS, RANGE) / √size. STEPS are tried, each half the last.
 SCORE_GAMMA_ROWS, SCORE_GAMMA_RANGE, SCORE_GAMMA_STEPS = 125, (0.25, 8), 5
-#: To rank its columns, it is reference rows / ROWS up to MAX. A wider kernel gives a steadier order.
+#: To rank its columns, gamma is min(reference rows / ROWS, MAX) / √size. A wider kernel gives a steadier order.
 RANK_GAMMA_ROWS, RANK_GAMMA_MAX = 200, 2
 #: One column in this many is dropped before the rest are ranked again.
 DROP_DIVISOR = 10
@@ -49,5 +50,5 @@ MAX_SCORED_ROWS, MAX_REFERENCE_ROWS = 3000, 1500
 MAX_PAIR_CATEGORIES, MAX_RESIDUAL_CATEGORIES = 12, 30
 #: The 64-bit words that the pair test compares in all.
 MAX_PAIR_WORDS = 10_000_000_000
-#: The words, and the pairs of rows, that are compared between two checks for Stop.
+#: Between two checks for Stop, the pair test compares this many 64-bit words, and the NCA score this many row pairs.
 TASK_WORDS, TASK_ROW_PAIRS = 20_000_000, 30_000_000

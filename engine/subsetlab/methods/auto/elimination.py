@@ -24,7 +24,7 @@ def eliminate(nca: NcaScore, required: Bools) -> Iterator[ScoredSubset]:
         nca.add(column)
     while len(kept) > min_size:
         gamma = min(nca.reference_count / constants.RANK_GAMMA_ROWS, constants.RANK_GAMMA_MAX) / np.sqrt(len(kept) - 1)
-        without = nca.terms_with_each(kept, -1.0, gamma).sum(axis=1)
+        without = nca.row_scores_with_each(kept, -1.0, gamma).sum(axis=1)
         kept = kept[np.argsort(np.where(required[kept], -np.inf, without), kind="stable")]
         for _ in range(min(max(1, len(kept) // constants.DROP_DIVISOR), len(kept) - min_size)):
             yield _scored(nca, kept, min_size)
@@ -43,7 +43,7 @@ def _scored(nca: NcaScore, kept: Ints, min_size: int) -> ScoredSubset:
         return ScoredSubset(kept, -np.inf)
     largest = np.clip(nca.reference_count / constants.SCORE_GAMMA_ROWS, *constants.SCORE_GAMMA_RANGE)
     gammas = largest / np.sqrt(len(kept)) / 2.0 ** np.arange(constants.SCORE_GAMMA_STEPS)
-    return ScoredSubset(kept, float(nca.terms(gammas).sum(axis=1).max()))
+    return ScoredSubset(kept, float(nca.row_scores(gammas).sum(axis=1).max()))
 
 
 def best_subset(path: list[ScoredSubset], penalty: float | None) -> Ints:

@@ -10,7 +10,7 @@ from subsetlab.methods.auto import constants
 from subsetlab.tasks import TaskRunner
 
 #: The squared distance between two categories, which is the mean of that between two z-scores.
-MISMATCH = 2.0
+CATEGORY_SQUARED_DISTANCE = 2.0
 _EXCLUDED = 1e30  # the distance within a group
 
 
@@ -26,9 +26,9 @@ class NcaScore:
         references = references[np.argsort(data.labels[references], kind="stable")]
         self._labels, self._runner, self.reference_count = data.labels, runner, len(references)
         groups = np.arange(data.row_count) if data.groups is None else data.groups
-        # Codes are doubled, so that the squared difference of any two reaches the cap.
+        # Two categories are a fixed distance apart: squared differences are capped, and doubled codes always reach it.
         values = data.filled() * np.where(data.levels > 0, 2, 1).astype(np.float32)[:, None]
-        self._caps = np.where(data.levels > 0, MISMATCH, np.inf).astype(np.float32)
+        self._caps = np.where(data.levels > 0, CATEGORY_SQUARED_DISTANCE, np.inf).astype(np.float32)
         self._queries, self._references = padded(values, LANES), values.take(references, axis=1)
 
         counts = np.bincount(data.labels[references], minlength=data.class_count)
@@ -47,19 +47,19 @@ class NcaScore:
         self._runner.token.checkpoint()
         add_column(self._distances, self._queries[column], self._references[column], float(self._caps[column]), weight)
 
-    def terms(self, gammas: Doubles) -> Doubles:
-        """The [gamma, row] terms of the subset as it is. A larger gamma is a narrower kernel."""
-        return self._terms(np.zeros(len(gammas), np.int64), 0.0, gammas)
+    def row_scores(self, gammas: Doubles) -> Doubles:
+        """The [gamma, row] scores of the subset as it is. A larger gamma is a narrower kernel."""
+        return self._row_scores(np.zeros(len(gammas), np.int64), 0.0, gammas)
 
-    def terms_with_each(self, columns: Ints, weight: float, gamma: float) -> Doubles:
-        """The [column, row] terms, were each of these columns added."""
-        return self._terms(columns, weight, np.full(len(columns), gamma))
+    def row_scores_with_each(self, columns: Ints, weight: float, gamma: float) -> Doubles:
+        """The [column, row] scores, were each of these columns added."""
+        return self._row_scores(columns, weight, np.full(len(columns), gamma))
 
     def as_probability(self, score: float) -> float:
         """The geometric mean of the true class's probability."""
         return float(np.exp(score + (self._log_prior * self._row_weights).sum()))
 
-    def _terms(self, columns: Ints, weight: float, gammas: Doubles) -> Doubles:
+    def _row_scores(self, columns: Ints, weight: float, gammas: Doubles) -> Doubles:
         def own_probabilities(tiles: slice) -> Doubles:
             first, last = tiles.start, tiles.stop
             sums = np.empty((len(columns), len(self._prior), (last - first) * LANES), np.float32)

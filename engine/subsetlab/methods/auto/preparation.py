@@ -33,7 +33,7 @@ def winsorised(data: Prepared) -> Prepared:
 
 
 def _blended_with_ranks(scores: Singles) -> Doubles:
-    """Where most rows share one value, average with the ranks, so that a long tail does not hide zero against some."""
+    """For a zero-inflated column, z-scores are averaged with ranks, so that zero and small values stay apart."""
     _, indices, counts = np.unique(scores, return_inverse=True, return_counts=True)
     if counts.max() <= len(scores) / 2:
         return scores.astype(float)

@@ -49,7 +49,7 @@ def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
         importances[real], order[: len(real)] = importance[ranked < width], real
         passing = above_shadows(ranked, width, data.row_count) if len(real) else order[:1]
         mask = within_limits(problem, passing[: constants.MAX_SHORTLIST])
-        yield from problem.watch("rank", mask, as_weights(importances), _SHORTLIST_PROGRESS * done / rounds)
+        yield from problem.plot_step("rank", mask, as_weights(importances), _SHORTLIST_PROGRESS * done / rounds)
         if problem.budget.out_of_time():
             return passing, as_weights(importances)
 
@@ -78,7 +78,7 @@ def _select(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, impor
             path.append(subset)
             progress = 1 - (1 - _SHORTLIST_PROGRESS) * len(subset.columns) / len(shortlist)
             mask = within_limits(problem, shortlist[best_subset(path, penalty)])
-            yield from problem.watch("shrink", mask, plot_weights(subset.columns), progress)
+            yield from problem.plot_step("shrink", mask, plot_weights(subset.columns), progress)
             if problem.budget.out_of_time():
                 break
 
@@ -90,5 +90,5 @@ def _select(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, impor
         if len(kept) == objective.limit:
             break
         kept = np.append(kept, index)
-        yield from problem.watch("grow", within_limits(problem, shortlist[kept]), plot_weights(kept), 1.0)
-    yield problem.settle("choose", within_limits(problem, shortlist[kept]), plot_weights(kept))
+        yield from problem.plot_step("grow", within_limits(problem, shortlist[kept]), plot_weights(kept), 1.0)
+    yield problem.final_step("choose", within_limits(problem, shortlist[kept]), plot_weights(kept))

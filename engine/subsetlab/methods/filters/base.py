@@ -39,7 +39,7 @@ def conclude(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -
         problem.report.note("No column passed this method's test, so the one with the highest Fisher score is shown.")
     elif not mask[np.asarray(chosen, np.int64)].all():
         problem.report.note("The size limit left out the lowest-ranked of the columns that this method would keep.")
-    return problem.settle("choose", mask, weights)
+    return problem.final_step("choose", mask, weights)
 
 
 def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -> Steps:
@@ -47,5 +47,5 @@ def grow_to(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) ->
     required, order = problem.objective.required, np.asarray(chosen, np.int64)
     sizes = size_grid(max(int(required.sum()), 1), int(within_limits(problem, order).sum()))
     for done, size in enumerate(sizes[:-1] if problem.settings["curve"] else (), start=1):
-        yield from problem.watch("grow", leading(order, size, required), weights, done / len(sizes))
+        yield from problem.plot_step("grow", leading(order, size, required), weights, done / len(sizes))
     yield conclude(problem, order, weights)

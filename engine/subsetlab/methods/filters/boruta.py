@@ -45,7 +45,7 @@ def search(problem: Problem) -> Steps:
         if not tentative.any():
             break
         if (leaders := within_limits(problem, best_first(importance * (2 * hits > done)))).any():
-            yield from problem.watch("rank", leaders, hits / done, done / settings["rounds"])
+            yield from problem.plot_step("rank", leaders, hits / done, done / settings["rounds"])
 
     problem.report.note(
         f"Boruta confirmed {confirmed.sum():,} of the columns, left {tentative.sum():,} tentative and rejected "

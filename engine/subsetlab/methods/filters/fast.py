@@ -13,7 +13,7 @@ from subsetlab.methods.spanning_tree import components, spanning_tree
 from subsetlab.tasks import CancellationToken
 
 # Pairs of columns times rows: about ten seconds. A pair has a fixed cost too, which counts as 50 rows.
-_MOST_WORK = 2e10
+_MAX_WORK = 2e10
 
 
 def cluster(information: Information, columns: Ints, token: CancellationToken) -> Clustering:
@@ -38,7 +38,7 @@ def cluster(information: Information, columns: Ints, token: CancellationToken) -
 def search(problem: Problem) -> Steps:
     information = Information(problem.data, problem.runner)
     columns = best_first(information.relevance * information.relevant(problem.settings["threshold"]))
-    most = int(np.sqrt(2 * _MOST_WORK / (problem.data.row_count + 50)))
+    most = int(np.sqrt(2 * _MAX_WORK / (problem.data.row_count + 50)))
     if len(columns) > most:
         raise InputError(
             f"FAST compares every pair of relevant columns. It takes {most:,} with this many rows, and this table has "

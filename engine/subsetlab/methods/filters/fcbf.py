@@ -39,7 +39,7 @@ def search(problem: Problem) -> Steps:
     found = islice(predominant(information, objective.required, problem.settings["threshold"]), room + 1)
     for column, done in problem.budget.in_time(found):
         if len(chosen) in watched:
-            yield from problem.watch("grow", within_limits(problem, chosen), weights, done)
+            yield from problem.plot_step("grow", within_limits(problem, chosen), weights, done)
         chosen.append(column)
     yield conclude(problem, chosen, weights)
 

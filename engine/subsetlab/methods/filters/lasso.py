@@ -17,8 +17,8 @@ _PATH = np.geomspace(0.95, 0.005, 24)
 #: The intercept and the required columns are scaled by this, which makes their penalty negligible.
 _UNPENALISED = 100.0
 # Limits on work: dimensions that join the active set at once, and cells in all.
-_MOST_ADDED = 50
-_MOST_CELLS = 50_000_000
+_MAX_ADDED = 50
+_MAX_CELLS = 50_000_000
 #: The share of the progress bar that the path takes.
 _PATH_PROGRESS = 0.9
 # liblinear has one random generator for the whole process, so folds that fitted at once would not repeat.
@@ -48,7 +48,7 @@ class L1Logistic:
             violating = np.flatnonzero(~active & (self.gradients > penalty))
             if len(violating) == 0 and (fitted or not active.any()):
                 return
-            active[violating[np.argsort(-self.gradients[violating], kind="stable")[:_MOST_ADDED]]] = True
+            active[violating[np.argsort(-self.gradients[violating], kind="stable")[:_MAX_ADDED]]] = True
             points = self._points[:, active]
             with _LIBLINEAR:
                 token.checkpoint()
@@ -63,9 +63,9 @@ class L1Logistic:
 def _design_matrix(problem: Problem) -> tuple[Doubles, Ints]:
     """Standardised [row, dimension] points, and the column of each dimension."""
     levels, rows = problem.data.levels, problem.data.row_count
-    if rows * (width := int(np.maximum(levels, 1).sum())) > _MOST_CELLS:
+    if rows * (width := int(np.maximum(levels, 1).sum())) > _MAX_CELLS:
         raise InputError(
-            f"The lasso takes at most {_MOST_CELLS:,} cells, and this table has {rows:,} rows of {width:,} numbers and "
+            f"The lasso takes at most {_MAX_CELLS:,} cells, and this table has {rows:,} rows of {width:,} numbers and "
             "categories. Lower the setting 'search_rows', set 'screen', or choose 'mrmr'."
         )
     points = problem.data.points()
@@ -100,7 +100,7 @@ def search(problem: Problem) -> Steps:
         if entered.sum() >= size:
             break
         if entered.any():
-            yield from problem.watch(
+            yield from problem.plot_step(
                 "rank", leading(order, size, required), weights, _PATH_PROGRESS * done / len(_PATH)
             )
     rest = np.argsort(-by_column([model.gradients for model in models]), kind="stable")

@@ -54,7 +54,7 @@ def search(problem: Problem) -> Steps:
             if problem.budget.out_of_time():
                 break
             mask = leading(order, largest_size(problem), problem.objective.required)
-            yield from problem.watch("rank", mask, as_weights(weights), _WEIGHTS_PROGRESS * done)
+            yield from problem.plot_step("rank", mask, as_weights(weights), _WEIGHTS_PROGRESS * done)
     yield from keep_best(problem, order, as_weights(weights), _WEIGHTS_PROGRESS)
 
 

@@ -37,7 +37,7 @@ def search(problem: Problem) -> Steps:
         shares = colonies.pheromone[:, 0] / colonies.pheromone.sum(axis=1)
         mask, done = leading(colonies.ranked(everything), plotted, required), iteration / settings["iterations"]
         traces = {"Pheromone change rate": change_rate, MUTATIONS: mutated}
-        yield from problem.watch("rank", mask, shares, _COLONY_PROGRESS * done, traces)
+        yield from problem.plot_step("rank", mask, shares, _COLONY_PROGRESS * done, traces)
 
     queues = [colonies.ranked(members[~required[members]]) for members in communities]
     initial = normalised(colonies.pheromone[:, 0], labels)

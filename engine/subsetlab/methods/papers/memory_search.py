@@ -10,7 +10,7 @@ from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
 
-_MOST_REDRAWS = 20
+_MAX_REDRAWS = 20
 
 
 def search(problem: Problem) -> Steps:
@@ -69,7 +69,7 @@ def _redraw_visited(
 ) -> None:  # fmt: skip
     """Move subsets on until they are new. Gives up after a few tries, since a small space can be used up."""
     waiting = np.arange(len(masks))
-    for attempt in range(_MOST_REDRAWS + 1):
+    for attempt in range(_MAX_REDRAWS + 1):
         moved, repeats = masks[waiting], []
         if attempt:
             redraw_bits(moved, probabilities, cap, spread, 1.0, state)

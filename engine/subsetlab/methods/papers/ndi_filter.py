@@ -11,7 +11,7 @@ from subsetlab.methods.report import Clustering
 from subsetlab.methods.spanning_tree import components, spanning_tree
 from subsetlab.scoring.discrimination import Discrimination
 
-_MOST_SHUFFLED = 100
+_MAX_SHUFFLED = 100
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def _largest_gap(strengths: Doubles) -> float:
 
 def _permutation_level(problem: Problem, radius: float) -> float:
     """The strongest link among columns whose rows have each been shuffled."""
-    some = problem.data.select_columns(problem.generator.permutation(problem.objective.width)[:_MOST_SHUFFLED])
+    some = problem.data.select_columns(problem.generator.permutation(problem.objective.width)[:_MAX_SHUFFLED])
     shuffled = replace(some, values=problem.generator.permuted(some.values, axis=1))
     measure = Discrimination(shuffled, radius, problem.runner)
     shared = measure.shared_pairs()

@@ -63,9 +63,9 @@ def search(problem: Problem) -> Steps:
     begin_search(problem, held_back=1)
     for shares, _, progress in whale_search(problem, whales, extra_cost=1):
         mask = whales.best.mask
-        yield from problem.watch("whales", mask, shares, done + (1 - done) * progress, traces(mask))
+        yield from problem.plot_step("whales", mask, shares, done + (1 - done) * progress, traces(mask))
     reduct = reducer.reduct(whales.best.mask)
-    yield problem.settle("reduct", reduct, shares)._replace(traces=traces(reduct))
+    yield problem.final_step("reduct", reduct, shares)._replace(traces=traces(reduct))
     yield from finish(problem, shares)
 
 

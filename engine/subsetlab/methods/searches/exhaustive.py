@@ -5,17 +5,17 @@ import numpy as np
 from subsetlab.errors import InputError
 from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, Problem, Steps
 
-MOST_COLUMNS = 20
+MAX_COLUMNS = 20
 _STEPS = 256
 
 
 def search(problem: Problem) -> Steps:
     objective = problem.objective
     optional = np.flatnonzero(~objective.required)
-    if len(optional) > MOST_COLUMNS:
+    if len(optional) > MAX_COLUMNS:
         raise InputError(
-            f"Exhaustive search takes at most {MOST_COLUMNS} columns, and this table has {len(optional):,}. "
-            f"Choose another method, or set 'screen' to {MOST_COLUMNS} or less."
+            f"Exhaustive search takes at most {MAX_COLUMNS} columns, and this table has {len(optional):,}. "
+            f"Choose another method, or set 'screen' to {MAX_COLUMNS} or less."
         )
     counter = np.arange(2 ** len(optional))
     codes = counter ^ (counter >> 1)
@@ -36,7 +36,7 @@ METHOD = Method(
     id="exhaustive",
     name="Exhaustive search",
     family=Family.SEARCH,
-    summary=f"Tries every subset, so it cannot miss the best-scoring one. For up to {MOST_COLUMNS} columns.",
+    summary=f"Tries every subset, so it cannot miss the best-scoring one. For up to {MAX_COLUMNS} columns.",
     weights_title="The columns of the best subset so far",
     search=search,
     defaults={"remember": False},

@@ -13,7 +13,7 @@ from subsetlab.methods.ranking import leading, within_limits
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.objective import Objective
 
-MOST_COLUMNS_BACKWARD = 500
+MAX_COLUMNS_BACKWARD = 500
 _BLOCK = 256
 
 
@@ -60,10 +60,10 @@ class SequentialSearch:
 def search(problem: Problem) -> Steps:
     objective, settings = problem.objective, problem.settings
     forward = settings["direction"] == "forward"
-    if not forward and objective.width > MOST_COLUMNS_BACKWARD:
+    if not forward and objective.width > MAX_COLUMNS_BACKWARD:
         raise InputError(
-            f"Backward selection takes at most {MOST_COLUMNS_BACKWARD} columns, and this table has "
-            f"{objective.width:,}. Go forward, or set 'screen' to {MOST_COLUMNS_BACKWARD} or less."
+            f"Backward selection takes at most {MAX_COLUMNS_BACKWARD} columns, and this table has "
+            f"{objective.width:,}. Go forward, or set 'screen' to {MAX_COLUMNS_BACKWARD} or less."
         )
     state = SequentialSearch(objective, objective.required.copy() if forward else np.ones(objective.width, bool))
     first, progress = state.size, 0.0
@@ -82,7 +82,7 @@ def search(problem: Problem) -> Steps:
             floats = settings["floating"] and abs(state.size - first) > 2
             step = state.flip_best(not forward, only_if_best=True) if floats else None
     if objective.best.size == 0:  # the budget did not allow one move
-        yield problem.settle("search", within_limits(problem, np.flatnonzero(state.mask)), state.mask.astype(float))
+        yield problem.final_step("search", within_limits(problem, np.flatnonzero(state.mask)), state.mask.astype(float))
     yield from finish(problem, state.mask.astype(float))
 
 

@@ -14,7 +14,7 @@ from subsetlab.reporting.csv_files import as_text, csv_bytes, spelled_rows
 from subsetlab.rules.model import OTHERWISE, RuleSet
 
 _ADDED = ("prediction", "confidence", "rule", "rule_text")
-_MOST_CONDITIONS = 6
+_MAX_CONDITIONS = 6
 #: Marked as text already, or a telephone number: nothing that a spreadsheet could run.
 _HARMLESS = re.compile(r"'.*|[+-][\d ()./-]*", re.DOTALL)
 
@@ -32,7 +32,7 @@ def predict_table(rules: RuleSet, table: Table) -> Predicted:
     decisions = rules.predict(matched, np.arange(table.row_count))
     labels = list(map(_kept, rules.classes))
     reasons = {
-        index: ("otherwise" if index == OTHERWISE else index + 1, rules.text(rule, most=_MOST_CONDITIONS))
+        index: ("otherwise" if index == OTHERWISE else index + 1, rules.text(rule, most=_MAX_CONDITIONS))
         for index, rule in rules.indexed.items()
     }
     header, own_rows = _own_cells(table)

@@ -12,8 +12,8 @@ from subsetlab.rules.linguistic.model import TIE, LinguisticRules
 from subsetlab.rules.linguistic.variables import Cut
 from subsetlab.rules.model import RuleSet
 
-_MOST_IN_A_ROW = 50
-_MOST_CONDITIONS_QUOTED = 6
+_MAX_IN_A_ROW = 50
+_MAX_CONDITIONS_QUOTED = 6
 
 #: The new columns of one step of the query: name, expression, and a comment or "".
 Select = list[tuple[str, str, str]]
@@ -157,7 +157,7 @@ class _ClusterQuery(_Query):
         logs = []
         for name, rule in zip(self._fired, self._rules.rules, strict=True):
             total = _sum(list(map(self._log_factor, rule.conditions)), "\n      + ")
-            logs.append((name, total, self._rules.text(rule, most=_MOST_CONDITIONS_QUOTED)))
+            logs.append((name, total, self._rules.text(rule, most=_MAX_CONDITIONS_QUOTED)))
         tops, points = [], []
         for label, name in self._points.items():
             own, top = [self._fired[index] for index in self._own[label]], f"{name}_top"
@@ -215,9 +215,9 @@ def _first_largest(values: dict[str, str], tie: float) -> str:
 
 def _sum(parts: list[str], plus: str = " + ") -> str:
     """A long sum is bracketed, since databases limit the depth of an expression."""
-    if len(parts) <= _MOST_IN_A_ROW:
+    if len(parts) <= _MAX_IN_A_ROW:
         return plus.join(parts)
-    groups = (parts[start : start + _MOST_IN_A_ROW] for start in range(0, len(parts), _MOST_IN_A_ROW))
+    groups = (parts[start : start + _MAX_IN_A_ROW] for start in range(0, len(parts), _MAX_IN_A_ROW))
     return _sum([f"({plus.join(group)})" for group in groups], plus)
 
 

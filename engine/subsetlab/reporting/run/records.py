@@ -7,7 +7,7 @@ from typing import Any
 
 from subsetlab.evaluation.evidence import Evidence, ModelScore
 from subsetlab.evaluation.held_out import HeldOut
-from subsetlab.evaluation.profiles import MOST_PROFILED, distribution
+from subsetlab.evaluation.profiles import MAX_PROFILED, distribution
 from subsetlab.methods.report import Chart, Sweep
 from subsetlab.reporting.run.dataset_record import dataset_record
 from subsetlab.runs.run import Run
@@ -125,7 +125,7 @@ def run_record(run: Run) -> Record:
             **dataset_record(dataset),
         },
         "test_file": run.test and {"name": run.test.name, "checksum": run.test.checksum},
-        "distributions": {name: asdict(distribution(dataset, name)) for name in result.selected[:MOST_PROFILED]},
+        "distributions": {name: asdict(distribution(dataset, name)) for name in result.selected[:MAX_PROFILED]},
         "history": {
             "phase": history.phases,
             "score": history.scores.tolist(),

@@ -24,8 +24,8 @@ from subsetlab.runs.run import Run
 from subsetlab.targets.metrics.base import Metric
 from subsetlab.version import __version__
 
-_MOST_CONDITIONS = 12
-_MOST_CONFUSED = 30
+_MAX_CONDITIONS = 12
+_MAX_CONFUSED = 30
 
 
 def sections(run: Run) -> list[Section]:
@@ -63,7 +63,7 @@ def _rules(run: Run) -> Section | None:
         return None
     rows = []
     for index, rule in rules.indexed.items():
-        words = rules.text(rule, most=_MOST_CONDITIONS)
+        words = rules.text(rule, most=_MAX_CONDITIONS)
         rows.append((rule_name(index), words, rule.strength, share(rule.covers), share(rule.right)))
     listed = Sheet("Rules", ("", "In words", "Strength", "Covers", "Right"), rows)
     return Section("Rules", [rules_caption(run.answer), rules.how_to_read], [listed], ["membership"])
@@ -76,7 +76,7 @@ def _validation(run: Run) -> Section | None:
     tables = [
         *([model_sheet(result.evidence, result.metric)] if result.evidence else []),
         class_sheet(held_out),
-        *([confusion_sheet(held_out)] if len(held_out.confusion.classes) <= _MOST_CONFUSED else []),
+        *([confusion_sheet(held_out)] if len(held_out.confusion.classes) <= _MAX_CONFUSED else []),
         fold_sheet(held_out),
     ]
     return Section("Validation", summary.how_validated(run.dataset, result.search_score, held_out), tables, ["classes"])

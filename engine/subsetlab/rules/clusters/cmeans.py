@@ -10,7 +10,7 @@ from subsetlab.kernels.cmeans import cmeans_round
 from subsetlab.tasks import CancellationToken
 
 _TOLERANCE = 1e-4
-_MOST_ROUNDS = 300
+_MAX_ROUNDS = 300
 
 
 class Clusters(NamedTuple):
@@ -52,7 +52,7 @@ def cmeans(points: Doubles, count: int, generator: np.random.Generator, token: C
     seeds = generator.permutation(np.sort(distinct))[:count]
     centres = np.ascontiguousarray(points[:, seeds].T)
     memberships = np.empty((len(seeds), points.shape[1]))
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         token.checkpoint()
         if cmeans_round(points, centres, memberships) <= _TOLERANCE:
             break

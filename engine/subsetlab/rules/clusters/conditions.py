@@ -14,7 +14,7 @@ from subsetlab.rules.wording import Phrase, either, whole_percent
 
 # A centre this many deviations from its column's mean is called low or high.
 _NOTABLE = 0.2
-_MOST_CATEGORIES = 4
+_MAX_CATEGORIES = 4
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class CategoryTerm:
         if not favouring:
             return Phrase(self.column, "anything", "always blank")
         usual = [(category, share) for category, share in favouring if share >= favouring[0][1] / 4]
-        shown = usual[:_MOST_CATEGORIES]
+        shown = usual[:_MAX_CATEGORIES]
         more = f" or {len(usual) - len(shown)} more" if len(usual) > len(shown) else ""
         value = either([category or "blank" for category, _ in shown]) + more
         return Phrase(self.column, value, ", ".join(whole_percent(share) for _, share in shown))

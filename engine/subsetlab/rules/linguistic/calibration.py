@@ -14,22 +14,22 @@ from subsetlab.rules.linguistic.constants import CONDITIONS_PER_COLUMN, OPTIMISM
 from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.model import softmax
 
-_MOST_ROWS = 2000
+_MAX_ROWS = 2000
 MAX_INVERSE_TEMPERATURE = 3
 
 
-def fit_inverse_temperature(rules: LinguisticRules, dataset: Dataset, training: Sample, unexplained: float) -> float:
+def fit_inverse_temperature(rules: LinguisticRules, dataset: Dataset, training: Sample, loss_ratio: float) -> float:
     """The factor, in hundredths, that minimises the training log loss plus factor × optimism. Bisection on the slope.
 
-    `unexplained` is the share of the null model's loss that is left: where it is small, there is little noise to fit.
+    `loss_ratio` is the share of the null model's loss that is left: where it is small, there is little noise to fit.
     Every column of the table counts, since those of `training` may have been selected on the same rows.
     """
-    stride = math.ceil(len(training.rows) / _MOST_ROWS)
+    stride = math.ceil(len(training.rows) / _MAX_ROWS)
     indices = np.argsort(training.labels, kind="stable")[::stride]
     labels, points = training.labels[indices], rules.points(rules.firing(dataset.table, training.rows[indices]))
     margins, corrections = points[labels, np.arange(len(labels))] - points, np.array(rules.corrections)[:, None]
     candidates = CONDITIONS_PER_COLUMN * len(dataset.features)
-    optimism = OPTIMISM * unexplained**OPTIMISM_POWER * len(rules.rules) * math.log(candidates)
+    optimism = OPTIMISM * loss_ratio**OPTIMISM_POWER * len(rules.rules) * math.log(candidates)
     low, high = 0, 100 * MAX_INVERSE_TEMPERATURE
     while high - low > 1:
         middle = (low + high) // 2

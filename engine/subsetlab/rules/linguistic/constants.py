@@ -13,7 +13,7 @@ CONDITION_DISCOUNT, TWO_SIDED_DISCOUNT, NEW_CUT_DISCOUNT = 0.96, 0.88, 0.95
 MAJORITY_DISCOUNT = 0.75
 #: Two rules of a class are duplicates if their firings have a larger cosine similarity.
 MAX_COSINE = 0.95
-#: A smaller lead in the intercepts could be lost when the strengths are next refitted.
+#: The majority class is taken to stay the default only if its intercept leads by this much, since refits move it.
 INTERCEPT_MARGIN = 0.2
 #: A rule is pruned if its removal would raise the log loss by less.
 MIN_SALIENCY = 1.0
@@ -23,12 +23,13 @@ TUNINGS_PER_CUT, MOVES_PER_TUNING = 3, 4
 #: In class weights, a smaller class counts as this many rows.
 MIN_CLASS_ROWS = 10
 
-# Early stopping. The cap gives way while a class still has no rule.
+# Early stopping. The limit on rules does not apply while a class still has none.
+# The loss ratio is the model's loss over the null model's.
 PATIENCE, MAX_AUTOMATIC_RULES = 3, 120
-#: The search gains about this much log loss on noise: a constant, plus a multiple of the unexplained share of the loss.
+#: The search gains about this much log loss on noise: a constant, plus a multiple of the loss ratio.
 NOISE_GAIN, NOISE_GAIN_SLOPE = 1.3, 2
 #: A rule must lower the squared error by this much, and with two classes by this share of the null model's.
 MIN_ERROR_GAIN, MIN_ERROR_GAIN_SHARE = 0.6, 0.022
 
-# Calibration. A rule's optimism is OPTIMISM × (unexplained share) ** OPTIMISM_POWER × log(candidate conditions).
+# Calibration. A rule's optimism is OPTIMISM × (loss ratio) ** OPTIMISM_POWER × log(candidate conditions).
 OPTIMISM, OPTIMISM_POWER, CONDITIONS_PER_COLUMN = 2.8, 1.5, 10

@@ -9,7 +9,7 @@ import numpy as np
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample, category_offsets
-from subsetlab.kernels.rule_terms import BLANK, BLANK_BIT, MOST_CUTS, SearchSpace, quantile_cuts, tabulate
+from subsetlab.kernels.rule_terms import BLANK, BLANK_BIT, MAX_CUTS, SearchSpace, fill_memberships, quantile_cuts
 from subsetlab.rules.linguistic.conditions import Condition, InTerms, IsBlank, OneOf
 from subsetlab.rules.linguistic.constants import CONDITION_DISCOUNT, NEW_CUT_DISCOUNT, TWO_SIDED_DISCOUNT
 from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
@@ -25,9 +25,9 @@ _TERM_NAMES = (
     ("very low", "low", "medium", "high", "very high"),
 )
 #: By the number of cuts: the mask of every run of terms but the run of all.
-_RUNS = [
+_TERM_RANGES = [
     [(2 << last) - (1 << first) for first in range(cuts + 1) for last in range(first, cuts + 1) if last - first < cuts]
-    for cuts in range(MOST_CUTS + 1)
+    for cuts in range(MAX_CUTS + 1)
 ]
 #: Categories too rare for a bit of their own share this one, which no condition has.
 _RARE_BIT = BLANK_BIT - 1
@@ -47,27 +47,27 @@ class EncodedRules:
     squared_error: float
 
 
-def _run_of(mask: int) -> tuple[int, int]:
+def _term_range(mask: int) -> tuple[int, int]:
     """The first and last term of a mask."""
     return (mask & -mask).bit_length() - 1, mask.bit_length() - 1
 
 
-def _ends(mask: int, cut_count: int) -> list[int]:
-    first, last = _run_of(mask)
+def _boundary_cuts(mask: int, cut_count: int) -> list[int]:
+    first, last = _term_range(mask)
     return [cut for cut in (first - 1, last) if 0 <= cut < cut_count]
 
 
 def cuts_of(space: SearchSpace, column: int, mask: int) -> list[int]:
     """The cuts at which a condition begins or ends. Only a run of terms has any."""
-    return _ends(mask, int(space.cut_counts[column])) if column >= 0 else []
+    return _boundary_cuts(mask, int(space.cut_counts[column])) if column >= 0 else []
 
 
 @cache
-def _simplicity(cut_count: int, used_cuts: frozenset[int] = frozenset()) -> Doubles:
+def _gain_discount(cut_count: int, used_cuts: frozenset[int] = frozenset()) -> Doubles:
     """By mask, a factor on a condition's gain. The mask 0 stands for the conditions that are no run of terms."""
-    factors = np.full(2 << MOST_CUTS, CONDITION_DISCOUNT)
-    for mask in _RUNS[cut_count]:
-        cuts = set(_ends(mask, cut_count))
+    factors = np.full(2 << MAX_CUTS, CONDITION_DISCOUNT)
+    for mask in _TERM_RANGES[cut_count]:
+        cuts = set(_boundary_cuts(mask, cut_count))
         new_cuts = cuts - used_cuts if used_cuts else ()
         factors[mask] *= TWO_SIDED_DISCOUNT ** (len(cuts) - 1) * NEW_CUT_DISCOUNT ** len(new_cuts)
     return factors
@@ -75,7 +75,7 @@ def _simplicity(cut_count: int, used_cuts: frozenset[int] = frozenset()) -> Doub
 
 def favour_used_cuts(space: SearchSpace, column: int, used_cuts: Iterable[int]) -> None:
     """The fewer cuts the rules use on a column, the fewer terms a reader must remember."""
-    space.simplicity[column] = _simplicity(int(space.cut_counts[column]), frozenset(used_cuts))
+    space.gain_discount[column] = _gain_discount(int(space.cut_counts[column]), frozenset(used_cuts))
 
 
 class Encoder:
@@ -83,11 +83,11 @@ class Encoder:
         self._dataset, self._training = dataset, training
         values = training.values[np.ix_(training.columns, training.rows)]
         nominal, blank = training.levels[training.columns] > 0, np.isnan(values)
-        cuts, cut_counts = np.zeros((len(values), MOST_CUTS, 2)), np.zeros(len(values), np.int64)
+        cuts, cut_counts = np.zeros((len(values), MAX_CUTS, 2)), np.zeros(len(values), np.int64)
         whole = np.zeros(len(values), bool)
         quantile_cuts(np.sort(values, axis=1), nominal, cuts, cut_counts, whole)
 
-        masks = [_RUNS[count] for count in cut_counts.tolist()]
+        masks = [_TERM_RANGES[count] for count in cut_counts.tolist()]
         #: By nominal column: the table's codes that the training rows have, commonest first. That is the order of bits.
         self._seen: dict[int, list[int]] = {}
         for column in np.flatnonzero(nominal).tolist():
@@ -104,11 +104,11 @@ class Encoder:
         flat = np.array([mask for own in masks for mask in own], np.int64)
         starts = category_offsets(np.array([len(own) for own in masks], np.int64))
         degrees = np.empty((len(training.rows), len(flat)), np.float32)
-        simplicity = np.array([_simplicity(count) for count in range(MOST_CUTS + 1)])[cut_counts]
-        self.space = SearchSpace(values, nominal, cuts, cut_counts, whole, starts, flat, simplicity, degrees)
+        gain_discount = np.array([_gain_discount(count) for count in range(MAX_CUTS + 1)])[cut_counts]
+        self.space = SearchSpace(values, nominal, cuts, cut_counts, whole, starts, flat, gain_discount, degrees)
         for column in range(len(values)):
             token.checkpoint()
-            tabulate(self.space, column)
+            fill_memberships(self.space, column)
         self._filled = [own[~gaps] for own, gaps in zip(values, blank, strict=True)] if blank.any() else list(values)
 
     def decode(self, encoded: EncodedRules, corrections: Doubles) -> LinguisticRules:
@@ -126,7 +126,7 @@ class Encoder:
         antecedents = [tuple(conditions[each] for each in rule) for rule in pairs]
 
         classes = self._dataset.classes
-        # A class that the training rows lack has an intercept that falls without limit, so it is not the zero.
+        # Intercepts are shifted so that the lowest is 0. A class without training rows gets a fixed low one.
         counts = np.bincount(self._training.labels, minlength=len(classes))
         present = counts > 0
         intercepts = np.where(present, encoded.intercepts - encoded.intercepts[present].min(), -10).round(1)
@@ -173,7 +173,7 @@ class Encoder:
         variable = NumberVariable(name, terms, kept, bool(self.space.whole[column]), len(ends) == 2)
         conditions: dict[int, Condition] = {}
         for mask in masks:
-            first, last = (sum(cut < term for cut in used) for term in _run_of(mask))
+            first, last = (sum(cut < term for cut in used) for term in _term_range(mask))
             mean_degree = float(variable.membership(values, first, last).sum()) / len(values)
             conditions[mask] = InTerms(variable, first, last, round(mean_degree, 2))
         return variable, conditions

@@ -13,23 +13,23 @@ from subsetlab.rules.linguistic import constants
 from subsetlab.rules.linguistic.calibration import fit_inverse_temperature
 from subsetlab.rules.linguistic.encoding import Encoder
 from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.linguistic.stagewise import MOST_RULES, StagewiseFit
+from subsetlab.rules.linguistic.stagewise import MAX_RULES, StagewiseFit
 from subsetlab.tasks import CancellationToken
 
 RULE_COUNT = Number(
     "rule_count", "Number of rules", None,
     "At most this many linguistic rules. Automatic stops when one more would explain too little.",
-    1, MOST_RULES, unset="auto", only_with=("rule_model", "linguistic"),
+    1, MAX_RULES, unset="auto", only_with=("rule_model", "linguistic"),
 )  # fmt: skip
 PARAMETERS = (RULE_COUNT,)
 #: The sizes that a model path keeps, besides the chosen one.
 _PATH_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
-_MOST_CELLS, _FEWEST_COLUMNS, _MOST_COLUMNS = 2_000_000, 50, 300
+_MAX_CELLS, _FEWEST_COLUMNS, _MAX_COLUMNS = 2_000_000, 50, 300
 
 
 def column_limit(row_count: int) -> int:
     """Learning holds up to 60 bytes for each cell."""
-    return min(max(_MOST_CELLS // row_count, _FEWEST_COLUMNS), _MOST_COLUMNS)
+    return min(max(_MAX_CELLS // row_count, _FEWEST_COLUMNS), _MAX_COLUMNS)
 
 
 def learn(
@@ -44,8 +44,8 @@ def learn(
     def rule_set(size: int) -> LinguisticRules:
         token.checkpoint()
         rules = encoder.decode(fit.path[size], corrections=np.log(class_weights.min() / class_weights))
-        unexplained = fit.path[size].loss / max(fit.path[0].loss, 1e-9)
-        return replace(rules, inverse_temperature=fit_inverse_temperature(rules, dataset, training, unexplained))
+        loss_ratio = fit.path[size].loss / max(fit.path[0].loss, 1e-9)
+        return replace(rules, inverse_temperature=fit_inverse_temperature(rules, dataset, training, loss_ratio))
 
     rules = rule_set(chosen)
     if not with_path:

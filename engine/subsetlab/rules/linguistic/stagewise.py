@@ -9,14 +9,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
-from subsetlab.kernels.rule_search import propose
-from subsetlab.kernels.rule_terms import MOST_CONDITIONS, SearchSpace, fire, tabulate, tune_cut
+from subsetlab.kernels.rule_search import beam_search
+from subsetlab.kernels.rule_terms import MAX_CONDITIONS, SearchSpace, fill_memberships, fire, tune_cut
 from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel, refit
 from subsetlab.rules.linguistic import constants
 from subsetlab.rules.linguistic.encoding import EncodedRules, cuts_of, favour_used_cuts
 from subsetlab.tasks import CancellationToken
 
-MOST_RULES = 250
+MAX_RULES = 250
 _ALL_CLASSES = -1
 
 
@@ -31,11 +31,11 @@ class StagewiseFit:
         counts = np.bincount(labels, minlength=classes)
         self._shares = shares = counts * class_weights / (counts @ class_weights) + 1e-12
         self._model = AdditiveModel(
-            rules=np.empty((MOST_RULES, MOST_CONDITIONS, 2), np.int64),
-            consequents=np.empty(MOST_RULES, np.int64),
-            strengths=np.zeros(MOST_RULES),
-            saliencies=np.zeros(MOST_RULES),
-            firing=np.empty((MOST_RULES, rows), np.float32),
+            rules=np.empty((MAX_RULES, MAX_CONDITIONS, 2), np.int64),
+            consequents=np.empty(MAX_RULES, np.int64),
+            strengths=np.zeros(MAX_RULES),
+            saliencies=np.zeros(MAX_RULES),
+            firing=np.empty((MAX_RULES, rows), np.float32),
             intercepts=np.log(shares),
             probabilities=np.repeat(shares[:, None].astype(np.float32), rows, axis=1),
             one_hot=(labels == np.arange(classes)[:, None]).astype(np.float32),
@@ -54,7 +54,7 @@ class StagewiseFit:
         self._firing, self._covered = np.empty((2, rows), np.float32)
 
         self.count = 0
-        #: These are served first. The majority class needs no rule, since it can be the default.
+        #: These get a rule before any class gets a second. The majority class can be the default, and needs none.
         self.classes_without_rule = [label for label in self._classes if label != self._majority]
         self.latest = self._snapshot()
         #: By number of rules, the model with the lowest loss.
@@ -69,7 +69,7 @@ class StagewiseFit:
     def step(self) -> bool:
         """Add a rule, and perhaps prune some. False if no rule is left to add."""
         self._steps += 1
-        if self.count == MOST_RULES or self._steps > 2 * MOST_RULES:
+        if self.count == MAX_RULES or self._steps > 2 * MAX_RULES:
             return False
         for label, rule in self._best_rules():
             if self._add(label, rule):
@@ -117,14 +117,15 @@ class StagewiseFit:
     def _add(self, label: int, rule: Ints) -> bool:
         """False, with nothing changed, if the rule would leave a default rule that is mostly wrong."""
         model, new = self._model, self.count
-        risky = self._is_binary_majority(label)
-        before = [(array, array.copy()) for array in (model.strengths, model.intercepts, model.probabilities) if risky]
+        for_majority = self._is_binary_majority(label)
+        intercepts = model.intercepts
+        before = [(array, array.copy()) for array in (model.strengths, intercepts, model.probabilities) if for_majority]
         model.rules[new], model.consequents[new], model.strengths[new] = rule, label, 0
         fire(self._space, rule, -1, -1, model.firing[new], self._covered)
         refit(model, new + 1, label, 3)
-        if risky:
+        if for_majority:
             refit(model, new + 1, _ALL_CLASSES, 3)
-        if risky and model.intercepts[label] < np.delete(model.intercepts, label).max() + constants.INTERCEPT_MARGIN:
+        if for_majority and intercepts[label] < np.delete(intercepts, label).max() + constants.INTERCEPT_MARGIN:
             uncovered = np.ones(len(self._covered), np.float32)
             for each in model.rules[: new + 1]:
                 fire(self._space, each, -1, -1, self._firing, self._covered)
@@ -139,9 +140,9 @@ class StagewiseFit:
 
     def _search(self, label: int) -> tuple[float, Ints | None]:
         """The best candidate that is not redundant and beats its class's base rate, with its gain."""
-        model, shape = self._model, (MOST_CONDITIONS + constants.REPLACEMENT_ROUNDS, constants.BEAM_WIDTH)
-        found, gains = np.empty((*shape, MOST_CONDITIONS, 2), np.int64), np.empty(shape)
-        propose(self._space, model, self.count, label, constants.SEARCH_ROWS, found, gains)
+        model, shape = self._model, (MAX_CONDITIONS + constants.REPLACEMENT_ROUNDS, constants.BEAM_WIDTH)
+        found, gains = np.empty((*shape, MAX_CONDITIONS, 2), np.int64), np.empty(shape)
+        beam_search(self._space, model, self.count, label, constants.SEARCH_ROWS, found, gains)
         same_class = (model.consequents[: self.count] == label).nonzero()[0]
         earlier, others = [dict(rule) for rule in model.rules[same_class].tolist()], model.firing[same_class]
         for index in (-gains).argsort(axis=None, kind="stable").tolist():
@@ -182,7 +183,7 @@ class StagewiseFit:
         min_gain = max(constants.MIN_CUT_GAIN, constants.MIN_CUT_GAIN_SHARE * self.latest.loss)
         if not tune_cut(space, column, cut, errors, slopes, model.weights, min_gain):
             return False
-        tabulate(space, column)
+        fill_memberships(space, column)
         for index in signs:
             fire(space, model.rules[index], -1, -1, self._firing, self._covered)
             self._change_firing(index, self._firing)

@@ -23,7 +23,7 @@ from subsetlab.version import __version__
 _HEADER = {"kind": "subsetlab-project", "format_version": VERSION, "subsetlab_version": __version__}
 _RECORD = "project.json"
 # Larger arrays are stored as they are: packing them would take seconds.
-_MOST_PACKED = 20_000_000
+_MAX_PACKED = 20_000_000
 
 
 class ChangedOnDisk(InputError):
@@ -79,7 +79,7 @@ def open_project(path: Path) -> Project:
 def _write_array(archive: ZipFile, array: np.ndarray) -> str:
     """An array becomes a member of the archive, and the record holds its name."""
     member = ZipInfo(f"arrays/{len(archive.filelist)}.npy")
-    member.compress_type = ZIP_DEFLATED if array.nbytes < _MOST_PACKED else ZIP_STORED
+    member.compress_type = ZIP_DEFLATED if array.nbytes < _MAX_PACKED else ZIP_STORED
     with archive.open(member.filename if member.compress_type else member, "w", force_zip64=True) as out:
         np.lib.format.write_array(out, array, allow_pickle=False)
     return member.filename

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel
 from subsetlab.findings import Change, Finding
 from subsetlab_gui.widgets import theme
 
-_MOST_SHOWN = 100
+_MAX_SHOWN = 100
 #: Messages name the command line's options in brackets. Here the links do that job.
 _OPTION_HINT = re.compile(r" \(--[a-z -]+\)")
 
@@ -31,7 +31,7 @@ class FindingList(QLabel):
 
     def show_findings(self, findings: Sequence[Finding]) -> None:
         self.changes, paragraphs = [], []
-        for finding in sorted(findings, key=lambda finding: not finding.urgent)[:_MOST_SHOWN]:
+        for finding in sorted(findings, key=lambda finding: not finding.urgent)[:_MAX_SHOWN]:
             links = " · ".join(map(self._link, finding.changes))
             text = escape(_OPTION_HINT.sub("", finding.text), quote=False)
             style = f"margin: 0 0 3px 0; {f'color: {theme.colours().error}' if finding.urgent else ''}"

@@ -14,7 +14,7 @@ from subsetlab_gui.plots.search import SearchFigure
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, column, label, row, scrolling, tooltip
 
-_MOST_COLUMNS = 25
+_MAX_COLUMNS = 25
 _WITHOUT_RESULT = {
     State.STOPPED: ("Stopped before the search began", "Press Run to start again."),
     State.FAILED: ("This run failed", "Change the settings or the columns, and press Run again."),
@@ -44,19 +44,19 @@ class ChosenColumns(QWidget):
 
     def show_result(self, result: Result) -> None:
         self._result, self.names = result, result.ranked
-        self.setFixedHeight(self._LINE * min(len(self.names), _MOST_COLUMNS + 1))
-        self.setAccessibleName(f"Chosen columns: {', '.join(self.names[:_MOST_COLUMNS])}")
-        self.setToolTip(tooltip(*self.names[:_MOST_COLUMNS]))
+        self.setFixedHeight(self._LINE * min(len(self.names), _MAX_COLUMNS + 1))
+        self.setAccessibleName(f"Chosen columns: {', '.join(self.names[:_MAX_COLUMNS])}")
+        self.setToolTip(tooltip(*self.names[:_MAX_COLUMNS]))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, colours = QPainter(self), theme.colours()
         held_out = self._result.held_out if self._result else None
         times_chosen, name_width = held_out.times_chosen if held_out else {}, self.width() - (150 if held_out else 0)
-        for index, name in enumerate(self.names[: _MOST_COLUMNS + 1]):
+        for index, name in enumerate(self.names[: _MAX_COLUMNS + 1]):
             line = QRect(0, index * self._LINE, self.width(), self._LINE)
             painter.setPen(QColor(colours.text))
-            if index == _MOST_COLUMNS and len(self.names) > index + 1:
+            if index == _MAX_COLUMNS and len(self.names) > index + 1:
                 more = f"and {len(self.names) - index:,} more: see Export"
                 painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, more)
                 break

@@ -14,7 +14,7 @@ from subsetlab.runs.run import Run
 from subsetlab_gui.export.saving import Saver
 from subsetlab_gui.state.session import Session
 
-_MOST_NOTICES = 8
+_MAX_NOTICES = 8
 
 
 def apply_to_file(owner: QWidget, session: Session, run: Run) -> None:
@@ -40,7 +40,7 @@ def apply_to_file(owner: QWidget, session: Session, run: Run) -> None:
 
     def report(predicted: Predicted, path: Path) -> None:
         session.activity.emit(f"Saved {path}")
-        notices = [*predicted.notices[:_MOST_NOTICES], *["…"] * (len(predicted.notices) > _MOST_NOTICES)]
+        notices = [*predicted.notices[:_MAX_NOTICES], *["…"] * (len(predicted.notices) > _MAX_NOTICES)]
         text = "\n\n".join([predicted.summary, *notices, f"Saved {path}"])
         box = QMessageBox(QMessageBox.Icon.NoIcon, "Predictions saved", text, QMessageBox.StandardButton.Ok, owner)
         box.setTextFormat(Qt.TextFormat.PlainText)

@@ -9,8 +9,8 @@ from subsetlab.rules.model import OTHERWISE, Rule, RuleSet, rule_name
 from subsetlab.rules.wording import Phrase, starting_points_text, whole_percent
 from subsetlab_gui.widgets import theme
 
-_MOST_CONDITIONS, _MOST_BRIEF_CONDITIONS = 30, 6
-_MOST_LINES, _MOST_BRIEF_RULES = 1000, 3
+_MAX_CONDITIONS, _MAX_BRIEF_CONDITIONS = 30, 6
+_MAX_LINES, _MAX_BRIEF_RULES = 1000, 3
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,11 @@ def brief_rules(rules: RuleSet) -> str:
     """For the summary: the rules that are most often right, of as many classes as there is room for."""
     indices = sorted(range(len(rules.rules)), key=lambda index: -(rules.rules[index].right or 0))
     leaders = {rules.rules[index].label: index for index in reversed(indices)}.values()
-    shown = sorted(sorted(indices, key=lambda index: index not in leaders)[:_MOST_BRIEF_RULES])
+    shown = sorted(sorted(indices, key=lambda index: index not in leaders)[:_MAX_BRIEF_RULES])
     hidden = len(rules.rules) - len(shown)
     cards = []
     for index in [*shown, *([OTHERWISE] if rules.otherwise and not hidden else [])]:
-        clauses = _clauses(index, rules, _MOST_BRIEF_CONDITIONS, rules.is_linguistic)
+        clauses = _clauses(index, rules, _MAX_BRIEF_CONDITIONS, rules.is_linguistic)
         sentence, right = " ".join(f"{muted(word)} {clause}" for word, clause in clauses), rules.indexed[index].right
         figure = "" if right is None else muted(f" ·\N{NO-BREAK SPACE}right\N{NO-BREAK SPACE}{whole_percent(right)}")
         cards.append(_framed(sentence + figure, index, rules))
@@ -43,7 +43,7 @@ def rule_cards(rules: RuleSet, reactions: Mapping[int, Reaction] | None = None) 
     indices = list(rules.indexed)
     if reactions is not None:
         indices.sort(key=lambda index: (not reactions[index].decides, -reactions[index].firing))
-    most = _MOST_LINES // (4 if rules.is_linguistic else min(len(rules.columns), _MOST_CONDITIONS)) + 1
+    most = _MAX_LINES // (4 if rules.is_linguistic else min(len(rules.columns), _MAX_CONDITIONS)) + 1
     cards = "".join(_card(index, rules, reactions[index] if reactions else None) for index in indices[:most])
     return cards + (muted(f"{counted(len(indices) - most, 'more rule')} in the exports") if len(indices) > most else "")
 
@@ -75,7 +75,7 @@ def _clauses(index: int, rules: RuleSet, most: int, detailed: bool) -> list[tupl
 
 
 def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
-    rule, clauses = rules.indexed[index], _clauses(index, rules, _MOST_CONDITIONS, detailed=True)
+    rule, clauses = rules.indexed[index], _clauses(index, rules, _MAX_CONDITIONS, detailed=True)
     if reaction is None:
         facts, remarks = rules.figures(rule, terse=True), []
         corner = f'<a href="{index}" style="text-decoration:none">rows&nbsp;›</a>'

@@ -16,8 +16,8 @@ from subsetlab_gui.panels.rules.rows import cell_text
 from subsetlab_gui.plots.figure import shortened
 from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, column, label, row, scrolling, tooltip
 
-_MOST_FIELDS = 100
-_MOST_CLASSES = 4
+_MAX_FIELDS = 100
+_MAX_CLASSES = 4
 _ONLY_ROW = np.arange(1)
 
 
@@ -67,7 +67,7 @@ class CasePage(QWidget):
             return
         (rules, dataset), grid = self._shown, QGridLayout()
         self.fields = {}
-        for line, (name, categories) in enumerate(list(rules.inputs.items())[:_MOST_FIELDS]):
+        for line, (name, categories) in enumerate(list(rules.inputs.items())[:_MAX_FIELDS]):
             self.fields[name] = field = self._field(name, categories, self._text(name, dataset))
             field.setAccessibleName(name)
             title = ShortLabel(name)
@@ -138,7 +138,7 @@ def _verdict(rules: RuleSet, case: Table) -> str:
         reason = f"{rule_name(decider).lower()} decides"
     lines = [f"{whole_percent(min(confidence, 0.999))} confidence · {reason}"]
     if len(points := rules.points(rules.firing(case, _ONLY_ROW))[:, 0]):
-        leading = np.argsort(-points, kind="stable")[:_MOST_CLASSES]
+        leading = np.argsort(-points, kind="stable")[:_MAX_CLASSES]
         lines.append("Points: " + ", ".join(f"{points[label]:.2f} for {rules.classes[label]}" for label in leading))
     outcome = (
         f'<span style="font-size:17px">{escape(rules.target)} is {class_name(rules.classes[winner], rules)}</span>'
