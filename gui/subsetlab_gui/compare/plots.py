@@ -84,7 +84,7 @@ class ComparisonFigure(Figure):
         note = "Averaged over the other swept settings" if any(len(each.swept) > 1 for each in swept) else ""
         plot = self._start(f"{_subject(analysis, dataset)}: {measure.heading}", key, curves, note)
         parameter = swept_parameter(swept[0], key, results.experiment.protocol)
-        plot.getAxis("bottom").setTicks([list(enumerate(map(parameter.spell, values)))])
+        plot.name_ticks("bottom", enumerate(map(parameter.spell, values)))
         for curve in curves:
             indices = np.array([values.index(value) for value in curve.x])
             order = indices.argsort()

@@ -32,7 +32,7 @@ class ClassFigure(Figure):
             plot.addItem(number)
         for side, letters in (("left", 16), ("bottom", max(2, 50 // size))):
             named = list(enumerate(shortened(name, letters) for name in classes))
-            plot.getAxis(side).setTicks([named[:: -(-size // _MAX_NAMED)]])
+            plot.name_ticks(side, named[:: -(-size // _MAX_NAMED)])
         plot.invertY()
         plot.setRange(xRange=(-0.5, size - 0.5), yRange=(-0.5, size - 0.5), padding=0)
 

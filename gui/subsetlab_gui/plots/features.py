@@ -67,7 +67,10 @@ class DistributionPlot(Plot):
         edges = np.array(spread.edges or np.arange(len(spread.names) + 1) - 0.5, np.float64)
         self.set_title(shortened(name, 26), "&nbsp;% of each class" if classes else "&nbsp;% of rows")
         ticks = [(index, shortened(bar, max(3, 40 // len(spread.names)))) for index, bar in enumerate(spread.names)]
-        self.getAxis("bottom").setTicks(None if spread.edges else [ticks])
+        if spread.edges:
+            self.getAxis("bottom").setTicks(None)
+        else:
+            self.name_ticks("bottom", ticks)
         self.setXRange(edges[0], edges[-1], padding=0)
         banded = len(shares) > _MAX_OVERLAID
         self.invertY(banded)

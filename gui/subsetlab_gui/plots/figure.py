@@ -1,6 +1,6 @@
 """What all figures share: their style, their layout and hover values."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from typing import Any
 
@@ -46,6 +46,11 @@ class Plot(pg.PlotItem):
 
     def set_x_label(self, text: str, markup: str = "") -> None:
         self.getAxis("bottom").setLabel(escape(text) + markup, color=self.colours.muted, **{"font-size": "11px"})
+
+    def name_ticks(self, side: str, names: Iterable[tuple[float, str]]) -> None:
+        """By default pyqtgraph drops a label that passes the end of its axis, and a name cannot be inferred."""
+        self.getAxis(side).setStyle(hideOverlappingLabels=False)
+        self.getAxis(side).setTicks([list(names)])
 
     def add_rule(self, at: float, angle: int, pen: QPen, text: str, position: float, before: bool) -> pg.InfiniteLine:
         """A labelled line across the plot. The label starts at `position` along it, or ends there if `before`."""

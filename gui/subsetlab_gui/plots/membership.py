@@ -102,7 +102,7 @@ class TermPlot(Plot):
         counts = self._stack(np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], len(classes), 170)
         names, letters = [categories[code] or "blank" for code in shown], max(3, 24 // len(shown))
         self.getAxis("left").setTicks([[]])
-        self.getAxis("bottom").setTicks([[(index, shortened(each, letters)) for index, each in enumerate(names)]])
+        self.name_ticks("bottom", enumerate(shortened(each, letters) for each in names))
         self.setRange(xRange=(-0.5, len(shown) - 0.5), yRange=(0, 1.04 * _BAR_HEIGHT), padding=0)
 
         def describe(x: float, y: float) -> list[str]:
