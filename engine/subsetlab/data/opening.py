@@ -36,12 +36,12 @@ def open_table(
     options: ReadOptions | None = None,
     *,
     progress: Progress = lambda share: None,
-    most_rows: int | None = None,
+    max_rows: int | None = None,
     keep_cells: bool = False,
 ) -> Table:
     """The file's columns with their types, before any is made the target. `source.Request` explains the keywords."""
     given = path if isinstance(path, Pasted) else Path(path)
-    request = Request(options or ReadOptions(), progress, most_rows, keep_cells)
+    request = Request(options or ReadOptions(), progress, max_rows, keep_cells)
     try:
         source = _source(given, request)
         table = _read(source, given.name)

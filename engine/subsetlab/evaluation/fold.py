@@ -28,7 +28,7 @@ class TrainTestSplit:
         return replace(self, training=self.training.select_columns(columns), test=self.test.select_columns(columns))
 
     def fit_predict(self, model: type[Model]) -> Doubles:
-        training = self.training.subsample(model.most_rows, self.options.generator)
+        training = self.training.subsample(model.max_rows, self.options.generator)
         return model(training, self.options).predict(self.test)
 
 

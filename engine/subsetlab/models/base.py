@@ -26,7 +26,7 @@ class Model(ABC):
     name: ClassVar[str]
     targets: ClassVar[tuple[str, ...]] = ("classes",)
     #: In a held-out fold, it learns from a stratified sample of at most this many rows; 0 is no limit.
-    most_rows: ClassVar[int] = 0
+    max_rows: ClassVar[int] = 0
 
     def __init__(self, training: Prepared, options: ModelOptions) -> None:
         self.training, self.options = training, options

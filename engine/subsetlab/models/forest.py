@@ -34,7 +34,7 @@ class RandomForest(Model):
 
 
 class DecisionTree(Model):
-    name, most_rows = "Decision tree", 5000
+    name, max_rows = "Decision tree", 5000
 
     def predict(self, data: Prepared) -> Doubles:
         generator, runner = self.options.generator, self.options.runner

@@ -24,7 +24,7 @@ def map_distances(task: Callable[[Doubles], Doubles], queries: Doubles, points: 
 
 
 class NearestNeighbours(Model):
-    name, most_rows = "Nearest neighbours", 5000
+    name, max_rows = "Nearest neighbours", 5000
 
     def predict(self, data: Prepared) -> Doubles:
         training = self.training

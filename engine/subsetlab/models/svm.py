@@ -10,7 +10,7 @@ from subsetlab.models.knn import map_distances
 
 
 class SupportVectorMachine(Model):
-    name, most_rows = "SVM", 2000
+    name, max_rows = "SVM", 2000
 
     def __init__(self, training: Prepared, options: ModelOptions) -> None:
         from sklearn.svm import SVC  # slow to import

@@ -47,10 +47,10 @@ class Forest:
 
     @classmethod
     def of(
-        cls, training: Prepared, runner: TaskRunner, queries: Singles | None = None, most_bins: int = BINS
+        cls, training: Prepared, runner: TaskRunner, queries: Singles | None = None, max_bins: int = BINS
     ) -> "Forest":
         """`queries` are [column, query] values. Fewer bins for numbers make coarser splits, found sooner."""
-        values, most = training.values, np.where(training.levels > 0, BINS, most_bins)
+        values, most = training.values, np.where(training.levels > 0, BINS, max_bins)
         query_values = values[:, :0] if queries is None else queries
         bins, query_bins = np.empty(values.shape, np.uint8), np.empty(query_values.shape, np.uint8)
 

@@ -134,14 +134,14 @@ class Search:
         budget = Budget(settings["max_evaluations"], settings["max_seconds"], runner.token)
         generator, scoring = (stream(settings, purpose, self.fold) for purpose in (Stream.SEARCH, Stream.SCORER))
         runner.token.checkpoint()
-        most_rows = most_scored = settings["search_rows"]
-        if most_rows is None:
-            most_rows, most_scored = self._plan.method.usual_rows or kind.usual_rows, kind.usual_rows
-        sample = self.sample.subsample(most_rows, generator)
+        max_rows = max_scored = settings["search_rows"]
+        if max_rows is None:
+            max_rows, max_scored = self._plan.method.usual_rows or kind.usual_rows, kind.usual_rows
+        sample = self.sample.subsample(max_rows, generator)
         data = Scaling(sample).apply(sample)
         self.candidates = self._screen(data, generator, runner) if candidates is None else candidates
         data = data.select_columns(self.candidates)
-        scored = data.subsample(most_scored, scoring)
+        scored = data.subsample(max_scored, scoring)
         self.rows_searched, self.rows_scored = data.row_count, scored.row_count
         if self._supervised:
             scorer = kind.build(Task(scored, settings, self.splitter, scoring, runner.token))

@@ -20,8 +20,8 @@ class Opening:
     share: float = 0.0
     token: CancellationToken = field(default_factory=CancellationToken)
 
-    def read(self, most_rows: int | None = None) -> Table:
-        return open_table(self.source, self.options, progress=self._note_progress, most_rows=most_rows)
+    def read(self, max_rows: int | None = None) -> Table:
+        return open_table(self.source, self.options, progress=self._note_progress, max_rows=max_rows)
 
     def _note_progress(self, share: float) -> None:
         self.token.checkpoint()

@@ -90,10 +90,10 @@ class SheetView(TableView):
 class TitledSheet(Frame):
     """A small table under its title, as tall as its rows."""
 
-    def __init__(self, stretching: int, most_rows: int = 8) -> None:
+    def __init__(self, stretching: int, max_rows: int = 8) -> None:
         """The column at `stretching` takes the spare width."""
         super().__init__()
-        self._stretching, self._most_rows = stretching, most_rows
+        self._stretching, self._max_rows = stretching, max_rows
         self._title, self.table = label(look="section"), SheetView()
         self.table.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.table.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -106,5 +106,5 @@ class TitledSheet(Frame):
             self.table.setAccessibleName(sheet.title)
             self.table.sheets.show_sheet(sheet)
             self.table.stretch(self._stretching)
-            rows = min(len(sheet.rows), self._most_rows) * self.table.verticalHeader().defaultSectionSize()
+            rows = min(len(sheet.rows), self._max_rows) * self.table.verticalHeader().defaultSectionSize()
             self.table.setFixedHeight(self.table.horizontalHeader().sizeHint().height() + rows + 2)

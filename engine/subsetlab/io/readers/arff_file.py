@@ -99,7 +99,7 @@ def _read_by_rules(source: Source, header: _Header) -> Grid:
             yield _ROW_WEIGHT.sub("", line.strip()).replace("<null>", "?")
 
     starts = [line.lstrip()[0] for line in source.open(header.end) if line.strip() and line.lstrip()[0] != "%"]
-    sparse, count = set(starts) == {"{"}, min(len(starts), source.request.most_rows or len(starts))
+    sparse, count = set(starts) == {"{"}, min(len(starts), source.request.max_rows or len(starts))
     check_size(count, len(header.names))
     declared = [
         f"@attribute a{index} {'string' if kind == 'date' else kind}" for index, kind in enumerate(header.types)

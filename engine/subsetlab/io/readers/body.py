@@ -167,7 +167,7 @@ def _parse(
     source: Source, layout: Layout, convert: Callable[[pd.DataFrame], Outcome], whole: bool = False, **options: Any
 ) -> list[Outcome]:
     """`convert` of each piece's rows, which follow one empty row: pandas takes the width from its first row."""
-    separator, width, most_rows = layout.separator, _width(layout), source.request.most_rows
+    separator, width, max_rows = layout.separator, _width(layout), source.request.max_rows
     empty_row = (separator.join(['""'] * width) + "\n").encode()
 
     def parse(piece: bytes) -> Outcome:
@@ -179,7 +179,7 @@ def _parse(
             keep_default_na=False,
             skipinitialspace=b" " in piece and (b' "' in piece or f"{separator} ".encode() in piece),  # it is slow
             low_memory=False,
-            nrows=most_rows and most_rows + 1,
+            nrows=max_rows and max_rows + 1,
             **options,
         )
         for index in range(len(layout.names), width):
@@ -189,7 +189,7 @@ def _parse(
 
     size = len(source.content) if whole else max(_FEWEST_BYTES_A_PIECE, _BYTES_A_COLUMN * width)
     try:
-        pieces = islice(source.pieces(layout.body_line, size), 1 if most_rows else None)
+        pieces = islice(source.pieces(layout.body_line, size), 1 if max_rows else None)
         return parallel_map(parse, pieces, len(source.content))
     except pd.errors.ParserError as error:
         if "EOF inside string" in str(error):  # a piece may have ended inside a cell of many lines

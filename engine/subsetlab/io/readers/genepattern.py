@@ -22,7 +22,7 @@ def read_gct(source: Source) -> Grid:
     header, body = head[2], head[3:]
     decimal, _ = find_decimal(source, separator, body)
     layout = Layout(separator, decimal, header.cells, header.row, header.line, body)
-    whole = replace(source, request=replace(source.request, most_rows=None, keep_cells=False))
+    whole = replace(source, request=replace(source.request, max_rows=None, keep_cells=False))
     grid = read_transposed(whole, layout, range(1, 1 + descriptions), named=True)
     if grid.values.shape != (1 + traits + genes, samples):
         raise InputError(

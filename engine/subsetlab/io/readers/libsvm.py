@@ -28,7 +28,7 @@ class _Lines(io.BytesIO):
         self._source, self.number = source, 0
 
     def __iter__(self) -> Iterator[bytes]:
-        lines = islice(self._source.open(reporting=True), self._source.request.most_rows)
+        lines = islice(self._source.open(reporting=True), self._source.request.max_rows)
         for self.number, line in enumerate(lines, 1):
             yield line.encode()
 

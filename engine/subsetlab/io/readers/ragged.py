@@ -17,7 +17,7 @@ def unclosed_quote(source: Source, layout: Layout) -> InputError:
 def refuse_swallowed_lines(source: Source, layout: Layout, rows: int) -> None:
     """Two stray quotes make one cell of all the rows between them. A real cell of several lines looks unlike rows."""
     content, separator, width = source.content, layout.separator, len(layout.names)
-    if source.request.most_rows or b'"' not in content:
+    if source.request.max_rows or b'"' not in content:
         return
     if content.count(b"\n") + (not content.endswith(b"\n")) <= layout.body_line + rows:
         return
@@ -45,7 +45,7 @@ def refuse_long_line(source: Source, layout: Layout) -> int:
 def short_lines(source: Source, layout: Layout, grid: Grid) -> list[str]:
     """pandas pads a short line without a word, although its values may stand under the wrong names."""
     named = max((index + 1 for index, name in enumerate(layout.names) if name), default=len(layout.names))
-    if source.request.most_rows or not np.isnan(grid.values[named - 1]).any() or _lines_are_full(source, layout, named):
+    if source.request.max_rows or not np.isnan(grid.values[named - 1]).any() or _lines_are_full(source, layout, named):
         return []
     rows = split_lines(source, layout.separator, layout.body_line)
     short = [(line, len(cells)) for cells, line in rows if len(cells) < named and sum(map(bool, cells)) > 1]

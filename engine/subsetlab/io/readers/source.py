@@ -40,7 +40,7 @@ class Request:
     options: ReadOptions = field(default_factory=ReadOptions)
     progress: Progress = lambda share: None
     #: For a preview, a reader may stop after this many rows.
-    most_rows: int | None = None
+    max_rows: int | None = None
     keep_cells: bool = False
 
 

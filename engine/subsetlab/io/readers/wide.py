@@ -38,7 +38,7 @@ def read_wide(source: Source, layout: Layout, texts: Collection[int]) -> Grid | 
         return parse_numbers(middles, layout).reshape(len(lines), len(numeric)).T, ends
 
     lines = (line.rstrip("\r\n") for line in source.open(layout.body_line, reporting=True))
-    filled = islice(filter(None, lines), source.request.most_rows)
+    filled = islice(filter(None, lines), source.request.max_rows)
     batches = iter(lambda: list(islice(filled, max(1, _CELLS_A_BATCH // count))), [])
     try:
         parsed = parallel_map(parse, batches, len(source.content))

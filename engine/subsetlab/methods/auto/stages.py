@@ -40,7 +40,7 @@ def search(problem: Problem) -> Steps:
 def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
     """Returns the shortlisted columns, and every column's importance in the last round that it entered."""
     data, generator, runner, width = problem.data, problem.generator, problem.runner, problem.objective.width
-    forest = Forest.of(data, runner, most_bins=constants.FOREST_BINS)
+    forest = Forest.of(data, runner, max_bins=constants.FOREST_BINS)
     forest = replace(forest, class_weights=class_weights(data))
     shadows = problem.splitter.shadows(forest.bins, data, generator, runner)
     order, importances, rounds = np.arange(width), np.zeros(width), len(round_sizes(width))

@@ -19,7 +19,7 @@ class ValidationTab(Tab):
     def __init__(self) -> None:
         super().__init__()
         self.verdict, self.text = label(wrap=True), label(look="muted", wrap=True)
-        self.models, self.classes, self.folds = TitledSheet(0), TitledSheet(0, most_rows=5), TitledSheet(5)
+        self.models, self.classes, self.folds = TitledSheet(0), TitledSheet(0, max_rows=5), TitledSheet(5)
         self.figure = ClassFigure()
         tables = row((self.models, 2), (self.classes, 3), spacing=24)
         self._findings = Frame(layout=column(tables, self.figure, self.folds, self.text, spacing=14))

@@ -151,7 +151,7 @@ def test_opening_shows_progress_and_cancel_leaves_the_open_table(app, csv_file, 
     app.open(csv_file)
     table, ended = app.session.data.table, threading.Event()
 
-    def endless(*_, progress, most_rows):
+    def endless(*_, progress, max_rows):
         while not ended.wait(0.01):
             progress(0.5)
 
