@@ -153,6 +153,6 @@ def test_markup_in_names_stays_text_and_every_tab_fits_a_small_screen(app, tmp_p
     app.show(app.results.rules)
     app.window.set_theme("Dark")
     app.run(max_features=2)
-    figure = app.show(app.results.rules).figure
+    figure = app.show(app.results.rules).terms.figure
     assert figure.ci.height() == pytest.approx(figure.height(), abs=2)
     assert app.window.size().toTuple() == (1280, 690)
