@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.arrays import Bools, Doubles
 from subsetlab.methods.base import Problem, Steps
 from subsetlab.parameters import Switch
-from subsetlab.scoring.objective import Objective
+from subsetlab.scoring.objective import Objective, single_flips
 
 FINISH = (
     Switch(
@@ -62,7 +62,7 @@ def _polish(objective: Objective, generator: np.random.Generator) -> Iterator[fl
             return
         start = objective.best
         columns = generator.permutation(optional)[:_MAX_FLIPS]
-        flips = _single_flips(columns, objective.width)
+        flips = single_flips(columns, objective.width)
         rating = objective(start.mask ^ flips)
         helpful = (rating.fitness > start.fitness) | ((rating.fitness == start.fitness) & start.mask[columns])
         ranked = np.flatnonzero(helpful)[np.argsort(-rating.fitness[helpful], kind="stable")]
@@ -84,12 +84,8 @@ def _pruned(objective: Objective) -> Bools | None:
     # The test also rates the subset itself, and the caller rates the pruned one.
     if mask.sum() == 1 or not optional or not len(columns := np.array(objective.budget.evenly(optional, extra=2))):
         return None
-    z_scores = objective.paired_z_scores(mask, mask ^ _single_flips(columns, objective.width))
+    z_scores = objective.paired_z_scores(mask, mask ^ single_flips(columns, objective.width))
     # Few at a time, because each of two near-copies looks redundant while the other is there.
     weakest = np.argsort(z_scores, kind="stable")[: max(1, (len(optional) - _ONE_BY_ONE) // _DROP_DIVISOR)]
     mask[columns[weakest[z_scores[weakest] < _MIN_Z_SCORE]]] = False
     return mask if mask.sum() < objective.best.size else None
-
-
-def _single_flips(columns: Ints, width: int) -> Bools:
-    return columns[:, None] == np.arange(width)

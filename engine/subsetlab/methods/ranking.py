@@ -65,14 +65,15 @@ def _sizes(problem: Problem) -> list[int]:
 
 def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0) -> Steps:
     """`order` lists columns best first, at least as far as `largest_size`. `done` is the progress so far."""
-    if problem.settings["size"] is not None and not problem.settings.get("curve", True):
+    size_is_given = problem.settings["size"] is not None
+    if size_is_given and not problem.settings.get("curve", True):
         yield problem.final_step("grow", leading(order, largest_size(problem), problem.objective.required), weights)
         return
     budget, sizes = problem.budget, _sizes(problem)
     masks = [leading(order, size, problem.objective.required) for size in sizes]
     subsets = [(mask, done + (1 - done) * count / len(sizes)) for count, mask in enumerate(masks, start=1)]
-    budget.begin_stage(held_back=int(problem.settings["size"] is not None))
-    if problem.settings["size"] is not None:
+    budget.begin_stage(held_back=int(size_is_given))
+    if size_is_given:
         for mask, progress in subsets[:-1]:
             yield from problem.plot_step("grow", mask, weights, progress)
         yield problem.final_step("grow", masks[-1], weights)

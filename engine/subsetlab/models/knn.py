@@ -16,8 +16,10 @@ _TASK_COST = 10**9
 def map_distances(task: Callable[[Doubles], Doubles], queries: Doubles, points: Doubles, runner: TaskRunner) -> Doubles:
     """Apply a task to the [query, point] squared distances, a block of queries at a time."""
 
+    norms = (points**2).sum(axis=1)
+
     def apply(block: Doubles) -> Doubles:
-        return task((block**2).sum(axis=1)[:, None] - 2 * block @ points.T + (points**2).sum(axis=1))
+        return task((block**2).sum(axis=1)[:, None] - 2 * block @ points.T + norms)
 
     cost = len(queries) * len(points) * (queries.shape[1] + 200)
     return np.concatenate(runner.map(apply, np.array_split(queries, min(cost // _TASK_COST + 1, len(queries)))))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Bools, Doubles, RandomState
+from subsetlab.arrays import Bools, Doubles, Ints, RandomState
 from subsetlab.kernels.subsets import constrain, rate
 from subsetlab.scoring.base import Scorer
 from subsetlab.scoring.budget import Budget
@@ -123,6 +123,11 @@ class Objective:
     def scores(self, masks: Bools) -> Doubles:
         """The scorer's values, whether or not the subsets obey the constraints."""
         return in_batches(self._runner, self._scorer, masks, self._scorer.cost)
+
+
+def single_flips(columns: Ints, width: int) -> Bools:
+    """A mask for each of the columns. An exclusive-or with it adds that column to a subset, or drops it."""
+    return columns[:, None] == np.arange(width)
 
 
 def in_batches(runner: TaskRunner, task: Callable[[Bools], Doubles], masks: Bools, cost: int) -> Doubles:

@@ -9,7 +9,7 @@ from subsetlab.kernels.rough_sets import measure_roughness
 from subsetlab.kernels.vectors import LANES, as_tiles
 from subsetlab.parameters import Settings
 from subsetlab.scoring.base import Scorer, Task, check_pair_cost
-from subsetlab.scoring.objective import in_batches
+from subsetlab.scoring.objective import in_batches, single_flips
 from subsetlab.tasks import TaskRunner
 
 USUAL_RADIUS = 0.25
@@ -44,7 +44,7 @@ class Neighbourhoods:
     def entropies_flipped(self, mask: Bools, candidates: Bools, runner: TaskRunner) -> Doubles:
         """The entropy with each candidate column added or dropped; infinite for the other columns."""
         entropies, columns = np.full(len(mask), np.inf), np.flatnonzero(candidates)
-        entropies[columns] = self.entropies(mask ^ (columns[:, None] == np.arange(len(mask))), runner)
+        entropies[columns] = self.entropies(mask ^ single_flips(columns, len(mask)), runner)
         return entropies
 
     def class_counts(self, mask: Bools) -> Singles:

@@ -107,7 +107,7 @@ class ChartPlot(Plot):
         self.set_title(f"{chart.title}: {len(chart.groups):,}", f"&nbsp;{swatch('chosen', self.colours.series[1])}")
         self.set_x_label("a dot for each column")
         self.getAxis("bottom").setTicks([[]])
-        self.getAxis("left").setTicks([list(enumerate([*names, f"{len(alone):,} alone"][: len(rows)]))])
+        self.name_ticks("left", enumerate([*names, f"{len(alone):,} alone"][: len(rows)]))
         self.invertY()
         longest = min(max(*map(len, rows), 8), _MAX_DOTS)
         self.setRange(xRange=(-0.8, longest), yRange=(-0.6, max(len(rows), 4) - 0.4), padding=0)

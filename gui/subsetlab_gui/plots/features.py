@@ -109,7 +109,7 @@ class DistributionPlot(Plot):
         self.add_shading(shares, shares.max(initial=1), self.colours.accent, area)
         self.set_x_label("a band for each class; stronger colour, more rows")
         named = [(index + 0.5, shortened(name, 10)) for index, name in enumerate(classes)]
-        self.getAxis("left").setTicks([named[:: -(-len(named) // _MAX_NAMED)]])
+        self.name_ticks("left", named[:: -(-len(named) // _MAX_NAMED)])
         self.setYRange(0, len(classes), padding=0)
 
 

@@ -25,7 +25,6 @@ class HeatMap(Plot):
         self.rows: Ints = np.zeros(0, np.int64)
         self._names: list[tuple[int, str]] = []
         if named:
-            self.getAxis("left").setStyle(hideOverlappingLabels=False)
             self.vb.sigResized.connect(self._label_rows)
         else:
             self.hideAxis("left")
@@ -52,4 +51,4 @@ class HeatMap(Plot):
         for row, name in self._names:
             if all(abs(row + 0.5 - other) >= gap for other, _ in ticks):
                 ticks.append((row + 0.5, name))
-        self.getAxis("left").setTicks([ticks])
+        self.name_ticks("left", ticks)

@@ -11,7 +11,7 @@ from subsetlab.methods.base import TRAINING_ACCURACY_PROTOCOL, Family, Method, P
 from subsetlab.methods.finish import FINISH, UNFINISHED, begin_search, finish
 from subsetlab.methods.ranking import leading, within_limits
 from subsetlab.parameters import Choice, Number, Switch
-from subsetlab.scoring.objective import Objective
+from subsetlab.scoring.objective import Objective, single_flips
 
 MAX_COLUMNS_BACKWARD = 500
 _BLOCK = 256
@@ -53,7 +53,7 @@ class SequentialSearch:
         return Step("search", objective.best, objective.best, mean, self.mask.astype(float), 0.0)
 
     def _rate(self, columns: Ints, size: int) -> Doubles:
-        neighbours = self.mask ^ (columns[:, None] == np.arange(len(self.mask)))
+        neighbours = self.mask ^ single_flips(columns, len(self.mask))
         return (self._objective if size <= self._objective.limit else self._unlimited)(neighbours).fitness
 
 
