@@ -27,6 +27,7 @@ def test_from_an_example_to_exported_files(app, tmp_path, monkeypatch):
     assert summary.headline.text().startswith("4 of 13 columns predict outcome")
     assert set(summary.columns.names) == {"employment", "credit_score", "debt_to_income", "late_payments"}
     assert summary.held_out.figure.text() == f"{run.answer.held_out.scores['accuracy'].subset:.1%}"
+    assert summary.held_out._detail.text().startswith("accuracy, 95% interval")
     assert run.answer.held_out == Run(run.dataset, make_plan()).execute().held_out
     assert "credit_score is " in app.show(app.results.rules).cards.toPlainText()
     assert app.show(app.results.validation).folds.table.model().rowCount() == 5

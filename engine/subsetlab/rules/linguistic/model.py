@@ -124,7 +124,8 @@ class LinguisticRules(RuleSet):
     def figures(self, rule: Rule, terse: bool = False) -> list[str]:
         figures = super().figures(rule, terse)
         if rule.right is not None and rule.right < 0.6:  # without its base rate, a rule for a rare class looks poor
-            figures[-1] += f" (against {whole_percent(self.shares[self.classes.index(rule.label)])} of all rows)"
+            base_rate = whole_percent(self.shares[self.classes.index(rule.label)])
+            figures[-1] += f" (base rate {base_rate})" if terse else f" (against {base_rate} of all rows)"
         return figures if rule.strength is None else [f"strength {rule.strength:g}", *figures]
 
     def terms(self, column: str) -> list[Term]:

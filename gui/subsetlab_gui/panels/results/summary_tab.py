@@ -82,7 +82,7 @@ class SummaryTab(Tab):
         self._all = Tile("All columns", "The same forest and rows, with no selection.")
         self._guess = Tile("Guessing", "Always answering with the commonest class.")
         self._rules_score = Tile("The rules alone", "The fuzzy rules' own accuracy on the same held-out rows.")
-        tiles = ((self.held_out, 4), (self._all, 3), (self._guess, 3), (self._rules_score, 3))
+        tiles = ((self.held_out, 5), (self._all, 3), (self._guess, 3), (self._rules_score, 3))
         self._tiles = Frame(layout=row(*tiles))
         self.columns, self._folds_heading = ChosenColumns(), label("FOLDS THAT AGREE", "section")
         self._folds_heading.setToolTip("Stability: how many of the repeated searches chose the column too.")
@@ -138,7 +138,7 @@ class SummaryTab(Tab):
                 self._guess.show_score(baselines.guess, measure)
             return
         low, high = scores.interval
-        self.held_out.show_score(scores.subset, f"95% interval {100 * low:.0f} to {high:.0%}")
+        self.held_out.show_score(scores.subset, f"{measure}, 95% interval {100 * low:.0f} to {high:.0%}")
         self._all.show_score(scores.all_features, measure)
         self._guess.show_score(scores.guess, measure)
         self._rules_score.show_score(scores.rules, measure)
