@@ -109,7 +109,7 @@ def quantile_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: I
 
 @helper
 def bounds(mask: int, cut_count: int) -> tuple[int, int]:
-    """The cuts below and above a run of terms; -1 where it is open."""
+    """The cuts below and above a range of terms; -1 where it is open."""
     below, above = -1, -1
     for cut in range(cut_count):
         pair = mask >> cut & 3

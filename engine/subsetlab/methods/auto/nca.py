@@ -19,7 +19,7 @@ class NcaScore:
 
     A row's class probabilities are Gaussian kernel sums over the `references` outside its own group, smoothed by the
     prior. A score is the weighted mean log-probability of the true class, less that under the prior alone, and comes
-    as one term for each row.
+    as one part for each row.
     """
 
     def __init__(self, data: Prepared, references: Ints, class_weights: Doubles, runner: TaskRunner) -> None:

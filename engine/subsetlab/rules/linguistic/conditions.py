@@ -33,7 +33,7 @@ class Condition(ABC):
 
 @dataclass(frozen=True)
 class InTerms(Condition):
-    """A number lies in a run of adjacent terms."""
+    """A number lies in a range of adjacent terms."""
 
     variable: NumberVariable
     first: int

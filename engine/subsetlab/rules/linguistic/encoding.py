@@ -24,7 +24,7 @@ _TERM_NAMES = (
     ("very low", "low", "high", "very high"),
     ("very low", "low", "medium", "high", "very high"),
 )
-#: By the number of cuts: the mask of every run of terms but the run of all.
+#: By the number of cuts: the mask of every range of terms but the range of all.
 _TERM_RANGES = [
     [(2 << last) - (1 << first) for first in range(cuts + 1) for last in range(first, cuts + 1) if last - first < cuts]
     for cuts in range(MAX_CUTS + 1)
@@ -58,13 +58,13 @@ def _boundary_cuts(mask: int, cut_count: int) -> list[int]:
 
 
 def cuts_of(space: SearchSpace, column: int, mask: int) -> list[int]:
-    """The cuts at which a condition begins or ends. Only a run of terms has any."""
+    """The cuts at which a condition begins or ends. Only a range of terms has any."""
     return _boundary_cuts(mask, int(space.cut_counts[column])) if column >= 0 else []
 
 
 @cache
 def _gain_discount(cut_count: int, used_cuts: frozenset[int] = frozenset()) -> Doubles:
-    """By mask, a factor on a condition's gain. The mask 0 stands for the conditions that are no run of terms."""
+    """By mask, a factor on a condition's gain. The mask 0 stands for the conditions that are no range of terms."""
     factors = np.full(2 << MAX_CUTS, CONDITION_DISCOUNT)
     for mask in _TERM_RANGES[cut_count]:
         cuts = set(_boundary_cuts(mask, cut_count))

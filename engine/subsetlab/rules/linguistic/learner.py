@@ -24,12 +24,12 @@ RULE_COUNT = Number(
 PARAMETERS = (RULE_COUNT,)
 #: The sizes that a model path keeps, besides the chosen one.
 _PATH_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
-_MAX_CELLS, _FEWEST_COLUMNS, _MAX_COLUMNS = 2_000_000, 50, 300
+_MAX_CELLS, _MIN_COLUMNS, _MAX_COLUMNS = 2_000_000, 50, 300
 
 
 def column_limit(row_count: int) -> int:
     """Learning holds up to 60 bytes for each cell."""
-    return min(max(_MAX_CELLS // row_count, _FEWEST_COLUMNS), _MAX_COLUMNS)
+    return min(max(_MAX_CELLS // row_count, _MIN_COLUMNS), _MAX_COLUMNS)
 
 
 def learn(

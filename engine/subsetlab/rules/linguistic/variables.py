@@ -40,7 +40,7 @@ class NumberVariable:
         return table.values[table.find(self.name), rows]
 
     def bounds(self, first: int, last: int) -> tuple[Cut | None, Cut | None]:
-        """The cuts below and above a run of terms; None where it is open."""
+        """The cuts below and above a range of terms; None where it is open."""
         return self.cuts[first - 1] if first else None, self.cuts[last] if last < len(self.cuts) else None
 
     def membership(self, values: Doubles, first: int, last: int) -> Doubles:
@@ -57,7 +57,7 @@ class NumberVariable:
         return Term(self.terms[index], membership, knots, span=self.span(index, index), ramps=ramps)
 
     def span(self, first: int, last: int) -> str:
-        """Where a run of terms holds by more than half, in the column's units."""
+        """Where a range of terms holds by more than half, in the column's units."""
         below, above = self.bounds(first, last)
         if self.two_valued:
             at, half_width = self.cuts[0]
