@@ -7,32 +7,35 @@ worker is still building, and the worker would raise SystemError. Collecting and
 """
 
 import gc
-from functools import cache
 
 from PySide6.QtCore import QObject, QTimer
 
-#: One collection in this many looks at the old objects too, which takes far longer.
+#: One collection in this many looks at the old objects too. Until those of the imports and the compiler are frozen,
+#: none does, since it would hold the window for up to half a second.
 _FULL_EVERY = 100
 
 
 class Collector(QTimer):
+    _frozen = False
+
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent, interval=100)
         self._collections = 0
         gc.disable()
         self.timeout.connect(self._collect)
 
+    @classmethod
+    def freeze_once(cls) -> None:
+        """Exclude the objects that exist now from later collections.
+
+        A frozen cycle is never freed, so freezing again would keep more of them each time.
+        """
+        if not cls._frozen:
+            gc.collect(1)
+            gc.freeze()
+            cls._frozen = True
+
     def _collect(self) -> None:
         if gc.get_count()[0] > gc.get_threshold()[0]:
             self._collections += 1
-            gc.collect(1 if self._collections % _FULL_EVERY else 2)
-
-
-@cache
-def freeze_once() -> None:
-    """Exclude the objects of imports and compiled code from later collections, which makes those faster.
-
-    A frozen cycle is never freed, so freezing again would keep more of them each time.
-    """
-    gc.collect()
-    gc.freeze()
+            gc.collect(2 if self._frozen and self._collections % _FULL_EVERY == 0 else 1)

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow
 from subsetlab.errors import InputError
 from subsetlab.io.origin import SUFFIXES
 from subsetlab.storage import PROJECT_SUFFIX
-from subsetlab_gui.app.collector import freeze_once
+from subsetlab_gui.app.collector import Collector
 from subsetlab_gui.app.errors import Banner
 from subsetlab_gui.app.manual import Manual
 from subsetlab_gui.app.menus import Menus
@@ -155,7 +155,7 @@ class MainWindow(QMainWindow):
         session.data.refused.connect(self.options_button.show)
         session.data.opened.connect(partial(self._show_workspace, workspace))
         session.runs.started.connect(self.banner.hide)
-        session.warm_up.finished.connect(freeze_once)
+        session.warm_up.finished.connect(Collector.freeze_once)
         session.experiment.started.connect(self.banner.hide)
         workspace.results_panel.comparing.connect(partial(self._follow_comparing, workspace))
         workspace.project.changed.connect(partial(self._show_title, workspace))

@@ -71,10 +71,12 @@ class SearchFigure(Figure):
         self.fitness.show_series([history.best_fitness, history.mean_fitness], count, span)
         self.heat_map.show_weights(history, count, span)
         self._title_heat_map(history, run)
+        plots = [self.accuracy, self.fitness, self.heat_map]
         if not self._compact:
             self.sizes.show_series([history.sizes], count, span)
             self._show_extras(history, count, span)
-        for plot in (self.accuracy, self.fitness, self.sizes, self.heat_map, *self.traces.values()):
+            plots += [self.sizes, *self.traces.values()]
+        for plot in plots:
             plot.describe = partial(self._describe, plot, history, count)
 
     def _build(self) -> None:
@@ -83,12 +85,13 @@ class SearchFigure(Figure):
         self.fitness = CurvePlot(colours, x_label, colours.series[:2], least_span=0.02)
         key = f"&nbsp;{swatch('best', colours.series[0])} {swatch('mean', colours.series[1])}"
         self.fitness.set_title("Fitness", key)
-        self.sizes = CurvePlot(colours, x_label, (colours.series[2],), least_span=4)
-        self.sizes.set_title("Columns in the subset")
         self.heat_map = HeatMap(colours, x_label, named=not self._compact)
         self._extras, self.traces = None, {}
         if self._compact:
             self.arrange([self.accuracy, self.fitness, self.heat_map])
+        else:
+            self.sizes = CurvePlot(colours, x_label, (colours.series[2],), least_span=4)
+            self.sizes.set_title("Columns in the subset")
 
     def _show_extras(self, history: History, count: int, span: int) -> None:
         """The method's own measures and charts. Their plots are made when they first appear."""

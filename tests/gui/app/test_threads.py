@@ -81,6 +81,17 @@ def test_what_the_warm_up_leaves_is_frozen(app):
     assert gc.get_freeze_count() > 100_000
 
 
+@pytest.mark.parametrize(("frozen", "generations"), [(False, {1}), (True, {1, 2})])
+def test_old_objects_are_walked_only_once_the_compilers_are_frozen(qapp, monkeypatch, frozen, generations):
+    collector, walked = qapp.findChild(Collector), set()
+    monkeypatch.setattr(Collector, "_frozen", frozen)
+    monkeypatch.setattr(gc, "get_count", lambda: (10**6, 0, 0))
+    monkeypatch.setattr(gc, "collect", walked.add)
+    for _ in range(200):
+        collector.timeout.emit()
+    assert walked == generations
+
+
 def test_default_runs_in_a_row_all_succeed(app, busy_collector, pytestconfig):
     app.click(app.window.welcome.example_buttons["loans"])
     app.wait(app.algorithm.run_button.isEnabled)
