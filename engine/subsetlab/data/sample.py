@@ -2,14 +2,16 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.columns import fit_scaling, standardise
 from subsetlab.targets.base import SupervisedTarget, Target
-from subsetlab.targets.metrics.base import Metric
+
+if TYPE_CHECKING:  # the metrics import SciPy, which reading a table does not need
+    from subsetlab.targets.metrics.base import Metric
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +48,7 @@ class Rows(ABC):
         """A stratified sample of at most `limit` rows; 0 is no limit."""
         return self.take(self.target.sample(limit, generator)) if 0 < limit < self.row_count else self
 
-    def weighted_for(self, metric: Metric) -> Self:
+    def weighted_for(self, metric: "Metric") -> Self:
         return replace(self, target=metric.weighted(self.target))
 
     def class_layout(self, multiple: int) -> tuple[Ints, Ints, Ints]:

@@ -121,9 +121,13 @@ def test_every_released_version_opens_whole(version):
     assert all(export.render(run) for run in project.runs for export in EXPORTS if export.suits(run))
 
 
-def test_format_1_gives_the_figures_that_its_release_printed():
-    expected = json.loads((FIXTURES / "project-v1-runs.json").read_bytes())
-    for run, figures in zip(open_project(FIXTURES / "project-v1.subsetlab").runs, expected, strict=True):
+@pytest.mark.parametrize("saved_again", [False, True])
+def test_format_1_gives_the_figures_that_its_release_printed(saved_again, tmp_path):
+    expected, path = json.loads((FIXTURES / "project-v1-runs.json").read_bytes()), FIXTURES / "project-v1.subsetlab"
+    if saved_again:
+        path = save_project(open_project(path), tmp_path / "again.subsetlab").path
+    assert expected[0]["held_out"]["roc"]
+    for run, figures in zip(open_project(path).runs, expected, strict=True):
         assert json.loads(json.dumps({key: result_record(run)[key] for key in figures})) == figures
 
 
@@ -208,6 +212,7 @@ def rewritten(path, change):
         (lambda record: record["runs"][0]["result"]["held_out"]["scores"].clear(), "damaged.*metrics"),
         (lambda record: record["runs"][0]["result"]["held_out"].update(model="oracle"), "damaged.*model"),
         (lambda record: record["runs"][0]["result"]["held_out"]["confusion"]["counts"].pop(), "damaged.*confusion"),
+        (lambda record: record["runs"][0]["result"]["held_out"]["predictions"]["fold_sizes"].pop(), "damaged.*folds"),
         (lambda record: record["runs"][0].update(dataset=-1), "damaged.*negative"),
         (lambda record: record["datasets"][0]["resolution"].update(target="absent"), "damaged.*target"),
         (lambda record: record["runs"][0]["plan"].update(method="magic"), "no method 'magic'"),

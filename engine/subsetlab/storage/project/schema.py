@@ -62,12 +62,13 @@ _SCORES = _record(subset=float, interval=tuple[float, float], all_features=float
 _PREDICTIONS = _record(
     rows=Ints, actual=Ints, predicted=Ints, outputs=Doubles | None, groups=Ints | None, fold_sizes=list[int]
 )
+_ROC = _record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float])
 _HELD_OUT = _record(
     rows_from=Literal["folds", "later rows", "test file"], model=str, scores=_by_name(_SCORES), verdict_metric=str,
     p_value=float, signal=bool, all_features_signal=bool, confusion=_record(classes=list[str], counts=list[list[int]]),
-    roc=_record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float]) | None,
     subsets=list[list[str]], folds=_list(_record(rows=int, selected=list[str], subset=float, all_features=float)),
     by_rule_count=_list(_record(most_rules=int | None, scores=dict[str, float])), predictions=_PREDICTIONS | None,
+    stored_roc=_ROC | None,
 )
 _EVIDENCE = _record(
     ranking=list[str], curve=_list(_record(size=int, score=float, low=float, high=float)), losses=dict[str, float],
