@@ -10,11 +10,11 @@ import tomli_w
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, DatasetSpec, Experiment, MethodSpec, as_list
-from subsetlab.experiments.schema import Record, TextOrNumber, structure, table
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.models import MODELS
 from subsetlab.parameters import Parameter
 from subsetlab.phrases import suggestion
+from subsetlab.schemas import Record, converter, read_by, structure, table
 from subsetlab_resources import EXAMPLES
 
 FILE_VERSION = 1
@@ -22,19 +22,26 @@ _EXAMPLE = "example:"
 _SCALARS: tuple[Parameter, ...] = (PROTOCOL, *NUMBERS)
 _ADVICE = "A method's settings go under 'settings'."
 
+
+def _one_or_more(kind: Any) -> Any:
+    return read_by(lambda given: [converter.structure(each, kind) for each in as_list(given)])
+
+
+_TEXTS = _one_or_more(str)
+_TEXT_OR_NUMBER = read_by(lambda given: converter.structure(str(given) if type(given) in (int, float) else given, str))
 # The scalars and the budgets are checked by their parameters.
 _EXPERIMENT = table(
-    datasets=Any, methods=Any, **{each.key: Any for each in _SCALARS}, judges=list[str], settings=dict,
+    datasets=Any, methods=Any, **{each.key: Any for each in _SCALARS}, judges=_TEXTS, settings=dict,
     **dict.fromkeys(BUDGETS, Any), format_version=int,
 )  # fmt: skip
 _METHOD = table(id=str, label=str, preset=str, settings=dict)
 # After `settings` come the keywords of `read_table`.
 _DATASET = table(
     path=str, target=str, name=str, settings=dict,
-    keep=list[str], exclude=list[str], include=list[str], group=str, order=str,
-    bins=int, cuts=list[float], split_repeats=bool, day_first=bool,
-    numbers=list[str], categories=list[str], exact=list[str], missing=list[TextOrNumber], features_in_rows=bool,
-    sheet=TextOrNumber, header_row=int, separator=str, decimal=str, encoding=str,
+    keep=_TEXTS, exclude=_TEXTS, include=_TEXTS, group=str, order=str,
+    bins=int, cuts=_one_or_more(float), split_repeats=bool, day_first=bool,
+    numbers=_TEXTS, categories=_TEXTS, exact=_TEXTS, missing=_one_or_more(_TEXT_OR_NUMBER), features_in_rows=bool,
+    sheet=_TEXT_OR_NUMBER, header_row=int, separator=str, decimal=str, encoding=str,
 )  # fmt: skip
 
 

@@ -11,12 +11,12 @@ from subsetlab.errors import InputError
 from subsetlab.experiments.cell import OWN_SCORE, Outcome
 from subsetlab.experiments.design import TRAINING, Experiment
 from subsetlab.experiments.file import check_version, experiment_from, experiment_record
-from subsetlab.experiments.schema import SchemaError, converter, pin_keys, structure
 from subsetlab.experiments.sources import identify, read_source
 from subsetlab.experiments.store import Store
 from subsetlab.experiments.variants import Variant, plan_for
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.runs.run import Run
+from subsetlab.schemas import SchemaError, converter, pin_keys, structure
 from subsetlab.version import __version__
 
 INDEX_NAME = "results.json"

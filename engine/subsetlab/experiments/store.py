@@ -9,9 +9,9 @@ from cattrs import BaseValidationError
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import Job, Outcome, SearchResult
-from subsetlab.experiments.schema import converter, pin_keys
 from subsetlab.io.writing.atomic import make_folder, write_file
 from subsetlab.io.writing.drafts import remove_abandoned
+from subsetlab.schemas import converter, pin_keys
 from subsetlab.targets.metrics import METRICS
 from subsetlab.version import __version__
 

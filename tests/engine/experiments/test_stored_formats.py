@@ -11,9 +11,9 @@ from paths import FIXTURES
 from subsetlab import InputError
 from subsetlab.experiments.file import load_experiment, save_experiment
 from subsetlab.experiments.results import index_content, load_results
-from subsetlab.experiments.schema import converter, pin_keys
 from subsetlab.experiments.variants import expand_variants, swept_parameter
 from subsetlab.reporting.experiment.report import ExperimentReport
+from subsetlab.schemas import converter, pin_keys
 
 pytestmark = pytest.mark.lowest
 STORED = FIXTURES / "results-v1-sweep"
@@ -64,10 +64,10 @@ def test_a_setting_that_no_longer_exists_can_be_read_but_not_run(folder):
     ("damage", "words"),
     [
         (lambda index: index.pop("cells"), "'cells' is missing"),
-        (lambda index: index["variants"][0].pop("series"), "'series' is missing"),
+        (lambda index: index["variants"][0].pop("series"), r"'variants\[0].series' is missing"),
         (lambda index: index["variants"][0].update(colour=1), "no key 'colour'"),
-        (lambda index: index["datasets"][0].update(rows="many"), "'rows' must be a whole number"),
-        (lambda index: index.update(failures=[[1]]), "'failures' has the wrong form"),
+        (lambda index: index["datasets"][0].update(rows="many"), r"'datasets\[0].rows' must be a whole number"),
+        (lambda index: index.update(failures=[[1]]), r"'failures\[0].* has a value that cannot be right"),
         (lambda index: index["cells"].pop(), "is damaged"),
         (lambda index: index.update(format_version=2, cells=None), "newer SubsetLab"),
     ],

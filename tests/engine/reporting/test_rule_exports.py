@@ -220,11 +220,11 @@ def test_any_damage_gives_a_message_or_rules_that_work(version):
 @pytest.mark.parametrize(
     ("version", "path", "junk", "message"),
     [
-        (2, ("rules", 1, "strength"), "2", "'rules[1].strength' has a value that cannot be right"),
+        (2, ("rules", 1, "strength"), "2", "'rules[1].strength' must be a number, not '2'"),
         (2, ("rules", 0, "conditions", 1, "type"), "other", "'rules[0].conditions[1].type' has a value"),
         (2, ("columns", 0, "cuts", 1), {"at": 1}, "'columns[0].cuts[1].reach' is missing"),
         (2, ("columns", 0, "cuts", 1, "at"), 0, "'cuts' does not agree"),
-        (2, ("classes",), "no", "'classes' has a value"),
+        (2, ("classes",), "no", "'classes' must be a list"),
         (2, ("target",), "\ud800", "'target' has a value"),
         (2, ("otherwise", "class"), "no", "'otherwise' does not agree"),
         (1, ("rules", 0, "terms", 0, "width"), 0, "'rules[0].terms[0].width' has a value"),

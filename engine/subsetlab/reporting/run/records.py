@@ -11,14 +11,13 @@ from subsetlab.evaluation.profiles import MAX_PROFILED, distribution
 from subsetlab.methods.report import Chart, Sweep
 from subsetlab.reporting.run.dataset_record import dataset_record
 from subsetlab.runs.run import Run
+from subsetlab.schemas import Record
 from subsetlab.storage.rules.record import rules_record
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.metrics.base import Metric
 from subsetlab.version import __version__
 
 RUN_VERSION = 2
-
-Record = dict[str, Any]
 
 
 def _by_metric(name: str, metrics: Sequence[Metric], values: Sequence[Any]) -> Record:

@@ -14,9 +14,10 @@ from cattrs import Converter
 from subsetlab.errors import InputError
 from subsetlab.io.writing.atomic import Batch
 from subsetlab.io.writing.checksums import file_checksum, has_changed
+from subsetlab.schemas import Record
 from subsetlab.storage.project.merging import fingerprints
 from subsetlab.storage.project.migrations import migrate
-from subsetlab.storage.project.record import Project, ProjectFile, Record, from_record, is_array, to_record
+from subsetlab.storage.project.record import Project, ProjectFile, from_record, is_array, to_record
 from subsetlab.storage.project.schema import CHART, PROJECT, VERSION
 from subsetlab.version import __version__
 

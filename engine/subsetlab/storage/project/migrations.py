@@ -1,9 +1,8 @@
 """From each earlier project format to the next. A step works on the JSON alone, and never changes once released."""
 
 from collections.abc import Callable
-from typing import Any
 
-Record = dict[str, Any]
+from subsetlab.schemas import Record
 
 
 def migrate(record: Record, version: int) -> Record:

@@ -21,13 +21,13 @@ from subsetlab.rules.model import RuleSet
 from subsetlab.runs.plan import Plan, stored_plan
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Ending, Run
+from subsetlab.schemas import Record
 from subsetlab.storage.project.integrity import check_index, check_resolution, check_result, check_table
 from subsetlab.storage.rules.record import read_rules, rules_record
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.metrics.base import Metric
 
 Item = TypeVar("Item")
-Record = dict[str, Any]
 
 
 @dataclass(frozen=True)

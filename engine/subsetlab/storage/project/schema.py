@@ -3,15 +3,12 @@
 A change here needs a new `VERSION`, a step in migrations.py, and a fixture.
 """
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
+from subsetlab.schemas import record
 
 VERSION = 2
-
-
-def _record(**fields: Any) -> Any:
-    return TypedDict("Record", fields)  # type: ignore[operator]
 
 
 def _list(item: Any) -> Any:
@@ -24,71 +21,71 @@ def _by_name(item: Any) -> Any:
 
 # fmt: off
 _KIND: Any = Literal["number", "category", "category, exactly as spelled"]
-_READING = _record(
+_READING = record(
     sheet=str | None, header_row=int | None, separator=str | None, decimal=str | None, encoding=str | None,
     missing=list[str], features_in_rows=bool | None,
 )
-_ORIGIN = _record(
+_ORIGIN = record(
     format=str, options=_READING, asked=_READING, sheets=list[str], doubts=list[str], target=int | None,
     lacks_target=bool, set_aside=dict[int, str],
 )
-_ORIGINAL = _record(text=_record(codes=Ints, cells=list[str]), notice=str, undo=_KIND | None)
-_TABLE = _record(
+_ORIGINAL = record(text=record(codes=Ints, cells=list[str]), notice=str, undo=_KIND | None)
+_TABLE = record(
     name=str, names=list[str], values=Doubles, categories=dict[int, list[str]], notices=list[str], source=str | None,
     origin=_ORIGIN, originals=dict[int, _ORIGINAL], headers=dict[str, str], kinds=_by_name(_KIND),  # type: ignore[valid-type]
 )
-_RECIPE = _record(
+_RECIPE = record(
     table=int, target=str | None, roles=_by_name(Literal["input", "must keep", "ignore", "group", "order"]),
-    options=_record(bins=int, cuts=list[float], split_repeats=bool, day_first=bool | None),
+    options=record(bins=int, cuts=list[float], split_repeats=bool, day_first=bool | None),
 )
-_RESOLUTION = _record(
+_RESOLUTION = record(
     target=str, rows=Ints, labels=Ints, classes=list[str], cuts=list[float], columns=Ints, set_aside=dict[str, str],
     duplicates=dict[str, str], near_copies=list[str], order=str | None, times=Doubles | None, group=str | None,
     groups=Ints | None, records=Ints | None, findings=list[str],
 )
 #: Settings are kept under the names that they had, whether or not this release knows them.
-_PLAN = _record(method=str, preset=str | None, settings=dict[str, Any], test_table=int | None)
+_PLAN = record(method=str, preset=str | None, settings=dict[str, Any], test_table=int | None)
 
-_SWEEP = _record(
+_SWEEP = record(
     title=str, quantity=str, values=list[float], scores=list[float], sizes=list[int], chosen=float | None, measure=str
 )
-_CLUSTERING = _record(title=str, groups=list[list[int]], links=list[tuple[int, int, float]])
+_CLUSTERING = record(title=str, groups=list[list[int]], links=list[tuple[int, int, float]])
 CHART = _SWEEP | _CLUSTERING
-_HISTORY = _record(
+_HISTORY = record(
     columns=list[str], phases=list[str], scores=Doubles, best_fitness=Doubles, mean_fitness=Doubles, weights=Singles,
     masks=Bools, traces=dict[str, Doubles], charts=_list(CHART),
 )
-_SCORES = _record(subset=float, interval=tuple[float, float], all_features=float, guess=float, rules=float)
-_PREDICTIONS = _record(
+_SCORES = record(subset=float, interval=tuple[float, float], all_features=float, guess=float, rules=float)
+_PREDICTIONS = record(
     rows=Ints, actual=Ints, predicted=Ints, outputs=Doubles | None, groups=Ints | None, fold_sizes=list[int]
 )
-_ROC = _record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float])
-_HELD_OUT = _record(
+_ROC = record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float])
+_HELD_OUT = record(
     rows_from=Literal["folds", "later rows", "test file"], model=str, scores=_by_name(_SCORES), verdict_metric=str,
-    p_value=float, signal=bool, all_features_signal=bool, confusion=_record(classes=list[str], counts=list[list[int]]),
-    subsets=list[list[str]], folds=_list(_record(rows=int, selected=list[str], subset=float, all_features=float)),
-    by_rule_count=_list(_record(most_rules=int | None, scores=dict[str, float])), predictions=_PREDICTIONS | None,
+    p_value=float, signal=bool, all_features_signal=bool, confusion=record(classes=list[str], counts=list[list[int]]),
+    subsets=list[list[str]], folds=_list(record(rows=int, selected=list[str], subset=float, all_features=float)),
+    by_rule_count=_list(record(most_rules=int | None, scores=dict[str, float])), predictions=_PREDICTIONS | None,
     stored_roc=_ROC | None,
 )
-_EVIDENCE = _record(
-    ranking=list[str], curve=_list(_record(size=int, score=float, low=float, high=float)), losses=dict[str, float],
+_EVIDENCE = record(
+    ranking=list[str], curve=_list(record(size=int, score=float, low=float, high=float)), losses=dict[str, float],
     loss_margins=dict[str, float], sampled=bool,
-    models=_list(_record(model=str, subset=dict[str, float], all_features=dict[str, float])),
+    models=_list(record(model=str, subset=dict[str, float], all_features=dict[str, float])),
 )
 #: `rules` is as in rules.json, which has a version of its own.
-_RESULT = _record(
+_RESULT = record(
     selected=list[str], search_score=float, metric=str, penalty=float, evaluations=int, history=_HISTORY,
     rules=dict[str, Any] | None, notices=list[str], held_out=_HELD_OUT | None, evidence=_EVIDENCE | None,
-    stand_ins=_by_name(_list(_record(column=str, similarity=float))), remarks=dict[str, str], picked=bool,
+    stand_ins=_by_name(_list(record(column=str, similarity=float))), remarks=dict[str, str], picked=bool,
 )
-_RUN = _record(
+_RUN = record(
     dataset=int, plan=_PLAN, state=Literal["finished", "stopped", "failed"], seconds=float, result=_RESULT,
     found=_RESULT | None,
 )
 #: Tables and data sets are referred to by their index.
-PROJECT = _record(
-    tables=_list(_TABLE), datasets=_list(_record(recipe=_RECIPE, resolution=_RESOLUTION | None)),
+PROJECT = record(
+    tables=_list(_TABLE), datasets=_list(record(recipe=_RECIPE, resolution=_RESOLUTION | None)),
     open_recipe=_RECIPE | None, plan=_PLAN, runs=_list(_RUN),
-    autosave_of=_record(path=str, checksum=str | None, runs=list[str]) | None,
+    autosave_of=record(path=str, checksum=str | None, runs=list[str]) | None,
 )
 # fmt: on

@@ -18,7 +18,8 @@ from subsetlab.rules.linguistic.conditions import Condition, InTerms, IsBlank, O
 from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
 from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, NumberVariable, Variable
 from subsetlab.rules.model import Rule, RuleSet
-from subsetlab.storage.rules.schema import VERSIONS, Record, validated
+from subsetlab.schemas import Record, structure
+from subsetlab.storage.rules.schema import SCHEMAS, VERSIONS
 
 _FOREIGN = "is not a SubsetLab rule file. Use the rules.json of an export"
 _TYPES = {
@@ -66,19 +67,19 @@ def read_rules(record: Any, name: str = "The rule record") -> RuleSet:
     if VERSIONS.get(kind) != version:
         raise InputError(f"{name} holds rules of an unknown kind: '{kind}' in format version {version}.")
     try:
-        record = validated(record)
+        record = structure(record, SCHEMAS[kind])
         header = {"target": record["target"]} | {key: tuple(record.get(key, ())) for key in ("classes", "missing")}
         *_, read = _KINDS[kind]
         return read(record, header)
     except KeyError as error:
         raise InputError(f"{name} is damaged: {error} is missing.") from error
     except ValueError as error:
-        raise InputError(f"{name} is damaged: {error}.") from error
+        raise InputError(f"{name} is damaged: {error}") from error
 
 
 def _check(sound: bool, key: str) -> None:
     if not sound:
-        raise ValueError(f"'{key}' does not agree with the rest of the file")
+        raise ValueError(f"'{key}' does not agree with the rest of the file.")
 
 
 def _typed(item: object) -> Record:
