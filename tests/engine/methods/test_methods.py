@@ -120,11 +120,17 @@ def last_stage(history):
     return [phase for phase in history.phases if phase not in ("polish", "prune")][-1]
 
 
+def scored_subsets(monkeypatch):
+    """A list that grows by every subset that reaches the scorer."""
+    scored, count_hits = [], NeighbourScorer._count_correct
+    monkeypatch.setattr(NeighbourScorer, "_count_correct", lambda *given: (scored.extend(given[1]), count_hits(*given)))
+    return scored
+
+
 @every_method
 @pytest.mark.parametrize("budget", [1, 2, 10, 130])
 def test_a_budget_is_kept_and_the_last_stage_is_reached(dataset, method, budget, monkeypatch):
-    whole, scored, count_hits = unlimited(dataset, method), [], NeighbourScorer._count_correct
-    monkeypatch.setattr(NeighbourScorer, "_count_correct", lambda *given: (scored.extend(given[1]), count_hits(*given)))
+    whole, scored = unlimited(dataset, method), scored_subsets(monkeypatch)
     result = finished(dataset, method, max_evaluations=budget, remember=False, folds=0).answer
     history = result.history
     assert len(scored) <= result.evaluations <= budget
@@ -164,14 +170,18 @@ def test_sweeps_keep_their_range_when_time_is_short(dataset, monkeypatch):
     [
         ("sequential", {"direction": "backward", "floating": True}),
         ("memory-search", {"start": "chaotic"}),
-        ("ndi-forest", {}),
         ("fisher", {"size": 2}),
+        *((method, {}) for method in METHODS),
     ],
 )
-def test_a_budget_is_kept_under_a_size_limit(dataset, method, settings, budget):
-    result = finished(dataset, method, max_evaluations=budget, max_features=2, folds=0, **settings).answer
-    assert result.evaluations <= budget
-    assert 1 <= len(result.selected) <= settings.get("size", 2)
+def test_a_budget_is_kept_under_a_size_limit(dataset, method, settings, budget, monkeypatch):
+    scored, limits = scored_subsets(monkeypatch), {"max_evaluations": budget, "max_features": 2}
+    result = finished(dataset, method, remember=False, folds=0, **limits, **settings).answer
+    assert 1 <= len(result.selected) <= 2
+    # ndi-forest also counts the subsets that its forest rates, which never reach the scorer.
+    assert (
+        len(scored) + result.history.phases.count("shrink") * (method == "ndi-forest") <= result.evaluations <= budget
+    )
 
 
 def test_a_search_under_a_budget_still_polishes_and_prunes():

@@ -19,19 +19,20 @@ def choose_radius(
         return float(problem.settings["radius"])
     objective, budget = problem.objective, problem.budget
     budget.begin_stage(share, held_back=1)
-    if not (affordable := budget.evenly(radii)):
+    # A subset over the size limit is scored twice: cut down for the plots, and whole for the choice.
+    if not (affordable := budget.evenly(radii, cost=2 if objective.limit < objective.width else 1)):
         return radii[len(radii) // 2]
     tried: list[tuple[float, float, int]] = []
     for radius in budget.paced(affordable):
         order = columns_at(radius)
         shown, whole = within_limits(problem, order), leading(order, objective.width, objective.required)
-        step = problem.rate(
-            "sweep", shown, whole.astype(float), share * (affordable.index(radius) + 1) / len(affordable)
-        )
-        fits = (shown == whole).all()
-        tried.append(
-            (radius, step.current.score if fits else float(objective.scores(whole[None])[0]), int(whole.sum()))
-        )
+        progress = share * (affordable.index(radius) + 1) / len(affordable)
+        step = problem.rate("sweep", shown, whole.astype(float), progress)
+        score = step.current.score
+        if (shown != whole).any():
+            score = float(objective.scores(whole[None])[0])
+            budget.spent += 1
+        tried.append((radius, score, int(whole.sum())))
         best = max(tried, key=lambda each: (each[1], -each[2]))[0]
         values, scores, sizes = zip(*tried, strict=True)
         problem.report.show(Sweep("Radius sweep", "radius", values, scores, sizes, best))
