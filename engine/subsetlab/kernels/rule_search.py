@@ -4,12 +4,9 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.rule_constants import CATEGORY_PENALTY, CONDITION_PENALTY, MAX_CONDITION_CATEGORIES, RIDGE
 from subsetlab.kernels.rule_terms import BLANK, MAX_CONDITIONS, SearchSpace
-from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel
-
-_MAX_CATEGORIES = 6
-# Complexity penalties: each further condition costs about this much gain, and so does each further category.
-_CONDITION_PENALTY, _CATEGORY_PENALTY = 0.3, 0.3
+from subsetlab.kernels.rule_weights import AdditiveModel
 
 
 @helper
@@ -111,7 +108,7 @@ def _best_condition(space: SearchSpace, column: int, sums: Singles, hessian_sum:
             while space.values[column, blank_row] >= 0:
                 blank_row += 1
         mask, gradient, intercept_hessian, curvature, blank_degree = 0, 0.0, 0.0, 0.0, 0.0
-        for size in range(min(end - start - 1, _MAX_CATEGORIES)):
+        for size in range(min(end - start - 1, MAX_CONDITION_CATEGORIES)):
             chosen, best_ratio = start, -np.inf
             for entry in range(start, end):
                 if not mask & space.masks[entry] and sums[0, entry] / (sums[1, entry] + 0.1) > best_ratio:
@@ -122,7 +119,7 @@ def _best_condition(space: SearchSpace, column: int, sums: Singles, hessian_sum:
             curvature += 2 * blank_hessian * blank_degree * space.degrees[blank_row, chosen]
             blank_degree += space.degrees[blank_row, chosen]
             gain = _gain(gradient, intercept_hessian, curvature, hessian_sum) * space.gain_discount[column, 0]
-            gain -= _CATEGORY_PENALTY * size
+            gain -= CATEGORY_PENALTY * size
             if gain > best:
                 best, best_mask = gain, mask
     return best, best_mask
@@ -184,7 +181,7 @@ def beam_search(
                 if column in (rule[(slot + 1) % 3, 0], rule[(slot + 2) % 3, 0]):  # the other two conditions have it
                     continue
                 gain, mask = _best_condition(space, column, sums, hessian_sum)
-                gain *= gain_discount * gain / (gain + _CONDITION_PENALTY * length + 1e-9)
+                gain *= gain_discount * gain / (gain + CONDITION_PENALTY * length + 1e-9)
                 if gain <= gains[stage, worst]:
                     continue
                 rule[slot, 0], rule[slot, 1] = column, mask

@@ -12,16 +12,13 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
+from subsetlab.kernels.rule_constants import CUT_MOVES, RAMP_OVERLAP
 
 MAX_CUTS = 4
 MAX_CONDITIONS = 3
 #: The mask of the condition "is blank". Categories take the bits below it.
 BLANK_BIT = 62
 BLANK = 1 << BLANK_BIT
-# Ramps are this many times as wide as in a Ruspini partition, which predicts better with the same number of rules.
-_OVERLAP = 1.8
-# The neighbours of a cut in hill climbing: a shift, in half-widths, and a factor on the half-width.
-_MOVES = ((-0.5, 1.0), (0.5, 1.0), (0.0, 0.5), (-0.5, 0.5), (0.5, 0.5), (0.0, 1.6), (-1.0, 1.6), (1.0, 1.6))
 
 
 class SearchSpace(NamedTuple):
@@ -100,7 +97,7 @@ def quantile_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: I
             low, high = anchors[index] / 2, anchors[index + 1] / 2
             at, half_width = low + high, high - low
             if distinct > 2:
-                at, half_width = round_cut(at, _OVERLAP * half_width, whole[column])
+                at, half_width = round_cut(at, RAMP_OVERLAP * half_width, whole[column])
             if _is_representable(at, half_width) and (count == 0 or at > cuts[column, count - 1, 0]):
                 cuts[column, count, 0], cuts[column, count, 1] = at, half_width
                 count += 1
@@ -197,7 +194,7 @@ def tune_cut(
     best, best_at, best_width = 0.0, cuts[cut, 0], cuts[cut, 1]
     for _ in range(8):
         from_at, from_width = best_at, best_width
-        for shift, scale in _MOVES:
+        for shift, scale in CUT_MOVES:
             at, half_width = round_cut(from_at + shift * from_width, scale * from_width, space.whole[column])
             in_order = floor < at - half_width / 4 and at + half_width / 4 < ceiling
             if not (in_order and _is_representable(at, half_width)):

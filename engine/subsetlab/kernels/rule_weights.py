@@ -7,8 +7,8 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import kernel
+from subsetlab.kernels.rule_constants import RIDGE
 
-RIDGE = 1.0
 _ZERO, _ONE = np.float32(0), np.float32(1)
 _SERIES = tuple(np.float32(1 / factorial) for factorial in (2, 6, 24, 120))
 

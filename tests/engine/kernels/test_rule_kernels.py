@@ -11,9 +11,10 @@ from scipy.optimize import minimize
 from scipy.special import log_softmax
 
 from subsetlab import Dataset
+from subsetlab.kernels.rule_constants import RIDGE
 from subsetlab.kernels.rule_search import beam_search
 from subsetlab.kernels.rule_terms import BLANK, fire, quantile_cuts, tune_cut
-from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel, refit
+from subsetlab.kernels.rule_weights import AdditiveModel, refit
 from subsetlab.rules.linguistic.encoding import Encoder
 from subsetlab.tasks import CancellationToken
 from tables import awkward

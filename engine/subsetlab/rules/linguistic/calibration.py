@@ -10,7 +10,7 @@ import numpy as np
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample
-from subsetlab.rules.linguistic.constants import CONDITIONS_PER_COLUMN, OPTIMISM, OPTIMISM_POWER
+from subsetlab.kernels.rule_constants import CONDITIONS_PER_COLUMN, OPTIMISM, OPTIMISM_POWER
 from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.model import softmax
 

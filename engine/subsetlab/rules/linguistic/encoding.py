@@ -9,9 +9,9 @@ import numpy as np
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample, category_offsets
+from subsetlab.kernels.rule_constants import CONDITION_DISCOUNT, NEW_CUT_DISCOUNT, TWO_SIDED_DISCOUNT
 from subsetlab.kernels.rule_terms import BLANK, BLANK_BIT, MAX_CUTS, SearchSpace, fill_memberships, quantile_cuts
 from subsetlab.rules.linguistic.conditions import Condition, InTerms, IsBlank, OneOf
-from subsetlab.rules.linguistic.constants import CONDITION_DISCOUNT, NEW_CUT_DISCOUNT, TWO_SIDED_DISCOUNT
 from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
 from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, NumberVariable, Variable
 from subsetlab.rules.model import Rule

@@ -8,8 +8,8 @@ from numpy.random import Generator
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample
+from subsetlab.kernels import rule_constants as constants
 from subsetlab.parameters import Number, Settings
-from subsetlab.rules.linguistic import constants
 from subsetlab.rules.linguistic.calibration import fit_inverse_temperature
 from subsetlab.rules.linguistic.encoding import Encoder
 from subsetlab.rules.linguistic.model import LinguisticRules

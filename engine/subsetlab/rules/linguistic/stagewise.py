@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
+from subsetlab.kernels import rule_constants as constants
 from subsetlab.kernels.rule_search import beam_search
 from subsetlab.kernels.rule_terms import MAX_CONDITIONS, SearchSpace, fill_memberships, fire, tune_cut
-from subsetlab.kernels.rule_weights import RIDGE, AdditiveModel, refit
-from subsetlab.rules.linguistic import constants
+from subsetlab.kernels.rule_weights import AdditiveModel, refit
 from subsetlab.rules.linguistic.encoding import EncodedRules, cuts_of, favour_used_cuts
 from subsetlab.tasks import CancellationToken
 
@@ -212,7 +212,7 @@ class StagewiseFit:
         model, count = self._model, self.count
         strengths = model.strengths[:count].copy()
         own = model.probabilities.take(self._true_class_cells)
-        loss = float(RIDGE / 2 * (strengths @ strengths) - model.weights @ np.log(own))
+        loss = float(constants.RIDGE / 2 * (strengths @ strengths) - model.weights @ np.log(own))
         error = float(model.weights @ (1 - own) ** 2)
         rules, labels = model.rules[:count].copy(), model.consequents[:count].copy()
         return EncodedRules(rules, labels, strengths, model.intercepts.copy(), self._space.cuts.copy(), loss, error)

@@ -1,12 +1,19 @@
 """The linguistic learner's fitted constants.
 
 They were chosen on other splits of the tables that benchmarks/rules.py names; docs/performance.md has the results. That
-benchmark does not measure calibration. Those that a kernel reads are at the top of its file, kernels/rule_*.py, because
-the kernel cache notices changes only there.
+benchmark does not measure calibration. They are in this folder because the kernel cache notices changes only here.
 """
+
+#: The L2 penalty on the rules' strengths.
+RIDGE = 1.0
+#: Ramps are this many times as wide as in a Ruspini partition, which predicts better with the same number of rules.
+RAMP_OVERLAP = 1.8
 
 # Beam search: its width, the rounds that replace a condition, and the rows that gains are estimated from.
 BEAM_WIDTH, REPLACEMENT_ROUNDS, SEARCH_ROWS = 4, 2, 1000
+#: Complexity penalties: each further condition costs about this much gain, and so does each further category.
+CONDITION_PENALTY, CATEGORY_PENALTY = 0.3, 0.3
+MAX_CONDITION_CATEGORIES = 6
 #: Factors on a condition's gain: for any condition, for a second bound, and for a cut that no rule uses yet.
 CONDITION_DISCOUNT, TWO_SIDED_DISCOUNT, NEW_CUT_DISCOUNT = 0.96, 0.88, 0.95
 #: Of two classes, people ask about the rarer, so the gain of a rule for the other is discounted.
@@ -20,6 +27,8 @@ MIN_SALIENCY = 1.0
 #: A cut moves only for this much log loss, and this share of it. Smaller gains are mostly noise.
 MIN_CUT_GAIN, MIN_CUT_GAIN_SHARE = 4.0, 0.015
 TUNINGS_PER_CUT, MOVES_PER_TUNING = 3, 4
+#: The neighbours of a cut in hill climbing: a shift, in half-widths, and a factor on the half-width.
+CUT_MOVES = ((-0.5, 1.0), (0.5, 1.0), (0.0, 0.5), (-0.5, 0.5), (0.5, 0.5), (0.0, 1.6), (-1.0, 1.6), (1.0, 1.6))
 #: In class weights, a smaller class counts as this many rows.
 MIN_CLASS_ROWS = 10
 
