@@ -18,10 +18,9 @@ from subsetlab.methods.finish import UNFINISHED
 from subsetlab.parameters import Parameter, Settings
 from subsetlab.phrases import suggestion
 from subsetlab.runs.plan import Plan, make_plan, parameters_of, sections
+from subsetlab.runs.search import MAX_HISTORY_CELLS
 
 MAX_VARIANTS = 200
-#: Iterations times columns. A search refuses more, since it could not keep its history.
-_MAX_HISTORY = 10**8
 #: The baseline has no settings of its own, so it borrows those of a method that has none either.
 _PLAINEST = "exhaustive"
 
@@ -119,7 +118,7 @@ def _spend_budget(plan: Plan, given: Settings, width: int) -> dict[str, Any]:
     if "iterations" in given or not uses_up_budget(plan.method.id):
         return changes
     if not evaluations:
-        return changes | {"iterations": min(int(ITERATIONS.high), _MAX_HISTORY // width)}
+        return changes | {"iterations": min(int(ITERATIONS.high), MAX_HISTORY_CELLS // width)}
     iterations = ceil(evaluations / settings["population"])
     if iterations > ITERATIONS.high:
         raise InputError(

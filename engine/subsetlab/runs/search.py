@@ -30,7 +30,8 @@ from subsetlab.streams import Stream, stream
 from subsetlab.targets.metrics import choose_metric
 from subsetlab.tasks import Stopped, TaskRunner
 
-_MAX_HISTORY_CELLS = 100_000_000
+#: Iterations times columns.
+MAX_HISTORY_CELLS = 100_000_000
 #: Variance is a weak guide, so screening by it keeps many.
 _KEPT_WITHOUT_TARGET = 2000
 
@@ -56,7 +57,7 @@ class Search:
         if screened is None and not self._supervised:
             screened = _KEPT_WITHOUT_TARGET
         self._screen_size = screen_size(screened, len(dataset.features) - kept)
-        if settings.get("iterations", 0) * self._screen_size > _MAX_HISTORY_CELLS:
+        if settings.get("iterations", 0) * self._screen_size > MAX_HISTORY_CELLS:
             raise InputError(
                 f"The history of {settings['iterations']:,} iterations on {self._screen_size:,} columns would not fit "
                 "in memory. Lower the setting 'iterations' or 'screen'."

@@ -20,7 +20,7 @@ from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.evaluation.splitters.separate_file import open_test_file
 from subsetlab.models import MODELS
 from subsetlab.reporting.run.records import result_record, run_record
-from subsetlab.reporting.run.summary import explanation, headline
+from subsetlab.reporting.run.summary import evidence_samples, explanation, headline
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
@@ -261,3 +261,9 @@ def test_a_test_file_borrows_a_decimal_mark_that_it_does_not_settle(tmp_path):
     (tmp_path / "old.tsv").write_text("size\tclass\n" + "2,719\ta\n1,5\tb\n" * 5)
     (tmp_path / "new.tsv").write_text("size\tclass\n" + "2,719\ta\n1,501\tb\n" * 5)
     assert open_test_file(tmp_path / "new.tsv", open_table(tmp_path / "old.tsv")).values[0, 0] == 2.719
+
+
+def test_evidence_from_samples_of_the_rows_says_so():
+    small, large = (finished(planted(rows, noise=1), "fisher", evidence=True, folds=2).answer for rows in (200, 2200))
+    assert evidence_samples(small) == []
+    assert "other than the random forest learned from at most 2,000 rows" in evidence_samples(large)[0]

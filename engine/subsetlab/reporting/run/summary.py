@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from subsetlab.data.dataset import Dataset
+from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
 from subsetlab.evaluation.held_out import HeldOut, Scores
 from subsetlab.models import MODELS
 from subsetlab.phrases import counted, duration, percent, quoted_list
@@ -168,6 +169,16 @@ def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> l
         f"Chance alone would do as well {chance} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
         f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it is "
         "optimistic.",
+    ]
+
+
+def evidence_samples(result: Result) -> list[str]:
+    """One sentence if the further evidence came from samples of the rows; else none."""
+    if not (result.held_out and result.evidence and result.evidence.sampled):
+        return []
+    return [
+        f"In each fold, the models other than the {_model_name(result.held_out)} learned from at most "
+        f"{TRAINING_ROWS:,} rows, and were tested on at most {TEST_ROWS:,}."
     ]
 
 

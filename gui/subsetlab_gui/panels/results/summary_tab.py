@@ -77,11 +77,11 @@ class SummaryTab(Tab):
         super().__init__()
         self.headline, self.explanation = label(look="headline", wrap=True), label(look="muted", wrap=True)
         self.held_out = Tile(
-            "Chosen columns, held out", "A random forest's accuracy on rows that the search never saw.", "main-tile"
+            "Chosen columns, held out", "The model's score on rows that the search never saw.", "main-tile"
         )
-        self._all = Tile("All columns", "The same forest and rows, with no selection.")
+        self._all = Tile("All columns", "The same model and rows, with no selection.")
         self._guess = Tile("Guessing", "Always answering with the commonest class.")
-        self._rules_score = Tile("The rules alone", "The fuzzy rules' own accuracy on the same held-out rows.")
+        self._rules_score = Tile("The rules alone", "The fuzzy rules' own score on the same held-out rows.")
         tiles = ((self.held_out, 5), (self._all, 3), (self._guess, 3), (self._rules_score, 3))
         self._tiles = Frame(layout=row(*tiles))
         self.columns, self._folds_heading = ChosenColumns(), label("FOLDS THAT AGREE", "section")

@@ -1,18 +1,12 @@
 """How the held-out score came about: by model, by class and by fold."""
 
-from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
-from subsetlab.reporting.run.summary import how_validated
+from subsetlab.reporting.run.summary import evidence_samples, how_validated
 from subsetlab.reporting.run.tables import class_sheet, fold_sheet, model_sheet
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.classes import ClassFigure
 from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, row, scrolling
 from subsetlab_gui.widgets.sheet_view import TitledSheet
-
-_SAMPLED = (
-    f"In each fold, the models other than the forest learned from at most {TRAINING_ROWS:,} rows, and were tested on "
-    f"at most {TEST_ROWS:,}."
-)
 
 
 class ValidationTab(Tab):
@@ -35,7 +29,7 @@ class ValidationTab(Tab):
         result = run.answer
         split, verdict, *rest = how_validated(run.dataset, result.search_score, held_out)
         self.verdict.setText(verdict)
-        self.text.setText("\n\n".join([split, *rest, *[_SAMPLED] * bool(result.evidence and result.evidence.sampled)]))
+        self.text.setText("\n\n".join([split, *rest, *evidence_samples(result)]))
         self.models.show_sheet(model_sheet(result.evidence, result.metric) if result.evidence else None)
         self.classes.show_sheet(class_sheet(held_out))
         self.folds.show_sheet(fold_sheet(held_out))
