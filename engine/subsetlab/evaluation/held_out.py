@@ -60,6 +60,7 @@ class HeldOut:
     signal: bool
     all_features_signal: bool
     confusion: Confusion
+    roc: Roc | None
     #: What each repeat of the search chose.
     subsets: tuple[tuple[str, ...], ...]
     folds: tuple[FoldScore, ...]
@@ -67,13 +68,6 @@ class HeldOut:
     by_rule_count: tuple[RuleCountScore, ...]
     #: The model's, on each fold's own subset. None in a project from a release that did not keep them.
     predictions: Predictions | None = field(compare=False)
-    #: What such a project kept in their place.
-    stored_roc: Roc | None = None
-
-    @cached_property
-    def roc(self) -> Roc | None:
-        """Derived on first use, so that the score does not wait for scikit-learn to be imported."""
-        return self.stored_roc if self.predictions is None else Roc.of(self.confusion.classes, self.predictions)
 
     @property
     def metrics(self) -> list[Metric]:
@@ -130,6 +124,7 @@ def score_held_out(
         signal=p <= SIGNAL_LEVEL,
         all_features_signal=p_value(all_features) <= SIGNAL_LEVEL,
         confusion=Confusion.of(target.stratum_names, subset),
+        roc=Roc.of(target.stratum_names, subset),
         subsets=tuple(fold.selected_names for fold in repeats),
         folds=tuple(
             FoldScore(len(fold.test.rows), fold.selected_names, plain(own[SUBSET]), plain(own[ALL_FEATURES]))

@@ -62,9 +62,9 @@ class Budget:
                 return
             yield item
 
-    def evenly(self, options: Sequence[Item], extra: int = 0, cost: int = 1) -> list[Item]:
-        """As many options, at `cost` evaluations each, as fit beside `extra` others, spread over their range."""
-        count = (self.allow(cost * len(options) + extra) - extra) // cost
+    def evenly(self, options: Sequence[Item], extra: int = 0) -> list[Item]:
+        """As many options as the stage can evaluate beside `extra` other subsets, spread over their range."""
+        count = self.allow(len(options) + extra) - extra
         return [options[(2 * index + 1) * len(options) // (2 * count)] for index in range(count)]
 
     def paced(self, options: Sequence[Item]) -> Iterator[Item]:

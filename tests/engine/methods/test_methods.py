@@ -316,3 +316,12 @@ def test_two_clusters_a_class_solve_an_exclusive_or():
 def test_exhaustive_search_refuses_many_columns():
     with pytest.raises(InputError, match="at most 20 columns"):
         finished(planted(noise=30), "exhaustive")
+
+
+def test_a_budget_with_room_to_spare_does_not_shorten_a_sweep_under_a_size_limit():
+    dataset = Dataset(planted(noise=12), "class")
+    whole, limited = (
+        finished(dataset, "ndi-forest", max_features=2, folds=0, max_evaluations=budget).answer
+        for budget in (None, 125)
+    )
+    assert (limited.history.charts, limited.notices) == (whole.history.charts, whole.notices)

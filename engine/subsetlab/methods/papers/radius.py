@@ -19,17 +19,17 @@ def choose_radius(
         return float(problem.settings["radius"])
     objective, budget = problem.objective, problem.budget
     budget.begin_stage(share, held_back=1)
-    # A subset over the size limit is scored twice: cut down for the plots, and whole for the choice.
-    if not (affordable := budget.evenly(radii, cost=2 if objective.limit < objective.width else 1)):
+    if not (affordable := budget.evenly(radii)):
         return radii[len(radii) // 2]
     tried: list[tuple[float, float, int]] = []
     for radius in budget.paced(affordable):
         order = columns_at(radius)
         shown, whole = within_limits(problem, order), leading(order, objective.width, objective.required)
-        progress = share * (affordable.index(radius) + 1) / len(affordable)
-        step = problem.rate("sweep", shown, whole.astype(float), progress)
-        score = step.current.score
-        if (shown != whole).any():
+        done = affordable.index(radius) + 1
+        step = problem.rate("sweep", shown, whole.astype(float), share * done / len(affordable))
+        score, to_come = step.current.score, len(affordable) - done
+        # A subset over the size limit is scored whole too, if that leaves an evaluation for each radius to come.
+        if (shown != whole).any() and budget.allow(to_come + 1) > to_come:
             score = float(objective.scores(whole[None])[0])
             budget.spent += 1
         tried.append((radius, score, int(whole.sum())))

@@ -52,10 +52,6 @@ def check_result(result: Result, table: Table) -> Result:
         _require(needed <= set(held_out.scores) <= set(METRICS), "a result's metrics are missing or unknown")
         _require({each.model for each in compared} | {held_out.model} <= set(MODELS), "a result names an unknown model")
         _require(np.shape(held_out.confusion.counts) == (size, size), "a confusion matrix has the wrong shape")
-        if kept := held_out.predictions:
-            by_row = (kept.rows, kept.actual, kept.predicted, kept.outputs, kept.groups)
-            lengths = {len(each) for each in by_row if each is not None}
-            _require(lengths == {sum(kept.fold_sizes)}, "a result's predictions do not fit its folds")
     return result
 
 
