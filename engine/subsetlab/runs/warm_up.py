@@ -18,9 +18,12 @@ _BRIEF = {"iterations": 2, "population": 2, "folds": 2, "class_clusters": "", "m
 
 
 def tiny_dataset() -> Dataset:
-    """Two of its columns are alike, so that there is something to cluster."""
+    """Two of its columns are alike, so that there is something to cluster.
+
+    With three classes there is no ROC curve, so a first run does not wait for scikit-learn to be imported.
+    """
     steps = np.arange(24.0)
-    columns = {"a": np.sin(steps), "b": np.cos(steps) + steps % 2, "c": np.sin(steps + 0.1), "class": steps % 2}
+    columns = {"a": np.sin(steps), "b": np.cos(steps) + steps % 3, "c": np.sin(steps + 0.1), "class": steps % 3}
     return Dataset(pd.DataFrame(columns), "class")
 
 

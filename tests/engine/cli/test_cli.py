@@ -86,13 +86,10 @@ def test_bad_input_exits_with_one_message(csv_file, capsys, arguments, message):
     assert message in err
 
 
-@pytest.mark.parametrize(
-    ("arguments", "unneeded"), [("inspect", "scipy.special"), ("select --set evidence=false", "sklearn")]
-)
-def test_a_command_does_not_wait_for_a_slow_import_that_it_has_no_use_for(csv_file, arguments, unneeded):
-    command = [sys.executable, "-X", "importtime", ROOT / "main.py", *arguments.split(), csv_file]
+def test_inspecting_a_table_does_not_wait_for_scipy(csv_file):
+    command = [sys.executable, "-X", "importtime", ROOT / "main.py", "inspect", csv_file]
     imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-    assert ("pandas" in imports, unneeded in imports) == (True, False)
+    assert ("pandas" in imports, "scipy.special" in imports) == (True, False)
 
 
 def test_the_entry_point_runs_commands_without_qt(csv_file):

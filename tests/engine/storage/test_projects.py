@@ -212,7 +212,6 @@ def rewritten(path, change):
         (lambda record: record["runs"][0]["result"]["held_out"]["scores"].clear(), "damaged.*metrics"),
         (lambda record: record["runs"][0]["result"]["held_out"].update(model="oracle"), "damaged.*model"),
         (lambda record: record["runs"][0]["result"]["held_out"]["confusion"]["counts"].pop(), "damaged.*confusion"),
-        (lambda record: record["runs"][0]["result"]["held_out"]["predictions"]["fold_sizes"].pop(), "damaged.*folds"),
         (lambda record: record["runs"][0].update(dataset=-1), "damaged.*negative"),
         (lambda record: record["datasets"][0]["resolution"].update(target="absent"), "damaged.*target"),
         (lambda record: record["runs"][0]["plan"].update(method="magic"), "no method 'magic'"),

@@ -48,7 +48,7 @@ def _held_out_from_1(held: Record) -> None:
     held["by_rule_count"] = [
         {"most_rules": each["most_rules"], "scores": _scores_from_1(each)} for each in rules["by_count"]
     ]
-    held |= {"model": "forest", "verdict_metric": "balanced", "predictions": None, "stored_roc": held.pop("roc")}
+    held |= {"model": "forest", "verdict_metric": "balanced", "predictions": None}
     for fold in held["folds"]:
         fold["subset"] = fold.pop("accuracy")
 

@@ -59,13 +59,12 @@ _SCORES = record(subset=float, interval=tuple[float, float], all_features=float,
 _PREDICTIONS = record(
     rows=Ints, actual=Ints, predicted=Ints, outputs=Doubles | None, groups=Ints | None, fold_sizes=list[int]
 )
-_ROC = record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float])
 _HELD_OUT = record(
     rows_from=Literal["folds", "later rows", "test file"], model=str, scores=_by_name(_SCORES), verdict_metric=str,
     p_value=float, signal=bool, all_features_signal=bool, confusion=record(classes=list[str], counts=list[list[int]]),
+    roc=record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float]) | None,
     subsets=list[list[str]], folds=_list(record(rows=int, selected=list[str], subset=float, all_features=float)),
     by_rule_count=_list(record(most_rules=int | None, scores=dict[str, float])), predictions=_PREDICTIONS | None,
-    stored_roc=_ROC | None,
 )
 _EVIDENCE = record(
     ranking=list[str], curve=_list(record(size=int, score=float, low=float, high=float)), losses=dict[str, float],
