@@ -63,7 +63,7 @@ class Number(Parameter):
             self._refuse(value)
         try:
             number = float(value)
-        except ValueError:
+        except (ValueError, OverflowError):
             number = math.nan
         if not self.low <= number <= self.high or (self.whole and not number.is_integer()):
             self._refuse(value)

@@ -103,13 +103,13 @@ def experiment_record(experiment: Experiment, folder: Path) -> Record:
 
 def _entries(record: Record, key: str, main_key: str) -> list[Record]:
     """A list whose items are tables, or the text that would be their main key."""
-    given = record.get(key, [])
-    entries = [each if isinstance(each, dict) else {main_key: each} for each in as_list(given)]
+    given = as_list(record.get(key, []))
+    entries = [each if isinstance(each, dict) else {main_key: each} for each in given]
     if not entries:
         raise InputError(f"'{key}' must list at least one {main_key}.")
-    for entry in entries:
+    for each, entry in zip(given, entries, strict=True):
         if not isinstance(entry.get(main_key), str):
-            raise InputError(f"Each of '{key}' must be text, or a table with '{main_key}', not {entry!r}.")
+            raise InputError(f"Each of '{key}' must be text, or a table with '{main_key}', not {each!r}.")
     return entries
 
 
@@ -118,7 +118,8 @@ def _dataset(entry: Record, folder: Path) -> DatasetSpec:
     path, target, name = (reading.pop(key, None) for key in ("path", "target", "name"))
     settings = _pop_settings(reading)
     if not path.startswith(_EXAMPLE):
-        return DatasetSpec(Path(os.path.normpath(folder / Path(path).expanduser())), target, name, reading, settings)
+        expanded = os.path.expanduser(path)  # noqa: PTH111, since pathlib raises on a name such as ~churn.csv
+        return DatasetSpec(Path(os.path.normpath(folder / expanded)), target, name, reading, settings)
     examples = {_EXAMPLE + example.id: example for example in EXAMPLES}
     if path not in examples:
         raise InputError(f"There is no '{path}'. {suggestion(path, examples)}")

@@ -94,3 +94,15 @@ def test_a_damaged_index_names_the_key(folder, damage, words):
 def test_a_wrong_value_is_refused_rather_than_converted(tmp_path, dataset, words):
     with pytest.raises(InputError, match=words):
         load_experiment(write_experiment(tmp_path, datasets=[{"path": "a.csv", **dataset}]))
+
+
+@pytest.mark.parametrize(
+    ("keys", "words"), [({"methods": [True]}, "with 'id', not True"), ({"seed": 10**400}, "'seed' must be a whole")]
+)
+def test_a_refusal_quotes_what_was_written(tmp_path, keys, words):
+    with pytest.raises(InputError, match=words):
+        load_experiment(write_experiment(tmp_path, datasets=["a.csv"], **keys))
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path):
+    assert load_experiment(write_experiment(tmp_path, datasets=["~churn.csv"])).sources == [tmp_path / "~churn.csv"]
