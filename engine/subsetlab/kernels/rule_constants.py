@@ -8,12 +8,15 @@ benchmark does not measure calibration. They are in this folder because the kern
 RIDGE = 1.0
 #: Ramps are this many times as wide as in a Ruspini partition, which predicts better with the same number of rules.
 RAMP_OVERLAP = 1.8
+#: The first cuts lie between five quantiles, from 5% to 95%.
+FIRST_QUANTILE, QUANTILE_STEP = 0.05, 0.225
 
 # Beam search: its width, the rounds that replace a condition, and the rows that gains are estimated from.
 BEAM_WIDTH, REPLACEMENT_ROUNDS, SEARCH_ROWS = 4, 2, 1000
 #: Complexity penalties: each further condition costs about this much gain, and so does each further category.
 CONDITION_PENALTY, CATEGORY_PENALTY = 0.3, 0.3
-MAX_CONDITION_CATEGORIES = 6
+#: A condition takes categories in order of gradient / (hessian + CATEGORY_SMOOTHING), up to this many.
+CATEGORY_SMOOTHING, MAX_CONDITION_CATEGORIES = 0.1, 6
 #: Factors on a condition's gain: for any condition, for a second bound, and for a cut that no rule uses yet.
 CONDITION_DISCOUNT, TWO_SIDED_DISCOUNT, NEW_CUT_DISCOUNT = 0.96, 0.88, 0.95
 #: Of two classes, people ask about the rarer, so the gain of a rule for the other is discounted.
@@ -29,6 +32,8 @@ MIN_CUT_GAIN, MIN_CUT_GAIN_SHARE = 4.0, 0.015
 TUNINGS_PER_CUT, MOVES_PER_TUNING = 3, 4
 #: The neighbours of a cut in hill climbing: a shift, in half-widths, and a factor on the half-width.
 CUT_MOVES = ((-0.5, 1.0), (0.5, 1.0), (0.0, 0.5), (-0.5, 0.5), (0.5, 0.5), (0.0, 1.6), (-1.0, 1.6), (1.0, 1.6))
+#: Hill climbing ignores rows whose margin has a smaller slope, and a move must gain this share of the least gain.
+MIN_SLOPE, MIN_MOVE_SHARE = 0.05, 0.25
 #: In class weights, a smaller class counts as this many rows.
 MIN_CLASS_ROWS = 10
 

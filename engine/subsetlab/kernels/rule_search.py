@@ -4,7 +4,13 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.rule_constants import CATEGORY_PENALTY, CONDITION_PENALTY, MAX_CONDITION_CATEGORIES, RIDGE
+from subsetlab.kernels.rule_constants import (
+    CATEGORY_PENALTY,
+    CATEGORY_SMOOTHING,
+    CONDITION_PENALTY,
+    MAX_CONDITION_CATEGORIES,
+    RIDGE,
+)
 from subsetlab.kernels.rule_terms import BLANK, MAX_CONDITIONS, SearchSpace
 from subsetlab.kernels.rule_weights import AdditiveModel
 
@@ -30,7 +36,7 @@ def _sample(model: AdditiveModel, label: int, limit: int, rows: Ints, residuals:
 
 
 @helper
-def _fire(space: SearchSpace, rule: Ints, rows: Ints, out: Singles) -> None:
+def _fire_on_sample(space: SearchSpace, rule: Ints, rows: Ints, out: Singles) -> None:
     degrees = np.empty(len(rows), np.float32)
     for index in range(len(rows)):
         out[index] = 1
@@ -111,8 +117,9 @@ def _best_condition(space: SearchSpace, column: int, sums: Singles, hessian_sum:
         for size in range(min(end - start - 1, MAX_CONDITION_CATEGORIES)):
             chosen, best_ratio = start, -np.inf
             for entry in range(start, end):
-                if not mask & space.masks[entry] and sums[0, entry] / (sums[1, entry] + 0.1) > best_ratio:
-                    chosen, best_ratio = entry, sums[0, entry] / (sums[1, entry] + 0.1)
+                ratio = sums[0, entry] / (sums[1, entry] + CATEGORY_SMOOTHING)
+                if not mask & space.masks[entry] and ratio > best_ratio:
+                    chosen, best_ratio = entry, ratio
             mask |= space.masks[chosen]
             gradient, intercept_hessian = gradient + sums[0, chosen], intercept_hessian + sums[1, chosen]
             curvature += sums[2, chosen]
@@ -159,45 +166,45 @@ def beam_search(
 
     rounds, width = gains.shape
     best_gain, best_round, best_index = 0.0, 0, 0
-    for stage in range(rounds):
-        growing, slot = stage < MAX_CONDITIONS, stage % MAX_CONDITIONS
-        source, worst = stage - 1 if growing else best_round, 0
+    for round_ in range(rounds):
+        growing, slot = round_ < MAX_CONDITIONS, round_ % MAX_CONDITIONS
+        source, worst = round_ - 1 if growing else best_round, 0
         for index in range(width):
-            gains[stage, index] = 0
+            gains[round_, index] = 0
         first = 0 if growing else best_index
-        for parent in range(first, width if growing and stage else first + 1):
-            if stage and gains[source, parent] <= 0:
+        for parent in range(first, width if growing and round_ else first + 1):
+            if round_ and gains[source, parent] <= 0:
                 continue
             for condition in range(MAX_CONDITIONS):
-                rule[condition, 0] = found[source, parent, condition, 0] if stage and condition != slot else -1
-                rule[condition, 1] = found[source, parent, condition, 1] if stage and condition != slot else 0
+                rule[condition, 0] = found[source, parent, condition, 0] if round_ and condition != slot else -1
+                rule[condition, 1] = found[source, parent, condition, 1] if round_ and condition != slot else 0
             length, gain_discount = 0, 1.0
             for condition in range(MAX_CONDITIONS):
                 length += rule[condition, 0] >= 0
                 gain_discount *= _gain_discount(space, rule[condition, 0], rule[condition, 1])
-            _fire(space, rule, rows, firing)
+            _fire_on_sample(space, rule, rows, firing)
             _accumulate_gradients(space.degrees, rows, firing, residuals, hessians, sums)
             for column in range(len(space.nominal)):
                 if column in (rule[(slot + 1) % 3, 0], rule[(slot + 2) % 3, 0]):  # the other two conditions have it
                     continue
                 gain, mask = _best_condition(space, column, sums, hessian_sum)
                 gain *= gain_discount * gain / (gain + CONDITION_PENALTY * length + 1e-9)
-                if gain <= gains[stage, worst]:
+                if gain <= gains[round_, worst]:
                     continue
                 rule[slot, 0], rule[slot, 1] = column, mask
                 is_new = True
                 for index in range(width):  # the same rule in another order, or on a copy of a column
-                    is_new &= abs(gains[stage, index] - gain) > 1e-4 * gain
+                    is_new &= abs(gains[round_, index] - gain) > 1e-4 * gain
                 for other in range(count):
                     is_new &= model.consequents[other] != label or not _implies(rule, model.rules[other])
                 if not is_new:
                     continue
-                gains[stage, worst] = gain
+                gains[round_, worst] = gain
                 for condition in range(MAX_CONDITIONS):
-                    found[stage, worst, condition, 0] = rule[condition, 0]
-                    found[stage, worst, condition, 1] = rule[condition, 1]
+                    found[round_, worst, condition, 0] = rule[condition, 0]
+                    found[round_, worst, condition, 1] = rule[condition, 1]
                 for index in range(width):
-                    worst = index if gains[stage, index] < gains[stage, worst] else worst
+                    worst = index if gains[round_, index] < gains[round_, worst] else worst
         for index in range(width):
-            if gains[stage, index] > best_gain:
-                best_gain, best_round, best_index = gains[stage, index], stage, index
+            if gains[round_, index] > best_gain:
+                best_gain, best_round, best_index = gains[round_, index], round_, index

@@ -12,7 +12,14 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import helper, kernel
-from subsetlab.kernels.rule_constants import CUT_MOVES, RAMP_OVERLAP
+from subsetlab.kernels.rule_constants import (
+    CUT_MOVES,
+    FIRST_QUANTILE,
+    MIN_MOVE_SHARE,
+    MIN_SLOPE,
+    QUANTILE_STEP,
+    RAMP_OVERLAP,
+)
 
 MAX_CUTS = 4
 MAX_CONDITIONS = 3
@@ -87,8 +94,8 @@ def quantile_cuts(ordered: Doubles, nominal: Bools, cuts: Doubles, cut_counts: I
             whole[column] &= values[filled] == np.floor(values[filled])
             filled += 1
         found = 0
-        for row in range(filled):  # five quantiles, evenly spaced from 5% to 95%
-            is_anchor = distinct <= len(anchors) or cumulative[row] >= total * (0.05 + 0.225 * found)
+        for row in range(filled):
+            is_anchor = distinct <= len(anchors) or cumulative[row] >= total * (FIRST_QUANTILE + QUANTILE_STEP * found)
             if is_anchor and found < len(anchors) and (found == 0 or values[row] > anchors[found - 1]):
                 anchors[found] = values[row]
                 found += 1
@@ -187,7 +194,7 @@ def tune_cut(
     floor, ceiling = cuts[cut - 1, 0] if cut else -np.inf, cuts[cut + 1, 0] if cut < last else np.inf
     rows, before, count = np.empty(len(values), np.int64), np.empty(len(values)), 0
     for row in range(len(values)):
-        if values[row] == values[row] and abs(slopes[row]) > 0.05:
+        if values[row] == values[row] and abs(slopes[row]) > MIN_SLOPE:
             rows[count], before[count] = row, ramp(values[row], cuts[cut, 0], cuts[cut, 1])
             count += 1
 
@@ -205,7 +212,7 @@ def tune_cut(
                 change = ramp(values[row], at, half_width) - before[index]
                 if change != 0:
                     gain -= weights[row] * math.log(1 + errors[row] * (math.exp(-slopes[row] * change) - 1) + 1e-9)
-            if gain > best + 0.25 * min_gain:
+            if gain > best + MIN_MOVE_SHARE * min_gain:
                 best, best_at, best_width = gain, at, half_width
         if (best_at, best_width) == (from_at, from_width):
             break

@@ -40,8 +40,8 @@ class AdditiveModel(NamedTuple):
 def _newton_step(
     exps: Singles, totals: Singles, one_hot: Singles, weights: Singles, firing: Singles, strength: float
 ) -> tuple[float, float, float]:
-    """A clipped Newton step on one strength and its class's intercept. Returns both steps and the curvature."""
-    gradient = intercept_hessian = square = residual_sum = _ZERO
+    """A clipped Newton step on one strength and its class's intercept. Returns both steps and the net curvature."""
+    gradient = intercept_hessian = curvature = residual_sum = _ZERO
     hessian_sum = np.float32(0.01)
     for row in range(len(exps)):
         probability = exps[row] / totals[row]
@@ -49,12 +49,12 @@ def _newton_step(
         hessian = weights[row] * abs(probability * (_ONE - probability))
         gradient += residual * firing[row]
         intercept_hessian += hessian * firing[row]
-        square += hessian * firing[row] * firing[row]
+        curvature += hessian * firing[row] * firing[row]
         residual_sum += residual
         hessian_sum += hessian
-    curvature = max(float(square - intercept_hessian * intercept_hessian / hessian_sum), 0.0) + RIDGE
+    net_curvature = max(float(curvature - intercept_hessian * intercept_hessian / hessian_sum), 0.0) + RIDGE
     net_gradient = float(gradient - intercept_hessian * residual_sum / hessian_sum) - RIDGE * strength
-    step = max(min(net_gradient / curvature, 2.0), -2.0, -strength)
+    step = max(min(net_gradient / net_curvature, 2.0), -2.0, -strength)
     intercept_step = max(min(float((residual_sum - intercept_hessian * step) / hessian_sum), 1.5), -1.5)
 
     scale, shift = np.float32(step / 8), np.float32(intercept_step / 8)
@@ -64,7 +64,7 @@ def _newton_step(
         x *= x
         x *= x
         exps[row], totals[row] = exps[row] * x * x, max(totals[row] + exps[row] * (x * x - _ONE), exps[row] * x * x)
-    return step, intercept_step, curvature
+    return step, intercept_step, net_curvature
 
 
 @kernel
@@ -92,10 +92,10 @@ def refit(model: AdditiveModel, count: int, only_class: int, sweeps: int) -> Non
             label = model.consequents[rule] if rule >= 0 else -1 - rule
             if sweep < sweeps and only_class in (-1, label):
                 firing, strength = (model.firing[rule], model.strengths[rule]) if rule >= 0 else (zeros, 0.0)
-                step, intercept_step, curvature = _newton_step(
+                step, intercept_step, net_curvature = _newton_step(
                     probabilities[label], totals, one_hot[label], weights, firing, strength
                 )
                 model.intercepts[label] += intercept_step
                 if rule >= 0:
                     model.strengths[rule] += step
-                    model.saliencies[rule] = curvature * model.strengths[rule] ** 2 / 2
+                    model.saliencies[rule] = net_curvature * model.strengths[rule] ** 2 / 2

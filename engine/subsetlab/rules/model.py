@@ -72,8 +72,8 @@ class RuleSet(ABC):
     rules: tuple[Rule, ...]
     _: KW_ONLY
     otherwise: Rule | None = None
-    #: Each class's share of the rows, where the model keeps it: the base rate that a rule's `right` improves on.
-    shares: tuple[float, ...] = ()
+    #: Each class's share of the rows, where the model keeps it. A rule's `right` improves on that.
+    base_rates: tuple[float, ...] = ()
     #: The cells, such as -999, that the user called blanks in the training file. They are blanks in any other too.
     missing: tuple[str, ...] = ()
     #: The rule sets of rising size that the learner passed through, this one included. They have no paths themselves.

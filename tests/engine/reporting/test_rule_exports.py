@@ -224,6 +224,7 @@ def test_any_damage_gives_a_message_or_rules_that_work(version):
         (2, ("rules", 0, "conditions", 1, "type"), "other", "'rules[0].conditions[1].type' has a value"),
         (2, ("columns", 0, "cuts", 1), {"at": 1}, "'columns[0].cuts[1].reach' is missing"),
         (2, ("columns", 0, "cuts", 1, "at"), 0, "'cuts' does not agree"),
+        (2, ("rules", 0, "conditions", 0, "column"), "other", "'column' does not agree"),
         (2, ("classes",), "no", "'classes' must be a list"),
         (2, ("target",), "\ud800", "'target' has a value"),
         (2, ("otherwise", "class"), "no", "'otherwise' does not agree"),

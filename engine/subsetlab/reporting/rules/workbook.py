@@ -24,7 +24,7 @@ def rules_workbook(run: Run) -> bytes:
     )
     pages = [Section("Rules", [rules_caption(run.answer), rules.how_to_read], [listed])]
     if points := rules.starting_points():
-        classes = list(zip(points, points.values(), map(share, rules.shares), strict=True))
+        classes = list(zip(points, points.values(), map(share, rules.base_rates), strict=True))
         for sheet in (
             Sheet("Terms", ("Column", "Term", "Means", "Exactly"), term_rows(rules)),
             Sheet("Classes", ("Class", "Starting points", "Rows"), classes),

@@ -143,7 +143,7 @@ class Encoder:
             otherwise=Rule(classes[intercepts.argmax()]),
             variables=tuple(variables),
             intercepts=tuple(intercepts.tolist()),
-            shares=tuple((counts / counts.sum()).tolist()),
+            base_rates=tuple((counts / counts.sum()).tolist()),
             corrections=tuple((corrections.round(2) + 0.0).tolist()),
         )
 

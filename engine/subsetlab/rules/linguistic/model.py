@@ -105,7 +105,7 @@ class LinguisticRules(RuleSet):
     def with_evidence(self, table: Table, rows: Ints, labels: Ints, token: CancellationToken) -> Self:
         values = _read(sum((step.rules for step in self.model_path), self.rules), table, rows)
         in_class = {label: labels == index for index, label in enumerate(self.classes)}
-        shares = tuple(float(own.mean()) for own in in_class.values())
+        base_rates = tuple(float(own.mean()) for own in in_class.values())
 
         def measured(step: Self) -> Self:
             token.checkpoint()
@@ -114,7 +114,7 @@ class LinguisticRules(RuleSet):
             rules = tuple(rule.with_evidence(own, in_class[rule.label]) for rule, own in pairs)
             otherwise = step.otherwise.with_evidence(rest, in_class[step.otherwise.label])
             path = tuple(map(measured, step.model_path))
-            return replace(step, rules=rules, otherwise=otherwise, shares=shares, model_path=path)
+            return replace(step, rules=rules, otherwise=otherwise, base_rates=base_rates, model_path=path)
 
         return measured(self)
 
@@ -124,7 +124,7 @@ class LinguisticRules(RuleSet):
     def figures(self, rule: Rule, terse: bool = False) -> list[str]:
         figures = super().figures(rule, terse)
         if rule.right is not None and rule.right < 0.6:  # without its base rate, a rule for a rare class looks poor
-            base_rate = whole_percent(self.shares[self.classes.index(rule.label)])
+            base_rate = whole_percent(self.base_rates[self.classes.index(rule.label)])
             figures[-1] += f" (base rate {base_rate})" if terse else f" (against {base_rate} of all rows)"
         return figures if rule.strength is None else [f"strength {rule.strength:g}", *figures]
 

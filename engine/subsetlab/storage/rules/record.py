@@ -131,7 +131,7 @@ def _write_linguistic(rules: LinguisticRules) -> Record:
         "bases": list(rules.intercepts),
         "corrections": list(rules.corrections),
         **({"trust": rules.inverse_temperature} if rules.inverse_temperature != 1 else {}),
-        "shares": list(rules.shares),
+        "shares": list(rules.base_rates),
         "columns": [{"name": variable.name} | _typed(variable) for variable in rules.variables],
         "rules": list(map(rule_record, rules.rules)),
         "otherwise": _write_rule(rules.otherwise, rules),
@@ -151,6 +151,7 @@ def _read_step(record: Record, header: Record) -> LinguisticRules:
     variables = {column["name"]: _read_variable(column) for column in record["columns"]}
     rules = []
     for item in record["rules"]:
+        _check(all(each["column"] in variables for each in item["conditions"]), "column")
         conditions = tuple(_read_condition(each, variables[each["column"]]) for each in item["conditions"])
         rules.append(LinguisticRule(conditions=conditions, strength=item["strength"], **_rule_fields(item, header)))
     intercepts, otherwise = tuple(record["bases"]), Rule(**_rule_fields(record["otherwise"], header))
@@ -160,7 +161,7 @@ def _read_step(record: Record, header: Record) -> LinguisticRules:
         otherwise=otherwise,
         variables=tuple(variables.values()),
         intercepts=intercepts,
-        shares=tuple(record["shares"]),
+        base_rates=tuple(record["shares"]),
         corrections=tuple(record["corrections"]),
         inverse_temperature=record.get("trust", 1.0),
         **header,
