@@ -10,11 +10,10 @@ from PySide6.QtWidgets import QMessageBox, QWidget
 
 from subsetlab.data.recipe import Recipe
 from subsetlab.errors import InputError
-from subsetlab.io.writing.checksums import file_checksum
 from subsetlab.reporting.exports import protect_source
 from subsetlab.runs.run import Ending, Run, State
 from subsetlab.storage import PROJECT_SUFFIX
-from subsetlab.storage.project.archive import ChangedOnDisk, open_project_file, save_project
+from subsetlab.storage.project.archive import ChangedOnDisk, open_project_file, project_checksum, save_project
 from subsetlab.storage.project.merging import fingerprints, new_runs
 from subsetlab.storage.project.record import Project, ProjectFile
 from subsetlab_gui.export.saving import Saver
@@ -176,7 +175,7 @@ class ProjectController(QObject):
         if choice is ConflictAnswer.KEEP_BOTH:
             start(partial(open_project_file, known.path), lambda read: save_over(read[1], read[0].runs))
         elif choice is ConflictAnswer.REPLACE:
-            start(lambda: replace(known, checksum=file_checksum(known.path)), save_over)
+            start(lambda: replace(known, checksum=project_checksum(known.path)), save_over)
         elif choice is ConflictAnswer.SAVE_AS:
             self.save(then, ask=True)
 

@@ -28,7 +28,7 @@ from subsetlab.reporting.run.records import result_record, run_record
 from subsetlab.roles import Kind, Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
-from subsetlab.storage.project.archive import open_project, save_project
+from subsetlab.storage.project.archive import ChangedOnDisk, open_project, open_project_file, save_project
 from subsetlab.storage.project.merging import fingerprints
 from subsetlab.storage.project.record import Project
 from subsetlab.storage.project.schema import VERSION
@@ -232,6 +232,20 @@ def test_a_mangled_file_opens_unchanged_or_gets_a_message(project, saved):
             assert "work.subsetlab" in str(error)
         else:
             assert plain([run.result for run in again.runs]) == plain([run.result for run in project.runs])
+
+
+@pytest.mark.parametrize("change", ["a cell", "a setting", "no zip"])
+def test_any_change_on_disk_stops_a_save(project, saved, change):
+    opened, known = open_project_file(saved)
+    if change == "a cell":
+        opened.test.values[0, 0] += 1
+        save_project(opened, saved)
+    elif change == "a setting":
+        rewritten(saved, lambda record: record["plan"]["settings"].update(population=8))
+    else:
+        saved.write_text("notes")
+    with pytest.raises(ChangedOnDisk):
+        save_project(project, saved, known)
 
 
 def test_a_full_disk_leaves_the_saved_file_whole(project, saved, monkeypatch):

@@ -30,8 +30,3 @@ def holds(path: Path, mark: bytes) -> bool:
             return mark in file.read(_READ_BYTES)
     except OSError:
         return False
-
-
-def has_changed(path: Path, written: str | None) -> bool:
-    """A file that is gone has not: writing it again loses nothing."""
-    return file_checksum(path) not in (None, written)

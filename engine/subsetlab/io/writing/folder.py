@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from subsetlab.io.writing.atomic import Batch, check_writable, make_folder
-from subsetlab.io.writing.checksums import checksum, has_changed
+from subsetlab.io.writing.checksums import checksum, file_checksum
 
 MANIFEST_VERSION = 1
 
@@ -67,7 +67,7 @@ class ExportFolder:
             for name in (*replaced, *removed)
             if (status := check_writable(self.path / name))
             and status.st_size
-            and has_changed(self.path / name, earlier.get(name))
+            and file_checksum(self.path / name) not in (None, earlier.get(name))
         ]
         return Survey(replaced, removed, changed)
 

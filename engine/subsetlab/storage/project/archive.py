@@ -13,7 +13,7 @@ from cattrs import Converter
 
 from subsetlab.errors import InputError
 from subsetlab.io.writing.atomic import Batch
-from subsetlab.io.writing.checksums import file_checksum, has_changed
+from subsetlab.io.writing.checksums import checksum, file_checksum
 from subsetlab.schemas import Record
 from subsetlab.storage.project.merging import fingerprints
 from subsetlab.storage.project.migrations import migrate
@@ -39,16 +39,25 @@ def save_project(project: Project, path: Path, known: ProjectFile | None = None)
             with ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 archive.writestr(_RECORD, json.dumps(_HEADER | record, default=partial(_write_array, archive)))
             out.flush()
-            written = file_checksum(Path(out.name))
+            written = project_checksum(Path(out.name))
         # Last, since a large project takes seconds to write.
-        if known and realpath(known.path) == realpath(path) and has_changed(path, known.checksum):
+        if known and realpath(known.path) == realpath(path) and project_checksum(path) not in (None, known.checksum):
             raise ChangedOnDisk(f"{path.name} has changed since it was opened or saved here.")
     return ProjectFile(path.absolute(), written, runs)
 
 
+def project_checksum(path: Path) -> str | None:
+    """Of the members' CRCs, which the zip lists, so that a large project is not read again. None if it is gone."""
+    try:
+        with ZipFile(path) as archive:
+            return checksum(repr([(each.filename, each.file_size, each.CRC) for each in archive.filelist]).encode())
+    except Exception:  # no readable zip, which can surface as almost any error
+        return file_checksum(path)
+
+
 def open_project_file(path: Path) -> tuple[Project, ProjectFile]:
     """With what `save_project` needs to notice another save."""
-    before = file_checksum(path)  # first, so that a save during the reading counts as a change
+    before = project_checksum(path)  # first, so that a save during the reading counts as a change
     project = open_project(path)
     return project, ProjectFile(path.absolute(), before, fingerprints(project.runs))
 
