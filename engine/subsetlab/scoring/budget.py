@@ -42,8 +42,10 @@ class Budget:
 
     def allow(self, wanted: int) -> int:
         """How many of `wanted` evaluations the stage can pay for."""
+        if wanted <= self._stage_end - self.spent:
+            return wanted
         self.cut_short |= wanted > self.left
-        return min(wanted, self.left)
+        return self.left
 
     def out_of_time(self) -> bool:
         """To be asked only with work still to do, since a yes marks the search as cut short."""
@@ -82,8 +84,10 @@ class Budget:
         There is at least one. A search that cools down by this share therefore cools down within its budget.
         """
         count = max(-(-self.allow(iterations * cost) // cost), 1)
-        for iteration in self.in_time(range(1, count + 1)):
-            yield min(max(iteration / count, self._time_share()), 1.0)
+        shares = (iteration / count for iteration in range(1, count + 1))
+        if self._stage_seconds == inf:  # a quick search takes microseconds an iteration, so the checks would show
+            return shares
+        return (min(max(share, self._time_share()), 1.0) for share in self.in_time(shares))
 
     def _time_share(self) -> float:
         if self._stage_seconds == inf:

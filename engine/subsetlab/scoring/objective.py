@@ -118,7 +118,7 @@ class Objective:
             cache.update(zip(fresh, scores.tolist(), strict=True))
             if all_fresh:
                 return scores
-        return np.array([cache[key] for key in keys])
+        return np.fromiter(map(cache.__getitem__, keys), float, len(keys))
 
     def scores(self, masks: Bools) -> Doubles:
         """The scorer's values, whether or not the subsets obey the constraints."""
