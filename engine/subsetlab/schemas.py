@@ -5,7 +5,14 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Annotated, Any, TypedDict, get_args, get_origin
 
-from cattrs import BaseValidationError, Converter, ForbiddenExtraKeysError, override
+from cattrs import (
+    AttributeValidationNote,
+    BaseValidationError,
+    Converter,
+    ForbiddenExtraKeysError,
+    IterableValidationNote,
+    override,
+)
 from cattrs.cols import list_structure_factory
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn, typeddicts
 
@@ -92,8 +99,11 @@ def structure(stored: Record, schema: Any, subject: str = "It", advice: str = ""
         path = ""
         while isinstance(error, BaseValidationError):
             error = error.exceptions[0]
-            for note in getattr(error, "__notes__", ()):  # each names a key of a record, or an index
-                path += f".{note.name}" if hasattr(note, "name") else f"[{note.index!r}]"
+            for note in getattr(error, "__notes__", ()):
+                if isinstance(note, AttributeValidationNote):
+                    path += f".{note.name}"
+                elif isinstance(note, IterableValidationNote):
+                    path += f"[{note.index!r}]"
         if isinstance(error, ForbiddenExtraKeysError):
             key = min(error.extra_fields)
             message = f"{subject} has no key '{key}'. {suggestion(key, error.cl.__annotations__)} {advice}".strip()

@@ -67,7 +67,7 @@ def test_a_setting_that_no_longer_exists_can_be_read_but_not_run(folder):
         (lambda index: index["variants"][0].pop("series"), r"'variants\[0].series' is missing"),
         (lambda index: index["variants"][0].update(colour=1), "no key 'colour'"),
         (lambda index: index["datasets"][0].update(rows="many"), r"'datasets\[0].rows' must be a whole number"),
-        (lambda index: index.update(failures=[[1]]), r"'failures\[0].* has a value that cannot be right"),
+        (lambda index: index.update(failures=[[1]]), r"'failures\[0]' has a value that cannot be right"),
         (lambda index: index["cells"].pop(), "is damaged"),
         (lambda index: index.update(format_version=2, cells=None), "newer SubsetLab"),
     ],
