@@ -325,3 +325,12 @@ def test_a_budget_with_room_to_spare_does_not_shorten_a_sweep_under_a_size_limit
         for budget in (None, 125)
     )
     assert (limited.history.charts, limited.notices) == (whole.history.charts, whole.notices)
+
+
+@pytest.mark.parametrize("budget", [30, 60, 80])
+def test_a_budget_changes_no_score_of_a_sweep_under_a_size_limit(dataset, budget):
+    whole, short = (
+        finished(dataset, "ndi-forest", max_features=1, folds=0, max_evaluations=each).answer.history.charts[0]
+        for each in (None, budget)
+    )
+    assert set(zip(short.values, short.scores, strict=True)) <= set(zip(whole.values, whole.scores, strict=True))

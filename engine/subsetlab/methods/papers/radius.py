@@ -25,17 +25,20 @@ def choose_radius(
     for radius in budget.paced(affordable):
         order = columns_at(radius)
         shown, whole = within_limits(problem, order), leading(order, objective.width, objective.required)
-        done = affordable.index(radius) + 1
-        step = problem.rate("sweep", shown, whole.astype(float), share * done / len(affordable))
-        score, to_come = step.current.score, len(affordable) - done
-        # A subset over the size limit is scored whole too, if that leaves an evaluation for each radius to come.
-        if (shown != whole).any() and budget.allow(to_come + 1) > to_come:
+        done, fits = affordable.index(radius) + 1, (shown == whole).all()
+        if not fits:
             score = float(objective.scores(whole[None])[0])
             budget.spent += 1
+        # Cut down to the size limit, a subset only draws the curve, so it must leave an evaluation for each radius.
+        step, to_come = None, len(affordable) - done
+        if fits or budget.allow(to_come + 1) > to_come:
+            step = problem.rate("sweep", shown, whole.astype(float), share * done / len(affordable))
+            score = step.current.score if fits else score
         tried.append((radius, score, int(whole.sum())))
         best = max(tried, key=lambda each: (each[1], -each[2]))[0]
         values, scores, sizes = zip(*tried, strict=True)
         problem.report.show(Sweep("Radius sweep", "radius", values, scores, sizes, best))
-        yield step
+        if step:
+            yield step
     problem.report.note(f"The radius {best:g} scored best of {len(tried)} on the training rows.")
     return best
