@@ -30,6 +30,12 @@ def percent(share: float) -> str:
     return f"{100 * share:.1f}%"
 
 
+def amount(value: float) -> str:
+    """A number in a target's units: whole from 100 up, and else to three digits."""
+    text = f"{value:,.0f}" if 99.95 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"
+    return text.replace("-", "−", value < 0)
+
+
 def duration(seconds: float) -> str:
     if seconds < 10:
         return f"{seconds:.2g} s"

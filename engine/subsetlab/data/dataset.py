@@ -13,8 +13,9 @@ from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
 from subsetlab.io.frames import pandas_frame
 from subsetlab.roles import Role
-from subsetlab.targets.base import NoTarget
+from subsetlab.targets.base import NoTarget, Target
 from subsetlab.targets.classes import Classes
+from subsetlab.targets.quantity import Quantity
 
 
 class Dataset:
@@ -46,8 +47,16 @@ class Dataset:
         self.features = tuple([table.names[index] for index in found.columns.tolist()])
         kept = [table.find(name) for name, role in self.roles.items() if role is Role.KEEP]
         self.required: Bools = np.isin(found.columns, kept)
-        values = Classes(found.labels, self.classes) if self.target else NoTarget(found.labels, ("",))
-        self.sample = Sample(values, found.groups, table.values, table.levels, found.columns, found.rows)
+        self.sample = Sample(self._values(), found.groups, table.values, table.levels, found.columns, found.rows)
+        self.task = self.sample.target.kind
+
+    def _values(self) -> Target:
+        found = self.resolution
+        if not self.target:
+            return NoTarget(found.labels, ("",))
+        if found.task == Quantity.kind:
+            return Quantity.of(self.table.values[self.table.find(self.target), found.rows])
+        return Classes(found.labels, self.classes, ordered=found.ordered)
 
     @cached_property
     def X(self) -> pd.DataFrame:

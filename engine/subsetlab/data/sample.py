@@ -48,6 +48,10 @@ class Rows(ABC):
         """A stratified sample of at most `limit` rows; 0 is no limit."""
         return self.take(self.target.sample(limit, generator)) if 0 < limit < self.row_count else self
 
+    def refitted(self) -> Self:
+        """With a target that holds nothing learned from other rows."""
+        return replace(self, target=self.target.refitted())
+
     def weighted_for(self, metric: "Metric") -> Self:
         return replace(self, target=metric.weighted(self.target))
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.data.bins import bin_indices, bin_names, quantile_cuts
 from subsetlab.data.table import UNTICKED, Table, number_in_order
 from subsetlab.errors import InputError
 from subsetlab.findings import Change, Finding, FixableInputError
 from subsetlab.io.names import TARGET_NAMES
 from subsetlab.phrases import counted, quoted_list
+from subsetlab.targets.bins import bin_indices, bin_names, quantile_cuts
 
 MAX_CLASSES = 200
 _TINY_CLASS = 5
@@ -49,9 +49,10 @@ def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -
             text = f"No row has a '{name}' of {classes[sizes.argmin()]}. Choose other cuts."
             raise FixableInputError(text, *_BINNINGS)
         findings.append(Finding(f"'{name}' is cut into {len(classes)} classes.", (_NO_BINS,)))
+    elif _is_measurement(table, index):
+        classes, labels = (), np.zeros(len(rows), np.int64)
     elif problem := why_not_classes(table, index):
-        fixes = _BINNINGS if _is_measurement(table, index) else ()
-        raise FixableInputError(f"The target '{name}' {problem}.", *fixes)
+        raise FixableInputError(f"The target '{name}' {problem}.")
     else:
         distinct, labels = number_in_order(values)
         classes = tuple(table.spell(index, value) for value in distinct)
@@ -61,7 +62,7 @@ def read_classes(table: Table, index: int, bins: int, cuts: tuple[float, ...]) -
 
     if unlabelled := table.row_count - len(rows):
         findings.append(Finding(f"Left out {counted(unlabelled, 'row')} with a blank '{name}'."))
-    if tiny := [label for label, count in zip(classes, np.bincount(labels), strict=True) if count < _TINY_CLASS]:
+    if tiny := [label for label, count in zip(classes, np.bincount(labels), strict=False) if count < _TINY_CLASS]:
         text = f"Fewer than {_TINY_CLASS} rows, too few for a reliable score, in class {quoted_list(tiny)}."
         findings.append(Finding(text))
     return TargetColumn(rows, labels, classes, cuts, findings)

@@ -64,7 +64,7 @@ PARAMETERS = (
         "metric", "Aim for", "auto",
         "Balanced accuracy counts every class equally. Automatic uses it when the largest class has at least twice "
         "the rows of the smallest.",
-        {"auto": "Automatic"} | {key: metric.name.capitalize() for key, metric in METRICS.items()},
+        {"auto": "Automatic"} | {key: metric.title for key, metric in METRICS.items() if metric.can_be_aimed_for},
     ),
     Number(
         "size_penalty", "Cost of a column", None,

@@ -48,6 +48,10 @@ class Target(ABC):
     def take(self, rows: Ints | Bools) -> Self:
         return replace(self, values=self.values[rows])
 
+    def refitted(self) -> Self:
+        """With whatever was learned from a larger set of rows learned again from these alone."""
+        return self
+
     def sample(self, limit: int, generator: np.random.Generator) -> Ints:
         """The indices of at most `limit` rows; all if it is 0. Rare strata keep more rows if they weigh more."""
         return stratified_sample(self.strata, limit, generator, protect_rare=self.balanced)

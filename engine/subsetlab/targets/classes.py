@@ -1,4 +1,6 @@
-"""A target of unordered classes."""
+"""A target of classes."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -6,11 +8,15 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.targets.base import SupervisedTarget
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Classes(SupervisedTarget):
     """The strata are the classes, and a value is an index among them. Models return [row, class] probabilities."""
 
     kind = "classes"
     verdict_metric = "balanced"
+
+    #: Whether the classes may be grades, from the lowest to the highest.
+    ordered: bool = False
 
     @property
     def strata(self) -> Ints:

@@ -33,6 +33,10 @@ class Options:
     split_repeats: bool = False
     #: How to read 01/02/2024 in the order column. None leaves it to the other dates there.
     day_first: bool | None = None
+    #: Whether the target is "classes" or a "number". None asks for a guess.
+    task: str | None = None
+    #: The user's names for the classes that `bins` or `cuts` make, from the lowest up.
+    class_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +68,10 @@ class Resolution:
     records: Ints | None
     #: The notices, each with the changes that undo it.
     findings: list[Finding]
+    #: The target's kind. A number has no `classes`, and its `labels` are all 0.
+    task: str = "classes"
+    #: Whether the classes may be grades, from the lowest to the highest.
+    ordered: bool = False
 
 
 def resolve(
@@ -84,6 +92,7 @@ def resolve(
         unusable.pop(index, None)
     findings += read.findings
     rows, labelled = read.rows, (read.rows, read.labels, len(read.classes))
+    task = "none" if not targets else "classes" if read.classes else "number"
 
     reasons = {index: reason for index, reason in unusable.items() if index not in given}
     reasons |= {index: _NOT_INPUTS[role] for index, role in given.items() if role in _NOT_INPUTS}
@@ -91,7 +100,7 @@ def resolve(
     def inputs() -> Ints:
         return np.delete(np.arange(len(names)), [*targets, *reasons])
 
-    if compared := bool(targets) and not keep_target_copies:
+    if compared := task == "classes" and not keep_target_copies:
         found = copies.find_target_copies(table, inputs(), *labelled)
         reasons |= {index: "a copy of the target" for index in found if index not in given}
     repeated = {index: first for index, first in copies.find_duplicates(table, inputs()).items() if index not in given}
@@ -113,7 +122,7 @@ def resolve(
     return Resolution(
         target, rows, read.labels, read.classes, read.cuts, columns, set_aside,
         {names[index]: names[first] for index, first in repeated.items()}, near_copies, order, times,
-        grouping.column, grouping.groups, records, [*findings, *grouping.findings, *about_repeats],
+        grouping.column, grouping.groups, records, [*findings, *grouping.findings, *about_repeats], task,
     )  # fmt: skip
 
 

@@ -64,7 +64,9 @@ def make_fold(dataset: Dataset, settings: Settings, number: int, held_out: Bools
             "No held-out score can be taken: every row that a fold would learn from repeats one of its test rows. "
             "Remove the repeated rows, or let them be split if they are separate cases."
         )
-    return Fold(number, dataset.sample.take(training), dataset.sample.take(held_out), dataset.table, settings)
+    return Fold(
+        number, dataset.sample.take(training).refitted(), dataset.sample.take(held_out), dataset.table, settings
+    )
 
 
 def without_copies(dataset: Dataset, held_out: Bools, training: Bools) -> Bools:

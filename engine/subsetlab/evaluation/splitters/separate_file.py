@@ -6,7 +6,6 @@ from os import PathLike
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.data.bins import bin_indices
 from subsetlab.data.checks.groups import find_repeats
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.matching import find_columns, match_columns
@@ -21,6 +20,7 @@ from subsetlab.io.origin import ReadOptions
 from subsetlab.parameters import Settings
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.roles import Role
+from subsetlab.targets.bins import bin_indices
 from subsetlab.targets.classes import Classes
 
 

@@ -36,12 +36,14 @@ _TABLE = record(
 )
 _RECIPE = record(
     table=int, target=str | None, roles=_by_name(Literal["input", "must keep", "ignore", "group", "order"]),
-    options=record(bins=int, cuts=list[float], split_repeats=bool, day_first=bool | None),
+    options=record(
+        bins=int, cuts=list[float], split_repeats=bool, day_first=bool | None, task=str | None, class_names=list[str]
+    ),
 )
 _RESOLUTION = record(
     target=str, rows=Ints, labels=Ints, classes=list[str], cuts=list[float], columns=Ints, set_aside=dict[str, str],
     duplicates=dict[str, str], near_copies=list[str], order=str | None, times=Doubles | None, group=str | None,
-    groups=Ints | None, records=Ints | None, findings=list[str],
+    groups=Ints | None, records=Ints | None, findings=list[str], task=str, ordered=bool,
 )
 #: Settings are kept under the names that they had, whether or not this release knows them.
 _PLAN = record(method=str, preset=str | None, settings=dict[str, Any], test_table=int | None)

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.special import ndtri
 
 from subsetlab.arrays import Doubles
+from subsetlab.phrases import percent
 from subsetlab.targets.base import Target
-from subsetlab.targets.metrics.variance import between_fold_variance, design_effect, fold_dependence
+from subsetlab.targets.metrics.variance import between_fold_variance, design_effect, fold_dependence, wilson_interval
 from subsetlab.targets.predictions import Predictions
 
 #: The verdict is a signal at or below this p-value.
@@ -16,7 +17,7 @@ SIGNAL_LEVEL = 0.01
 
 
 class Metric(ABC):
-    """A score of predictions. More is better."""
+    """A score of predictions."""
 
     #: Its value of the setting 'metric', and its name in a sentence.
     id: ClassVar[str]
@@ -26,11 +27,26 @@ class Metric(ABC):
     targets: ClassVar[tuple[str, ...]] = ("classes",)
     #: Whether it needs `Predictions.outputs`. They take memory, so most are dropped unless some metric does.
     reads_outputs: ClassVar[bool] = True
+    higher_is_better: ClassVar[bool] = True
+    #: Whether it is shown as a percentage.
+    is_share: ClassVar[bool] = True
+    #: Whether it is a value of the setting 'metric'. The others are only reported.
+    can_be_aimed_for: ClassVar[bool] = True
 
     @property
     def key(self) -> str:
         """Its name in JSON and CSV."""
         return self.name.replace(" ", "_")
+
+    @property
+    def title(self) -> str:
+        return self.name[0].upper() + self.name[1:]
+
+    def suits(self, target: Target) -> bool:
+        return target.kind in self.targets
+
+    def show(self, value: float) -> str:
+        return (percent(value) if self.is_share else f"{value:.3f}").replace("-", "−")
 
     def weighted(self, target: Target) -> Target:
         """The target with the row weights under which searches and models do best on this metric."""
@@ -70,9 +86,7 @@ class RowMean(Metric):
         share, residuals = self.score(predictions), self._residuals(predictions)
         effect = design_effect(residuals, predictions.groups, 0.975)
         inflation = fold_dependence(predictions) + between_fold_variance(residuals, predictions.fold_sizes, effect)
-        pull = ndtri(0.975) ** 2 * (effect / self._effective_rows(predictions) * inflation)
-        centre, reach = (share + pull / 2) / (1 + pull), np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-        return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
+        return wilson_interval(share, ndtri(0.975) ** 2 * (effect / self._effective_rows(predictions) * inflation))
 
     def difference(self, predictions: Predictions, others: Predictions) -> tuple[float, float]:
         weights = self._row_weights(predictions)

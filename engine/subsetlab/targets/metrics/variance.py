@@ -11,6 +11,12 @@ from subsetlab.targets.predictions import Predictions
 _DEPENDENCE = 2.0
 
 
+def wilson_interval(share: float, pull: float) -> tuple[float, float]:
+    """`pull` is z² over the effective number of rows."""
+    centre, reach = (share + pull / 2) / (1 + pull), np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return float(np.clip(centre - reach, 0, share)), float(np.clip(centre + reach, share, 1))
+
+
 def fold_dependence(predictions: Predictions) -> float:
     """A factor on the variance. The rows of a single fold did not help to predict each other."""
     return 1 if len(predictions.fold_sizes) == 1 else _DEPENDENCE

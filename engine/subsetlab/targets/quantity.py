@@ -1,0 +1,94 @@
+"""A target that is a number: a price, a duration or a count."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.targets.base import SupervisedTarget
+from subsetlab.targets.bins import bin_indices, bin_names, quantile_cuts
+
+_BANDS, _FEWEST_ROWS_A_BAND = 5, 10
+# At most this share of the rows, or this many, are wild at each end.
+_WILD_SHARE, _WILD_ROWS = 0.02, 3
+# Wild values lie beyond a gap of this many times the range of the other values.
+_WILD_GAP = 1.5
+# Tails are compressed from this many mean absolute deviations off the median.
+_LINEAR_REACH = 3.0
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Quantity(SupervisedTarget):
+    """The strata are quantile bands. Models return one value for each row, in the target's units."""
+
+    kind = "number"
+    verdict_metric = "rank"
+
+    cuts: tuple[float, ...]
+    #: The lowest and highest values that are not wild.
+    limits: tuple[float, float]
+    #: The median and the reach of the compression, then the mean and deviation of the compressed values.
+    compression: tuple[float, float, float, float]
+
+    @classmethod
+    def of(cls, values: Doubles) -> Self:
+        ordered = np.sort(values)
+        bands = int(np.clip(len(values) // _FEWEST_ROWS_A_BAND, 2, _BANDS))
+        cuts = quantile_cuts(ordered, bands) if ordered[0] < ordered[-1] else ()
+        limits, median = _limits(ordered), float(np.median(ordered))
+        offsets = np.clip(ordered, *limits) - median
+        reach = _LINEAR_REACH * float(np.abs(offsets).mean()) or 1.0
+        compressed = np.arcsinh(offsets / reach)
+        compression = median, reach, float(compressed.mean()), float(compressed.std()) or 1.0
+        return cls(values, bin_names(cuts) if cuts else ("all",), cuts=cuts, limits=limits, compression=compression)
+
+    def refitted(self) -> Self:
+        return replace(self.of(self.values), balanced=self.balanced)
+
+    @cached_property
+    def strata(self) -> Ints:
+        return bin_indices(self.values, self.cuts)
+
+    @cached_property
+    def winsorised(self) -> Doubles:
+        """What models learn from, since one mistyped value would outweigh all the others."""
+        return np.clip(self.values, *self.limits)
+
+    @property
+    def wild(self) -> Bools:
+        return self.values != self.winsorised
+
+    @cached_property
+    def standardised(self) -> Doubles:
+        """Z-scores with long tails compressed by the inverse hyperbolic sine, so that no few rows steer a search."""
+        median, reach, mean, deviation = self.compression
+        return (np.arcsinh((self.winsorised - median) / reach) - mean) / deviation
+
+    @property
+    def default_metric(self) -> str:
+        return "rank" if self.wild.any() else "r2"
+
+    @property
+    def prior(self) -> Doubles:
+        return np.array(np.median(self.values))
+
+    def decide(self, outputs: Doubles) -> Doubles:
+        return outputs
+
+
+def _limits(ordered: Doubles) -> tuple[float, float]:
+    """The commonest value is left out of the count, or in a column of mostly zeros every other value would be wild."""
+    starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf))
+    others = len(ordered) - int(np.diff(starts, append=len(ordered)).max()) + 1
+    count = min(max(int(_WILD_SHARE * others), _WILD_ROWS), others // 10)
+    low, high = ordered[count], ordered[-1 - count]
+    if low == high:
+        return float(ordered[0]), float(ordered[-1])
+
+    def last_before_gap(tail: Doubles, far_end: float) -> float:
+        beyond = np.abs(np.diff(tail)) > _WILD_GAP * np.abs(tail[:-1] - far_end)
+        return float(tail[beyond.argmax() if beyond.any() else -1])
+
+    return last_before_gap(ordered[count::-1], high), last_before_gap(ordered[-1 - count :], low)
