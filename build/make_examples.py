@@ -56,6 +56,42 @@ def loans(rows: int = 1500) -> pd.DataFrame:
     return frame
 
 
+def homes(rows: int = 1500) -> pd.DataFrame:
+    """The price depends on floor_area, district, condition, age_years and km_to_centre, and on nothing else."""
+    random = np.random.default_rng(1)
+    districts = {"old town": 0.25, "riverside": 0.15, "parkside": 0.0, "hillside": -0.1, "docklands": -0.25}
+    conditions = {"needs work": -0.2, "fair": 0.0, "renovated": 0.15}
+    frame = pd.DataFrame(
+        {
+            "listing_id": [f"H{number:05}" for number in range(rows)],
+            "district": random.choice(list(districts), rows, p=[0.15, 0.2, 0.3, 0.2, 0.15]),
+            "floor_area": random.lognormal(4.55, 0.35, rows).round(),
+            "ceiling_height": random.normal(2.6, 0.15, rows).round(2),
+            "age_years": random.gamma(2, 18, rows).round(),
+            "condition": random.choice(list(conditions), rows, p=[0.2, 0.5, 0.3]),
+            "heating": random.choice(["gas", "electric", "heat pump"], rows),
+            "km_to_centre": random.gamma(2.5, 2, rows).round(1),
+            "faces": random.choice(["north", "south", "east", "west"], rows),
+            "has_cellar": random.choice(["yes", "no"], rows),
+            "photos": 3 + random.poisson(9, rows),
+            "month_listed": random.integers(1, 13, rows),
+            "agency": random.choice(["Alder", "Birch", "Cedar", "private"], rows),
+        }
+    )
+    log_price = (
+        np.log(320_000)
+        + 0.75 * np.log(frame["floor_area"] / 95)
+        + frame["district"].map(districts)
+        + frame["condition"].map(conditions)
+        + 0.4 * np.exp(-frame["age_years"] / 25)
+        - 0.035 * frame["km_to_centre"]
+    )
+    frame["price"] = (np.exp(log_price + random.normal(0, 0.1, rows)) / 500).round() * 500
+    for column in ("age_years", "ceiling_height", "heating"):
+        frame.loc[random.random(rows) < 0.04, column] = np.nan
+    return frame
+
+
 def from_scikit_learn(name: str, target: str) -> pd.DataFrame:
     bunch = getattr(datasets, f"load_{name}")(as_frame=True)
     frame: pd.DataFrame = bunch.data.rename(columns=lambda column: column.replace(" ", "_"))
@@ -70,6 +106,7 @@ def main(mlbench: Path) -> None:
     sonar, votes = from_mlbench("Sonar"), from_mlbench("HouseVotes84")
     frames = {
         "loans": loans(),
+        "homes": homes(),
         "wine": from_scikit_learn("wine", "cultivar").replace({f"class_{n}": f"cultivar {n + 1}" for n in range(3)}),
         "breast-cancer": from_scikit_learn("breast_cancer", "diagnosis"),
         "sonar": sonar.drop(columns="Class")

@@ -13,6 +13,7 @@ from subsetlab_gui.widgets.basic import STRETCH, button, column, label, row
 from subsetlab_resources import EXAMPLES, ICON, Example
 
 _MAX_RECENT = 5
+_CARDS_IN_A_ROW = 3
 
 
 class Welcome(QWidget):
@@ -32,7 +33,7 @@ class Welcome(QWidget):
         grid = QGridLayout()
         grid.setSpacing(12)
         for index, card in enumerate(self.example_buttons.values()):
-            grid.addWidget(card, index // 4, index % 4)
+            grid.addWidget(card, *divmod(index, _CARDS_IN_A_ROW))
 
         self.recent_buttons = [self._recent_link(path) for path in recent[:_MAX_RECENT]]
         tour = button("Take the five-minute tour", partial(commands.show_manual, "tour"), "link")
@@ -54,7 +55,7 @@ class Welcome(QWidget):
     def _card(self, example: Example) -> QPushButton:
         card = button("", partial(self._commands.open_file, example.path, example.target), "example", example.credit)
         card.setAccessibleName(example.title)
-        card.setFixedSize(224, 72)
+        card.setFixedSize(290, 68)
         question = label(example.question, "muted", wrap=True)
         question.setAlignment(Qt.AlignmentFlag.AlignTop)
         card.setLayout(column(label(example.title, "strong"), (question, 1), spacing=4, margin=14))

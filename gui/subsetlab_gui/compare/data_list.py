@@ -17,6 +17,8 @@ from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, l
 from subsetlab_resources import EXAMPLES
 
 _EXAMPLES = {example.path: example for example in EXAMPLES}
+#: Ticked at first. They are all of one kind, so that one table compares them.
+DEFAULT_SOURCES = tuple(DatasetSpec(example.path, example.target) for example in EXAMPLES if example.task == "classes")
 
 
 class SourceItem(TickItem):
@@ -85,7 +87,7 @@ class DataList(Frame):
 
     def _add(self, sources: list[DatasetSpec]) -> None:
         """The user's first files replace the examples, if all of those are still ticked."""
-        if [source.path for source in self.list.ticked_specs()] == list(_EXAMPLES):
+        if [each.path for each in self.list.ticked_specs()] == [each.path for each in DEFAULT_SOURCES]:
             self.list.tick_all(False)
         for item in self.list.entries():
             if item.spec in sources:

@@ -7,20 +7,19 @@ from PySide6.QtCore import QTimer
 
 from subsetlab.errors import InputError
 from subsetlab.evaluation.rank_tests import fewest_sets
-from subsetlab.experiments.design import BUDGETS, DatasetSpec, Experiment, MethodSpec
+from subsetlab.experiments.design import BUDGETS, Experiment, MethodSpec
 from subsetlab.experiments.variants import BASELINE, expand_variants
 from subsetlab.methods import DEFAULT_METHOD
 from subsetlab.phrases import counted
-from subsetlab_gui.compare.data_list import DataList
+from subsetlab_gui.compare.data_list import DEFAULT_SOURCES, DataList
 from subsetlab_gui.compare.method_list import MethodList
 from subsetlab_gui.compare.protocol_form import ProtocolForm
 from subsetlab_gui.compare.sweep_dialog import SweepDialog, in_brief
 from subsetlab_gui.state.session import Session
 from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, button, column, label, restyle, row, scrolling
-from subsetlab_resources import EXAMPLES
 
 _DEFAULT_EXPERIMENT = Experiment(
-    tuple(DatasetSpec(example.path, example.target) for example in EXAMPLES),
+    DEFAULT_SOURCES,
     tuple(map(MethodSpec, dict.fromkeys((DEFAULT_METHOD, "memory-search", "fisher", BASELINE.id)))),
     repeats=3,
 )
