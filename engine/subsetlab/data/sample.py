@@ -13,6 +13,9 @@ from subsetlab.targets.base import SupervisedTarget, Target
 if TYPE_CHECKING:  # the metrics import SciPy, which reading a table does not need
     from subsetlab.targets.metrics.base import Metric
 
+# Work that takes a dimension for each category treats a column with more than the first number as if it had the second.
+_MANY_CATEGORIES, _REDUCED_CATEGORIES = 1000, 256
+
 
 @dataclass(frozen=True, eq=False)
 class Rows(ABC):
@@ -107,17 +110,46 @@ class Prepared(Rows):
         return np.where((self.levels > 0)[:, None], values, (values - low) / np.where(span > 0, span, 1))
 
     def points(self) -> Doubles:
-        """[row, dimension] coordinates in which two categories are at distance 1. A blank number sits at the mean."""
+        """[row, dimension] coordinates in which two categories are at distance 1. A blank number sits at the mean.
+
+        Very many categories are randomly projected to fewer dimensions, where their distances are near 1.
+        """
         blocks = [np.nan_to_num(self.values[self.levels == 0])]
         for column in np.flatnonzero(self.levels):
-            blocks.append((self.values[column] == np.arange(self.levels[column])[:, None]) * np.sqrt(0.5))
+            codes, count = self.values[column], int(self.levels[column])
+            if count > _MANY_CATEGORIES:
+                blocks.append(_projected(codes))
+            else:
+                blocks.append((codes == np.arange(count)[:, None]) * np.sqrt(0.5))
         return np.concatenate(blocks, dtype=float).T
+
+    def with_rare_categories_pooled(self) -> Self:
+        """In a column with very many categories, all but the commonest become one. The codes suit these rows only."""
+        if not (many := self.levels > _MANY_CATEGORIES).any():
+            return self
+        values = self.values.copy()
+        for column in np.flatnonzero(many):
+            filled = ~np.isnan(values[column])
+            _, codes, counts = np.unique(values[column, filled], return_inverse=True, return_counts=True)
+            values[column, filled] = np.minimum(
+                np.argsort(np.argsort(-counts, kind="stable")), _REDUCED_CATEGORIES - 1
+            )[codes]
+        return replace(self, values=values, levels=np.where(many, _REDUCED_CATEGORIES, self.levels))
 
     def take(self, indices: Ints) -> Self:
         return self._take(indices, values=self.values.take(indices, axis=1))
 
     def select_columns(self, indices: Ints) -> "Prepared":
         return replace(self, values=self.values[indices], levels=self.levels[indices])
+
+
+def _projected(codes: Singles) -> Doubles:
+    """[dimension, row] random signs that depend on the code alone, so that training and test rows agree."""
+    blank = np.isnan(codes)
+    indices = np.where(blank, 0, codes).astype(np.int64)
+    words = np.random.PCG64(0).random_raw((indices.max(initial=0) + 1, _REDUCED_CATEGORIES // 64))
+    bits = np.unpackbits(words.view(np.uint8)[indices], axis=1).T
+    return (bits - 0.5) * (~blank * np.sqrt(2 / _REDUCED_CATEGORIES))
 
 
 class Scaling:

@@ -13,7 +13,7 @@ class Similarity:
     """
 
     def __init__(self, data: Prepared) -> None:
-        values, self.width = data.filled(), len(data.levels)
+        values, self.width = data.with_rare_categories_pooled().filled(), len(data.levels)
         blocks = list(values[:, None])
         for column in np.flatnonzero(data.levels):
             indicators = values[column] == np.unique(values[column])[:, None]

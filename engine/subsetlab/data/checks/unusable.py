@@ -7,7 +7,7 @@ import numpy as np
 from subsetlab.data.table import Table
 from subsetlab.io.dates import DATE, EARLIEST_DATE_NUMBER, are_date_numbers, are_dates
 
-MAX_CATEGORIES = 1000
+MAX_CATEGORIES = 100_000
 _FEW_VALUES = 20
 _FEWEST_SUBJECTS, _FEW_SUBJECTS = 5, 9
 _FEWEST_ROWS = 10

@@ -22,6 +22,7 @@ class Information:
     """Entropy and mutual information in bits. The class is one more column, after the last."""
 
     def __init__(self, data: Prepared, runner: TaskRunner) -> None:
+        data = data.with_rare_categories_pooled()  # a joint table has a cell for each pair of categories
         width, rows = data.values.shape
         self._runner, self._block = runner, _COUNTED_CELLS // (rows + 50)
         counts = np.arange(rows + 1.0)

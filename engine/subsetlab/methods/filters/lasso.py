@@ -62,13 +62,14 @@ class L1Logistic:
 
 def _design_matrix(problem: Problem) -> tuple[Doubles, Ints]:
     """Standardised [row, dimension] points, and the column of each dimension."""
-    levels, rows = problem.data.levels, problem.data.row_count
+    data = problem.data.with_rare_categories_pooled()
+    levels, rows = data.levels, data.row_count
     if rows * (width := int(np.maximum(levels, 1).sum())) > _MAX_CELLS:
         raise InputError(
             f"The lasso takes at most {_MAX_CELLS:,} cells, and this table has {rows:,} rows of {width:,} numbers and "
             "categories. Lower the setting 'search_rows', set 'screen', or choose 'mrmr'."
         )
-    points = problem.data.points()
+    points = data.points()
     columns = np.concatenate([np.flatnonzero(levels == 0), np.repeat(np.arange(len(levels)), levels)])
     points -= points.mean(axis=0)
     points /= np.maximum(np.sqrt(np.einsum("rd,rd->d", points, points) / len(points)), 1e-9)

@@ -61,6 +61,7 @@ def cmeans(points: Doubles, count: int, generator: np.random.Generator, token: C
 
 def _as_points(data: Prepared) -> Doubles:
     """Coordinates in which two different categories are at distance 1. A blank sits at the class's mean."""
+    data = data.with_rare_categories_pooled()
     blocks = [data.values[data.levels == 0].astype(float)]
     for column in np.flatnonzero(data.levels):
         codes = data.values[column]
