@@ -9,6 +9,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.columns import fit_scaling, standardise
 from subsetlab.targets.base import SupervisedTarget, Target
+from subsetlab.targets.quantity import Quantity
 
 if TYPE_CHECKING:  # the metrics import SciPy, which reading a table does not need
     from subsetlab.targets.metrics.base import Metric
@@ -43,6 +44,16 @@ class Rows(ABC):
         """The target, for code that cannot do without one."""
         assert isinstance(self.target, SupervisedTarget)
         return self.target
+
+    @property
+    def quantity(self) -> Quantity:
+        """The target, for code that needs a number."""
+        assert isinstance(self.target, Quantity)
+        return self.target
+
+    @property
+    def predicts_number(self) -> bool:
+        return isinstance(self.target, Quantity)
 
     @abstractmethod
     def take(self, indices: Ints) -> Self: ...

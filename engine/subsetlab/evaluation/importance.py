@@ -3,7 +3,8 @@
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
-from subsetlab.data.sample import Prepared
+from subsetlab.data.sample import Prepared, Rows
+from subsetlab.evaluation.f_test import FTest
 from subsetlab.models.trees import Forest
 from subsetlab.rules.clusters.cmeans import Clusters
 from subsetlab.rules.clusters.terms import GroupStatistics
@@ -38,8 +39,17 @@ def _ranks(values: Doubles) -> Doubles:
     return np.argsort(np.argsort(values, kind="stable")) / len(values)
 
 
+def fisher_name(rows: Rows) -> str:
+    return "F statistic" if rows.predicts_number else "Fisher score"
+
+
 def fisher_scores(data: Prepared) -> Doubles:
-    """Variance between classes over variance within them. A nominal column sums both over its categories."""
+    """Variance between classes over variance within them. A nominal column sums both over its categories.
+
+    For a number, it is the F statistic.
+    """
+    if data.predicts_number:
+        return FTest.of(data).comparable
     found = GroupStatistics.of(data, Clusters.of_classes(data, np.arange(data.row_count)))
     totals = np.maximum(found.sizes.sum(axis=1), 1)
     means = (found.sizes * found.centres).sum(axis=1) / totals

@@ -1,8 +1,10 @@
-"""Classifiers whose log score is a sum of one term per column: the fuzzy rules and naive Bayes.
+"""Models whose log firing is a sum of one term per column: the fuzzy rules and naive Bayes.
 
 Every term is tabulated once as [block, column, rule, row in block]. A subset then costs one masked sum and an
 arg-max. Terms are stored relative to rule 0, which changes no prediction and halves the work for two classes.
 """
+
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from subsetlab.kernels.subsets import list_columns
 from subsetlab.kernels.vectors import LANES, load, splat, store, where_less
 
 BLOCK = 4 * LANES
+# A rule that fires this much less than the strongest, in natural logs, is lost in rounding.
+_LOWEST_POWER = -17.0
 
 
 @kernel
@@ -94,6 +98,16 @@ def _negative_brier(sums: Singles, classes: int, row: int, winner: int, label: i
     return 2.0 * own / total - squares / total**2
 
 
+@helper
+def _list_subsets(masks: Bools) -> tuple[Ints, Ints]:
+    """Every subset's columns in one list, and where each subset starts in it."""
+    columns, starts = np.empty(masks.size + 1, np.int64), np.empty(len(masks) + 1, np.int64)
+    starts[0] = 0
+    for subset in range(len(masks)):
+        starts[subset + 1] = starts[subset] + list_columns(masks, subset, True, columns[starts[subset] :])
+    return columns, starts
+
+
 @kernel
 def count_correct(
     table: Singles, priors: Singles, class_starts: Ints, labels: Singles, weights: Ints,
@@ -104,13 +118,9 @@ def count_correct(
     Priors are [block, rule, row]; class c owns the rules from class_starts[c]. Unless it is empty, `negative_brier`
     gets the negative Brier loss of each [subset, row], plus 1.
     """
-    subsets, width = masks.shape
-    classes = len(class_starts) - 1
-    columns = np.empty(subsets * width + 1, np.int64)
-    starts = np.empty(subsets + 1, np.int64)
-    starts[0] = 0
+    subsets, classes = len(masks), len(class_starts) - 1
+    columns, starts = _list_subsets(masks)
     for subset in range(subsets):
-        starts[subset + 1] = starts[subset] + list_columns(masks, subset, True, columns[starts[subset] :])
         correct[subset] = 0
     sums = np.empty((priors.shape[1], BLOCK), np.float32)
     predicted = np.empty(BLOCK, np.float32)
@@ -129,3 +139,61 @@ def count_correct(
             for row in range(count if negative_brier.size else np.uint64(0)):
                 label = int(labels[first + row])
                 negative_brier[subset, first + row] = _negative_brier(sums, classes, row, int(predicted[row]), label)
+
+
+@helper
+def _exp(power: Any) -> Any:
+    """For powers up to 0, to five digits: a Taylor series at a 32nd of the power, squared five times."""
+    small = where_less(splat(_LOWEST_POWER), power, power, splat(_LOWEST_POWER)) * splat(1 / 32)
+    value = splat(1)
+    for order in range(6, 0, -1):
+        value = splat(1) + value * (small * splat(1 / order))
+    for _ in range(5):
+        value = value * value
+    return value
+
+
+@helper
+def _weigh_outputs(sums: Singles, outputs: Singles, block: int, weighted: Singles, firing: Singles) -> None:
+    """For each row, the sum of the rules' outputs times their firing, and of the firing alone."""
+    rules = len(sums)
+    for lane in range(0, BLOCK, LANES):
+        highest, numerator, denominator = load(sums, lane), splat(0), splat(0)
+        for rule in range(1, rules):
+            other = load(sums, rule * BLOCK + lane)
+            highest = where_less(highest, other, other, highest)
+        for rule in range(rules):
+            strength = _exp(load(sums, rule * BLOCK + lane) - highest)
+            numerator += strength * load(outputs, (block * rules + rule) * BLOCK + lane)
+            denominator += strength
+        store(weighted, lane, numerator)
+        store(firing, lane, denominator)
+
+
+@kernel
+def defuzzify(
+    table: Singles, priors: Singles, outputs: Singles, targets: Doubles,
+    masks: Bools, squared_errors: Doubles, predicted: Doubles,
+) -> None:  # fmt: skip
+    """Add up each subset's squared errors, where a prediction is the mean of the rules' outputs, weighted by firing.
+
+    Priors and outputs are [block, rule, row]. Unless it is empty, `predicted` gets each [subset, row]'s prediction.
+    """
+    columns, starts = _list_subsets(masks)
+    for subset in range(len(masks)):
+        squared_errors[subset] = 0
+    sums = np.empty((priors.shape[1], BLOCK), np.float32)
+    means, firing = np.empty(BLOCK, np.float32), np.empty(BLOCK, np.float32)
+    for block in range(table.shape[0]):
+        first, count = np.uint64(block * BLOCK), np.uint64(min(BLOCK, len(targets) - block * BLOCK))
+        for subset in range(len(masks)):
+            _sum_terms(table, priors, block, columns, starts[subset], starts[subset + 1], sums)
+            _weigh_outputs(sums, outputs, block, means, firing)
+            for row in range(count):
+                means[row] /= firing[row]
+            total = squared_errors[subset]
+            for row in range(count):
+                total += (means[row] - targets[first + row]) ** 2
+            squared_errors[subset] = total
+            for row in range(count if predicted.size else np.uint64(0)):
+                predicted[subset, first + row] = means[row]

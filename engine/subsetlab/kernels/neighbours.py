@@ -1,4 +1,4 @@
-"""Cross-validated k-nearest-neighbour accuracy, on rows that are sorted by fold."""
+"""Cross-validated k-nearest-neighbour classification and regression, on rows that are sorted by fold."""
 
 from typing import Any
 
@@ -98,9 +98,40 @@ def _negative_brier(top_labels: Singles, lane: int, label: float) -> float:
     return 2.0 * own / count - agreements / count**2
 
 
+@helper
+def _clear(nearest: Singles, top_labels: Singles) -> None:
+    for at in range(0, nearest.size, LANES):
+        store(nearest, at, splat(np.inf))
+        store(top_labels, at, splat(np.nan))
+
+
+@helper
+def _complete_tile(
+    packed: Singles, numeric: int, size: int, folds: Singles, labels: Singles, rows: int, neighbours: int, start: int,
+    square: Singles, nearest: Singles, top_labels: Singles,
+) -> None:  # fmt: skip
+    """Complete the lists of the tile at row `start`, once the earlier tiles are done.
+
+    Distances are symmetric, so each pair of tiles is measured once. Candidates still arrive in row order.
+    """
+    for other in range(start, rows, LANES):
+        if folds[start] == folds[min(other + LANES, rows) - 1]:
+            continue
+        for row in range(0, LANES, STRIDE):
+            distances = measure_eight(packed, folds, load(folds, start), start, other + row, numeric, size)
+            _store_eight(square, row, distances)
+            begin, end = start * neighbours, (start + LANES) * neighbours
+            insert_nearest(distances, labels, other + row, nearest, top_labels, begin, end)
+        if other > start:
+            transpose(square)
+            begin, end = other * neighbours, (other + LANES) * neighbours
+            for row in range(0, LANES, STRIDE):
+                insert_nearest(_load_eight(square, row), labels, start + row, nearest, top_labels, begin, end)
+
+
 @kernel
 def count_correct(
-    tiles: Singles, nominal: Bools, folds: Singles, labels: Singles, weights: Ints, neighbours: int,
+    tiles: Singles, nominal: Bools, folds: Singles, labels: Singles, neighbours: int, weights: Ints,
     masks: Bools, correct: Ints, negative_brier: Doubles,
 ) -> None:  # fmt: skip
     """Add up, for each subset, the weights of the rows that their neighbours in other folds classify correctly.
@@ -115,27 +146,33 @@ def count_correct(
     for subset in range(masks.shape[0]):
         numeric, size = pack(tiles, masks, subset, nominal, packed)
         correct[subset] = 0
-        for at in range(0, len(folds) * neighbours, LANES):
-            store(nearest, at, splat(np.inf))
-            store(top_labels, at, splat(np.nan))
-        # Distances are symmetric, so each pair of tiles is measured once. Candidates still arrive in row order.
+        _clear(nearest, top_labels)
         for start in range(0, rows, LANES):
-            for other in range(start, rows, LANES):
-                if folds[start] == folds[min(other + LANES, rows) - 1]:
-                    continue
-                for row in range(0, LANES, STRIDE):
-                    distances = measure_eight(packed, folds, load(folds, start), start, other + row, numeric, size)
-                    _store_eight(square, row, distances)
-                    begin, end = start * neighbours, (start + LANES) * neighbours
-                    insert_nearest(distances, labels, other + row, nearest, top_labels, begin, end)
-                if other > start:
-                    transpose(square)
-                    begin, end = other * neighbours, (other + LANES) * neighbours
-                    for row in range(0, LANES, STRIDE):
-                        insert_nearest(_load_eight(square, row), labels, start + row, nearest, top_labels, begin, end)
+            _complete_tile(packed, numeric, size, folds, labels, rows, neighbours, start, square, nearest, top_labels)
             tile_labels = top_labels[start * neighbours : (start + LANES) * neighbours]
             _majority_vote(tile_labels, predicted)
             for row in range(start, min(start + LANES, rows)):
                 correct[subset] += weights[row] * (predicted[row - start] == labels[row])
                 if negative_brier.size:
                     negative_brier[subset, row] = _negative_brier(tile_labels, row - start, labels[row])
+
+
+@kernel
+def average_neighbours(
+    tiles: Singles, nominal: Bools, folds: Singles, targets: Singles, neighbours: int, masks: Bools, means: Doubles
+) -> None:
+    """Fill in the mean target of each [subset, row]'s neighbours in other folds. Padding is as in `count_correct`."""
+    rows = means.shape[1]
+    packed, square = aligned_empty(tiles.size), aligned_empty(LANES * LANES)
+    nearest, found = aligned_empty(len(folds) * neighbours), aligned_empty(len(folds) * neighbours)
+    for subset in range(masks.shape[0]):
+        numeric, size = pack(tiles, masks, subset, nominal, packed)
+        _clear(nearest, found)
+        for start in range(0, rows, LANES):
+            _complete_tile(packed, numeric, size, folds, targets, rows, neighbours, start, square, nearest, found)
+            for row in range(start, min(start + LANES, rows)):
+                total, count = 0.0, 0
+                for at in range(start * neighbours + row - start, (start + LANES) * neighbours, LANES):
+                    if not np.isnan(found[at]):
+                        total, count = total + found[at], count + 1
+                means[subset, row] = total / max(count, 1)

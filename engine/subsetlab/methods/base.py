@@ -118,7 +118,9 @@ class Method:
     #: How many rows it gets unless told otherwise. None is as many as its scorer takes.
     usual_rows: int | None = None
     #: The kinds of target that it takes.
-    targets: tuple[str, ...] = ("classes",)
+    targets: tuple[str, ...] = ("classes", "number")
+    #: On a number, it then reads the quantile bands as classes, and the result says so.
+    needs_classes: bool = False
     #: Scorers' settings that the method itself reads, whichever scorer is chosen.
     always_uses: tuple[str, ...] = ()
 

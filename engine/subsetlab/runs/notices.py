@@ -1,6 +1,7 @@
 """What a result must say about how it was reached: screening, samples and budgets."""
 
 from subsetlab.data.dataset import Dataset
+from subsetlab.evaluation.importance import fisher_name
 from subsetlab.parameters import Settings
 from subsetlab.roles import Role
 from subsetlab.runs.search import Search
@@ -10,9 +11,14 @@ def search_notices(dataset: Dataset, settings: Settings, search: Search) -> list
     notices = list(search.report.notices)
     rows, columns = len(dataset.sample.rows), len(dataset.features)
     if len(search.candidates) < columns:
-        ranker = {"forest": "forest importance", "fisher": "Fisher score"}[settings["ranker"]]
+        ranker = {"forest": "forest importance", "fisher": fisher_name(search.sample)}[settings["ranker"]]
         ranker = ranker if dataset.target else "variance"
         notices.append(f"Screening by {ranker} left {len(search.candidates):,} of {columns:,} columns to search.")
+    notices.extend(
+        f"The {part} needs classes, so it steered by {search.sample.class_count} quantile bands of "
+        f"'{dataset.target}'. The held-out score is on the number itself."
+        for part in search.steered_by_bands
+    )
     if search.rows_searched < rows:
         notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
     if search.rows_scored < search.rows_searched:

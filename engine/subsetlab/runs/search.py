@@ -27,6 +27,7 @@ from subsetlab.scoring.coverage import CoverageScorer
 from subsetlab.scoring.objective import Objective
 from subsetlab.scoring.screening import screen_size
 from subsetlab.streams import Stream, stream
+from subsetlab.targets.base import SupervisedTarget
 from subsetlab.targets.metrics import choose_metric
 from subsetlab.tasks import Stopped, TaskRunner
 
@@ -53,7 +54,7 @@ class Search:
         self._limit = settings["max_features"] or len(dataset.features)
         if kept > self._limit:
             raise InputError(f"{kept} columns must be kept, but the setting 'max_features' allows only {self._limit}.")
-        self._supervised, screened = sample.target.kind in SCORERS[settings["scorer"]].targets, settings["screen"]
+        self._supervised, screened = isinstance(sample.target, SupervisedTarget), settings["screen"]
         if screened is None and not self._supervised:
             screened = _KEPT_WITHOUT_TARGET
         self._screen_size = screen_size(screened, len(dataset.features) - kept)
@@ -89,6 +90,13 @@ class Search:
     def chosen(self) -> Sample:
         """The rows that the search was given, in the columns of its best subset."""
         return self.sample.select_columns(self.selected)
+
+    @property
+    def steered_by_bands(self) -> list[str]:
+        """The method and the scorer, where they need classes and the target is a number."""
+        method, scorer = self._plan.method, self._plan.settings["scorer"]
+        parts = {f"method '{method.id}'": method.needs_classes, f"scorer '{scorer}'": SCORERS[scorer].needs_classes}
+        return [part for part, needs_classes in parts.items() if needs_classes and self.sample.predicts_number]
 
     @property
     def history(self) -> History:

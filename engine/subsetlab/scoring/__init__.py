@@ -9,8 +9,8 @@ from subsetlab.models.scikit import ScikitForest, ScikitTree
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.additive import bayes_scorer, fuzzy_scorer
 from subsetlab.scoring.base import Scorer, Task
-from subsetlab.scoring.knn import NeighbourScorer
-from subsetlab.scoring.refitted import RefittedScorer
+from subsetlab.scoring.knn import neighbour_scorer
+from subsetlab.scoring.refitted import refitted_scorer
 from subsetlab.scoring.rough_set import USUAL_RADIUS, rough_set_scorer
 from subsetlab.targets.metrics import METRICS
 
@@ -21,18 +21,19 @@ class ScorerKind:
     build: Callable[[Task], Scorer]
     #: How many rows a search uses unless told otherwise.
     usual_rows: int
-    targets: tuple[str, ...] = ("classes",)
+    #: On a number, it then reads the quantile bands as classes, and the result says so.
+    needs_classes: bool = False
 
 
 SCORERS = {
     "fuzzy": ScorerKind("Fuzzy rules", fuzzy_scorer, 20_000),
-    "knn": ScorerKind("Nearest neighbours", NeighbourScorer, 2_000),
-    "bayes": ScorerKind("Naive Bayes", bayes_scorer, 20_000),
-    "rough-set": ScorerKind("Rough-set fitness", rough_set_scorer, 1_000),
-    "forest": ScorerKind("Random forest (slow)", partial(RefittedScorer, MODELS["forest"]), 1_000),
-    "svm": ScorerKind("scikit-learn SVM (slow)", partial(RefittedScorer, MODELS["svm"]), 1_000),
-    "tree": ScorerKind("scikit-learn tree (slow)", partial(RefittedScorer, ScikitTree), 1_000),
-    "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(RefittedScorer, ScikitForest), 1_000),
+    "knn": ScorerKind("Nearest neighbours", neighbour_scorer, 2_000),
+    "bayes": ScorerKind("Naive Bayes", bayes_scorer, 20_000, needs_classes=True),
+    "rough-set": ScorerKind("Rough-set fitness", rough_set_scorer, 1_000, needs_classes=True),
+    "forest": ScorerKind("Random forest (slow)", partial(refitted_scorer, MODELS["forest"]), 1_000),
+    "svm": ScorerKind("scikit-learn SVM (slow)", partial(refitted_scorer, MODELS["svm"]), 1_000),
+    "tree": ScorerKind("scikit-learn tree (slow)", partial(refitted_scorer, ScikitTree), 1_000),
+    "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(refitted_scorer, ScikitForest), 1_000),
 }
 
 PARAMETERS = (

@@ -15,6 +15,8 @@ from subsetlab.tasks import CancellationToken
 
 # One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
 _MAX_PAIR_COST = 4 * 10**10
+# Keeps R² a number where a sample of the rows has only one value.
+_LEAST_SQUARES = 1e-9
 
 
 class Scorer(ABC):
@@ -25,7 +27,7 @@ class Scorer(ABC):
 
     @abstractmethod
     def __call__(self, masks: Bools) -> Doubles:
-        """Each subset's score, from 0 to 1."""
+        """Each subset's score, which is at most 1."""
 
     @abstractmethod
     def score_terms(self, masks: Bools) -> Doubles:
@@ -58,6 +60,32 @@ class Classifier(Scorer):
     @abstractmethod
     def _count_correct(self, masks: Bools, correct: Ints, negative_brier: Doubles) -> None:
         """Fill in each subset's total weight of correctly classified rows, and `negative_brier` unless it is empty."""
+
+
+class Regressor(Scorer):
+    """A regression of the standardised target, cross-validated on any subset.
+
+    R² stays negative where a subset is worse than the mean, so that a search can climb from there too.
+    """
+
+    def __init__(self, data: Prepared) -> None:
+        self._targets = targets = data.quantity.standardised
+        self._total_squares = max(float(targets.var()) * len(targets), _LEAST_SQUARES)
+
+    def __call__(self, masks: Bools) -> Doubles:
+        """Each subset's R²."""
+        return 1 - self._sum_squared_errors(masks) / self._total_squares
+
+    def score_terms(self, masks: Bools) -> Doubles:
+        """Each [subset, row]'s part of R²."""
+        return 1 / len(self._targets) - (self._predict(masks) - self._targets) ** 2 / self._total_squares
+
+    def _sum_squared_errors(self, masks: Bools) -> Doubles:
+        return ((self._predict(masks) - self._targets) ** 2).sum(axis=1)
+
+    @abstractmethod
+    def _predict(self, masks: Bools) -> Doubles:
+        """Each [subset, row]'s prediction from the other folds."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of, sections
 from subsetlab.runs.run import Run, State
 from subsetlab.scoring import SCORERS
-from subsetlab.scoring.knn import NeighbourScorer
+from subsetlab.scoring.knn import NeighbourClassifier
 from subsetlab.scoring.objective import Objective
 from subsetlab.tasks import CancellationToken, Stopped
 from tables import DRIVERS, awkward, finished, near_copies, planted
@@ -122,8 +122,8 @@ def last_stage(history):
 
 def scored_subsets(monkeypatch):
     """A list that grows by every subset that reaches the scorer."""
-    scored, count_hits = [], NeighbourScorer._count_correct
-    monkeypatch.setattr(NeighbourScorer, "_count_correct", lambda *given: (scored.extend(given[1]), count_hits(*given)))
+    scored, count_hits = [], NeighbourClassifier._count_correct
+    monkeypatch.setattr(NeighbourClassifier, "_count_correct", lambda *given: (scored.extend(given[1]), count_hits(*given)))
     return scored
 
 

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
-from subsetlab.evaluation.importance import fisher_scores
+from subsetlab.evaluation.importance import fisher_name, fisher_scores
 from subsetlab.methods.base import Family, Method, Problem, Step, Steps
 from subsetlab.methods.ranking import leading, size_grid, within_limits
 from subsetlab.parameters import Number, Switch
@@ -36,7 +36,8 @@ def conclude(problem: Problem, chosen: Sequence[int] | Ints, weights: Doubles) -
     mask = within_limits(problem, chosen)
     if not mask.any():
         mask[fisher_scores(problem.data).argmax()] = True
-        problem.report.note("No column passed this method's test, so the one with the highest Fisher score is shown.")
+        measure = fisher_name(problem.data)
+        problem.report.note(f"No column passed this method's test, so the one with the highest {measure} is shown.")
     elif not mask[np.asarray(chosen, np.int64)].all():
         problem.report.note("The size limit left out the lowest-ranked of the columns that this method would keep.")
     return problem.final_step("choose", mask, weights)

@@ -58,4 +58,5 @@ METHOD = filter_method(
     search=search,
     parameters=(THRESHOLD, CURVE),
     usual_rows=5_000,
+    needs_classes=True,
 )

@@ -51,4 +51,5 @@ METHOD = filter_method(
     weights_title="Relevance: symmetric uncertainty as a share of the highest",
     search=search,
     parameters=(THRESHOLD, CURVE),
+    needs_classes=True,
 )

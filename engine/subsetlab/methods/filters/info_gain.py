@@ -23,4 +23,5 @@ METHOD = filter_method(
     weights_title="Information gain: as a share of the highest",
     search=search,
     parameters=(SIZE, CURVE),
+    needs_classes=True,
 )

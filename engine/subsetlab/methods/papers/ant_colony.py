@@ -13,6 +13,7 @@ from subsetlab.methods.papers.communities import Graph, find_communities, softma
 from subsetlab.methods.ranking import SIZE, begin_ranking, keep_best, largest_size, leading
 from subsetlab.methods.report import MUTATIONS, Clustering
 from subsetlab.parameters import Choice, Number
+from subsetlab.targets.base import SupervisedTarget
 
 _COLONY_PROGRESS = 0.5
 _MAX_PLOTTED = 10
@@ -20,7 +21,7 @@ _MAX_PLOTTED = 10
 
 def search(problem: Problem) -> Steps:
     data, settings, required = problem.data, problem.settings, problem.objective.required
-    supervised = data.class_count > 1 and settings["relevance"] == "auto"
+    supervised = isinstance(data.target, SupervisedTarget) and settings["relevance"] == "auto"
     relevance = softmax_scaled(fisher_scores(data) if supervised else unit_variances(data))
     similarity = Similarity(data)
     graph = Graph.of(similarity, problem.runner)
@@ -128,5 +129,5 @@ METHOD = Method(
     ),
     presets={"published": {**PLAIN_ACCURACY, "relevance": "variance"}},
     usual_rows=5000,
-    targets=("classes", "none"),
+    targets=("classes", "number", "none"),
 )  # fmt: skip

@@ -124,5 +124,6 @@ METHOD = Method(
     ),
     presets={"published": PLAIN_ACCURACY},
     usual_rows=2000,
+    needs_classes=True,
     always_uses=("radius",),
 )  # fmt: skip

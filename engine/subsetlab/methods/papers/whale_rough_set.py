@@ -91,5 +91,6 @@ METHOD = Method(
         },
     },
     usual_rows=1000,
+    needs_classes=True,
     always_uses=("radius", "certainty", "shortfall"),
 )  # fmt: skip
