@@ -1,4 +1,7 @@
-"""CART trees with the Gini criterion and histogram splits, on columns reduced to at most 256 ordered bins."""
+"""CART trees with the Gini criterion and histogram splits, on columns reduced to at most 256 ordered bins.
+
+A number from 0 to 1 is a row's fraction in the second of two classes. The Gini gain is then twice the fall in variance.
+"""
 
 import numpy as np
 
@@ -9,6 +12,8 @@ from subsetlab.kernels.vectors import trailing_zeros
 
 BINS = 256
 _WORDS = BINS // 64
+#: What is recorded of a node. A leaf's column is -1. The right child follows the left.
+COLUMN, CUT, LEFT, ROWS, LEADER, SHARE = range(6)
 
 
 @helper
@@ -56,10 +61,24 @@ def bin_columns(
         _assign_bins(edges, queries, column, query_bins)
 
 
+@kernel
+def find_edges(ordered: Singles, most: Ints, edges: Singles) -> None:
+    """The [column, BINS] edges at which `bin_columns` would cut. Those that are not needed are infinite."""
+    for column in range(len(ordered)):
+        _quantile_edges(ordered, column, most[column], edges[column])
+
+
+@kernel
+def bin_at_edges(edges: Singles, values: Singles, bins: Bytes) -> None:
+    for column in range(len(values)):
+        _assign_bins(edges[column], values, column, bins)
+
+
 @helper
 def _order_categories(
-    bins: Bytes, query_bins: Bytes, column: int, labels: Ints, rows: Ints, count: int, scores: Doubles, table: Doubles
-) -> None:
+    bins: Bytes, query_bins: Bytes, column: int, labels: Ints, fractions: Doubles, rows: Ints, count: int,
+    scores: Doubles, table: Doubles,
+) -> None:  # fmt: skip
     """Renumber a nominal column's bins by target encoding: the mean class score in the first `count` of `rows`.
 
     Categories that favour the same classes then lie side by side, where one split separates them from the others.
@@ -72,9 +91,10 @@ def _order_categories(
     for slot in range(last + 1):
         table[0, slot], table[1, slot] = 0.0, 1.0
     for index in range(count):
-        overall += scores[labels[rows[index]]] / count
+        overall += (fractions[rows[index]] if len(fractions) else scores[labels[rows[index]]]) / count
     for index in range(count):
-        table[0, bins[column, rows[index]]] += scores[labels[rows[index]]] - overall
+        score = fractions[rows[index]] if len(fractions) else scores[labels[rows[index]]]
+        table[0, bins[column, rows[index]]] += score - overall
         table[1, bins[column, rows[index]]] += 1.0
     for slot in range(last + 1):
         table[0, slot] /= table[1, slot]
@@ -91,17 +111,20 @@ def _order_categories(
 
 @helper
 def _best_split(
-    bins: Bytes, column: int, rows: Ints, start: int, end: int, recoded: Ints, weights: Doubles,
+    bins: Bytes, column: int, rows: Ints, start: int, end: int, recoded: Ints, weights: Doubles, seconds: Doubles,
     totals: Doubles, present: int, histogram: Doubles, occupied: Ints, left: Doubles,
 ) -> tuple[float, int]:  # fmt: skip
     """The purest split of a node on one column, as (Σ weight²/size over both sides, last bin on the left).
 
-    The purity is negative if the column is constant here. Leaves `histogram` and `occupied` zeroed.
+    Unless it is empty, `seconds` has each row's weight in the second class. The purity is negative if the
+    column is constant here. Leaves `histogram` and `occupied` zeroed.
     """
     for index in range(np.uint64(start), np.uint64(end)):  # unsigned indices skip the check for negative ones
         slot = np.int64(bins[column, np.uint64(rows[index])])
         histogram[np.uint64(slot * present + recoded[index])] += weights[index]
         occupied[np.uint64(slot >> 6)] |= 1 << (slot & 63)
+    for index in range(np.uint64(start), np.uint64(end if len(seconds) else start)):
+        histogram[np.uint64(2 * np.int64(bins[column, np.uint64(rows[index])]) + 1)] += seconds[index]
     size = 0.0
     for code in range(present):
         left[code] = 0.0
@@ -154,28 +177,33 @@ def _add_votes(
 
 @kernel
 def grow_trees(
-    bins: Bytes, unordered: Bools, labels: Ints, class_weights: Doubles, allowed: Bools, randomised: bool,
-    max_depth: int, leaf_sizes: Ints, state: RandomState, query_bins: Bytes,
-    votes: Doubles, oob_votes: Doubles, importance: Doubles,
+    bins: Bytes, unordered: Bools, labels: Ints, fractions: Doubles, class_weights: Doubles, groups: Ints,
+    allowed: Bools, randomised: bool, max_depth: int, leaf_sizes: Ints, state: RandomState, query_bins: Bytes,
+    votes: Doubles, oob_votes: Doubles, importance: Doubles, nodes: Singles,
 ) -> None:  # fmt: skip
     """Grow trees of at most `max_depth` levels, and add up each column's Gini gain.
 
     `allowed` is [tree, column], and allows all if it has no columns. A `randomised` tree learns from a bootstrap
     sample and tries the square root of its columns at each split; any other takes every row and tries every column.
-    The bins of `unordered` columns are renumbered in place, for each tree.
+    The bins of `unordered` columns are renumbered in place, for each tree. The target is `labels` if `fractions` is
+    empty. The bootstrap draws whole `groups`, which are numbered from 0, unless that is empty.
 
     A tree votes once for each of the descending `leaf_sizes`, as if it had not split nodes of at most that many rows.
     `votes` is [leaf size, query, class], and `oob_votes` the same for the training rows that the tree did not draw,
-    unless it is empty.
+    unless it is empty. `nodes` is [tree, node, field], and records the trees unless it is empty.
     """
     width, count = bins.shape
     classes, queries = len(class_weights), query_bins.shape[1]
     draws, rows, recoded = np.empty(count, np.int64), np.empty(count, np.int64), np.empty(count, np.int64)
     order, code_of, occupied = np.empty(width, np.int64), np.empty(classes, np.int64), np.zeros(_WORDS, np.int64)
     weights, totals, left = np.empty(count, np.float64), np.empty(classes, np.float64), np.empty(classes, np.float64)
+    seconds, group_draws = np.empty(len(fractions), np.float64), np.empty(len(groups), np.int64)
+    group_count = 0
+    for group in groups:
+        group_count = max(group_count, group + 1)
     histogram = np.zeros(BINS * classes, np.float64)
-    # Queries and out-of-bag rows go down the tree as it grows, so no tree is stored. A node is its three spans of
-    # rows, how many of the leaf sizes have voted above it, and its depth.
+    # Queries and out-of-bag rows go down the tree as it grows, so none need be stored. A node is its three spans of
+    # rows, how many of the leaf sizes have voted above it, its depth and its number.
     query_rows, oob_rows = np.empty(queries, np.int64), np.empty(count, np.int64)
     shares, scores = np.empty(classes, np.float64), np.empty(classes, np.float64)
     table, ordered_for = np.empty((2, BINS), np.float64), np.empty(width, np.int64)
@@ -190,22 +218,31 @@ def grow_trees(
             order[usable] = column
             usable += allowed[tree, column]
         max_tried = int(np.sqrt(usable)) if randomised else usable
+        if len(fractions):  # a number does better with more: up to Breiman's third
+            max_tried = max(max_tried, min(usable // 3, 2 * max_tried))
         for label in range(classes):
             scores[label] = uniform(state)
         for row in range(count):
             draws[row] = 0
         for row in range(count):
             draws[below(state, count) if randomised else row] += 1
-        drawn = 0
+        if group_count:
+            for group in range(group_count):
+                group_draws[group] = 0
+            for _ in range(group_count):
+                group_draws[below(state, group_count)] += 1
+            for row in range(count):
+                draws[row] = group_draws[groups[row]]
+        drawn, node_count = 0, 1
         for row in range(count):
             rows[drawn] = oob_rows[row - drawn] = row
             drawn += draws[row] > 0
         # Categories are ordered on the in-bag rows if the out-of-bag rows are to be predicted, and else on the
         # out-of-bag rows. Ordered and assessed on the same rows, a noise column of many categories would seem useful.
         sort_rows, sort_count = (rows, drawn) if oob_votes.size or drawn == count else (oob_rows, count - drawn)
-        pending = [(0, drawn, 0, count - drawn if oob_votes.size else 0, 0, queries, 0, 0)]
+        pending = [(0, drawn, 0, count - drawn if oob_votes.size else 0, 0, queries, 0, 0, 0)]
         while pending:
-            start, end, oob_start, oob_end, query_start, query_end, level, depth = pending.pop()
+            start, end, oob_start, oob_end, query_start, query_end, level, depth, node = pending.pop()
 
             # Classes are renumbered within the node: deep nodes hold few, and their histograms stay small.
             for label in range(classes):
@@ -220,16 +257,29 @@ def grow_trees(
                 totals[recoded[index]] += weights[index]
                 size += weights[index]
 
+            splits = present > 1
+            if len(fractions):
+                present, code_of[1], totals[1] = 2, 1, 0.0
+                for index in range(start, end):
+                    splits |= fractions[rows[index]] != fractions[rows[start]]
+                    seconds[index] = weights[index] * fractions[rows[index]]
+                    weights[index] -= seconds[index]
+                    totals[1] += seconds[index]
+                totals[0] -= totals[1]
+            splits &= depth < max_depth and end - start > leaf_sizes[-1]
             best, column, cut, tried = -1.0, -1, 0, 0
-            while present > 1 and depth < max_depth and tried < usable and (tried < max_tried or column < 0):
+            while splits and tried < usable and (tried < max_tried or column < 0):
                 pick = tried + below(state, usable - tried)
                 order[tried], order[pick] = order[pick], order[tried]
                 if unordered[order[tried]] and ordered_for[order[tried]] != tree:
-                    _order_categories(bins, query_bins, order[tried], labels, sort_rows, sort_count, scores, table)
+                    _order_categories(
+                        bins, query_bins, order[tried], labels, fractions, sort_rows, sort_count, scores, table
+                    )
                     ordered_for[order[tried]] = tree
                 purity, its_cut = _best_split(
-                    bins, order[tried], rows, start, end, recoded, weights, totals, present, histogram, occupied, left
-                )
+                    bins, order[tried], rows, start, end, recoded, weights, seconds, totals, present, histogram,
+                    occupied, left,
+                )  # fmt: skip
                 if purity > best:
                     best, column, cut = purity, order[tried], its_cut
                 tried += 1
@@ -240,6 +290,16 @@ def grow_trees(
                 _add_votes(votes, level, query_rows, query_start, query_end, shares, present, labels[rows[start]])
                 _add_votes(oob_votes, level, oob_rows, oob_start, oob_end, shares, present, labels[rows[start]])
                 level += 1
+            if nodes.size:  # of two classes the second is recorded, and of more the commonest
+                leader = 1
+                for label in range(classes if classes > 2 else 0):
+                    if code_of[label] >= 0 and (
+                        code_of[leader] < 0 or totals[code_of[label]] > totals[code_of[leader]]
+                    ):
+                        leader = label
+                record = nodes[tree, node]
+                record[COLUMN], record[CUT], record[LEFT], record[ROWS] = column, cut, node_count, end - start
+                record[LEADER], record[SHARE] = leader, totals[code_of[leader]] / size if code_of[leader] >= 0 else 0
             if column < 0:
                 continue
             for code in range(present):
@@ -248,5 +308,10 @@ def grow_trees(
             middle = _partition(bins, column, cut, rows, start, end)
             oob_middle = _partition(bins, column, cut, oob_rows, oob_start, oob_end)
             query_middle = _partition(query_bins, column, cut, query_rows, query_start, query_end)
-            pending.append((start, middle, oob_start, oob_middle, query_start, query_middle, level, depth + 1))
-            pending.append((middle, end, oob_middle, oob_end, query_middle, query_end, level, depth + 1))
+            pending.append(
+                (start, middle, oob_start, oob_middle, query_start, query_middle, level, depth + 1, node_count)
+            )
+            pending.append(
+                (middle, end, oob_middle, oob_end, query_middle, query_end, level, depth + 1, node_count + 1)
+            )
+            node_count += 2

@@ -10,13 +10,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_digits
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from subsetlab import Dataset
 from subsetlab.kernels.forest import bin_columns, grow_trees
 from subsetlab.kernels.rng import below, uniform
 from subsetlab.models.base import ModelOptions
-from subsetlab.models.forest import RandomForest
+from subsetlab.models.forest import DecisionTree, RandomForest
 from subsetlab.models.trees import Forest
 from subsetlab.tasks import TaskRunner
 from tables import awkward, planted, prepared, weighted
@@ -60,13 +60,22 @@ def test_a_tree_equals_its_twin(seed, classes, depth):
     first_bootstrap(state.copy(), classes, draws)
     votes, gains, only_second = np.zeros((1, 120, classes)), np.zeros(3), np.array([[False, True, False]])
     grow_trees(
-        bins, np.zeros(3, bool), labels, weights, only_second, True, depth, np.ones(1, np.int64), state,
-        bins, votes, np.zeros((1, 0, classes)), gains,
+        bins, np.zeros(3, bool), labels, np.zeros(0), weights, labels[:0], only_second, True, depth,
+        np.ones(1, np.int64), state, bins, votes, np.zeros((1, 0, classes)), gains, np.zeros((0, 0, 0), np.float32),
     )  # fmt: skip
     drawn = draws > 0
     gain, shares = slow_tree(bins[1, drawn], (np.diag(weights)[labels] * draws[:, None])[drawn], depth)
     assert gains == pytest.approx([0, gain, 0])
     np.testing.assert_allclose(votes[0, drawn], shares)
+
+
+def test_a_tree_for_a_number_equals_scikit_learns():
+    random = seeded()
+    frame = pd.DataFrame(random.integers(0, 30, (300, 3)) / 2).add_prefix("x")
+    data = prepared(Dataset(frame.assign(y=frame["x0"] * frame["x1"] + random.normal(size=300)), "y"))
+    ours = DecisionTree(data, ModelOptions(seeded(), TaskRunner())).predict(data)
+    twin = DecisionTreeRegressor(min_samples_split=5).fit(data.values.T, data.target.values)
+    np.testing.assert_allclose(ours, twin.predict(data.values.T), atol=1e-6)
 
 
 def test_a_single_tree_agrees_with_scikit_learn():
@@ -104,7 +113,7 @@ def test_threads_change_nothing():
     data = prepared(Dataset(awkward(3000), "class"))
     with ThreadPoolExecutor(2) as pool:
         alone, shared = (
-            Forest.of(weighted(data, True), runner, data.values).pruned_probabilities(seeded(), runner)
+            Forest.of(weighted(data, True), runner, data.values).pruned(seeded(), runner).outputs
             for runner in (TaskRunner(), TaskRunner(pool=pool))
         )
     np.testing.assert_array_equal(alone, shared)
@@ -148,9 +157,7 @@ def test_the_forest_agrees_with_scikit_learn():
     X, y = load_digits(return_X_y=True)
     data = prepared(Dataset(pd.DataFrame(X).assign(digit=y), "digit"))
     training, test = data.take(np.arange(1000)), data.take(np.arange(1000, len(y)))
-    ours = Forest.of(training, TaskRunner(), test.values).pruned_probabilities(
-        np.random.default_rng(0), TaskRunner(), 300
-    )
+    ours = Forest.of(training, TaskRunner(), test.values).pruned(np.random.default_rng(0), TaskRunner(), 300).outputs
     twin = RandomForestClassifier(300, random_state=0).fit(training.values.T, training.labels)
     accuracy = (ours.argmax(axis=1) == test.labels).mean()
     assert accuracy == pytest.approx(twin.score(test.values.T, test.labels), abs=0.01)

@@ -14,7 +14,6 @@ from subsetlab import Dataset, InputError
 from subsetlab.evaluation.evidence import examine_fold
 from subsetlab.evaluation.splitters.base import make_fold
 from subsetlab.evaluation.splitters.k_fold import KFold
-from subsetlab.evaluation.splitters.stratified import assign_folds
 from subsetlab.methods import METHODS
 from subsetlab.models import MODELS
 from subsetlab.reporting.run.summary import headline
@@ -24,6 +23,7 @@ from subsetlab.runs.rule_learning import learn_rules
 from subsetlab.runs.run import Run, State
 from subsetlab.runs.search import Search
 from subsetlab.runs.validation import Validation
+from subsetlab.targets.folds import assign_folds
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.sampling import stratified_sample
 from subsetlab.tasks import CancellationToken, TaskRunner

@@ -11,8 +11,8 @@ from subsetlab.data.sample import Prepared
 from subsetlab.errors import InputError
 from subsetlab.evaluation.fold import Fold
 from subsetlab.evaluation.held_out import RowsFrom
-from subsetlab.evaluation.splitters.stratified import assign_folds
 from subsetlab.parameters import Settings
+from subsetlab.targets.folds import assign_folds
 from subsetlab.tasks import TaskRunner
 
 # Cells shuffled between two checks for Stop.

@@ -5,9 +5,9 @@ import numpy as np
 from subsetlab.data.dataset import Dataset
 from subsetlab.evaluation.fold import Fold
 from subsetlab.evaluation.splitters.base import Splitter, make_fold
-from subsetlab.evaluation.splitters.stratified import assign_folds
 from subsetlab.parameters import Settings
 from subsetlab.streams import Stream, stream
+from subsetlab.targets.folds import assign_folds
 
 
 class KFold(Splitter):
