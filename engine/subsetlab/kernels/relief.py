@@ -1,5 +1,7 @@
 """ReliefF: how much more each column differs between near rows of other classes than between near rows of one.
 
+RReliefF, for a number, has one class, and counts two rows as different by how far apart their targets are.
+
 Points are [row, column]: numbers scaled to [0, 1] first, then category codes, then zeros up to a whole vector. Rows are
 sorted by class, and each class is padded to whole vectors. As in `neighbours`, each lane holds one query row.
 """
@@ -52,14 +54,41 @@ def _measure(
 
 
 @helper
+def _load_queries(points: Singles, tile: int, width: int, queries: Singles) -> None:
+    for lane in range(LANES):
+        for column in range(width):
+            queries[column * LANES + lane] = points[tile + lane, column]
+
+
+@helper
+def _find_nearest(
+    points: Singles, row_ids: Singles, half_sums: Singles, numeric: int, queries: Singles, tile: int,
+    start: int, end: int, nearest: Singles, found: Singles,
+) -> None:  # fmt: skip
+    """Fill `found` with the [rank, lane] nearest rows to the tile's queries, among those from `start` to `end`."""
+    width = queries.size // LANES
+    for at in range(0, nearest.size, LANES):
+        store(nearest, at, splat(np.inf))
+    for first in range(start, end, 8):
+        distances = _measure(points, queries, load(row_ids, tile), row_ids, half_sums, first, numeric, width)
+        insert_nearest(distances, row_ids, first, nearest, found, 0, nearest.size)
+
+
+@helper
+def _difference(own: Any, other: Any) -> Any:
+    """Two categories differ by 1, as extremes do."""
+    return minimum(where_less(own, other, other, own) - minimum(own, other), splat(1))
+
+
+@helper
 def _add_differences(points: Singles, row: int, found: Singles, lane: int, count: int, sums: Singles) -> None:
-    """Sum each column's difference between a row and its neighbours. Two categories differ by 1, as extremes do."""
+    """Sum each column's difference between a row and its neighbours."""
     step = points.shape[1]
     for at in range(0, step, LANES):
         own, total = load(points, row * step + at), splat(0)
         for rank in range(count):
             other = load(points, int(found[np.uint64(rank * LANES + lane)]) * step + at)
-            total += minimum(where_less(own, other, other, own) - minimum(own, other), splat(1))
+            total += _difference(own, other)
         store(sums, at, total)
 
 
@@ -101,20 +130,44 @@ def add_relief(
         label = 0
         while starts[label + 1] <= tile:
             label += 1
-        for lane in range(LANES):
-            for column in range(width):
-                queries[column * LANES + lane] = points[tile + lane, column]
+        _load_queries(points, tile, width, queries)
         for other in range(len(sizes)):
             count = min(neighbours, sizes[other] - (other == label))
             if count < 1:
                 continue
-            for at in range(0, nearest.size, LANES):
-                store(nearest, at, splat(np.inf))
-            for first in range(starts[other], starts[other] + sizes[other], 8):
-                distances = _measure(points, queries, load(row_ids, tile), row_ids, half_sums, first, numeric, width)
-                insert_nearest(distances, row_ids, first, nearest, found, 0, nearest.size)
+            start, end = starts[other], starts[other] + sizes[other]
+            _find_nearest(points, row_ids, half_sums, numeric, queries, tile, start, end, nearest, found)
             share = (-1.0 if other == label else sizes[other] / (rows - sizes[label])) / (count * rows)
             for lane in range(min(LANES, starts[label] + sizes[label] - tile)):
                 _add_differences(points, tile + lane, found, lane, count, sums)
                 for column in range(width):
                     weights[column] += share * sums[column]
+
+
+@kernel
+def add_regression_relief(
+    points: Singles, row_ids: Singles, half_sums: Singles, numeric: int, targets: Doubles, neighbours: int,
+    tiles: Ints, sums: Doubles,
+) -> None:  # fmt: skip
+    """Add up the differences between the tiles' query rows and their neighbours. `targets` run from 0 to 1.
+
+    `sums` is [2, column]: each column's differences, weighted by those of the targets, and by 1 less those. Its last
+    column is for the weights themselves.
+    """
+    width, step, count = sums.shape[1] - 1, points.shape[1], min(neighbours, len(targets) - 1)
+    queries, differences = aligned_empty(width * LANES), aligned_empty(step)
+    nearest, found = aligned_empty(neighbours * LANES), aligned_empty(neighbours * LANES)
+    for tile in tiles:
+        _load_queries(points, tile, width, queries)
+        _find_nearest(points, row_ids, half_sums, numeric, queries, tile, 0, len(targets), nearest, found)
+        for row in range(tile, min(tile + LANES, len(targets))):
+            for rank in range(count):
+                other = int(found[rank * LANES + row - tile])
+                for at in range(0, step, LANES):
+                    store(differences, at, _difference(load(points, row * step + at), load(points, other * step + at)))
+                apart = abs(targets[row] - targets[other])
+                for column in range(width):
+                    sums[0, column] += apart * differences[column]
+                    sums[1, column] += (1 - apart) * differences[column]
+                sums[0, width] += apart
+                sums[1, width] += 1 - apart

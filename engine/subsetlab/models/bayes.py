@@ -1,4 +1,7 @@
-"""Gaussian naive Bayes, with Laplace smoothing for categories."""
+"""Gaussian naive Bayes, with Laplace smoothing for categories.
+
+For a number, the classes are its quantile bands, and the prediction is their means weighted by their probabilities.
+"""
 
 import numpy as np
 from scipy.special import softmax
@@ -11,8 +14,17 @@ from subsetlab.rules.clusters.terms import bayes_terms
 
 class NaiveBayes(Model):
     name = "Naive Bayes"
+    targets = ("classes", "number")
 
     def predict(self, data: Prepared) -> Doubles:
+        training, probabilities = self.training, self._probabilities(data)
+        if not training.predicts_number:
+            return probabilities
+        counts = np.bincount(training.labels, minlength=training.class_count)
+        means = np.bincount(training.labels, training.quantity.winsorised, len(counts)) / np.maximum(counts, 1)
+        return probabilities @ means
+
+    def _probabilities(self, data: Prepared) -> Doubles:
         terms, numeric = bayes_terms(self.training, np.arange(self.training.row_count)), data.levels == 0
         values = data.values[numeric].astype(float)
         filled, values = ~np.isnan(values), np.nan_to_num(values)

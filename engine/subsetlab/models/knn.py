@@ -27,12 +27,14 @@ def map_distances(task: Callable[[Doubles], Doubles], queries: Doubles, points: 
 
 class NearestNeighbours(Model):
     name, max_rows = "Nearest neighbours", 5000
+    targets = ("classes", "number")
 
     def predict(self, data: Prepared) -> Doubles:
         training = self.training
-        one_hot, count = np.eye(training.class_count)[training.labels], min(self.options.neighbours, training.row_count)
+        count, numeric = min(self.options.neighbours, training.row_count), training.predicts_number
+        outputs = training.quantity.winsorised if numeric else np.eye(training.class_count)[training.labels]
 
-        def vote(distances: Doubles) -> Doubles:
-            return one_hot[np.argpartition(distances, count - 1, axis=1)[:, :count]].mean(axis=1)
+        def average(distances: Doubles) -> Doubles:
+            return outputs[np.argpartition(distances, count - 1, axis=1)[:, :count]].mean(axis=1)
 
-        return map_distances(vote, data.points(), training.points(), self.options.runner)
+        return map_distances(average, data.points(), training.points(), self.options.runner)

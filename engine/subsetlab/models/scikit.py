@@ -6,23 +6,30 @@ from subsetlab.models.base import Model, ModelOptions
 
 
 class ScikitTree(Model):
+    targets = ("classes", "number")
+
     def __init__(self, training: Prepared, options: ModelOptions) -> None:
         super().__init__(training, options)
-        weights, seed = "balanced" if training.target.balanced else None, options.generator.integers(2**31)
-        self._fitted = self._estimator()(class_weight=weights, random_state=seed)
-        self._fitted.fit(training.values.T, training.labels)
+        (classifier, regressor), seed = self._estimators(), options.generator.integers(2**31)
+        if training.predicts_number:
+            self._fitted = regressor(random_state=seed).fit(training.values.T, training.quantity.winsorised)
+        else:
+            weights = "balanced" if training.target.balanced else None
+            self._fitted = classifier(class_weight=weights, random_state=seed).fit(training.values.T, training.labels)
 
     def predict(self, data: Prepared) -> Doubles:
+        if self.training.predicts_number:
+            return self._fitted.predict(data.values.T)
         return self._for_all_classes(self._fitted.predict_proba(data.values.T), self._fitted.classes_)
 
-    def _estimator(self) -> type:
-        from sklearn.tree import DecisionTreeClassifier
+    def _estimators(self) -> tuple[type, type]:
+        from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-        return DecisionTreeClassifier
+        return DecisionTreeClassifier, DecisionTreeRegressor
 
 
 class ScikitForest(ScikitTree):
-    def _estimator(self) -> type:
-        from sklearn.ensemble import RandomForestClassifier
+    def _estimators(self) -> tuple[type, type]:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
-        return RandomForestClassifier
+        return RandomForestClassifier, RandomForestRegressor

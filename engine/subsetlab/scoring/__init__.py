@@ -10,6 +10,7 @@ from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.additive import bayes_scorer, fuzzy_scorer
 from subsetlab.scoring.base import Scorer, Task
 from subsetlab.scoring.knn import neighbour_scorer
+from subsetlab.scoring.linear import linear_scorer
 from subsetlab.scoring.refitted import refitted_scorer
 from subsetlab.scoring.rough_set import USUAL_RADIUS, rough_set_scorer
 from subsetlab.targets.metrics import METRICS
@@ -28,6 +29,7 @@ class ScorerKind:
 SCORERS = {
     "fuzzy": ScorerKind("Fuzzy rules", fuzzy_scorer, 20_000),
     "knn": ScorerKind("Nearest neighbours", neighbour_scorer, 2_000),
+    "linear": ScorerKind("Linear model", linear_scorer, 20_000),
     "bayes": ScorerKind("Naive Bayes", bayes_scorer, 20_000, needs_classes=True),
     "rough-set": ScorerKind("Rough-set fitness", rough_set_scorer, 1_000, needs_classes=True),
     "forest": ScorerKind("Random forest (slow)", partial(refitted_scorer, MODELS["forest"]), 1_000),
@@ -39,11 +41,12 @@ SCORERS = {
 PARAMETERS = (
     Choice(
         "scorer", "Score with", "knn",
-        "What rates each subset. Nearest neighbours sees columns that only matter together; fuzzy rules and naive "
-        "Bayes do not, but are quicker. With a filter, the scorer only draws the curve, or picks a size or radius.",
+        "What rates each subset. Nearest neighbours sees columns that only matter together; fuzzy rules, the "
+        "linear model and naive Bayes do not, but are quicker. With a filter, the scorer only draws the curve, or "
+        "picks a size or radius.",
         {key: kind.name for key, kind in SCORERS.items()},
     ),
-    Number("neighbours", "Neighbours", 5, "How many nearest rows vote.", 1, 50, only_with=("scorer", "knn")),
+    Number("neighbours", "Neighbours", 5, "How many nearest rows predict a row.", 1, 50, only_with=("scorer", "knn")),
     Number(
         "radius", "Radius", None,
         "Rows this close are neighbours, on columns scaled from 0 to 1. Automatic tries a range in whale-rough-set "

@@ -15,8 +15,6 @@ from subsetlab.tasks import CancellationToken
 
 # One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
 _MAX_PAIR_COST = 4 * 10**10
-# Keeps R² a number where a sample of the rows has only one value.
-_LEAST_SQUARES = 1e-9
 
 
 class Scorer(ABC):
@@ -69,8 +67,8 @@ class Regressor(Scorer):
     """
 
     def __init__(self, data: Prepared) -> None:
-        self._targets = targets = data.quantity.standardised
-        self._total_squares = max(float(targets.var()) * len(targets), _LEAST_SQUARES)
+        self._targets = data.quantity.standardised
+        self._total_squares = total_squares(self._targets)
 
     def __call__(self, masks: Bools) -> Doubles:
         """Each subset's R²."""
@@ -102,6 +100,11 @@ class Task:
         shuffled = self.generator.permutation(len(folds))
         order = shuffled[np.argsort(folds[shuffled], kind="stable")]
         return self.data.take(order), folds[order]
+
+
+def total_squares(targets: Doubles) -> float:
+    """The denominator of R². A sample of rows may hold only one value, and is then taken to vary as z-scores do."""
+    return len(targets) * (float(targets.var()) if np.ptp(targets) > 0 else 1.0)
 
 
 def check_pair_cost(name: str, rows: int, columns: int) -> None:

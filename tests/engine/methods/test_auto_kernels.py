@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from subsetlab import Dataset
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.methods.auto.constants import PRIOR_WEIGHT
-from subsetlab.methods.auto.nca import CATEGORY_SQUARED_DISTANCE, NcaScore
+from subsetlab.methods.auto.kernel_score import CATEGORY_SQUARED_DISTANCE
+from subsetlab.methods.auto.nca import NcaScore
 from subsetlab.methods.auto.pairs import interaction_statistics
 from subsetlab.methods.auto.shortlist import above_shadows
 from subsetlab.tasks import TaskRunner
@@ -45,12 +46,12 @@ def test_the_nca_score_equals_its_twin(seed, rows, classes, gamma):
     nca.add(2, -1.0)
 
     def twin(column_weights):
-        return pytest.approx(slow_row_scores(data, references, class_weights, column_weights, gamma), abs=1e-5)
+        return pytest.approx(slow_row_scores(data, references, class_weights, column_weights, gamma).sum(), abs=1e-5)
 
-    assert nca.row_scores(np.array([gamma]))[0] == twin(held)
+    assert nca.scores(np.array([gamma]))[0] == twin(held)
     for columns, weight in [([0, 1, 3], -1.0), ([2, 4], 0.1)]:
-        for column, row_scores in zip(columns, nca.row_scores_with_each(np.array(columns), weight, gamma), strict=True):
-            assert row_scores == twin(held + weight * np.eye(5)[column])
+        for column, score in zip(columns, nca.scores_with_each(np.array(columns), weight, gamma), strict=True):
+            assert score == twin(held + weight * np.eye(5)[column])
 
 
 @given(seed=st.integers(0, 999), rows=st.integers(8, 300), classes=st.integers(2, 4))

@@ -13,6 +13,7 @@ from sklearn.linear_model import LogisticRegression
 
 from subsetlab.methods.filters import cfs, fast, fcbf, lasso, mrmr, relieff
 from subsetlab.methods.filters.base import best_first
+from subsetlab.methods.filters.dependence import measure_dependence
 from subsetlab.methods.filters.information import Information
 from subsetlab.tasks import CancellationToken, TaskRunner
 from tables import as_prepared
@@ -118,7 +119,8 @@ def test_relieff_follows_its_formula(data, neighbours):
 @given(tables(40), requirements, st.booleans())
 def test_each_mrmr_pick_is_the_best_by_its_criterion(data, required, quotient):
     information = Information(data, TaskRunner())
-    codes, picked = information.codes, mrmr.pick(information, required, WIDTH, quotient).tolist()
+    dependence = measure_dependence(data, TaskRunner(), normalised=False)
+    codes, picked = information.codes, mrmr.pick(dependence, required, WIDTH, quotient).tolist()
     assert sorted(picked) == np.flatnonzero(required | (information.gains > 0)).tolist()
     for done in range(required.sum(), len(picked)):
         gains = np.array([mutual(codes[column], data.labels) for column in picked[done:]])
@@ -147,7 +149,8 @@ def test_cfs_is_a_best_first_search_on_halls_merit(data, required, patience):
             break
         current = max(waiting, key=merit)
         best, stale = (current, 0) if merit(current) > merit(best) + 1e-9 else (best, stale + 1)
-    assert merit(cfs.best_subset(information, required, patience)) == pytest.approx(merit(best))
+    dependence = measure_dependence(data, TaskRunner(), normalised=True)
+    assert merit(cfs.best_subset(dependence, required, patience)) == pytest.approx(merit(best))
 
 
 @given(tables(40), requirements, st.sampled_from([0, 0.2]))

@@ -52,3 +52,4 @@ MAX_PAIR_CATEGORIES, MAX_RESIDUAL_CATEGORIES = 12, 30
 MAX_PAIR_WORDS = 10_000_000_000
 #: Between two checks for Stop, the pair test compares this many 64-bit words, and the NCA score this many row pairs.
 TASK_WORDS, TASK_ROW_PAIRS = 20_000_000, 30_000_000
+PW, SLOPES, FLOOR = 0.0, (1, 1), 1e-3

@@ -1,4 +1,4 @@
-"""Backward elimination on the NCA score, and the choice of a size by a penalised score."""
+"""Backward elimination on a kernel score, and the choice of a size by a penalised score."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Ints
 from subsetlab.methods.auto import constants
-from subsetlab.methods.auto.nca import NcaScore
+from subsetlab.methods.auto.kernel_score import KernelScore
 
 
 class ScoredSubset(NamedTuple):
@@ -17,23 +17,23 @@ class ScoredSubset(NamedTuple):
     score: float
 
 
-def eliminate(nca: NcaScore, required: Bools) -> Iterator[ScoredSubset]:
+def eliminate(score: KernelScore, required: Bools) -> Iterator[ScoredSubset]:
     """Every subset from the whole shortlist down. Starting from all keeps columns that only matter together."""
     kept, min_size = np.arange(len(required)), max(int(required.sum()), 1)
     for column in kept.tolist():
-        nca.add(column)
+        score.add(column)
     while len(kept) > min_size:
-        gamma = min(nca.reference_count / constants.RANK_GAMMA_ROWS, constants.RANK_GAMMA_MAX) / np.sqrt(len(kept) - 1)
-        without = nca.row_scores_with_each(kept, -1.0, gamma).sum(axis=1)
+        gamma = min(score.reference_count / constants.RANK_GAMMA_ROWS, constants.RANK_GAMMA_MAX)
+        without = score.scores_with_each(kept, -1.0, gamma / np.sqrt(len(kept) - 1))
         kept = kept[np.argsort(np.where(required[kept], -np.inf, without), kind="stable")]
         for _ in range(min(max(1, len(kept) // constants.DROP_DIVISOR), len(kept) - min_size)):
-            yield _scored(nca, kept, min_size)
-            nca.add(int(kept[-1]), -1.0)
+            yield _scored(score, kept, min_size)
+            score.add(int(kept[-1]), -1.0)
             kept = kept[:-1]
-    yield _scored(nca, kept, min_size)
+    yield _scored(score, kept, min_size)
 
 
-def _scored(nca: NcaScore, kept: Ints, min_size: int) -> ScoredSubset:
+def _scored(score: KernelScore, kept: Ints, min_size: int) -> ScoredSubset:
     """The best score over a grid of kernel widths. With few rows, the grid has only wide kernels.
 
     A wide kernel never gives a probability near 1, so it still rewards a column that agrees with the others. That
@@ -41,9 +41,9 @@ def _scored(nca: NcaScore, kept: Ints, min_size: int) -> ScoredSubset:
     """
     if len(kept) >= min_size + constants.MAX_SUBSET:
         return ScoredSubset(kept, -np.inf)
-    largest = np.clip(nca.reference_count / constants.SCORE_GAMMA_ROWS, *constants.SCORE_GAMMA_RANGE)
+    largest = np.clip(score.reference_count / constants.SCORE_GAMMA_ROWS, *constants.SCORE_GAMMA_RANGE)
     gammas = largest / np.sqrt(len(kept)) / 2.0 ** np.arange(constants.SCORE_GAMMA_STEPS)
-    return ScoredSubset(kept, float(nca.row_scores(gammas).sum(axis=1).max()))
+    return ScoredSubset(kept, float(score.scores(gammas).max()))
 
 
 def best_subset(path: list[ScoredSubset], penalty: float | None) -> Ints:

@@ -18,9 +18,8 @@ def residual_score_test(
     data: Prepared, kept: Ints, class_weights: Doubles, width: int, penalty: float | None, token: CancellationToken
 ) -> Iterator[int]:
     """The other columns that add significantly to those kept, best first. Bonferroni-corrected for `width` columns."""
-    values, residuals = data.filled(), 1.0 * (data.labels == np.unique(data.labels)[:, None])
-    residuals -= residuals.mean(axis=1, keepdims=True)
-    weights = class_weights[np.unique(data.labels)]
+    values, (responses, weights) = data.filled(), _responses(data, class_weights)
+    residuals = responses - responses.mean(axis=1, keepdims=True)
     min_gain = (constants.MIN_VARIANCE_EXPLAINED if penalty is None else penalty) * weights @ (residuals**2).sum(axis=1)
     fitted, candidates, new = np.zeros((0, data.row_count)), np.setdiff1d(np.arange(len(values)), kept), kept
     while len(candidates):
@@ -43,6 +42,14 @@ def residual_score_test(
         ranked = candidates[significant][np.argsort(-gains[significant], kind="stable")]
         yield int(ranked[0])
         new, candidates = ranked[:1], ranked[1:]
+
+
+def _responses(data: Prepared, class_weights: Doubles) -> tuple[Doubles, Doubles]:
+    """What is fitted, as [response, row], and each response's weight: the number, or an indicator of each class."""
+    if data.predicts_number:
+        return data.quantity.standardised[None], np.ones(1)
+    classes = np.unique(data.labels)
+    return 1.0 * (data.labels == classes[:, None]), class_weights[classes]
 
 
 def _basis(values: Singles, levels: int) -> Doubles:

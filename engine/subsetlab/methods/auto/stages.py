@@ -9,6 +9,8 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.methods.auto import constants
 from subsetlab.methods.auto.elimination import ScoredSubset, best_subset, eliminate
+from subsetlab.methods.auto.kernel_regression import KernelRegression
+from subsetlab.methods.auto.kernel_score import KernelScore
 from subsetlab.methods.auto.nca import NcaScore
 from subsetlab.methods.auto.pairs import find_interactions, max_testable
 from subsetlab.methods.auto.preparation import class_weights, winsorised, without_duplicates
@@ -31,8 +33,8 @@ def search(problem: Problem) -> Steps:
     if len(rows) < problem.data.row_count:
         problem.report.note(f"The shortlisted columns were compared on a stratified sample of {len(rows):,} rows.")
     data = winsorised(problem.data.select_columns(shortlist))
-    # More columns than the labels have degrees of freedom would only add overfitting.
-    max_count = min(constants.MAX_SHORTLIST, len(rows) * (data.class_count - 1))
+    # More columns than the targets have degrees of freedom would only add overfitting.
+    max_count = min(constants.MAX_SHORTLIST, len(rows) * (1 if data.predicts_number else data.class_count - 1))
     distinct = without_duplicates(data.take(rows), shortlist, len(required))[: len(required) + max_count]
     yield from _select(problem, data.select_columns(distinct), rows, shortlist[distinct], importances)
 
@@ -60,12 +62,17 @@ def _shortlist(problem: Problem) -> Generator[Step, None, tuple[Ints, Doubles]]:
     return np.append(paired, passing), as_weights(importances)
 
 
+def _kernel_score(problem: Problem, data: Prepared) -> KernelScore:
+    references = data.target.sample(constants.MAX_REFERENCE_ROWS, problem.generator)
+    if data.predicts_number:
+        return KernelRegression(data, references, problem.runner)
+    return NcaScore(data, references, class_weights(data), problem.runner)
+
+
 def _select(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, importances: Doubles) -> Steps:
-    """`data` holds the columns of `shortlist`. The NCA score uses only `rows`."""
+    """`data` holds the columns of `shortlist`. The kernel score uses only `rows`."""
     objective, penalty = problem.objective, problem.settings["size_penalty"]
-    scored = data.take(rows)
-    references = scored.target.sample(constants.MAX_REFERENCE_ROWS, problem.generator)
-    nca = NcaScore(scored, references, class_weights(scored), problem.runner)
+    score = _kernel_score(problem, data.take(rows))
 
     def plot_weights(left: Ints) -> Doubles:
         weights = 0.2 * importances  # dropped columns stay faintly visible
@@ -73,7 +80,7 @@ def _select(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, impor
         return weights
 
     path: list[ScoredSubset] = []
-    for subset in eliminate(nca, objective.required[shortlist]):
+    for subset in eliminate(score, objective.required[shortlist]):
         if subset.score > -np.inf and len(subset.columns) <= objective.limit:
             path.append(subset)
             progress = 1 - (1 - _SHORTLIST_PROGRESS) * len(subset.columns) / len(shortlist)
@@ -83,9 +90,9 @@ def _select(problem: Problem, data: Prepared, rows: Ints, shortlist: Ints, impor
                 break
 
     kept = best_subset(path, penalty)
-    curve = {len(subset.columns): nca.as_probability(subset.score) for subset in reversed(path)}
+    curve = {len(subset.columns): score.shown(subset.score) for subset in reversed(path)}
     sweep = Sweep("Choice of size", "columns", tuple(map(float, curve)), tuple(curve.values()), chosen=len(kept))
-    problem.report.show(replace(sweep, measure="true-class probability"))
+    problem.report.show(replace(sweep, measure=score.measure))
     for index in residual_score_test(data, kept, class_weights(data), objective.width, penalty, problem.runner.token):
         if len(kept) == objective.limit:
             break

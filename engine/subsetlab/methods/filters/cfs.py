@@ -10,7 +10,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles
 from subsetlab.methods.base import Problem, Steps
 from subsetlab.methods.filters.base import CURVE, filter_method, grow_to
-from subsetlab.methods.filters.information import Information
+from subsetlab.methods.filters.dependence import Dependence, measure_dependence
 from subsetlab.methods.ranking import as_weights
 from subsetlab.parameters import Number
 
@@ -18,25 +18,25 @@ from subsetlab.parameters import Number
 class _Subset(NamedTuple):
     #: Indices among the candidates, in the order of adding.
     members: tuple[int, ...]
-    #: Symmetric uncertainty, summed over the members with the class, and over their pairs.
+    #: Dependence, summed over the members with the target, and over their pairs.
     relevance: float
     redundancy: float
     #: The same between each candidate and the members.
     correlations: Doubles
 
 
-def best_subset(information: Information, required: Bools, patience: int) -> list[int]:
+def best_subset(dependence: Dependence, required: Bools, patience: int) -> list[int]:
     """Best-first search from the required columns, until `patience` expansions in a row find no higher merit.
 
     Only the pairs that the search meets are measured, and the queue holds only each subset's best untried extension.
     """
-    columns = np.flatnonzero((information.relevance > 0) | required)
-    relevance, counter = information.relevance[columns], count()
+    columns = np.flatnonzero((dependence.relevance > 0) | required)
+    relevance, counter = dependence.relevance[columns], count()
     queue: list[tuple[float, int, int, _Subset, Doubles]] = []
 
     @cache
     def correlations_of(index: int) -> Doubles:
-        return information.uncertainty(int(columns[index]), columns)
+        return dependence.redundancy(int(columns[index]), columns)
 
     def extend(subset: _Subset, index: int) -> _Subset:
         sums = subset.relevance + relevance[index], subset.redundancy + subset.correlations[index]
@@ -73,16 +73,16 @@ def best_subset(information: Information, required: Bools, patience: int) -> lis
 
 
 def search(problem: Problem) -> Steps:
-    information = Information(problem.data, problem.runner)
-    chosen = best_subset(information, problem.objective.required, problem.settings["patience"])
-    yield from grow_to(problem, chosen, as_weights(information.relevance))
+    dependence = measure_dependence(problem.data, problem.runner, normalised=True)
+    chosen = best_subset(dependence, problem.objective.required, problem.settings["patience"])
+    yield from grow_to(problem, chosen, as_weights(dependence.relevance))
 
 
 METHOD = filter_method(
     id="cfs",
     name="Correlation-based (CFS)",
-    summary="Finds columns that go with the class but not with each other. Pick it for a subset with nothing to tune.",
-    weights_title="Relevance: symmetric uncertainty as a share of the highest",
+    summary="Finds columns that go with the target but not with each other. Pick it for a subset with nothing to tune.",
+    weights_title="Relevance: symmetric uncertainty, or correlation with a number, as a share of the highest",
     search=search,
     parameters=(
         Number(

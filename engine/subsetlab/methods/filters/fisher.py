@@ -1,4 +1,4 @@
-"""Ranking by Fisher score."""
+"""Ranking by Fisher score, or for a number by the F-test."""
 
 import numpy as np
 
@@ -16,8 +16,8 @@ def search(problem: Problem) -> Steps:
 METHOD = filter_method(
     id="fisher",
     name="Fisher score",
-    summary="Ranks each column by how far apart the class averages lie. The quickest look at a very wide table.",
-    weights_title="Fisher score: as a share of the highest",
+    summary="Ranks each column by how far apart the classes lie, or by an F-test. The quickest look at a wide table.",
+    weights_title="Fisher score, or F statistic for a number: as a share of the highest",
     search=search,
     parameters=(SIZE, CURVE),
 )

@@ -19,7 +19,7 @@ def search(problem: Problem) -> Steps:
 METHOD = filter_method(
     id="info-gain",
     name="Information gain",
-    summary="Ranks each column by how much it tells about the class. Pick it for categories, counts or skewed numbers.",
+    summary="Ranks each column by what it tells about the target. Pick it for categories, counts or skewed numbers.",
     weights_title="Information gain: as a share of the highest",
     search=search,
     parameters=(SIZE, CURVE),

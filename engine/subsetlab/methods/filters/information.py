@@ -14,8 +14,8 @@ _COUNTED_CELLS = 4_000_000
 _DECIMALS = 11
 # Columns with no more bins than this are counted quicker as bit sets than row by row.
 _FEW_BINS = 12
-#: The level of the G-test in `Information.relevant`.
-_SIGNIFICANCE = 0.01
+#: The level of the test that a column is relevant.
+SIGNIFICANCE = 0.01
 
 
 class Information:
@@ -60,7 +60,7 @@ class Information:
         if threshold is not None:
             return self.relevance > threshold
         freedom = np.maximum((self._bins[:-2] - 1) * (self._bins[-2] - 1), 1)
-        return chdtrc(freedom, 2 * np.log(2) * self.codes.shape[1] * np.maximum(self.gains, 0)) < _SIGNIFICANCE
+        return chdtrc(freedom, 2 * np.log(2) * self.codes.shape[1] * np.maximum(self.gains, 0)) < SIGNIFICANCE
 
     def mutual(self, column: int, others: Ints) -> Doubles:
         shared = self._entropies[column] + self._entropies[others] - self._joint(column, others)

@@ -1,11 +1,13 @@
-"""Ranking by the order in which columns enter the L1-penalised logistic regression (Tibshirani, 1996)."""
+"""Ranking by the order in which columns enter an L1-penalised linear or logistic regression (Tibshirani, 1996)."""
 
+from abc import ABC, abstractmethod
 from threading import Lock
 
 import numpy as np
 from scipy.special import expit
 
 from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.data.sample import Prepared
 from subsetlab.errors import InputError
 from subsetlab.methods.base import Problem, Steps
 from subsetlab.methods.filters.base import CURVE, filter_method
@@ -25,23 +27,15 @@ _PATH_PROGRESS = 0.9
 _LIBLINEAR = Lock()
 
 
-class L1Logistic:
-    """One class against the rest, by an active-set method: the solver gets only the dimensions that might enter."""
+class L1Model(ABC):
+    """Fitted by an active-set method: the solver gets only the dimensions that might enter."""
 
-    def __init__(self, points: Doubles, positive: Bools, balanced: bool) -> None:
-        self._points, self._positive, share = points, positive, positive.mean()
-        self._weights = np.where(positive, 0.5 / share, 0.5 / (1 - share)) if balanced else np.ones(len(positive))
-        self.coefficients = np.zeros(points.shape[1])
+    def __init__(self, points: Doubles, residuals: Doubles) -> None:
+        self._points, self.coefficients = points, np.zeros(points.shape[1])
         #: The magnitude of the loss's gradient. A coefficient stays at zero while its own is below the penalty.
-        self.gradients = self._gradients(0.5 if balanced else share)
+        self.gradients = np.abs(residuals @ points)
 
     def fit(self, penalty: float, token: CancellationToken) -> None:
-        from sklearn.linear_model import LogisticRegression  # slow to import
-
-        model = LogisticRegression(
-            C=1 / penalty, l1_ratio=1, solver="liblinear", intercept_scaling=_UNPENALISED, tol=1e-3, max_iter=1000,
-            random_state=0,
-        )  # fmt: skip
         active, fitted = self.coefficients != 0, False
         while True:
             token.checkpoint()
@@ -49,15 +43,48 @@ class L1Logistic:
             if len(violating) == 0 and (fitted or not active.any()):
                 return
             active[violating[np.argsort(-self.gradients[violating], kind="stable")[:_MAX_ADDED]]] = True
-            points = self._points[:, active]
-            with _LIBLINEAR:
-                token.checkpoint()
-                model.fit(points, self._positive, self._weights)
-            self.coefficients[active], fitted = model.coef_[0], True
-            self.gradients = self._gradients(expit(points @ model.coef_[0] + model.intercept_[0]))
+            self.coefficients[active], residuals = self._solve(self._points[:, active], penalty, token)
+            self.gradients, fitted = np.abs(residuals @ self._points), True
 
-    def _gradients(self, probabilities: Doubles | float) -> Doubles:
-        return np.abs((self._weights * (self._positive - probabilities)) @ self._points)
+    @abstractmethod
+    def _solve(self, points: Doubles, penalty: float, token: CancellationToken) -> tuple[Doubles, Doubles]:
+        """The coefficients, and the rows' weighted residuals."""
+
+
+class L1Logistic(L1Model):
+    """One class against the rest."""
+
+    def __init__(self, points: Doubles, positive: Bools, balanced: bool) -> None:
+        self._positive, share = positive, positive.mean()
+        self._weights = np.where(positive, 0.5 / share, 0.5 / (1 - share)) if balanced else np.ones(len(positive))
+        super().__init__(points, self._weights * (positive - (0.5 if balanced else share)))
+
+    def _solve(self, points: Doubles, penalty: float, token: CancellationToken) -> tuple[Doubles, Doubles]:
+        from sklearn.linear_model import LogisticRegression  # slow to import
+
+        model = LogisticRegression(
+            C=1 / penalty, l1_ratio=1, solver="liblinear", intercept_scaling=_UNPENALISED, tol=1e-3, max_iter=1000,
+            random_state=0,
+        )  # fmt: skip
+        with _LIBLINEAR:
+            token.checkpoint()
+            model.fit(points, self._positive, self._weights)
+        return model.coef_[0], self._weights * (self._positive - expit(points @ model.coef_[0] + model.intercept_[0]))
+
+
+class L1Linear(L1Model):
+    """Least squares, on centred points."""
+
+    def __init__(self, points: Doubles, targets: Doubles) -> None:
+        self._targets = targets - targets.mean()
+        super().__init__(points, self._targets)
+
+    def _solve(self, points: Doubles, penalty: float, token: CancellationToken) -> tuple[Doubles, Doubles]:
+        from sklearn.linear_model import Lasso  # slow to import
+
+        model = Lasso(penalty / len(points), fit_intercept=False, precompute=True, max_iter=100_000)
+        coefficients = model.fit(points, self._targets).coef_
+        return coefficients, self._targets - points @ coefficients
 
 
 def _design_matrix(problem: Problem) -> tuple[Doubles, Ints]:
@@ -77,11 +104,17 @@ def _design_matrix(problem: Problem) -> tuple[Doubles, Ints]:
     return points, columns
 
 
-def search(problem: Problem) -> Steps:
-    labels, required, size = problem.data.labels, problem.objective.required, largest_size(problem)
-    (points, columns), classes = _design_matrix(problem), np.unique(labels)
+def _models(data: Prepared, points: Doubles) -> list[L1Model]:
+    if data.predicts_number:
+        return [L1Linear(points, data.quantity.standardised)]
+    classes = np.unique(data.labels)
     modelled = classes if len(classes) > 2 else classes[1:]
-    models = [L1Logistic(points, labels == label, problem.data.target.balanced) for label in modelled]
+    return [L1Logistic(points, data.labels == label, data.target.balanced) for label in modelled]
+
+
+def search(problem: Problem) -> Steps:
+    required, size, (points, columns) = problem.objective.required, largest_size(problem), _design_matrix(problem)
+    models = _models(problem.data, points)
 
     def by_column(values: list[Doubles]) -> Doubles:
         """The largest magnitude among an optional column's dimensions, in any class."""
@@ -111,7 +144,7 @@ def search(problem: Problem) -> Steps:
 METHOD = filter_method(
     id="lasso",
     name="Lasso",
-    summary="Ranks columns as they enter a sparse logistic regression. Pick it for linear models.",
+    summary="Ranks columns as they enter a sparse linear or logistic regression. Pick it for linear models.",
     weights_title="Coefficient: its size as a share of the largest",
     search=search,
     parameters=(SIZE, CURVE),

@@ -13,7 +13,9 @@ from subsetlab.methods.ranking import as_weights
 from subsetlab.methods.report import Sweep
 from subsetlab.models.trees import Forest
 from subsetlab.parameters import Choice, Number
+from subsetlab.scoring.base import total_squares
 from subsetlab.scoring.objective import Candidate
+from subsetlab.targets.quantity import Quantity
 
 _RADII = tuple(hundredths / 100 for hundredths in range(5, 65, 5))
 _SWEEP_SHARE = 0.2
@@ -38,22 +40,28 @@ class FoldForests:
         folds = problem.splitter.inner_folds(data, problem.settings["forest_folds"], problem.generator)
         splits = train_test_rows(folds)
         self._forests = [Forest.of(data.take(train), problem.runner, data.take(test).values) for train, test in splits]
-        self._labels = labels = data.labels[np.concatenate([test for _, test in splits])]
-        self._weights = 1 / np.bincount(labels)[labels] if data.target.balanced else None
+        self._tested = data.target.take(np.concatenate([test for _, test in splits]))
 
     def score(self, indices: Ints, relevance: Doubles) -> tuple[float, Doubles]:
         """The score of some columns, and their importances."""
         problem = self._problem
 
-        def grow(task: tuple[Forest, np.random.Generator]) -> tuple[Ints, Doubles]:
+        def grow(task: tuple[Forest, np.random.Generator]) -> tuple[Doubles, Doubles]:
             allowed = balanced_columns(relevance, problem.settings["trees"], task[1])
             grown = task[0].select_columns(indices).grow(task[1], problem.runner.serial(), allowed)
-            return grown.probabilities.argmax(axis=1), grown.importance
+            return grown.probabilities, grown.importance
 
         tasks = zip(self._forests, problem.generator.spawn(len(self._forests)), strict=True)
-        predicted, importances = zip(*problem.runner.map(grow, tasks), strict=True)
-        score = np.average(np.concatenate(predicted) == self._labels, weights=self._weights)
-        return float(score), np.mean(importances, axis=0)
+        outputs, importances = zip(*problem.runner.map(grow, tasks), strict=True)
+        return self._score_of(np.concatenate(outputs)), np.mean(importances, axis=0)
+
+    def _score_of(self, outputs: Doubles) -> float:
+        """In the scorers' terms: accuracy, balanced accuracy, or R² of the standardised target."""
+        target, labels = self._tested, self._tested.strata
+        if isinstance(target, Quantity):
+            return float(1 - ((outputs - target.standardised) ** 2).sum() / total_squares(target.standardised))
+        weights = 1 / np.bincount(labels)[labels] if target.balanced else None
+        return float(np.average(outputs.argmax(axis=1) == labels, weights=weights))
 
 
 def search(problem: Problem) -> Steps:

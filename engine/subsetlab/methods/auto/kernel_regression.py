@@ -1,0 +1,40 @@
+"""The NCA score's form for a number: leave-one-out kernel regression (Nadaraya, 1964; Watson, 1964)."""
+
+import numpy as np
+
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.data.sample import Prepared
+from subsetlab.kernels.nca import weigh_targets
+from subsetlab.kernels.vectors import LANES
+from subsetlab.methods.auto import constants
+from subsetlab.methods.auto.kernel_score import KernelScore
+from subsetlab.tasks import TaskRunner
+
+
+class KernelRegression(KernelScore):
+    """With normal errors, the gain in log-likelihood is -log(1 - R²) / 2."""
+
+    measure = "R² of kernel regression"
+
+    def __init__(self, data: Prepared, references: Ints, runner: TaskRunner) -> None:
+        super().__init__(data, references, runner)
+        self._targets = data.quantity.standardised - data.quantity.standardised.mean()
+        self._reference_targets = self._targets[references].astype(np.float32)
+
+    def shown(self, score: float) -> float:
+        return float(1 - np.exp(-2 * score))
+
+    def _scores(self, columns: Ints, weight: float, gammas: Doubles) -> Doubles:
+        def means(tiles: slice) -> Doubles:
+            sums = np.empty((len(columns), 2, (tiles.stop - tiles.start) * LANES), np.float32)
+            weigh_targets(
+                self._distances, self._queries, self._references, self._caps, self._reference_targets,
+                tiles.start, tiles.stop, columns, weight, gammas.astype(np.float32), sums,
+            )  # fmt: skip
+            return sums[:, 0].astype(float) / (sums[:, 1] + constants.PW)
+
+        predicted = self._map_tiles(means, len(columns))[:, : len(self._targets)]
+        slopes = (predicted * self._targets).sum(axis=1) / np.maximum((predicted**2).sum(axis=1), 1e-12)
+        predicted *= np.clip(slopes, *constants.SLOPES)[:, None]
+        unexplained = ((predicted - self._targets) ** 2).mean(axis=1) / max(self._targets.var(), 1e-12)
+        return -np.log(unexplained + constants.FLOOR) / 2
