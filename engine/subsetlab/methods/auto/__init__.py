@@ -1,4 +1,4 @@
-"""The default method: a shortlist by forest importance, then backward elimination on the NCA score."""
+"""The default method: a shortlist by forest importance, then backward elimination on a kernel score."""
 
 from subsetlab.methods.auto.stages import search
 from subsetlab.methods.base import Family, Method

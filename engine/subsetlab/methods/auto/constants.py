@@ -40,7 +40,10 @@ RANK_GAMMA_ROWS, RANK_GAMMA_MAX = 200, 2
 DROP_DIVISOR = 10
 #: The penalties on the size and on its natural log, as shares of the best score.
 SIZE_PENALTY, LOG_SIZE_PENALTY = 0.001, 0.035
-#: The residual test's family-wise error rate, and the share of the classes' variance that a column must explain.
+#: Kernel regression adds this to the unexplained share of the variance, so that a perfect fit has a finite score.
+UNEXPLAINED_FLOOR = 0.001
+#: The residual test's family-wise error rate, and the share of the variance that a column must explain: of the classes,
+#: or of a number's residuals.
 RESIDUAL_ALPHA, MIN_VARIANCE_EXPLAINED = 0.02, 0.002
 
 # Limits on work. These bound the time and memory.
@@ -52,4 +55,3 @@ MAX_PAIR_CATEGORIES, MAX_RESIDUAL_CATEGORIES = 12, 30
 MAX_PAIR_WORDS = 10_000_000_000
 #: Between two checks for Stop, the pair test compares this many 64-bit words, and the NCA score this many row pairs.
 TASK_WORDS, TASK_ROW_PAIRS = 20_000_000, 30_000_000
-PW, SLOPES, FLOOR = 0.0, (1, 1), 1e-3

@@ -8,6 +8,7 @@ from subsetlab.kernels.nca import weigh_targets
 from subsetlab.kernels.vectors import LANES
 from subsetlab.methods.auto import constants
 from subsetlab.methods.auto.kernel_score import KernelScore
+from subsetlab.scoring.base import total_squares
 from subsetlab.tasks import TaskRunner
 
 
@@ -18,11 +19,11 @@ class KernelRegression(KernelScore):
 
     def __init__(self, data: Prepared, references: Ints, runner: TaskRunner) -> None:
         super().__init__(data, references, runner)
-        self._targets = data.quantity.standardised - data.quantity.standardised.mean()
+        self._targets = data.quantity.standardised
         self._reference_targets = self._targets[references].astype(np.float32)
 
     def shown(self, score: float) -> float:
-        return float(1 - np.exp(-2 * score))
+        return float(1 + constants.UNEXPLAINED_FLOOR - np.exp(-2 * score))
 
     def _scores(self, columns: Ints, weight: float, gammas: Doubles) -> Doubles:
         def means(tiles: slice) -> Doubles:
@@ -31,10 +32,8 @@ class KernelRegression(KernelScore):
                 self._distances, self._queries, self._references, self._caps, self._reference_targets,
                 tiles.start, tiles.stop, columns, weight, gammas.astype(np.float32), sums,
             )  # fmt: skip
-            return sums[:, 0].astype(float) / (sums[:, 1] + constants.PW)
+            return sums[:, 0].astype(float) / sums[:, 1]  # the nearest row adds 1
 
         predicted = self._map_tiles(means, len(columns))[:, : len(self._targets)]
-        slopes = (predicted * self._targets).sum(axis=1) / np.maximum((predicted**2).sum(axis=1), 1e-12)
-        predicted *= np.clip(slopes, *constants.SLOPES)[:, None]
-        unexplained = ((predicted - self._targets) ** 2).mean(axis=1) / max(self._targets.var(), 1e-12)
-        return -np.log(unexplained + constants.FLOOR) / 2
+        unexplained = ((predicted - self._targets) ** 2).sum(axis=1) / total_squares(self._targets)
+        return -np.log(unexplained + constants.UNEXPLAINED_FLOOR) / 2

@@ -1,6 +1,6 @@
 """Forward selection of weak main effects, by a score test on least-squares residuals.
 
-Such a column adds more noise than signal to the distances, so the NCA score drops it.
+Such a column adds more noise than signal to the distances, so the kernel score drops it.
 """
 
 from collections.abc import Iterator
@@ -29,6 +29,8 @@ def residual_score_test(
             basis = _orthonormal(basis - basis @ fitted.T @ fitted)
             fitted = np.concatenate([fitted, basis])
             residuals -= residuals @ basis.T @ basis
+        if data.predicts_number and penalty is None:  # a well-explained number leaves small but real effects
+            min_gain = constants.MIN_VARIANCE_EXPLAINED * (residuals**2).sum()
         gains, p_values = np.ones((2, len(candidates)))
         for index, column in enumerate(candidates):
             token.checkpoint()
