@@ -33,7 +33,7 @@ def percent(share: float) -> str:
 def amount(value: float) -> str:
     """A number in a target's units: whole from 100 up, and else to three digits."""
     text = f"{value:,.0f}" if 99.95 <= abs(value) < 1e15 else f"{value + 0.0:.3g}"
-    return text.replace("-", "−", value < 0)
+    return text.replace("-", "−", int(value < 0))
 
 
 def duration(seconds: float) -> str:

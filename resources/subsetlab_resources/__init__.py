@@ -28,7 +28,7 @@ _UCI = "UCI Machine Learning Repository, CC BY 4.0"
 
 EXAMPLES = (
     Example("loans", "Loans", "Which borrowers default?", "outcome", "Generated for SubsetLab; no real people"),
-    Example("homes", "Homes", "What will a home sell for?", "price", "Generated for SubsetLab; no real homes", "number"),
+    Example("homes", "Homes", "What will a home sell for?", "price", "Generated for SubsetLab", "number"),
     Example("wine", "Wine", "Which grape is in the bottle?", "cultivar", f"M. Forina and others. {_UCI}"),
     Example(
         "breast-cancer", "Breast cancer", "Is a tumour malignant?", "diagnosis",

@@ -6,9 +6,9 @@ from dataclasses import asdict, replace
 from subsetlab.cli.output import add_json_flag, print_json, print_notices
 from subsetlab.cli.table_options import add_dataset_arguments, read_recipe
 from subsetlab.data.checks.resolution import NO_TARGET
-from subsetlab.data.target_column import TargetNeeded
+from subsetlab.data.target.guess import TargetNeeded
 from subsetlab.phrases import counted, quoted_list
-from subsetlab.reporting.run.dataset_record import dataset_record
+from subsetlab.reporting.run.dataset_record import dataset_record, target_outline
 from subsetlab.storage import PROJECT_SUFFIX
 
 
@@ -34,7 +34,7 @@ def execute(options: Namespace) -> int:
     rows, blanks = counted(len(dataset.sample.rows), "row"), counted(dataset.missing_cells, "blank")
     print(f"{dataset.table.name}: {rows}, {blanks}")
     if dataset.target:
-        print(f"Target '{dataset.target}': " + ", ".join(f"{label} {n:,}" for label, n in dataset.class_counts.items()))
+        print(f"Target '{dataset.target}': {target_outline(dataset)}")
     print(f"{counted(len(dataset.features), 'input')}: {quoted_list(dataset.features, 30)}")
     for name, reason in dataset.set_aside.items():
         print(f"Set aside '{name}': {reason}")

@@ -3,10 +3,12 @@
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from pathlib import Path
 
-from subsetlab.data.checks.resolution import NO_TARGET, Options
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.data.opening import open_table
+from subsetlab.data.options import Options
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
+from subsetlab.data.target.task import TASKS
 from subsetlab.io.origin import SEPARATORS, ReadOptions
 from subsetlab.roles import ROLE_KEYWORDS, assign_kinds, assign_roles
 
@@ -73,17 +75,26 @@ def add_dataset_arguments(parser: ArgumentParser) -> None:
         ("--day-first", "in the order column, 01/02/2024 is the first of February"),
         ("--month-first", "in the order column, 01/02/2024 is January the second"),
     )  # fmt: skip
+    parser.add_argument("--task", choices=TASKS, help="what a target that holds numbers is (default: guessed)")
     bins = parser.add_mutually_exclusive_group()
     bins.add_argument("--bins", type=int, default=0, metavar="N", help="cut a numeric target into N even classes")
     bins.add_argument(
         "--cut", dest="cuts", type=float, action="append", default=[], metavar="X",
         help="cut a numeric target at this value; may be repeated",
     )  # fmt: skip
+    _add_lists(parser, "NAME", {"--class-name": "a name for each class that is cut, from the lowest up"})
 
 
 def read_recipe(options: Namespace) -> Recipe:
     roles = assign_roles(**{name: getattr(options, name) for name in ROLE_KEYWORDS})
-    chosen = Options(options.bins, tuple(options.cuts), options.split_repeats, options.day_first)
+    chosen = Options(
+        options.bins,
+        tuple(options.cuts),
+        options.split_repeats,
+        options.day_first,
+        options.task,
+        tuple(options.class_name),
+    )
     return Recipe(open_file(options), options.target, roles, chosen)
 
 

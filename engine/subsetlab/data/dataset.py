@@ -8,7 +8,8 @@ import pandas as pd
 from narwhals.stable.v2.typing import IntoDataFrame
 
 from subsetlab.arrays import Bools
-from subsetlab.data.checks.resolution import Options, Resolution, resolve
+from subsetlab.data.checks.resolution import Resolution, resolve
+from subsetlab.data.options import Options
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
 from subsetlab.io.frames import pandas_frame
@@ -22,8 +23,9 @@ class Dataset:
     """Never changed once made, so runs on other threads can share it.
 
     Columns without a role in `roles` are inputs, unless they are set aside. The inputs are not compared with the
-    target if `keep_target_copies` says that the caller has chosen them with care. A stored `resolution` takes the
-    place of the checks.
+    target if `keep_target_copies` says that the caller has chosen them with care. Grade words such as low, medium
+    and high are in that order, unless `sorted_classes` asks for the alphabet's. A stored `resolution` takes the place
+    of the checks.
     """
 
     def __init__(
@@ -34,12 +36,15 @@ class Dataset:
         options: Options | None = None,
         *,
         keep_target_copies: bool = False,
+        sorted_classes: bool = False,
         resolution: Resolution | None = None,
     ) -> None:
         self.table = table = table if isinstance(table, Table) else Table.from_frame(pandas_frame(table))
         self.options = options or Options()
         self.roles = {table.names[table.find(name)]: role for name, role in (roles or {}).items()}
-        self.resolution = found = resolution or resolve(table, target, self.roles, self.options, keep_target_copies)
+        self.resolution = found = resolution or resolve(
+            table, target, self.roles, self.options, keep_target_copies, sorted_classes
+        )
         self.target, self.classes, self.set_aside = found.target, found.classes, found.set_aside
         self.order, self.group = found.order, found.group
         self.class_counts = dict(zip(self.classes, np.bincount(found.labels).tolist(), strict=False))
@@ -60,15 +65,17 @@ class Dataset:
 
     @cached_property
     def X(self) -> pd.DataFrame:
-        """The input columns, on the rows that have a label."""
+        """The input columns, on the rows that have a target."""
         return self.table.to_frame(self.sample.columns, self.sample.rows)
 
     @cached_property
     def y(self) -> pd.Series:
+        """The target on those rows. A number is always floats, and classes that are whole numbers are integers."""
         if self.resolution.cuts:
             return pd.Series(np.array(self.classes)[self.sample.labels], self.sample.rows, "str", self.target)
         labels = self.table.to_frame(np.array([self.table.find(self.target)]), self.sample.rows)[self.target]
-        return labels.astype(np.int64) if labels.dtype.kind == "f" and (labels % 1 == 0).all() else labels
+        whole_classes = self.classes and labels.dtype.kind == "f" and (labels % 1 == 0).all()
+        return labels.astype(np.int64) if whole_classes else labels
 
     @property
     def missing_cells(self) -> int:

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from subsetlab.data.checks.resolution import Options
 from subsetlab.data.dataset import Dataset
+from subsetlab.data.options import Options
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.io.cells import parse_number, tidy
@@ -90,8 +90,10 @@ def read_table(
     include: Iterable[str] = (),
     group: str | None = None,
     order: str | None = None,
+    task: str | None = None,
     bins: int = 0,
     cuts: Iterable[float] = (),
+    class_names: Iterable[str] = (),
     split_repeats: bool = False,
     day_first: bool | None = None,
     numbers: Iterable[str] = (),
@@ -114,7 +116,9 @@ def read_table(
     keep, exclude, include : columns that are in every subset, in none, or offered although they would be set aside.
     group : rows that share its value share a fold.
     order : a date or number that says which rows came later. `day_first` settles dates such as 01/02/2024.
+    task : "number" or "classes": what a target that holds numbers is.
     bins, cuts : cut a numeric target into this many classes of about equal size, or at these values.
+    class_names : the names of those classes, from the lowest up. Alone, they ask for as many bins.
     split_repeats : let rows with identical inputs fall into different folds.
     numbers, categories, exact : columns to read as numbers, as categories, or as categories exactly as spelled.
     sheet : a name, or a number from 1.
@@ -128,7 +132,8 @@ def read_table(
     reading = ReadOptions(sheet, header_row, separator, decimal, encoding, markers, features_in_rows)
     table = open_table(path, reading).retyped(assign_kinds(numbers=numbers, categories=categories, exact=exact))
     roles = assign_roles(keep=keep, exclude=exclude, include=include, group=group, order=order)
-    return Dataset(table, target, roles, Options(bins, tuple(cuts), split_repeats, day_first))
+    names = (class_names,) if isinstance(class_names, str) else tuple(map(str, class_names))
+    return Dataset(table, target, roles, Options(bins, tuple(cuts), split_repeats, day_first, task, names))
 
 
 def reading_keywords(dataset: Dataset) -> dict[str, Any]:

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from subsetlab.data.checks.resolution import NO_TARGET, Options
+from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.data.dataset import Dataset
+from subsetlab.data.options import Options
 from subsetlab.data.table import Table
+from subsetlab.data.target.column import UNDECIDED
 from subsetlab.findings import Change
 from subsetlab.roles import SINGLE_ROLES, Role
 
@@ -35,7 +37,7 @@ class Recipe:
         """A change of type copies the table, so it belongs off the window's thread."""
         target, options = self.target, self.options
         if change.target not in (None, target):
-            target, options = change.target, replace(options, bins=0, cuts=())
+            target, options = change.target, replace(options, **UNDECIDED)
         roles = dict(self.roles)
         for name, role in change.roles.items():
             if role is None:

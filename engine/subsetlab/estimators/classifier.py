@@ -87,7 +87,7 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
         plan = make_plan(overrides=settings)
         name = getattr(y, "name", None)
         table, labels = labelled_table(self, X, y, name if isinstance(name, str) and name else "class")
-        dataset = Dataset(table, table.names[-1], keep_target_copies=True)
+        dataset = Dataset(table, table.names[-1], keep_target_copies=True, sorted_classes=True)
         self.classes_ = labels[dataset.sample.rows[np.unique(dataset.sample.labels, return_index=True)[1]]]
         sample = dataset.sample.weighted_for(METRICS["balanced" if self.balanced else "accuracy"])
         self.rule_set_ = rules = answer_rules(dataset, plan, sample, CancellationToken(), path=False)

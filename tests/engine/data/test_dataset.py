@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from subsetlab import Dataset, InputError, read_table
-from subsetlab.data.checks.resolution import NO_TARGET, Options
+from subsetlab.data.checks.resolution import NO_TARGET
+from subsetlab.data.options import Options
 from subsetlab.data.recipe import Recipe
 from subsetlab.roles import Role, assign_roles
 from subsetlab_resources import EXAMPLES
@@ -74,7 +75,6 @@ def test_blank_labels_are_left_out_and_whole_numbers_are_classes():
     ("target", "roles", "message"),
     [
         ("one", {}, "'one' has only one class"),
-        ("height", {}, "'height' is a measurement"),
         ("clas", {}, "no column 'clas'. Did you mean 'class'"),
         ("class", {"class": Role.KEEP}, "'class' is the target"),
         ("class", {"one": Role.GROUP}, "'one' has only one value"),
@@ -97,7 +97,8 @@ def test_natural_repeats_are_not_grouped():
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.id)
 def test_examples_open_and_are_credited(example):
-    assert read_table(example.path).target == example.target
+    data = read_table(example.path)
+    assert (data.target, data.task) == (example.target, example.task)
     assert example.path.name in (example.path.parent / "CREDITS.md").read_text()
 
 
@@ -227,8 +228,3 @@ def test_a_measurement_is_cut_into_classes_on_request():
     assert Dataset(frame, "price", options=Options(cuts=(25,))).class_counts == {"under 25": 10, "25 or more": 50}
     with pytest.raises(InputError, match="No row has a 'price' of 900 or more"):
         Dataset(frame, "price", options=Options(cuts=(900,)))
-
-
-def test_ages_are_not_taken_for_class_codes():
-    with pytest.raises(InputError, match="is a measurement"):
-        Dataset(planted().assign(age=np.arange(400) % 60 + 18), "age")

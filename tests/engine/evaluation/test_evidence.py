@@ -11,8 +11,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
 from subsetlab import Dataset, InputError
-from subsetlab.data.checks.resolution import Options
 from subsetlab.data.opening import open_table
+from subsetlab.data.options import Options
 from subsetlab.data.table import Table
 from subsetlab.evaluation.class_scores import Confusion, Roc
 from subsetlab.evaluation.profiles import distribution

@@ -60,10 +60,11 @@ def test_unusable_options_are_explained(tmp_path, options, message):
         read_table(saved(tmp_path, FRAME), **options)
 
 
-def test_a_table_without_classes_is_shown_with_a_request_for_the_target(tmp_path, capsys):
-    assert main(["inspect", str(saved(tmp_path, FRAME[["height", "weight"]])), "--json"]) == 0
+def test_a_table_without_a_likely_target_is_shown_with_a_request_for_the_target(tmp_path, capsys):
+    series = FRAME[["height", "weight"]].set_axis(["x1", "x2"], axis=1)
+    assert main(["inspect", str(saved(tmp_path, series)), "--json"]) == 0
     record = json.loads(capsys.readouterr().out)
-    assert (record["target"], record["features"]) == (None, ["height", "weight"])
+    assert (record["target"], record["features"]) == (None, ["x1", "x2"])
     assert "Choose the target" in record["notices"][0]
 
 

@@ -20,7 +20,8 @@ from paths import FIXTURES
 from subsetlab import Dataset, InputError, read_table
 from subsetlab.cli import main
 from subsetlab.data.checks import resolution
-from subsetlab.data.checks.resolution import NO_TARGET, Options
+from subsetlab.data.checks.resolution import NO_TARGET
+from subsetlab.data.options import Options
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
 from subsetlab.reporting.run.exports import EXPORTS

@@ -10,9 +10,9 @@ from subsetlab.data.table import Table
 from subsetlab.targets.sampling import stratified_sample
 
 # A check screens every column on a few rows, and then tests the remaining columns on many.
-_SCREEN_ROWS = 64
-_TEST_ROWS = 5000
-_FEWEST_ROWS = 20
+SCREEN_ROWS = 64
+TEST_ROWS = 5000
+FEWEST_ROWS = 20
 # A column leaks the target if, sorted by it, the class changes at most this share as often as by chance.
 _NEARLY_PERFECT = 0.1
 _MIN_EXPECTED_CHANGES = 15
@@ -20,7 +20,7 @@ _MIN_EXPECTED_CHANGES = 15
 
 def find_duplicates(table: Table, columns: Ints) -> dict[int, int]:
     """The earlier column that each duplicate repeats: exactly, or as categories under other labels."""
-    if table.row_count < _FEWEST_ROWS:  # in so few rows, columns agree by chance
+    if table.row_count < FEWEST_ROWS:  # in so few rows, columns agree by chance
         return {}
     numeric = table.levels[columns] == 0
     # Unlike a matrix product, einsum rounds every column alike.
@@ -31,7 +31,7 @@ def find_duplicates(table: Table, columns: Ints) -> dict[int, int]:
 
     if not numeric.all():
         # Where neighbouring rows differ does not depend on the labels.
-        head = table.values[:, :: max(1, table.row_count // _SCREEN_ROWS)][columns, :_SCREEN_ROWS]
+        head = table.values[:, :: max(1, table.row_count // SCREEN_ROWS)][columns, :SCREEN_ROWS]
         steps = head[:, 1:] != head[:, :-1]
         patterns = (steps << np.arange(steps.shape[1])).sum(axis=1) ^ table.distinct[columns]
         alike = pd.Index(patterns).duplicated(keep=False) & np.isin(patterns, patterns[~numeric])
@@ -53,10 +53,10 @@ def _repeats(table: Table, candidates: Ints, form: Callable[[Doubles], np.ndarra
 
 def find_target_copies(table: Table, columns: Ints, rows: Ints, labels: Ints, class_count: int) -> list[int]:
     """Columns that relabel the target one to one. A column that merely predicts it well is not a copy."""
-    if len(rows) < _FEWEST_ROWS:
+    if len(rows) < FEWEST_ROWS:
         return []
     candidates = columns[table.distinct[columns] == class_count]
-    head, alike = table.values[np.ix_(candidates, rows[:_SCREEN_ROWS])], np.diff(labels[:_SCREEN_ROWS]) == 0
+    head, alike = table.values[np.ix_(candidates, rows[:SCREEN_ROWS])], np.diff(labels[:SCREEN_ROWS]) == 0
     contradicted = np.where(alike, np.abs(np.diff(head)) > 0, np.diff(head) == 0).any(axis=1)
     copies = []
     for column in candidates[~contradicted].tolist():
@@ -72,11 +72,11 @@ def find_target_copies(table: Table, columns: Ints, rows: Ints, labels: Ints, cl
 def find_near_copies(table: Table, columns: Ints, rows: Ints, labels: Ints, class_count: int) -> list[int]:
     """Columns that alone tell the class almost without error: by their values, or by where they are blank."""
     generator = np.random.default_rng(0)
-    sampled = generator.permutation(stratified_sample(labels, _TEST_ROWS, generator, protect_rare=True))
+    sampled = generator.permutation(stratified_sample(labels, TEST_ROWS, generator, protect_rare=True))
     rows, labels = rows[sampled], labels[sampled]
     if _expected_changes(labels) < _MIN_EXPECTED_CHANGES:
         return []
-    few = stratified_sample(labels, max(_SCREEN_ROWS, 8 * class_count), generator, protect_rare=True)
+    few = stratified_sample(labels, max(SCREEN_ROWS, 8 * class_count), generator, protect_rare=True)
     promising = _runs_ratio(table.values[np.ix_(columns, rows[few])], labels[few]) <= 0.5
     candidates = columns[promising | (table.levels[columns] > 8)]  # the screen has too few rows of each
     return candidates[_runs_ratio(table.values[np.ix_(candidates, rows)], labels) <= _NEARLY_PERFECT].tolist()

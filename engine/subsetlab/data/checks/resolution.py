@@ -6,12 +6,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
-from subsetlab.data.checks import copies
+from subsetlab.data.checks import copies, number_copies
 from subsetlab.data.checks.groups import find_groups, find_repeats, group_by_column
 from subsetlab.data.checks.unusable import ID, MAX_CATEGORIES, find_unusable
+from subsetlab.data.options import Options
 from subsetlab.data.order import read_times
 from subsetlab.data.table import Table
-from subsetlab.data.target_column import TargetColumn, guess_target, read_classes
+from subsetlab.data.target.column import TargetColumn, read_target
+from subsetlab.data.target.guess import guess_target
+from subsetlab.data.target.task import NUMBER
 from subsetlab.errors import InputError
 from subsetlab.findings import Change, Finding, FixableInputError
 from subsetlab.io.dates import are_dates
@@ -22,21 +25,6 @@ from subsetlab.roles import Kind, Role
 NO_TARGET = ""
 _NOT_INPUTS = {Role.IGNORE: "excluded", Role.GROUP: "the group column", Role.ORDER: "the order column"}
 _UNDOING = {Kind.EXACT: "Keep them apart", Kind.CATEGORY: "Read as categories"}
-
-
-@dataclass(frozen=True)
-class Options:
-    #: A numeric target is cut into this many classes of about equal size, or at these values.
-    bins: int = 0
-    cuts: tuple[float, ...] = ()
-    #: Let rows with identical inputs fall into different folds.
-    split_repeats: bool = False
-    #: How to read 01/02/2024 in the order column. None leaves it to the other dates there.
-    day_first: bool | None = None
-    #: Whether the target is "classes" or a "number". None asks for a guess.
-    task: str | None = None
-    #: The user's names for the classes that `bins` or `cuts` make, from the lowest up.
-    class_names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,24 +63,25 @@ class Resolution:
 
 
 def resolve(
-    table: Table, target: str | None, roles: Mapping[str, Role], options: Options, keep_target_copies: bool = False
-) -> Resolution:
-    """A `target` of None asks for a guess."""
+    table: Table, target: str | None, roles: Mapping[str, Role], options: Options, keep_target_copies: bool = False,
+    sorted_classes: bool = False,
+) -> Resolution:  # fmt: skip
+    """A `target` of None asks for a guess. `Dataset` explains the switches."""
     names, given = table.names, {table.find(name): role for name, role in roles.items()}
     findings, unusable = table_findings(table), find_unusable(table)
     if target is None:
-        target = names[guess_target(table, unusable.keys() | given.keys(), bool(options.bins or options.cuts))]
+        wanted = NUMBER if options.cuts_target else options.task
+        target = names[guess_target(table, unusable.keys() | given.keys(), wanted)]
         findings.append(Finding(f"The target was guessed to be '{target}'."))
     targets = [] if target == NO_TARGET else [table.find(target)]
-    read = TargetColumn(np.arange(table.row_count), np.zeros(table.row_count, np.int64), (), (), [])
+    read = TargetColumn("none", np.arange(table.row_count), np.zeros(table.row_count, np.int64))
     for index in targets:
-        target, read = names[index], read_classes(table, index, options.bins, options.cuts)
+        target, read = names[index], read_target(table, index, options, sorted_classes)
         if index in given:
             raise InputError(f"'{target}' is the target, so it cannot have the role '{given[index].value}'.")
         unusable.pop(index, None)
     findings += read.findings
-    rows, labelled = read.rows, (read.rows, read.labels, len(read.classes))
-    task = "none" if not targets else "classes" if read.classes else "number"
+    rows = read.rows
 
     reasons = {index: reason for index, reason in unusable.items() if index not in given}
     reasons |= {index: _NOT_INPUTS[role] for index, role in given.items() if role in _NOT_INPUTS}
@@ -100,14 +89,14 @@ def resolve(
     def inputs() -> Ints:
         return np.delete(np.arange(len(names)), [*targets, *reasons])
 
-    if compared := task == "classes" and not keep_target_copies:
-        found = copies.find_target_copies(table, inputs(), *labelled)
+    if compared := bool(targets) and not keep_target_copies:
+        found = _target_copies(table, inputs(), targets[0], read)
         reasons |= {index: "a copy of the target" for index in found if index not in given}
     repeated = {index: first for index, first in copies.find_duplicates(table, inputs()).items() if index not in given}
     reasons |= {index: f"a duplicate of '{names[first]}'" for index, first in repeated.items()}
     columns, set_aside = inputs(), {names[index]: reasons[index] for index in sorted(reasons)}
     _check_inputs(table, columns, set_aside)
-    leaks = copies.find_near_copies(table, columns, *labelled) if compared else []
+    leaks = _near_copies(table, columns, targets[0], read) if compared else []
     near_copies = tuple(names[index] for index in leaks)
     findings += [_near_copy_finding(near_copies, target)] if near_copies else []
 
@@ -122,7 +111,8 @@ def resolve(
     return Resolution(
         target, rows, read.labels, read.classes, read.cuts, columns, set_aside,
         {names[index]: names[first] for index, first in repeated.items()}, near_copies, order, times,
-        grouping.column, grouping.groups, records, [*findings, *grouping.findings, *about_repeats], task,
+        grouping.column, grouping.groups, records, [*findings, *grouping.findings, *about_repeats],
+        read.task, read.ordered,
     )  # fmt: skip
 
 
@@ -134,6 +124,22 @@ def table_findings(table: Table) -> list[Finding]:
         if original.undo
     }
     return [Finding(notice, undos.get(notice, ())) for notice in table.notices]
+
+
+def _target_copies(table: Table, columns: Ints, target: int, read: TargetColumn) -> list[int]:
+    """A copy of a number that was cut into classes leaks those too."""
+    found = []
+    if read.task == NUMBER or read.cuts:
+        found += number_copies.find_copies(table, columns, read.rows, table.values[target, read.rows])
+    if read.classes:
+        found += copies.find_target_copies(table, columns, read.rows, read.labels, len(read.classes))
+    return found
+
+
+def _near_copies(table: Table, columns: Ints, target: int, read: TargetColumn) -> list[int]:
+    if read.task == NUMBER:
+        return number_copies.find_near_copies(table, columns, read.rows, table.values[target, read.rows])
+    return copies.find_near_copies(table, columns, read.rows, read.labels, len(read.classes))
 
 
 def _check_inputs(table: Table, columns: Ints, set_aside: Mapping[str, str]) -> None:

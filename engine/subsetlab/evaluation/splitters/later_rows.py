@@ -33,8 +33,9 @@ class LaterRows(Splitter):
         if not splits:
             apart = f", with another '{dataset.group}'," if grouped else ""
             apart += " and are not copies of them" * (dataset.resolution.records is not None)
+            two = "two classes" if dataset.classes else "two different values"
             raise InputError(
-                f"{problem}, the rows that come before them{apart} do not hold two classes of '{dataset.target}'."
+                f"{problem}, the rows that come before them{apart} do not hold {two} of '{dataset.target}'."
             )
         if len(np.unique(values[np.any([block for block, _ in splits], axis=0)])) < 2:
             raise InputError(f"{problem}, they all have the same '{dataset.target}'.")

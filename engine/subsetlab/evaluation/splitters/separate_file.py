@@ -18,8 +18,9 @@ from subsetlab.evaluation.splitters.base import Splitter
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.io.origin import ReadOptions
 from subsetlab.parameters import Settings
-from subsetlab.phrases import counted, quoted_list
+from subsetlab.phrases import amount, counted, quoted_list
 from subsetlab.roles import Role
+from subsetlab.targets.base import Target
 from subsetlab.targets.bins import bin_indices
 from subsetlab.targets.classes import Classes
 
@@ -39,15 +40,15 @@ class SeparateFile(Splitter):
         """The file in the data set's columns and codes. A class that only it has is listed last."""
         given = self.given
         table = _matched(dataset, given, dataset.features)
-        labels, classes = _labels(dataset, given)
-        notices = [f"{given.name}: {notice}" for notice in table.notices]
-        if unknown := classes[len(dataset.classes) :]:
+        target, blank, about_target = _target(dataset, given)
+        notices = [f"{given.name}: {notice}" for notice in dict.fromkeys((*table.notices, *about_target))]
+        if unknown := target.stratum_names[len(dataset.sample.target.stratum_names) :]:
             notices.append(f"{given.name} has the new class {quoted_list(unknown)}, whose rows all count as wrong.")
 
         groups, shared = _groups(dataset, given)
         usable = np.ones(given.row_count, bool)
         for unfit, why in (
-            (labels < 0, f"a blank '{dataset.target}'"),
+            (blank, f"a blank '{dataset.target}'"),
             (_repeats(dataset, table), f"the same inputs as a row of {dataset.table.name}"),
             (shared, f"a '{dataset.group}' that {dataset.table.name} has too"),
         ):
@@ -56,10 +57,14 @@ class SeparateFile(Splitter):
                 if not usable.any():
                     raise InputError(f"{given.name} has no row left to test on: {counted(count, 'has', 'have')} {why}.")
                 notices.append(f"{given.name}: left out {counted(count, 'row')} with {why}.")
-        if len(present := np.unique(labels[usable])) < 2:
-            raise InputError(f"Every usable row of {given.name} is '{classes[present[0]]}'. A test needs two classes.")
+        if len(present := np.unique(target.values[usable])) < 2:
+            if dataset.classes:
+                only, needed = f"is '{target.stratum_names[present[0]]}'", "two classes"
+            else:
+                only, needed = f"has a '{dataset.target}' of {amount(present[0])}", "different values"
+            raise InputError(f"Every usable row of {given.name} {only}. A test needs {needed}.")
         columns, rows = np.arange(len(table.names)), np.arange(given.row_count)
-        sample = Sample(Classes(labels, classes), groups, table.values, table.levels, columns, rows)
+        sample = Sample(target, groups, table.values, table.levels, columns, rows)
         return table, sample.take(usable), tuple(notices)
 
 
@@ -76,11 +81,20 @@ def _matched(dataset: Dataset, given: Table, names: tuple[str, ...]) -> Table:
     return match_columns(given, {name: dataset.table.categories.get(dataset.table.find(name)) for name in names})
 
 
+def _target(dataset: Dataset, given: Table) -> tuple[Target, Bools, tuple[str, ...]]:
+    """The file's target in the data set's terms, the rows in which it is blank, and the notices from reading it."""
+    known, cuts = dataset.sample.target, dataset.resolution.cuts
+    if dataset.classes and not cuts:
+        labels, classes = _labels(dataset, given)
+        ordered = dataset.resolution.ordered and classes == dataset.classes  # a new class has no place in the order
+        return Classes(labels, classes, ordered=ordered), labels < 0, ()
+    column = match_columns(given, {dataset.target: None})
+    values = column.values[0]
+    return replace(known, values=bin_indices(values, cuts) if cuts else values), np.isnan(values), column.notices
+
+
 def _labels(dataset: Dataset, given: Table) -> tuple[Ints, tuple[str, ...]]:
     """Each row's index among the classes, or -1 for a blank, and the classes."""
-    if dataset.resolution.cuts:
-        values = match_columns(given, {dataset.target: None}).values[0]
-        return np.where(np.isnan(values), -1, bin_indices(values, dataset.resolution.cuts)), dataset.classes
     labels, index = (
         match_columns(given, {dataset.target: dataset.classes}).codes(0, slice(None)),
         find_columns(given, [dataset.target])[0],

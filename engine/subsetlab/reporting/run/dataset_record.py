@@ -3,7 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
+import numpy as np
+
 from subsetlab.data.dataset import Dataset
+from subsetlab.data.target.task import NUMBER
+from subsetlab.phrases import amount
 
 
 def dataset_record(dataset: Dataset) -> dict[str, Any]:
@@ -11,7 +15,10 @@ def dataset_record(dataset: Dataset) -> dict[str, Any]:
         "rows": len(dataset.sample.rows),
         "features": list(dataset.features),
         "target": dataset.target or None,
+        "task": dataset.task,
         "class_counts": dataset.class_counts,
+        "ordered": dataset.resolution.ordered,
+        "target_range": target_range(dataset),
         "missing_cells": dataset.missing_cells,
         "set_aside": dataset.set_aside,
         "group": dataset.group,
@@ -20,3 +27,17 @@ def dataset_record(dataset: Dataset) -> dict[str, Any]:
         "options": asdict(dataset.options),
         "notices": dataset.notices,
     }
+
+
+def target_range(dataset: Dataset) -> dict[str, float] | None:
+    if dataset.task != NUMBER:
+        return None
+    quantiles = np.quantile(dataset.sample.target.values, [0, 0.5, 1]).tolist()
+    return dict(zip(("min", "median", "max"), quantiles, strict=True))
+
+
+def target_outline(dataset: Dataset) -> str:
+    """A number's range and median, or each class with its count of rows."""
+    if found := target_range(dataset):
+        return f"a number from {amount(found['min'])} to {amount(found['max'])}, median {amount(found['median'])}"
+    return ", ".join(f"{label} {count:,}" for label, count in dataset.class_counts.items())

@@ -13,7 +13,7 @@ from subsetlab.runs.plan import make_plan, parameters_of
 from subsetlab.runs.run import Run
 
 #: Where a flag is not its keyword with dashes. A switch has one flag for true and one for false.
-_FLAGS = {"numbers": "number", "categories": "category", "cuts": "cut"}
+_FLAGS = {"numbers": "number", "categories": "category", "cuts": "cut", "class_names": "class-name"}
 _OPPOSITES = {"features_in_rows": "features-in-columns", "day_first": "month-first"}
 
 

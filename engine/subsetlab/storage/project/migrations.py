@@ -15,7 +15,7 @@ def _from_1(record: Record) -> Record:
     """Format 1 kept neither what the checks decided nor the out-of-fold predictions."""
     recipes, opened = record.pop("recipes"), record["open_recipe"]
     for recipe in recipes:
-        recipe["options"] |= {"task": None, "class_names": []}
+        recipe["options"] |= {"task": "classes", "class_names": []}
     for table in record["tables"]:
         del table["cells"]
     for run in record["runs"]:

@@ -11,8 +11,9 @@ from cattrs import Converter, override
 from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
-from subsetlab.data.checks.resolution import Options, Resolution, resolve
+from subsetlab.data.checks.resolution import Resolution, resolve
 from subsetlab.data.dataset import Dataset
+from subsetlab.data.options import Options
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
 from subsetlab.findings import Finding
@@ -124,9 +125,10 @@ def _resolved(recipe: Recipe, results: Sequence[Result]) -> Resolution:
     if not all(any(notice.startswith("Screening by") for notice in result.notices) for result in results):
         others = {*recipe.table.names} - used - {recipe.target}  # a search without screening had every input
     roles = dict.fromkeys(used, Role.INPUT) | dict(recipe.roles)
-    found = resolve(recipe.table, recipe.target, roles, recipe.options)
+    found = resolve(recipe.table, recipe.target, roles, recipe.options, sorted_classes=True)
     if newly_usable := others - found.set_aside.keys():
-        found = resolve(recipe.table, recipe.target, roles | dict.fromkeys(newly_usable, Role.IGNORE), recipe.options)
+        roles |= dict.fromkeys(newly_usable, Role.IGNORE)
+        found = resolve(recipe.table, recipe.target, roles, recipe.options, sorted_classes=True)
     return found
 
 
