@@ -27,7 +27,7 @@ def paragraph(text: str) -> str:
 
 
 def percent(share: float) -> str:
-    return f"{100 * share:.1f}%"
+    return f"{round(100 * share, 1) + 0.0:.1f}%".replace("-", "−")
 
 
 def amount(value: float) -> str:

@@ -11,10 +11,12 @@ import numpy as np
 from subsetlab.evaluation.class_scores import Confusion, Roc
 from subsetlab.evaluation.evaluate import Evaluation
 from subsetlab.evaluation.fold import Fold
+from subsetlab.evaluation.number_scores import wild_rows
 from subsetlab.streams import Stream, stream
-from subsetlab.targets.metrics import METRICS, metrics_for
+from subsetlab.targets.metrics import METRICS, expected_grades, metrics_for, verdict_p_value
 from subsetlab.targets.metrics.base import SIGNAL_LEVEL, Metric
 from subsetlab.targets.predictions import Predictions
+from subsetlab.targets.quantity import Quantity
 
 RowsFrom = Literal["folds", "later rows", "test file"]
 #: The names of a run's predictions. Those of the rule sets on the model path are their sizes.
@@ -47,6 +49,14 @@ class RuleCountScore(NamedTuple):
     scores: Mapping[str, float]
 
 
+class WithoutWild(NamedTuple):
+    """The scores on the rows whose target is not a wild value. A few of those can outweigh all the other rows."""
+
+    left_out: int
+    scores: Mapping[str, Scores]
+    by_rule_count: tuple[RuleCountScore, ...]
+
+
 @dataclass(frozen=True)
 class HeldOut:
     """Scores on rows that neither the search nor the model saw. Models and metrics are named by their ids."""
@@ -59,7 +69,8 @@ class HeldOut:
     p_value: float
     signal: bool
     all_features_signal: bool
-    confusion: Confusion
+    #: None for a number.
+    confusion: Confusion | None
     roc: Roc | None
     #: What each repeat of the search chose.
     subsets: tuple[tuple[str, ...], ...]
@@ -68,6 +79,10 @@ class HeldOut:
     by_rule_count: tuple[RuleCountScore, ...]
     #: The model's, on each fold's own subset. None in a project from a release that did not keep them.
     predictions: Predictions | None = field(compare=False)
+    #: For ordered classes, the rank correlation of the expected grade with the true one. The verdict tests it too.
+    grade_correlation: float | None = None
+    #: For a number, if any held-out value is wild.
+    without_wild: WithoutWild | None = None
 
     @property
     def metrics(self) -> list[Metric]:
@@ -89,42 +104,46 @@ class HeldOut:
 
     def with_rule_count(self, count: int | None) -> "HeldOut":
         """With the scores of rule sets that were held to this size in every fold."""
-        if not self.by_rule_count:
-            return self
-        learned, smallest, *larger = self.by_rule_count
-        fitting = [each for each in larger if count is not None and each.most_rules and each.most_rules <= count]
-        rules = (learned if count is None else [smallest, *fitting][-1]).scores
-        return replace(self, scores={key: each._replace(rules=rules[key]) for key, each in self.scores.items()})
+        usual = self.without_wild
+        return replace(
+            self,
+            scores=_at_rule_count(self.scores, self.by_rule_count, count),
+            without_wild=usual and usual._replace(scores=_at_rule_count(usual.scores, usual.by_rule_count, count)),
+        )
+
+
+def _at_rule_count(
+    scores: Mapping[str, Scores], by_rule_count: Sequence[RuleCountScore], count: int | None
+) -> Mapping[str, Scores]:
+    if not by_rule_count:
+        return scores
+    learned, smallest, *larger = by_rule_count
+    fitting = [each for each in larger if count is not None and each.most_rules and each.most_rules <= count]
+    rules = (learned if count is None else [smallest, *fitting][-1]).scores
+    return {key: each._replace(rules=rules[key]) for key, each in scores.items()}
 
 
 def score_held_out(
     evaluation: Evaluation, folds: Sequence[Fold], repeats: Sequence[Fold], rows_from: RowsFrom, model: str
 ) -> HeldOut:
     """`folds` gave the predictions, and `repeats` give the stability. They differ only with a separate test file."""
-    subset, all_features, guess, rules = (evaluation[name] for name in (SUBSET, ALL_FEATURES, GUESS, RULES))
-    target = folds[0].test.supervised
-    metrics = metrics_for(target)
+    subset, target = evaluation[SUBSET], folds[0].test.supervised
+    metrics, is_number, grades = metrics_for(target), isinstance(target, Quantity), expected_grades(target, subset)
     plain = metrics[0].score
 
     def p_value(predictions: Predictions) -> float:
-        return METRICS[target.verdict_metric].p_value(predictions, stream(folds[0].settings, Stream.VERDICT))
+        return verdict_p_value(target, predictions, stream(folds[0].settings, Stream.VERDICT))
 
     return HeldOut(
         rows_from=rows_from,
         model=model,
-        scores={
-            each.id: Scores(
-                each.score(subset), each.interval(subset), each.score(all_features), each.baseline(guess),
-                each.score(rules),
-            )
-            for each in metrics
-        },
+        scores=_scores(evaluation, metrics),
         verdict_metric=target.verdict_metric,
         p_value=(p := p_value(subset)),
         signal=p <= SIGNAL_LEVEL,
-        all_features_signal=p_value(all_features) <= SIGNAL_LEVEL,
-        confusion=Confusion.of(target.stratum_names, subset),
-        roc=Roc.of(target.stratum_names, subset),
+        all_features_signal=p_value(evaluation[ALL_FEATURES]) <= SIGNAL_LEVEL,
+        confusion=None if is_number else Confusion.of(target.stratum_names, subset),
+        roc=None if is_number else Roc.of(target.stratum_names, subset),
         subsets=tuple(fold.selected_names for fold in repeats),
         folds=tuple(
             FoldScore(len(fold.test.rows), fold.selected_names, plain(own[SUBSET]), plain(own[ALL_FEATURES]))
@@ -132,7 +151,34 @@ def score_held_out(
         ),
         by_rule_count=_by_rule_count(evaluation, metrics),
         predictions=subset,
-    )  # fmt: skip
+        grade_correlation=None if grades is None else METRICS["rank"].score(grades),
+        without_wild=_without_wild(evaluation, folds, metrics) if is_number else None,
+    )
+
+
+def _scores(evaluation: Evaluation, metrics: Sequence[Metric]) -> dict[str, Scores]:
+    subset, all_features, guess, rules = (evaluation[name] for name in (SUBSET, ALL_FEATURES, GUESS, RULES))
+    return {
+        each.id: Scores(
+            each.score(subset), each.interval(subset), each.score(all_features), each.baseline(guess), each.score(rules)
+        )
+        for each in metrics
+    }
+
+
+def _without_wild(evaluation: Evaluation, folds: Sequence[Fold], metrics: Sequence[Metric]) -> WithoutWild | None:
+    wild = wild_rows(evaluation[SUBSET])
+    if not wild.any():
+        return None
+    kept = np.split(~wild, np.cumsum([len(fold.test.rows) for fold in folds[:-1]], dtype=np.int64))
+    usual = Evaluation(
+        [
+            {name: each.take(rows) for name, each in fold.items()}
+            for fold, rows in zip(evaluation.by_fold, kept, strict=True)
+            if rows.any()
+        ]
+    )
+    return WithoutWild(int(wild.sum()), _scores(usual, metrics), _by_rule_count(usual, metrics))
 
 
 def _by_rule_count(evaluation: Evaluation, metrics: Sequence[Metric]) -> tuple[RuleCountScore, ...]:

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from math import nan
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from subsetlab.phrases import percent
+
+if TYPE_CHECKING:  # the metrics import SciPy
+    from subsetlab.targets.metrics.base import Metric
 
 
 class Statistic(NamedTuple):
@@ -44,6 +47,10 @@ class Section:
 
 def share(value: float | None) -> Statistic | None:
     return None if value is None else Statistic(percent(value), value, is_share=True)
+
+
+def score(metric: "Metric", value: float) -> Statistic:
+    return Statistic(metric.show(value), value, is_share=metric.is_share)
 
 
 def shown(cell: Cell) -> str:

@@ -17,6 +17,8 @@ _STYLES: dict[str, dict[str, Any]] = {
     "plain": {"text_wrap": True},
     "share": {"num_format": "0.0%"},
     "statistic": {"num_format": "0.0##"},
+    "large": {"num_format": "#,##0"},
+    "small": {"num_format": "General"},
     "marked": {"num_format": "0.0##", "bold": True},
 }
 
@@ -70,5 +72,6 @@ def _write_section(page: Any, section: Section, styles: dict[str, Any]) -> None:
 
 def _styled(cell: Cell) -> tuple[str | float | None, str]:
     if isinstance(cell, Statistic):
-        return cell.number, "share" if cell.is_share else "marked" if cell.marked else "statistic"
+        size = "large" if abs(cell.number) >= 1000 else "small" if 0 < abs(cell.number) < 0.01 else "statistic"
+        return cell.number, "share" if cell.is_share else "marked" if cell.marked else size
     return cell, "plain"

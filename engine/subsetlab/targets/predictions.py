@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,12 @@ class Predictions:
     groups: Ints | None = None
     #: The number of rows from each fold, in order.
     fold_sizes: tuple[int, ...] = ()
+
+    def take(self, kept: Bools) -> "Predictions":
+        """Some rows of one fold."""
+        arrays = (self.rows, self.actual, self.predicted, self.outputs, self.groups)
+        fields: list[Any] = [None if each is None else each[kept] for each in arrays]
+        return Predictions(*fields, fold_sizes=(int(kept.sum()),))  # type: ignore[misc]
 
     @classmethod
     def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":

@@ -5,7 +5,6 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
 from subsetlab.evaluation.class_scores import Confusion, Roc
-from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.phrases import counted, percent
 from subsetlab_gui.plots.figure import Figure, Plot, shortened
 
@@ -14,9 +13,9 @@ _MAX_NAMED = 30
 
 
 class ClassFigure(Figure):
-    def show_scores(self, held_out: HeldOut) -> None:
-        self.confusion = self._confusion(held_out.confusion)
-        self.arrange([self.confusion, *([self._roc(held_out.roc)] if held_out.roc else [])])
+    def show_scores(self, confusion: Confusion, roc: Roc | None) -> None:
+        self.confusion = self._confusion(confusion)
+        self.arrange([self.confusion, *([self._roc(roc)] if roc else [])])
 
     def _confusion(self, confusion: Confusion) -> Plot:
         colours, classes, counts = self.colours, confusion.classes, np.array(confusion.counts)
@@ -48,7 +47,7 @@ class ClassFigure(Figure):
         colours = self.colours
         false, true = np.array(roc.false_positive_rates), np.array(roc.true_positive_rates)
         plot = Plot(colours, "false positive rate")
-        plot.set_title(f"ROC for {shortened(roc.positive, 16)}", f"&nbsp;true positive rate; area {roc.area:.3f}")
+        plot.set_title(f"ROC for {shortened(roc.positive, 16)}", f"&nbsp;true positive rate; AUC {roc.area:.3f}")
         plot.addItem(pg.PlotCurveItem([0, 1], [0, 1], pen=pg.mkPen(colours.faint, style=Qt.PenStyle.DashLine)))
         plot.add_line(false, true, colours.series[0])
         plot.setRange(xRange=(0, 1), yRange=(0, 1), padding=0.03)

@@ -1,4 +1,4 @@
-"""The score against the size of the subset, and one column's distribution in each class."""
+"""The score against the size of the subset, and how one column goes with the target."""
 
 from collections.abc import Sequence
 
@@ -7,10 +7,12 @@ import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 
 from subsetlab.arrays import Doubles
-from subsetlab.evaluation.profiles import Distribution
-from subsetlab.phrases import percent
+from subsetlab.data.dataset import Dataset
+from subsetlab.evaluation.profiles import Distribution, TargetMeans, profile
+from subsetlab.phrases import amount, counted
 from subsetlab.runs.result import Result
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch, translucent
+from subsetlab_gui.plots.scale import Scale
 from subsetlab_gui.widgets import theme
 
 _MAX_OVERLAID = 4
@@ -23,46 +25,84 @@ class SizePlot(Plot):
         self.getAxis("left").setWidth(30)
 
     def show_curves(self, result: Result, others: Sequence[Result]) -> None:
-        """The others' curves take the series colours after the first."""
+        """The others' curves take the series colours after the first. One in another metric is left out."""
         self.clear()
         self.describe = lambda x, y: []
-        self.set_title(f"Held-out {result.metric.name}, %", "&nbsp;by size")
+        metric, unit = result.metric, 100 if result.metric.is_share else 1
+        self.set_title(f"Held-out {metric.name}{', %' * metric.is_share}", "&nbsp;by size")
         if result.evidence is None or result.scores is None:
             self.set_title("Score by size", "&nbsp;comes with the further evidence")
             return
         colours, dashed = self.colours, pg.mkPen(self.colours.muted, style=Qt.PenStyle.DashLine)
-        curve, chosen, everything = result.evidence.curve, len(result.selected), 100 * result.scores.all_features
-        sizes, _, lows, highs = np.array(curve).T * [[1], [100], [100], [100]]
+        curve, chosen, everything = result.evidence.curve, len(result.selected), unit * result.scores.all_features
+        sizes, _, lows, highs = np.array(curve).T * [[1], [unit], [unit], [unit]]
         band = translucent(colours.series[0], 45)
         self.addItem(pg.FillBetweenItem(pg.PlotCurveItem(sizes, lows), pg.PlotCurveItem(sizes, highs), band))
         self.add_rule(chosen, 90, dashed, f"recommended: {chosen}", position=0.08, before=chosen > 0.55 * sizes[-1])
         self.add_rule(everything, 0, pg.mkPen(colours.faint), "all columns", position=0.02, before=False)
-        headline = 100 * result.scores.subset
+        headline = unit * result.scores.subset
         self.add_dots([chosen], [headline], colours.text, 9).setSymbol("d")
         self.set_x_label("columns (◆ headline score)")
         heights, widest = [*lows, *highs, everything, headline], sizes[-1]
         for index, each in enumerate([result, *others]):
-            if each.evidence is not None:
-                x, y, *_ = np.array(each.evidence.curve).T * [[1], [100], [100], [100]]
+            if each.evidence is not None and each.metric is metric:
+                x, y, *_ = np.array(each.evidence.curve).T * [[1], [unit], [unit], [unit]]
                 self.add_line(x, y, colours.of_class(index))
                 self.add_dots(x, y, colours.of_class(index), 4 if index else 7)
                 heights, widest = [*heights, *y], max(widest, x[-1])
         step = int(-(-widest // 6))
         self.getAxis("bottom").setTicks([[(size, f"{size:,}") for size in range(step, int(widest) + 1, step)]])
-        self.setRange(xRange=(0.5, widest + 0.3), yRange=(min(heights) - 1, max(heights) + 1), padding=0.03)
+        # An interval of R² has no lower limit, and one long one would flatten the curve.
+        lowest = max(min(heights), min(-unit / 2, everything, headline))
+        self.setRange(xRange=(0.5, widest + 0.3), yRange=(lowest - unit / 100, max(heights) + unit / 100), padding=0.03)
 
         def describe(x: float, y: float) -> list[str]:
             point = curve[np.abs(sizes - x).argmin()]
-            score = f"{percent(point.score)} (95% interval {percent(point.low)} to {percent(point.high)})"
-            own = [f"With the subset that each fold chose, whatever its size: {headline:.1f}%"] * (point.size == chosen)
-            return [f"With each fold's best {point.size:,}: {score}", *own, "Click to use this many."]
+            score, low, high = map(metric.show, point[1:])
+            own = f"With the subset that each fold chose, whatever its size: {metric.show(headline / unit)}"
+            return [
+                f"With each fold's best {point.size:,}: {score} (95% interval {low} to {high})",
+                *[own] * (point.size == chosen),
+                "Click to use this many.",
+            ]
 
         self.describe = describe
 
 
-class DistributionPlot(Plot):
-    def show_column(self, name: str, spread: Distribution, classes: Sequence[str]) -> None:
+class ColumnPlot(Plot):
+    def show_column(self, dataset: Dataset, name: str) -> None:
         self.clear()
+        found = profile(dataset, name)
+        if isinstance(found, TargetMeans):
+            self._show_means(name, found, dataset.target)
+        else:
+            self._show_distribution(name, found, dataset.classes)
+
+    def _show_means(self, name: str, found: TargetMeans, target: str) -> None:
+        """Bars start at the mean of all rows, since a target's zero may be far from all its values."""
+        means, lines, colours = np.array(found.means), np.arange(len(found.means)), self.colours
+        self.set_title(shortened(name, 26))
+        self.set_x_label(f"mean {shortened(target, 18)} (┊ all rows)")
+        self.add_bars(colours.series[0], x0=found.overall, x1=means, y=lines, height=0.7)
+        self.addItem(pg.InfiniteLine(found.overall, pen=pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine)))
+        spare = 0.08 * (np.ptp(means) or abs(found.overall) or 1)
+        scale = Scale(means.min() - spare, means.max() + spare)
+        self.name_ticks("bottom", scale.ticks(4))
+        self.name_ticks("left", enumerate(shortened(each, 16) for each in found.names))
+        self.invertY()
+        self.setRange(xRange=scale.span, yRange=(-0.6, len(means) - 0.4), padding=0)
+
+        def describe(x: float, y: float) -> list[str]:
+            bar = min(max(round(y), 0), len(means) - 1)
+            return [
+                f"{name}: {found.names[bar]}",
+                f"Mean {target} {amount(means[bar])} in {counted(found.rows[bar], 'row')}, "
+                f"against {amount(found.overall)} in all",
+            ]
+
+        self.describe = describe
+
+    def _show_distribution(self, name: str, spread: Distribution, classes: Sequence[str]) -> None:
         shares = 100 * np.array(spread.shares)
         edges = np.array(spread.edges or np.arange(len(spread.names) + 1) - 0.5, np.float64)
         self.set_title(shortened(name, 26), "&nbsp;% of each class" if classes else "&nbsp;% of rows")
@@ -116,5 +156,5 @@ class DistributionPlot(Plot):
 class FeatureFigure(Figure):
     def prepare(self, with_curve: bool) -> None:
         if self.needs_plots():
-            self.sizes, self.column = SizePlot(self.colours), DistributionPlot(self.colours)
+            self.sizes, self.column = SizePlot(self.colours), ColumnPlot(self.colours)
         self.arrange(*[[self.sizes]] * with_curve, [self.column])

@@ -47,6 +47,9 @@ class Plot(pg.PlotItem):
     def set_x_label(self, text: str, markup: str = "") -> None:
         self.getAxis("bottom").setLabel(escape(text) + markup, color=self.colours.muted, **{"font-size": "11px"})
 
+    def set_y_label(self, text: str) -> None:
+        self.getAxis("left").setLabel(escape(text), color=self.colours.muted, **{"font-size": "11px"})
+
     def name_ticks(self, side: str, names: Iterable[tuple[float, str]]) -> None:
         """By default pyqtgraph drops a label that passes the end of its axis, and a name cannot be inferred."""
         self.getAxis(side).setStyle(hideOverlappingLabels=False)
@@ -74,7 +77,7 @@ class Plot(pg.PlotItem):
         image.setRect(area)
         self.addItem(image)
 
-    def add_dots(self, x: ArrayLike, y: ArrayLike, colour: str, size: int) -> pg.ScatterPlotItem:
+    def add_dots(self, x: ArrayLike, y: ArrayLike, colour: str | QColor, size: int) -> pg.ScatterPlotItem:
         dots = pg.ScatterPlotItem(x=x, y=y, size=size, brush=colour, pen=None, antialias=True)
         self.addItem(dots)
         return dots

@@ -9,7 +9,8 @@ from subsetlab.methods import METHODS
 from subsetlab.methods.base import Method
 from subsetlab.parameters import Settings
 from subsetlab.runs.plan import Plan, make_plan
-from subsetlab.targets.base import NoTarget
+from subsetlab.targets.base import NoTarget, SupervisedTarget, Target
+from subsetlab.targets.metrics import METRICS, choose_metric
 
 
 class PlanState(QObject):
@@ -17,10 +18,16 @@ class PlanState(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self._has_target = True
+        #: None until a table is open.
+        self._target: Target | None = None
         #: The plan to go back to once there is a target again.
         self._displaced: Plan | None = None
         self.restore(make_plan())
+
+    @property
+    def usual(self) -> Settings:
+        """The settings that the method and preset start from, on this target."""
+        return self._suited(make_plan(self.method.id, self.preset).settings)
 
     def build(self) -> Plan:
         """Raises `InputError` if a setting is not valid."""
@@ -29,7 +36,7 @@ class PlanState(QObject):
     def restore(self, plan: Plan) -> None:
         self.method: Method = plan.method
         self.preset: str | None = plan.preset if plan.preset in plan.method.presets else None
-        self.edit(plan.settings)
+        self.edit(self._suited(plan.settings))
 
     def edit(self, settings: Settings) -> None:
         """They are checked only by `build`, since the user may still be typing."""
@@ -47,14 +54,25 @@ class PlanState(QObject):
         self.restore(make_plan(self.method.id, preset))
 
     def allows(self, method: Method) -> bool:
-        return self._has_target or NoTarget.kind in method.targets
+        return not isinstance(self._target, NoTarget) or NoTarget.kind in method.targets
 
-    def follow_target(self, has_target: bool) -> None:
-        self._has_target = has_target
+    def allows_metric(self, setting: str) -> bool:
+        target = self._target
+        return setting == "auto" or not isinstance(target, SupervisedTarget) or METRICS[setting].suits(target)
+
+    def follow_target(self, target: Target) -> None:
+        self._target = target
         if not self.allows(self.method):
             self._displaced = self.last_valid
             self.choose_method(next(filter(self.allows, METHODS.values())).id)
-        elif has_target and self._displaced is not None:
+        elif isinstance(target, SupervisedTarget) and self._displaced is not None:
             self.restore(self._displaced)
             self._displaced = None
-        self.changed.emit()
+        self.edit(self._suited(self.settings))
+
+    def _suited(self, settings: Settings) -> Settings:
+        """A metric for another kind of target gives way to the one that the method and preset would use."""
+        if self._target is None or self.allows_metric(settings["metric"]):
+            return settings
+        usual = make_plan(self.method.id, self.preset).settings["metric"]
+        return {**settings, "metric": usual if self.allows_metric(usual) else choose_metric(usual, self._target).id}

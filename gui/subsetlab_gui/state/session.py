@@ -74,7 +74,7 @@ class Session(QObject):
 
     def _follow_target(self) -> None:
         if self.data.dataset is not None:
-            self.plan.follow_target(bool(self.data.dataset.target))
+            self.plan.follow_target(self.data.dataset.sample.target)
 
     def _show_activity(self) -> None:
         if self.data.opening is not None:

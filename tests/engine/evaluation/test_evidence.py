@@ -20,7 +20,8 @@ from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.evaluation.splitters.separate_file import open_test_file
 from subsetlab.models import MODELS
 from subsetlab.reporting.run.records import result_record, run_record
-from subsetlab.reporting.run.summary import evidence_samples, explanation, headline
+from subsetlab.reporting.run.summary import explanation, headline
+from subsetlab.reporting.run.validation import evidence_samples
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run

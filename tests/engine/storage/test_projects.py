@@ -122,6 +122,13 @@ def test_every_released_version_opens_whole(version):
     assert all(export.render(run) for run in project.runs for export in EXPORTS if export.suits(run))
 
 
+def in_keys_of(old, new):
+    """A record without the keys that were added since an older one."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: in_keys_of(old[key], new[key]) for key in old}
+    return [in_keys_of(*pair) for pair in zip(old, new, strict=True)] if isinstance(old, list) else new
+
+
 @pytest.mark.parametrize("saved_again", [False, True])
 def test_format_1_gives_the_figures_that_its_release_printed(saved_again, tmp_path):
     expected, path = json.loads((FIXTURES / "project-v1-runs.json").read_bytes()), FIXTURES / "project-v1.subsetlab"
@@ -129,7 +136,18 @@ def test_format_1_gives_the_figures_that_its_release_printed(saved_again, tmp_pa
         path = save_project(open_project(path), tmp_path / "again.subsetlab").path
     assert expected[0]["held_out"]["roc"]
     for run, figures in zip(open_project(path).runs, expected, strict=True):
-        assert json.loads(json.dumps({key: result_record(run)[key] for key in figures})) == figures
+        assert in_keys_of(figures, json.loads(json.dumps(result_record(run)))) == figures
+    held_out = result_record(open_project(path).runs[0])["held_out"]
+    assert (held_out["auc"], held_out["auc_interval"]) == (expected[0]["held_out"]["roc"]["area"], None)
+
+
+def test_format_1_keeps_its_targets_as_classes():
+    project = open_project(FIXTURES / "project-v1.subsetlab")
+    assert {(run.dataset.options.task, run.dataset.task) for run in project.runs} == {
+        ("classes", "classes"),
+        (None, "none"),
+    }
+    assert project.recipe.options.task == "classes"
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
@@ -199,6 +217,14 @@ def rewritten(path, change):
     return path
 
 
+def held_out_in(record, run):
+    return record["runs"][run]["result"]["held_out"]
+
+
+def borrow(record, array, source, destination):
+    held_out_in(record, destination)["predictions"][array] = held_out_in(record, source)["predictions"][array]
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -213,6 +239,8 @@ def rewritten(path, change):
         (lambda record: record["runs"][0]["result"]["held_out"]["scores"].clear(), "damaged.*metrics"),
         (lambda record: record["runs"][0]["result"]["held_out"].update(model="oracle"), "damaged.*model"),
         (lambda record: record["runs"][0]["result"]["held_out"]["confusion"]["counts"].pop(), "damaged.*confusion"),
+        (lambda record: held_out_in(record, 0).update(confusion=None), "damaged.*confusion"),
+        (lambda record: record["datasets"][0]["resolution"].update(task="number"), "damaged.*not a number"),
         (lambda record: record["runs"][0].update(dataset=-1), "damaged.*negative"),
         (lambda record: record["datasets"][0]["resolution"].update(target="absent"), "damaged.*target"),
         (lambda record: record["runs"][0]["plan"].update(method="magic"), "no method 'magic'"),

@@ -12,7 +12,8 @@ from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from driver import RUN_TABS
-from subsetlab.reporting.run.summary import headline, how_validated, run_label
+from subsetlab.reporting.run.summary import headline, run_label
+from subsetlab.reporting.run.validation import verdict
 from subsetlab.runs.run import Run, State
 from subsetlab_gui.state import experiment
 from tables import planted
@@ -80,7 +81,7 @@ def check_page(app, tab, run):
     elif tab == "Rules" and answer.rules is not None and answer.rules.rules:
         assert f"{run.dataset.target} is" in results.rules.cards.toPlainText()
     elif tab == "Validation" and answer.held_out is not None:
-        assert results.validation.verdict.text() == how_validated(run.dataset, answer.search_score, answer.held_out)[1]
+        assert results.validation.verdict.text() == verdict(answer.held_out)
 
 
 def controls(app):

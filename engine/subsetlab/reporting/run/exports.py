@@ -70,7 +70,8 @@ EXPORTS: tuple[Export[Run], ...] = (
 )
 #: What the window adds to them.
 DRAWN_NAMES = (
-    "search.png", "sizes.png", "distributions.png", "classes.png", "membership.png", "report.pdf", "report.html",
+    "search.png", "sizes.png", "distributions.png", "classes.png", "predictions.png", "membership.png",
+    "report.pdf", "report.html",
 )  # fmt: skip
 _NAMES = tuple(export.file_name for export in EXPORTS)
 

@@ -1,13 +1,14 @@
 """JSON records. These are stored formats: a change that an old reader would misread needs a new version."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from subsetlab.data.dataset import Dataset
 from subsetlab.evaluation.evidence import Evidence, ModelScore
-from subsetlab.evaluation.held_out import HeldOut
-from subsetlab.evaluation.profiles import MAX_PROFILED, distribution
+from subsetlab.evaluation.held_out import HeldOut, Scores
+from subsetlab.evaluation.profiles import MAX_PROFILED, profile
 from subsetlab.methods.report import Chart, Sweep
 from subsetlab.reporting.run.dataset_record import dataset_record
 from subsetlab.runs.run import Run
@@ -18,40 +19,61 @@ from subsetlab.targets.metrics.base import Metric
 from subsetlab.version import __version__
 
 RUN_VERSION = 2
+_SPLITS = {"later rows": "later", "test file": "test"}
 
 
 def _by_metric(name: str, metrics: Sequence[Metric], values: Sequence[Any]) -> Record:
-    """One key for each metric: `name` with the metric's ID in place of {}, or with nothing there for the first."""
-    keys = [name.format("").strip("_"), *(name.format(metric.id) for metric in metrics[1:])]
-    return dict(zip(keys, values, strict=True))
+    """One key for each metric: `name` with the metric's ID in place of {}. The first also has it with nothing there."""
+    by_id = {name.format(metric.id): value for metric, value in zip(metrics, values, strict=True)}
+    return {name.format("").strip("_"): values[0], **by_id}
 
 
 def _scores_record(metrics: Sequence[Metric], scores: Iterable[float]) -> Record:
     return {metric.key: score for metric, score in zip(metrics, scores, strict=True)}
 
 
-def _held_out_record(held_out: HeldOut) -> Record:
-    metrics = held_out.metrics
-    subset, intervals, all_features, guesses, rules = zip(*held_out.scores.values(), strict=True)
+def _figures_record(scores: Mapping[str, Scores]) -> Record:
+    metrics = [METRICS[metric_id] for metric_id in scores]
+    subset, intervals, all_features, guesses, rules = zip(*scores.values(), strict=True)
     return {
-        "rows_from": held_out.rows_from,
         **_scores_record(metrics, subset),
         **_by_metric("{}_interval", metrics, intervals),
         **_by_metric("all_features_{}", metrics, all_features),
-        "majority": guesses[0],
-        "rules": rules[0],
+        **_by_metric("guess_{}", metrics, guesses),
+        **_by_metric("rules_{}", metrics, rules),
+    }
+
+
+def _held_out_record(dataset: Dataset, held_out: HeldOut) -> Record:
+    plain, confusion, roc, usual = held_out.metrics[0], held_out.confusion, held_out.roc, held_out.without_wild
+    figures = _figures_record(held_out.scores)
+    if roc and "auc" not in figures:  # project format 1 kept the curve, but not the predictions that the rest needs
+        figures |= {
+            "auc": roc.area,
+            "auc_interval": None,
+            "all_features_auc": None,
+            "guess_auc": 0.5,
+            "rules_auc": None,
+        }
+    return {
+        "rows_from": held_out.rows_from,
+        "split": _SPLITS.get(held_out.rows_from, "groups" if dataset.group else "random"),
+        "model": held_out.model,
+        **figures,
+        "majority": confusion and figures["guess"],
+        "without_wild": usual and {"left_out": usual.left_out, **_figures_record(usual.scores)},
+        "grade_correlation": held_out.grade_correlation,
         "p_value": held_out.p_value,
         "signal": held_out.signal,
         "all_features_signal": held_out.all_features_signal,
-        "confusion": asdict(held_out.confusion),
-        "roc": held_out.roc and asdict(held_out.roc),
+        "confusion": confusion and asdict(confusion),
+        "by_class": confusion and [each._asdict() for each in confusion.by_class],
+        "roc": roc and asdict(roc),
         "subsets": held_out.subsets,
         "folds": tuple(
-            {"rows": rows, "selected": selected, metrics[0].key: score, "all_features": on_all}
+            {"rows": rows, "selected": selected, plain.key: score, "all_features": on_all}
             for rows, selected, score, on_all in held_out.folds
         ),
-        **_by_metric("rules_{}", metrics, rules),
-        "by_class": [each._asdict() for each in held_out.confusion.by_class],
     }
 
 
@@ -89,10 +111,11 @@ def result_record(run: Run) -> Record:
         "state": run.state.value,
         "method": run.plan.method.id,
         "target": run.dataset.target or None,
+        "task": run.dataset.task,
         "selected": result.selected,
         "search_score": result.search_score,
         "metric": result.metric.id,
-        "held_out": None if result.held_out is None else _held_out_record(result.held_out),
+        "held_out": None if result.held_out is None else _held_out_record(run.dataset, result.held_out),
         "signal": None if result.held_out is None else result.held_out.signal,
         "stability": result.stability,
         "stability_index": result.held_out and result.held_out.agreement(len(run.dataset.features)),
@@ -124,7 +147,7 @@ def run_record(run: Run) -> Record:
             **dataset_record(dataset),
         },
         "test_file": run.test and {"name": run.test.name, "checksum": run.test.checksum},
-        "distributions": {name: asdict(distribution(dataset, name)) for name in result.selected[:MAX_PROFILED]},
+        "distributions": {name: asdict(profile(dataset, name)) for name in result.selected[:MAX_PROFILED]},
         "history": {
             "phase": history.phases,
             "score": history.scores.tolist(),

@@ -4,24 +4,27 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from subsetlab.errors import InputError
-from subsetlab.evaluation.held_out import Scores
 from subsetlab.phrases import counted, quoted_list
 from subsetlab.reporting.rules.summary import rules_caption
 from subsetlab.reporting.run import summary
 from subsetlab.reporting.run.reproduce import as_command
 from subsetlab.reporting.run.tables import (
+    band_sheet,
     class_sheet,
     column_sheet,
     confusion_sheet,
     fold_sheet,
+    metric_sheet,
     model_sheet,
+    score_sheet,
     size_sheet,
 )
+from subsetlab.reporting.run.validation import how_split, search_score_caution, verdict
 from subsetlab.reporting.sheets import Cell, Section, Sheet, share
 from subsetlab.rules.model import rule_name
 from subsetlab.runs.plan import parameters_of
 from subsetlab.runs.run import Run
-from subsetlab.targets.metrics.base import Metric
+from subsetlab.targets.metrics import METRICS
 from subsetlab.version import __version__
 
 _MAX_CONDITIONS = 12
@@ -35,15 +38,10 @@ def sections(run: Run) -> list[Section]:
 def _answer(run: Run) -> Section:
     dataset, result = run.dataset, run.answer
     chosen = f"The {'column is' if len(result.selected) == 1 else 'columns are'} {quoted_list(result.ranked, 12)}."
-    tables = [_score_sheet(result.scores, result.metric)] if result.scores else []
+    metrics = [result.metric, *[METRICS["mae"]] * dataset.sample.predicts_number]
+    tables = [score_sheet(result.held_out, each) for each in metrics] if result.held_out else []
     paragraphs = [f"{chosen} {summary.explanation(dataset, result)}", *summary.unsure_columns(result)]
     return Section("Answer", paragraphs, tables)
-
-
-def _score_sheet(scores: Scores, metric: Metric) -> Sheet:
-    figures = scores.subset, *scores.interval, scores.all_features, scores.guess, scores.rules
-    headings = ("Chosen columns", "95% interval from", "95% interval to", "All columns", "Guessing", "The rules alone")
-    return Sheet(f"Held-out {metric.name}", headings, [[*map(share, figures)]])
 
 
 def _columns(run: Run) -> Section:
@@ -54,7 +52,7 @@ def _columns(run: Run) -> Section:
     paragraphs.append(
         "A column's loss is how many points the held-out score falls without it, ± what chance alone could add."
     )
-    tables = [column_sheet(result), size_sheet(result.evidence)]
+    tables = [column_sheet(result), size_sheet(result.evidence, result.metric)]
     return Section("Columns", paragraphs, tables, ["sizes", "distributions"])
 
 
@@ -73,13 +71,13 @@ def _validation(run: Run) -> Section | None:
     result, held_out = run.answer, run.answer.held_out
     if held_out is None:
         return None
-    tables = [
-        *([model_sheet(result.evidence, result.metric)] if result.evidence else []),
-        class_sheet(held_out),
-        *([confusion_sheet(held_out)] if len(held_out.confusion.classes) <= _MAX_CONFUSED else []),
-        fold_sheet(held_out),
-    ]
-    return Section("Validation", summary.how_validated(run.dataset, result.search_score, held_out), tables, ["classes"])
+    tables = [metric_sheet(held_out), *([model_sheet(result.evidence, result.metric)] if result.evidence else [])]
+    if confusion := held_out.confusion:
+        tables += [class_sheet(confusion), *([confusion_sheet(confusion)] * (len(confusion.classes) <= _MAX_CONFUSED))]
+    elif held_out.predictions is not None:
+        tables.append(band_sheet(held_out.predictions))
+    paragraphs = [how_split(run.dataset, held_out), verdict(held_out), search_score_caution(run)]
+    return Section("Validation", paragraphs, [*tables, fold_sheet(held_out)], ["classes", "predictions"])
 
 
 def _data(run: Run) -> Section:

@@ -4,19 +4,17 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
-from subsetlab.evaluation.held_out import HeldOut, Scores
-from subsetlab.models import MODELS
+from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.phrases import counted, duration, percent, quoted_list
+from subsetlab.reporting.run.score_sentences import score_sentences
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run, State
-from subsetlab.targets.metrics import METRICS
-from subsetlab.targets.metrics.base import SIGNAL_LEVEL, Metric
+from subsetlab.scoring import SCORERS
+from subsetlab.targets.metrics.base import Metric
 
 # Scores this close are reported as equal.
 _MARGIN = 0.01
 _TESTED_ON = {"folds": "", "later rows": " on later rows", "test file": " on the test file"}
-_ROWS_FROM = {"folds": "rows", "later rows": "later rows", "test file": "test file rows"}
 
 
 def headline(dataset: Dataset, result: Result) -> str:
@@ -45,59 +43,28 @@ def headline(dataset: Dataset, result: Result) -> str:
 
 
 def explanation(dataset: Dataset, result: Result) -> str:
-    held_out = result.held_out
+    held_out, searched = result.held_out, percent(result.search_score)
     if not dataset.target:
         return (
-            f"On average, a column shares {percent(result.search_score)} of its variation with its best match among "
-            "the chosen columns, in these rows. With nothing to predict, there is no held-out score and there are no "
-            "rules."
+            f"On average, a column shares {searched} of its variation with its best match among the chosen columns, "
+            "in these rows. With nothing to predict, there is no held-out score and there are no rules."
         )
     if result.picked:
         return (
-            f"This subset scores {percent(result.search_score)} on the rows that guided its choice. It was picked by "
-            "hand after the scores were seen, so that figure is optimistic: it is not a held-out score."
+            f"This subset scores {searched} on the rows that guided its choice. It was picked by hand after the "
+            "scores were seen, so that figure is optimistic: it is not a held-out score."
         )
     if held_out is None:
         return (
-            f"The search scored this subset {percent(result.search_score)} on the rows that it learned from. "
+            f"The search scored this subset {searched} on the rows that it learned from. "
             "That is optimistic: it is not a held-out score."
         )
-    if not held_out.signal:
-        tested = held_out.scores[held_out.verdict_metric]
-        advice = (
-            f"All columns together scored {percent(tested.all_features)}, so the search may have missed "
-            "some columns: try another method, or a higher limit on their number."
-            if held_out.all_features_signal
-            else "More rows, or another method, may show more."
-        )
-        return (
-            f"On held-out rows, the chosen columns did not clearly beat chance: their "
-            f"{METRICS[held_out.verdict_metric].name} was {_against_chance(tested)}. "
-            f"Do not rely on these columns or rules. {advice}"
-        )
-    metric, plain = result.metric, held_out.metrics[0]
-    subset, (low, high), all_features, guess, _ = held_out.scores[plain.id]
-    text = (
-        f"On {_ROWS_FROM[held_out.rows_from]} that the search never saw, a {_model_name(held_out)} on the chosen "
-        f"columns was right {percent(subset)} of the time (95% interval {percent(low)} to {percent(high)}), "
-        f"against {percent(all_features)} on all columns and {percent(guess)} for always guessing the commonest class."
-    )
-    if metric is not plain:
-        text += f" Its {metric.name}, which {metric.meaning}, was {_against_chance(held_out.scores[metric.id])}."
-    return text
-
-
-def _against_chance(scores: Scores) -> str:
-    return f"{percent(scores.subset)}, where chance gives {percent(scores.guess)}"
-
-
-def _model_name(held_out: HeldOut) -> str:
-    return MODELS[held_out.model].name.lower()
+    return " ".join(score_sentences(dataset, result, held_out))
 
 
 def metric_tag(metric: Metric) -> str:
     """The word that follows a score, unless it is plain accuracy."""
-    return "" if metric.id == "accuracy" else f" {metric.id}"
+    return "" if metric.id == "accuracy" else " balanced" if metric.id == "balanced" else f" {metric.name}"
 
 
 def unsure_columns(result: Result) -> list[str]:
@@ -129,28 +96,6 @@ def overlap(results: Sequence[Result]) -> list[str]:
     return [f"{runs} chose {quoted_list(shared)}." if shared else "No column was chosen by every run."]
 
 
-def _how_split(dataset: Dataset, held_out: HeldOut) -> str:
-    if held_out.rows_from == "test file":
-        return (
-            f"A {_model_name(held_out)} learned from the chosen columns, and predicted the test file's rows, which "
-            f"nothing else saw. For the stability, the search was also repeated on {len(held_out.subsets)} parts of "
-            "the table."
-        )
-    together = f", keeping together the rows with the same {dataset.group}" if dataset.group else ""
-    split = (
-        f"The rows were split into {len(held_out.folds)} folds{together}. Each fold was held out in turn, and the "
-        "whole search, screening included, was repeated on the other rows."
-        if held_out.rows_from == "folds"
-        else f"The later half of the rows, by {dataset.order}, was split into {counted(len(held_out.folds), 'fold')}. "
-        "For each, the whole search, screening included, was repeated on earlier rows only."
-    )
-    return (
-        f"{split} A {_model_name(held_out)} learned from the columns that this search chose, and predicted the "
-        "held-out rows. The score therefore measures the procedure: a fold may choose other columns than the answer "
-        "has."
-    )
-
-
 def stand_in_notes(result: Result) -> list[str]:
     return [
         f"{quoted_list([each.column for each in others], 2)} can stand in for '{name}'."
@@ -159,35 +104,15 @@ def stand_in_notes(result: Result) -> list[str]:
     ]
 
 
-def how_validated(dataset: Dataset, search_score: float, held_out: HeldOut) -> list[str]:
-    metric, scores = METRICS[held_out.verdict_metric], held_out.scores[held_out.verdict_metric]
-    chance = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
-    return [
-        _how_split(dataset, held_out),
-        f"{'There is a signal' if held_out.signal else 'No signal was found'}. {metric.name.capitalize()}, which "
-        f"{metric.meaning}, was {percent(scores.subset)}; chance gives {percent(scores.guess)}. "
-        f"Chance alone would do as well {chance} of the time, and a signal needs {SIGNAL_LEVEL:.0%} or less.",
-        f"The search's own score was {percent(search_score)}. It was picked as the best of many tries, so it is "
-        "optimistic.",
-    ]
-
-
-def evidence_samples(result: Result) -> list[str]:
-    """One sentence if the further evidence came from samples of the rows; else none."""
-    if not (result.held_out and result.evidence and result.evidence.sampled):
-        return []
-    return [
-        f"In each fold, the models other than the {_model_name(result.held_out)} learned from at most "
-        f"{TRAINING_ROWS:,} rows, and were tested on at most {TEST_ROWS:,}."
-    ]
-
-
 def score_name(run: Run) -> str:
     """What the search's own score measures."""
+    scorer = run.plan.settings["scorer"]
     if not run.dataset.target:
         return "coverage"
-    if run.plan.settings["scorer"] == "rough-set":
+    if scorer == "rough-set":
         return "fitness"
+    if run.dataset.sample.predicts_number:
+        return "accuracy on bands" if SCORERS[scorer].needs_classes else "R²"
     # The scorers count hits, with the row weights of the metric that is aimed for.
     return "balanced accuracy" if run.metric.weighted(run.dataset.sample.target).balanced else "accuracy"
 
@@ -204,7 +129,8 @@ def run_label(run: Run) -> list[str]:
         return [size, run.state.value]
     if not result.held_out.signal:
         return [size, "no signal"]
-    return [size, percent(result.scores.subset) + metric_tag(result.metric) + _TESTED_ON[result.held_out.rows_from]]
+    score = result.metric.show(result.scores.subset) + metric_tag(result.metric)
+    return [size, score + _TESTED_ON[result.held_out.rows_from]]
 
 
 def set_aside_notice(dataset: Dataset) -> list[str]:

@@ -18,7 +18,7 @@ from subsetlab.schemas import Record
 from subsetlab.storage.project.merging import fingerprints
 from subsetlab.storage.project.migrations import migrate
 from subsetlab.storage.project.record import Project, ProjectFile, from_record, is_array, to_record
-from subsetlab.storage.project.schema import CHART, PROJECT, VERSION
+from subsetlab.storage.project.schema import CHART, PROJECT, VALUES, VERSION
 from subsetlab.version import __version__
 
 _HEADER = {"kind": "subsetlab-project", "format_version": VERSION, "subsetlab_version": __version__}
@@ -100,12 +100,16 @@ def _read_array(archive: ZipFile, name: str) -> np.ndarray:
         return np.lib.format.read_array(member, allow_pickle=False)
 
 
+def _cast(array: np.ndarray, kind: Any) -> np.ndarray:
+    return array.astype(get_args(get_args(kind)[1])[0], order="C", casting="safe", copy=False)
+
+
 def _checked(record: Record, load: Callable[[Any], np.ndarray] = np.asarray) -> Record:
     """The record, if it has exactly the schema's keys and types. `load` gives each array."""
     converter = Converter(detailed_validation=False, forbid_extra_keys=True)
-    converter.register_structure_hook_func(
-        is_array,
-        lambda given, kind: load(given).astype(get_args(get_args(kind)[1])[0], order="C", casting="safe", copy=False),
+    converter.register_structure_hook_func(is_array, lambda given, kind: _cast(load(given), kind))
+    converter.register_structure_hook(
+        VALUES, lambda given, kind: _cast(array := load(given), get_args(kind)[array.dtype.kind == "f"])
     )
     converter.register_structure_hook(
         CHART, lambda chart, kind: converter.structure(chart, get_args(kind)["groups" in chart])

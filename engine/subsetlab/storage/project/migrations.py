@@ -12,10 +12,10 @@ def migrate(record: Record, version: int) -> Record:
 
 
 def _from_1(record: Record) -> Record:
-    """Format 1 kept neither what the checks decided nor the out-of-fold predictions."""
+    """Format 1 kept neither what the checks decided nor the out-of-fold predictions. Its targets were classes."""
     recipes, opened = record.pop("recipes"), record["open_recipe"]
     for recipe in recipes:
-        recipe["options"] |= {"task": "classes", "class_names": []}
+        recipe["options"] |= {"task": None if recipe["target"] == "" else "classes", "class_names": []}
     for table in record["tables"]:
         del table["cells"]
     for run in record["runs"]:
@@ -51,6 +51,7 @@ def _held_out_from_1(held: Record) -> None:
         {"most_rules": each["most_rules"], "scores": _scores_from_1(each)} for each in rules["by_count"]
     ]
     held |= {"model": "forest", "verdict_metric": "balanced", "predictions": None}
+    held |= {"grade_correlation": None, "without_wild": None}
     for fold in held["folds"]:
         fold["subset"] = fold.pop("accuracy")
 

@@ -21,6 +21,7 @@ def _by_name(item: Any) -> Any:
 
 # fmt: off
 _KIND: Any = Literal["number", "category", "category, exactly as spelled"]
+_TASK: Any = Literal["classes", "number"]
 _READING = record(
     sheet=str | None, header_row=int | None, separator=str | None, decimal=str | None, encoding=str | None,
     missing=list[str], features_in_rows=bool | None,
@@ -37,13 +38,14 @@ _TABLE = record(
 _RECIPE = record(
     table=int, target=str | None, roles=_by_name(Literal["input", "must keep", "ignore", "group", "order"]),
     options=record(
-        bins=int, cuts=list[float], split_repeats=bool, day_first=bool | None, task=str | None, class_names=list[str]
+        bins=int, cuts=list[float], split_repeats=bool, day_first=bool | None, task=_TASK | None, class_names=list[str]
     ),
 )
 _RESOLUTION = record(
     target=str, rows=Ints, labels=Ints, classes=list[str], cuts=list[float], columns=Ints, set_aside=dict[str, str],
     duplicates=dict[str, str], near_copies=list[str], order=str | None, times=Doubles | None, group=str | None,
-    groups=Ints | None, records=Ints | None, findings=list[str], task=str, ordered=bool,
+    groups=Ints | None, records=Ints | None, findings=list[str],
+    task=Literal["classes", "number", "none"], ordered=bool,
 )
 #: Settings are kept under the names that they had, whether or not this release knows them.
 _PLAN = record(method=str, preset=str | None, settings=dict[str, Any], test_table=int | None)
@@ -58,15 +60,20 @@ _HISTORY = record(
     masks=Bools, traces=dict[str, Doubles], charts=_list(CHART),
 )
 _SCORES = record(subset=float, interval=tuple[float, float], all_features=float, guess=float, rules=float)
+#: Indices of classes, or a numeric target's values.
+VALUES = Ints | Doubles
 _PREDICTIONS = record(
-    rows=Ints, actual=Ints, predicted=Ints, outputs=Doubles | None, groups=Ints | None, fold_sizes=list[int]
+    rows=Ints, actual=VALUES, predicted=VALUES, outputs=Doubles | None, groups=Ints | None, fold_sizes=list[int]
 )
+_BY_RULE_COUNT = _list(record(most_rules=int | None, scores=dict[str, float]))
 _HELD_OUT = record(
     rows_from=Literal["folds", "later rows", "test file"], model=str, scores=_by_name(_SCORES), verdict_metric=str,
-    p_value=float, signal=bool, all_features_signal=bool, confusion=record(classes=list[str], counts=list[list[int]]),
+    p_value=float, signal=bool, all_features_signal=bool,
+    confusion=record(classes=list[str], counts=list[list[int]]) | None,
     roc=record(positive=str, area=float, false_positive_rates=list[float], true_positive_rates=list[float]) | None,
     subsets=list[list[str]], folds=_list(record(rows=int, selected=list[str], subset=float, all_features=float)),
-    by_rule_count=_list(record(most_rules=int | None, scores=dict[str, float])), predictions=_PREDICTIONS | None,
+    by_rule_count=_BY_RULE_COUNT, predictions=_PREDICTIONS | None, grade_correlation=float | None,
+    without_wild=record(left_out=int, scores=_by_name(_SCORES), by_rule_count=_BY_RULE_COUNT) | None,
 )
 _EVIDENCE = record(
     ranking=list[str], curve=_list(record(size=int, score=float, low=float, high=float)), losses=dict[str, float],

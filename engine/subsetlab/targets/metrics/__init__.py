@@ -39,10 +39,16 @@ def choose_metric(setting: str, target: Target) -> Metric:
     return metric
 
 
+def expected_grades(target: SupervisedTarget, predictions: Predictions) -> Predictions | None:
+    """For ordered classes, the mean class index under each row's probabilities."""
+    if not (isinstance(target, Classes) and target.ordered) or predictions.outputs is None:
+        return None
+    return replace(predictions, predicted=predictions.outputs @ np.arange(predictions.outputs.shape[1]))
+
+
 def verdict_p_value(target: SupervisedTarget, predictions: Predictions, generator: np.random.Generator) -> float:
     """Grades can be well predicted and seldom hit exactly, so their expected value is tested too (Bonferroni)."""
     p_value = METRICS[target.verdict_metric].p_value(predictions, generator)
-    if not (isinstance(target, Classes) and target.ordered) or predictions.outputs is None:
+    if (grades := expected_grades(target, predictions)) is None:
         return p_value
-    grades = replace(predictions, predicted=predictions.outputs @ np.arange(predictions.outputs.shape[1]))
     return min(2 * p_value, 2 * METRICS["rank"].p_value(grades, generator), 1.0)

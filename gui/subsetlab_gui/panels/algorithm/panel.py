@@ -5,7 +5,6 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from subsetlab.methods.base import Method
 from subsetlab.reporting.run.summary import status
-from subsetlab.runs.plan import make_plan
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.algorithm.held_out_choice import HeldOutChoice
 from subsetlab_gui.panels.algorithm.method_box import MethodBox
@@ -76,11 +75,12 @@ class AlgorithmPanel(JobPanel):
         if plan.method.id != self.form.method_id:
             self._show_method(plan.method)
         self.preset.choose(plan.preset)
+        self.form.restrict("metric", plan.allows_metric)
         if plan.settings != self.form.values():  # writing back what is being typed would move the cursor
             with QSignalBlocker(self.form):
                 self.form.fill(plan.settings)
         self.form.show_advanced(self._advanced.isChecked())
-        usual = make_plan(plan.method.id, plan.preset).settings
+        usual = plan.usual
         changed = sum(value != usual[key] for key, value in plan.settings.items())
         self._changes.setText(", ".join(filter(None, [plan.preset, f"{changed} changed" if changed else ""])))
         self._reset.setVisible(changed > 0)

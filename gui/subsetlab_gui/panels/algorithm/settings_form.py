@@ -46,6 +46,14 @@ class SettingsForm(QWidget):
         for key, field in self.fields.items():
             field.write(settings[key])
 
+    def restrict(self, key: str, allows: Callable[[str], bool]) -> None:
+        """Offer only some options of a choice."""
+        parameter, box = self.fields[key].parameter, self.fields[key].widget
+        assert isinstance(parameter, Choice) and isinstance(box, ComboBox)
+        options = {value: words for value, words in parameter.options.items() if allows(value)}
+        if [*options] != [box.itemData(index) for index in range(box.count())]:
+            box.offer(options)
+
     def show_advanced(self, shown: bool) -> None:
         self._advanced = shown
         self._show_relevant()

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtWidgets import QHeaderView, QMenu
 
-from subsetlab.evaluation.profiles import distribution
 from subsetlab.reporting.run.summary import agreement, explanation, overlap, run_label
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run
@@ -88,7 +87,7 @@ class FeaturesTab(Tab):
         """Uses the model's run, because a change of focus can call this while the tab is switching runs."""
         if self.model.run is not None and self.model.names:
             name, dataset = self.model.names[max(self.table.currentIndex().row(), 0)], self.model.run.dataset
-            self.figure.column.show_column(name, distribution(dataset, name), dataset.classes)
+            self.figure.column.show_column(dataset, name)
 
     def _comparable(self, run: Run) -> list[Run]:
         return [
@@ -96,6 +95,7 @@ class FeaturesTab(Tab):
             for other in self._session.runs.all
             if other is not run and other.result is not None and other.state.ended
             and (other.dataset.table.name, other.dataset.target) == (run.dataset.table.name, run.dataset.target)
+            and other.dataset.task == run.dataset.task
         ]  # fmt: skip
 
     def _offer_runs(self) -> None:

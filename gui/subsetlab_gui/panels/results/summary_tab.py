@@ -4,10 +4,12 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from subsetlab.phrases import percent
+from subsetlab.evaluation.held_out import HeldOut
 from subsetlab.reporting.run.summary import explanation, headline, stand_in_notes, unsure_columns
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run, State
+from subsetlab.targets.metrics import METRICS
+from subsetlab.targets.metrics.base import Metric
 from subsetlab_gui.panels.rules.cards import brief_rules
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.search import SearchFigure
@@ -22,14 +24,29 @@ _WITHOUT_RESULT = {
 
 
 class Tile(Frame):
-    def __init__(self, title: str, meaning: str, look: str = "tile") -> None:
-        self.figure, self._detail = label(look="figure"), ShortLabel(look="small")
-        super().__init__(look, column(ShortLabel(title, "small"), self.figure, self._detail, spacing=0, margin=9))
+    def __init__(self, title: str, meaning: str, field: str, look: str = "tile") -> None:
+        """It shows this `field` of a run's `Scores`."""
+        self._field = field
+        self.figure, self._detail, self.error = label(look="figure"), ShortLabel(look="small"), ShortLabel(look="small")
+        lines = ShortLabel(title, "small"), self.figure, self._detail, self.error
+        super().__init__(look, column(*lines, spacing=0, margin=9))
         self.setToolTip(tooltip(meaning))
+        self.error.setToolTip(tooltip("The mean absolute error on held-out rows, in the target's units."))
 
-    def show_score(self, score: float | None, detail: str) -> None:
-        self.figure.setText("–" if score is None else percent(score))
-        self._detail.setText(detail)
+    def show_none(self, reason: str) -> None:
+        self.figure.setText("–")
+        self._detail.setText(reason)
+        self.error.setText("")
+
+    def show_score(self, held_out: HeldOut, metric: Metric) -> None:
+        scores, usual = held_out.scores[metric.id], held_out.without_wild
+        self.figure.setText(metric.show(getattr(scores, self._field)))
+        low, high = scores.interval
+        span = f"{100 * low:.0f} to {high:.0%}" if metric.is_share else f"{low:.2f} to {high:.2f}"
+        self._detail.setText(metric.name + f", 95% interval {span}".replace("-", "−") * (self._field == "subset"))
+        if errors := (usual or held_out).scores.get("mae"):
+            note = ", without wild values" * bool(usual and self._field == "subset")
+            self.error.setText(f"typical error {METRICS['mae'].show(getattr(errors, self._field))}{note}")
 
 
 class ChosenColumns(QWidget):
@@ -77,11 +94,11 @@ class SummaryTab(Tab):
         super().__init__()
         self.headline, self.explanation = label(look="headline", wrap=True), label(look="muted", wrap=True)
         self.held_out = Tile(
-            "Chosen columns, held out", "The model's score on rows that the search never saw.", "main-tile"
+            "Chosen columns, held out", "The model's score on rows that the search never saw.", "subset", "main-tile"
         )
-        self._all = Tile("All columns", "The same model and rows, with no selection.")
-        self._guess = Tile("Guessing", "Always answering with the commonest class.")
-        self._rules_score = Tile("The rules alone", "The fuzzy rules' own score on the same held-out rows.")
+        self._all = Tile("All columns", "The same model and rows, with no selection.", "all_features")
+        self._guess = Tile("Guessing", "Always answering with the commonest class, or the middle value.", "guess")
+        self._rules_score = Tile("The rules alone", "The fuzzy rules' own score on the same held-out rows.", "rules")
         tiles = ((self.held_out, 5), (self._all, 3), (self._guess, 3), (self._rules_score, 3))
         self._tiles = Frame(layout=row(*tiles))
         self.columns, self._folds_heading = ChosenColumns(), label("FOLDS THAT AGREE", "section")
@@ -126,19 +143,13 @@ class SummaryTab(Tab):
         self.figure.show_history(run.history, run)
 
     def _show_scores(self, run: Run) -> None:
-        scores, measure = run.result.scores if run.result else None, run.metric.name
-        if scores is None:
-            pending = not run.state.ended and run.validates
-            for tile in (self.held_out, self._all, self._guess, self._rules_score):
-                tile.show_score(
-                    None, "being measured" if pending else "picked by hand" if run.found else "not measured"
-                )
-            if run.found is not None and (baselines := run.found.scores):  # these do not depend on the subset
-                self._all.show_score(baselines.all_features, measure)
-                self._guess.show_score(baselines.guess, measure)
-            return
-        low, high = scores.interval
-        self.held_out.show_score(scores.subset, f"{measure}, 95% interval {100 * low:.0f} to {high:.0%}")
-        self._all.show_score(scores.all_features, measure)
-        self._guess.show_score(scores.guess, measure)
-        self._rules_score.show_score(scores.rules, measure)
+        held_out, tiles = run.result and run.result.held_out, (self.held_out, self._all, self._guess, self._rules_score)
+        pending = not run.state.ended and run.validates
+        for tile in tiles:
+            tile.error.setVisible(run.dataset.sample.predicts_number)
+            if held_out:
+                tile.show_score(held_out, run.metric)
+            elif run.found and run.found.held_out and tile in (self._all, self._guess):  # whatever the subset
+                tile.show_score(run.found.held_out, run.metric)
+            else:
+                tile.show_none("being measured" if pending else "picked by hand" if run.found else "not measured")

@@ -1,10 +1,11 @@
-"""How the held-out score came about: by model, by class and by fold."""
+"""How the held-out score came about: by model, by class or predicted value, and by fold."""
 
-from subsetlab.reporting.run.summary import evidence_samples, how_validated
-from subsetlab.reporting.run.tables import class_sheet, fold_sheet, model_sheet
+from subsetlab.reporting.run.tables import band_sheet, class_sheet, fold_sheet, metric_sheet, model_sheet
+from subsetlab.reporting.run.validation import evidence_samples, how_split, search_score_caution, verdict
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.classes import ClassFigure
+from subsetlab_gui.plots.predictions import PredictionFigure
 from subsetlab_gui.widgets.basic import STRETCH, Frame, column, label, row, scrolling
 from subsetlab_gui.widgets.sheet_view import TitledSheet
 
@@ -14,9 +15,12 @@ class ValidationTab(Tab):
         super().__init__()
         self.verdict, self.text = label(wrap=True), label(look="muted", wrap=True)
         self.models, self.classes, self.folds = TitledSheet(0), TitledSheet(0, max_rows=5), TitledSheet(5)
-        self.figure = ClassFigure()
+        self.scores = TitledSheet(0)
+        self.figure, self.predictions = ClassFigure(), PredictionFigure()
+        self.predictions.setFixedHeight(270)
         tables = row((self.models, 2), (self.classes, 3), spacing=24)
-        self._findings = Frame(layout=column(tables, self.figure, self.folds, self.text, spacing=14))
+        parts = self.predictions, tables, self.figure, self.scores, self.folds, self.text
+        self._findings = Frame(layout=column(*parts, spacing=14))
         page = column(self.verdict, self._findings, STRETCH, spacing=14, margin=(4, 12, 6, 0))
         self.setLayout(column(scrolling(Frame(layout=page))))
 
@@ -26,15 +30,22 @@ class ValidationTab(Tab):
         if held_out is None:
             self.verdict.setText(_why_none(run))
             return
-        result = run.answer
-        split, verdict, *rest = how_validated(run.dataset, result.search_score, held_out)
-        self.verdict.setText(verdict)
-        self.text.setText("\n\n".join([split, *rest, *evidence_samples(result)]))
+        result, confusion = run.answer, held_out.confusion
+        self.verdict.setText(verdict(held_out))
+        notes = how_split(run.dataset, held_out), search_score_caution(run), *evidence_samples(result)
+        self.text.setText("\n\n".join(notes))
         self.models.show_sheet(model_sheet(result.evidence, result.metric) if result.evidence else None)
-        self.classes.show_sheet(class_sheet(held_out))
+        self.scores.show_sheet(metric_sheet(held_out))
         self.folds.show_sheet(fold_sheet(held_out))
-        self.figure.setFixedHeight(min(max(225, 80 + 13 * len(held_out.confusion.classes)), 440))
-        self.figure.show_scores(held_out)
+        self.figure.setVisible(confusion is not None)
+        self.predictions.setVisible(confusion is None)
+        if confusion is not None:
+            self.classes.show_sheet(class_sheet(confusion))
+            self.figure.setFixedHeight(min(max(225, 80 + 13 * len(confusion.classes)), 440))
+            self.figure.show_scores(confusion, held_out.roc)
+        elif held_out.predictions is not None:
+            self.classes.show_sheet(band_sheet(held_out.predictions))
+            self.predictions.show_predictions(run.dataset.target, held_out.predictions)
 
 
 def _why_none(run: Run) -> str:

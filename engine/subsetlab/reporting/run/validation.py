@@ -1,0 +1,62 @@
+"""How the held-out score was taken, in plain words."""
+
+from subsetlab.data.dataset import Dataset
+from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
+from subsetlab.evaluation.held_out import HeldOut
+from subsetlab.models import MODELS
+from subsetlab.phrases import counted, percent
+from subsetlab.reporting.run.score_sentences import model_phrase, verdict_sentences
+from subsetlab.reporting.run.summary import score_name
+from subsetlab.runs.result import Result
+from subsetlab.runs.run import Run
+from subsetlab.targets.metrics.base import SIGNAL_LEVEL
+
+
+def how_split(dataset: Dataset, held_out: HeldOut) -> str:
+    model = model_phrase(held_out).capitalize()
+    if held_out.rows_from == "test file":
+        return (
+            f"{model} learned from the chosen columns, and predicted the test file's rows, which nothing else saw. "
+            f"For the stability, the search was also repeated on {len(held_out.subsets)} parts of the table."
+        )
+    together = f", keeping together the rows with the same {dataset.group}" if dataset.group else ""
+    split = (
+        f"The rows were split into {len(held_out.folds)} folds{together}. Each fold was held out in turn, and the "
+        "whole search, screening included, was repeated on the other rows."
+        if held_out.rows_from == "folds"
+        else f"The later half of the rows, by {dataset.order}, was split into {counted(len(held_out.folds), 'fold')}. "
+        "For each, the whole search, screening included, was repeated on earlier rows only."
+    )
+    return (
+        f"{split} {model} learned from the columns that this search chose, and predicted the held-out rows. The "
+        "score therefore measures the procedure: a fold may choose other columns than the answer has."
+    )
+
+
+def verdict(held_out: HeldOut) -> str:
+    chance = "less than 0.1%" if held_out.p_value < 0.001 else percent(held_out.p_value)
+    both = "" if held_out.grade_correlation is None else "Allowing for two tests, "
+    return (
+        f"{'There is a signal' if held_out.signal else 'No signal was found'}. {' '.join(verdict_sentences(held_out))} "
+        f"{both}{'chance' if both else 'Chance'} alone would do as well {chance} of the time, and a signal needs "
+        f"{SIGNAL_LEVEL:.0%} or less."
+    )
+
+
+def search_score_caution(run: Run) -> str:
+    name = score_name(run)
+    measure = f" (R² of {run.dataset.target} with its tails compressed)" if name == "R²" else ""
+    return (
+        f"The search's own score{measure} was {percent(run.answer.search_score)}. It was picked as the best of many "
+        "tries, so it is optimistic."
+    )
+
+
+def evidence_samples(result: Result) -> list[str]:
+    """One sentence if the further evidence came from samples of the rows; else none."""
+    if not (result.held_out and result.evidence and result.evidence.sampled):
+        return []
+    return [
+        f"In each fold, the models other than the {MODELS[result.held_out.model].name.lower()} learned from at most "
+        f"{TRAINING_ROWS:,} rows, and were tested on at most {TEST_ROWS:,}."
+    ]
