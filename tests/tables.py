@@ -1,5 +1,7 @@
 """Generated tables, and short cuts to run on them."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,7 @@ from subsetlab.runs.run import Run
 from subsetlab.targets.classes import Classes
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.predictions import Predictions
+from subsetlab.targets.quantity import Quantity
 
 DRIVERS = {"height", "weight", "colour"}
 
@@ -26,6 +29,15 @@ def planted(rows=400, noise=7, seed=0):
     pull = (frame["height"] - 170) / 10 - (frame["weight"] - 70) / 8 + 2.5 * (frame["colour"] == "red") - 0.8
     frame["class"] = np.where(pull + random.normal(0, 0.3, rows) > 0, "yes", "no")
     return frame
+
+
+def priced(rows=400, noise=7, seed=0):
+    """A skewed price depends on DRIVERS alone."""
+    frame = planted(rows, noise, seed).drop(columns="class")
+    pull = (frame["height"] - 170) / 10 - (frame["weight"] - 70) / 8 + 2.5 * (frame["colour"] == "red")
+    return frame.assign(
+        price=(100 * np.exp(0.3 * (pull + np.random.default_rng([seed, 1]).normal(0, 0.3, rows)))).round(2)
+    )
 
 
 def awkward(rows=97, classes=3, seed=0):
@@ -71,6 +83,12 @@ def as_prepared(columns, labels, levels=None, classes=None):
     levels = np.zeros(len(columns), np.int64) if levels is None else levels
     target = Classes(np.array(labels), tuple(map(str, range(classes or max(labels) + 1))))
     return Prepared(target, None, np.array(columns, np.float32), levels)
+
+
+def as_number(data, seed=0):
+    """Prepared rows with a skewed number, which grows with the class, in place of their classes."""
+    values = np.exp(data.labels + np.random.default_rng(seed).normal(0, 0.5, data.row_count))
+    return replace(data, target=Quantity.of(values))
 
 
 def weighted(rows, balanced):

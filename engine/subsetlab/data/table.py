@@ -114,6 +114,10 @@ class Table:
             categories={**self.categories, len(self.names): tuple(map(str, uniques))},
         )
 
+    def with_numbers(self, name: str, numbers: Doubles) -> "Table":
+        """This table with one more numeric column."""
+        return replace(self, names=unique_names([*self.names, name], []), values=np.vstack([self.values, numbers]))
+
     def to_frame(self, columns: Ints, rows: Ints) -> pd.DataFrame:
         """These cells as floats and text, indexed by their rows in the table."""
         frame = pd.DataFrame(self.values[np.ix_(columns, rows)].T, rows, [self.names[index] for index in columns])

@@ -15,9 +15,10 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from subsetlab.arrays import Bools
 from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.data.dataset import Dataset
+from subsetlab.data.options import Options
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
-from subsetlab.estimators.inputs import fitted_table, labelled_table, seed_of
+from subsetlab.estimators.inputs import fitted_table, seed_of, supervised_table
 from subsetlab.io.frames import is_frame, pandas_frame, pandas_series
 from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.roles import Role, assign_roles
@@ -28,7 +29,7 @@ from subsetlab.tasks import TaskRunner, available_threads, thread_pool
 
 
 class FeatureSelector(SelectorMixin, BaseEstimator):
-    """Selects the few columns that predict the classes. Takes arrays or data frames, with text columns and blanks.
+    """Selects the few columns that predict classes or a number. Takes arrays or data frames, with text and blanks.
 
     `fit` runs the search only. For a held-out score, cross-validate a Pipeline that holds this selector.
 
@@ -41,10 +42,13 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     n_jobs : threads; None is one and -1 is every core. The result does not depend on it.
     preset : "published" starts from the settings of the method's paper.
     keep, exclude : columns, by name or position, that are in every subset or in none.
+    task : whether `y` is "classes" or a "number". None takes fractions as a number, and up to ten whole values as
+        classes; with more, it guesses as for a file's target column.
 
     Attributes
     ----------
     support_ : a mask of the chosen columns.
+    task_ : "classes", "number", or "none" without `y`.
     search_score_ : the scorer's value for them. The search maximised it, so it is optimistic.
     history_ : the search, step by step.
     set_aside_ : why each ID, constant or other unusable column was left out, by name.
@@ -60,6 +64,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         preset: str | None = None,
         keep: Sequence[str | int] | None = None,
         exclude: Sequence[str | int] | None = None,
+        task: str | None = None,
     ) -> None:
         self.method = method
         self.params = params
@@ -69,6 +74,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         self.preset = preset
         self.keep = keep
         self.exclude = exclude
+        self.task = task
 
     def fit(self, X: Any, y: Any = None, groups: Any = None) -> Self:
         """Rows that share a value in `groups` share a fold inside the search."""
@@ -79,6 +85,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             search.run(TaskRunner(pool=pool))
         self.support_ = np.zeros(self.n_features_in_, bool)
         self.support_[dataset.sample.columns[search.selected]] = True
+        self.task_ = dataset.task
         self.search_score_ = search.steps[-1].best.score
         self.history_ = search.history
         self.set_aside_ = {
@@ -108,8 +115,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
         return make_plan(self.method, self.preset, {**overrides, **(self.params or {})})
 
     def _dataset(self, X: Any, y: Any, groups: Any) -> Dataset:
+        options = Options(task=self.task)
         if y is not None:
-            table, _ = labelled_table(self, X, y, "y")
+            table, task = supervised_table(self, X, y, self.task)
+            options = Options(task=task)
         elif NoTarget.kind not in find_method(self.method).targets:
             raise InputError(f"The method '{self.method}' requires y to be passed, but the target y is None.")
         else:
@@ -123,7 +132,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
             exclude=self._names(self.exclude, table),
             group=None if groups is None else table.names[-1],
         )
-        return Dataset(table, target, roles, keep_target_copies=True)
+        return Dataset(table, target, roles, options, keep_target_copies=True)
 
     def _names(self, columns: Sequence[str | int] | None, table: Table) -> list[str]:
         names = []

@@ -8,13 +8,18 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from subsetlab import FeatureSelector, FuzzyRuleClassifier, InputError
 from subsetlab.storage.rules.record import open_rules
-from tables import DRIVERS, planted
+from tables import DRIVERS, planted, priced
 
 FRAME = planted()
 X, y = FRAME.drop(columns="class"), FRAME["class"]
+PRICE = priced()["price"]
+# Ever rarer, as counts are.
+GRADE = pd.Series(np.digitize(PRICE, PRICE.quantile([0.55, 0.85, 0.96])))
 
 
-@parametrize_with_checks([FeatureSelector(), FuzzyRuleClassifier(), FuzzyRuleClassifier(model="clusters")])
+@parametrize_with_checks(
+    [FeatureSelector(), FeatureSelector(task="number"), FuzzyRuleClassifier(), FuzzyRuleClassifier(model="clusters")]
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
@@ -71,3 +76,31 @@ def test_a_row_alone_gets_the_prediction_that_it_gets_among_others():
     model = FuzzyRuleClassifier().fit(coded, y)
     alone = np.vstack([model.predict_proba(coded.iloc[[row]]) for row in range(15)])
     np.testing.assert_allclose(alone, model.predict_proba(coded)[:15])
+
+
+@pytest.mark.parametrize(
+    ("target", "task", "expected"),
+    [
+        (PRICE, None, "number"),
+        (PRICE.round().astype(int).to_numpy(), None, "number"),
+        (PRICE.astype(object).where(PRICE.index > 3, None), None, "number"),
+        (GRADE, None, "classes"),
+        (GRADE.astype(float).tolist(), None, "classes"),
+        (GRADE, "number", "number"),
+        (GRADE / 2, None, "number"),
+        (GRADE / 2, "classes", "classes"),
+        ((GRADE / 2).astype("category"), None, "classes"),
+    ],
+)
+def test_the_selector_tells_a_number_from_classes(target, task, expected):
+    selector = FeatureSelector("fisher", max_features=3, task=task).fit(X, target)
+    assert (selector.task_, set(selector.get_feature_names_out())) == (expected, DRIVERS)
+
+
+@pytest.mark.parametrize(
+    ("target", "task", "message"),
+    [(y, "number", "string values"), (PRICE, "numeric", "task must be"), (PRICE * np.inf, None, "infinity")],
+)
+def test_the_selector_names_what_is_wrong_with_a_target(target, task, message):
+    with pytest.raises(InputError, match=message):
+        FeatureSelector(task=task).fit(X, target)

@@ -123,7 +123,9 @@ def last_stage(history):
 def scored_subsets(monkeypatch):
     """A list that grows by every subset that reaches the scorer."""
     scored, count_hits = [], NeighbourClassifier._count_correct
-    monkeypatch.setattr(NeighbourClassifier, "_count_correct", lambda *given: (scored.extend(given[1]), count_hits(*given)))
+    monkeypatch.setattr(
+        NeighbourClassifier, "_count_correct", lambda *given: (scored.extend(given[1]), count_hits(*given))
+    )
     return scored
 
 
