@@ -20,8 +20,8 @@ class Analysis(RankTests):
 
     @cached_property
     def peak(self) -> Summary | None:
-        """Only under the training protocol is the accuracy a point on the search's own curve."""
-        on_curve = self.results.experiment.protocol == TRAINING and self.summary.measure.key == "accuracy"
+        """Only under the training protocol is the score a point on the search's own curve."""
+        on_curve = self.results.experiment.protocol == TRAINING and self.summary.measure.is_plain
         return at_first_peak(self.results, self.summary) if on_curve and self.ranked else None
 
     @cached_property
@@ -30,5 +30,5 @@ class Analysis(RankTests):
 
 
 def analyses(results: Results) -> list[Analysis]:
-    """One for each measure. The headline accuracy comes first."""
+    """One for each measure. The headline score comes first."""
     return [Analysis(results, Summary.of(results, measure)) for measure in measures_of(results)]

@@ -42,6 +42,8 @@ class Job:
     protocol: str
     models: tuple[str, ...]
     neighbours: int
+    #: The kind of target, whose kernels must be warmed up.
+    task: str
 
     @property
     def plan(self) -> Plan:
@@ -139,12 +141,14 @@ def warm_up_once(job: Job) -> None:
     """Once for each kind of job, so that no method's time includes compiling and importing."""
 
     def work(dataset: Dataset, plan: Plan) -> None:
+        if job.task != dataset.task:
+            dataset = Dataset(dataset.table, dataset.features[1], keep_target_copies=True)
         for screen in (0,) if job.settings["screen"] == 0 else (0, 1):
             with suppress(Exception):  # a real fault recurs in the cell, and is reported there
                 run_cell(dataset, replace(job, settings={**plan.settings, "screen": screen}), TaskRunner())
 
     choices = [value for value in job.settings.values() if isinstance(value, str | bool)]
     with _warming_up:
-        if (kind := (job.method, job.models, job.settings["clusters"] > 1, *choices)) not in _warmed_up:
+        if (kind := (job.method, job.task, job.models, job.settings["clusters"] > 1, *choices)) not in _warmed_up:
             warm_up(job.plan, work)
             _warmed_up.add(kind)

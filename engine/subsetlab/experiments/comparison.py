@@ -14,10 +14,12 @@ from subsetlab.experiments.cluster import dask_cluster
 from subsetlab.experiments.design import TRAINING, Experiment
 from subsetlab.experiments.executors import Executor, local_threads
 from subsetlab.experiments.results import Cell, DatasetInfo, Results, save_index
-from subsetlab.experiments.sources import identify, read_sources
+from subsetlab.experiments.sources import read_sources
 from subsetlab.experiments.store import Store, cell_key
 from subsetlab.experiments.variants import expand_variants, plan_for
+from subsetlab.models import MODELS
 from subsetlab.phrases import counted, duration
+from subsetlab.targets.metrics import choose_metric
 from subsetlab.tasks import CancellationToken, Stopped
 
 MAX_CELLS = 100_000
@@ -105,17 +107,15 @@ class Comparison:
         self._check_size(len(datasets))
         experiment = replace(self._experiment, datasets=tuple(sources))
         models = () if experiment.protocol == TRAINING else experiment.models
-        infos = [
-            DatasetInfo(str(source.name), len(dataset.sample.rows), len(dataset.features), identify(dataset))
-            for source, dataset in zip(sources, datasets, strict=True)
-        ]
+        infos = [DatasetInfo.of(str(source.name), dataset) for source, dataset in zip(sources, datasets, strict=True)]
         results = Results(experiment, infos, self._variants, {}, notices)
         for cell in results.cells():
             self.token.checkpoint()
             variant, info = self._variants[cell.variant], infos[cell.dataset]
             if cell.repeat == 0:
                 settings = plan_for(experiment, variant, sources[cell.dataset].settings, info.columns).settings
-                job = Job(variant.method, settings, experiment.protocol, models, experiment.judge_neighbours)
+                job = Job(variant.method, settings, experiment.protocol, models, experiment.judge_neighbours, info.task)
+                _check_suits(job, datasets[cell.dataset], info.name)
                 self._jobs[cell.dataset, cell.variant] = job
             results.keys[cell] = cell_key(info.identity, self._job(cell))
         self._store.prepare()
@@ -166,3 +166,14 @@ class Comparison:
         results.outcomes[cell] = outcome
         self._work_done += outcome.work
         self._store.put(results.keys[cell], outcome)
+
+
+def _check_suits(job: Job, dataset: Dataset, name: str) -> None:
+    """Refuses at once what would fail in every run on this data set."""
+    for model in job.models:
+        if dataset.task not in MODELS[model].targets:
+            raise InputError(f"{name}: the judge '{model}' cannot predict its kind of target ({dataset.task}).")
+    try:
+        choose_metric(job.settings["metric"], dataset.sample.target)
+    except InputError as error:
+        raise InputError(f"{name}: {error} Set 'metric' only for the data sets that it suits.") from error

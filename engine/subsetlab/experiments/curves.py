@@ -57,7 +57,8 @@ def at_first_peak(results: Results, final: Summary) -> Summary:
         scores = np.array([[_scores_at(search, changes) for search in each] for each in searches])
         peak = scores.mean(axis=1).round(DIGITS).max(axis=0).argmax()
         values[dataset, final.variants] = scores[:, :, peak]
-    measure = replace(final.measure, key="accuracy_at_peak", title="Training accuracy at the first peak (optimistic)")
+    title = final.measure.title.replace(" (", " at the first peak (")
+    measure = replace(final.measure, key=f"{final.measure.key}_at_peak", title=title)
     return Summary.of_values(results, measure, values)
 
 

@@ -10,7 +10,7 @@ from subsetlab.parameters import Choice, Number, Settings
 HELD_OUT, SELECT_FIRST, TRAINING = "held-out", "select-first", "training"
 
 PROTOCOL = Choice(
-    "protocol", "Accuracy", HELD_OUT,
+    "protocol", "Score", HELD_OUT,
     "Held out repeats the search in each fold, without the rows that then test it. The other two are how many papers "
     "report, and both are optimistic: one chooses columns on all rows and then cross-validates the model; the other "
     "gives the search's own score.",
@@ -61,7 +61,7 @@ class Experiment:
     seed: int = 0
     folds: int = 5
     protocol: str = HELD_OUT
-    #: The first gives the headline accuracy.
+    #: The first gives the headline score.
     models: tuple[str, ...] = ("forest",)
     judge_neighbours: int = 5
     alpha: float = 0.05

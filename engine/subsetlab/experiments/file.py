@@ -8,6 +8,7 @@ from typing import Any
 
 import tomli_w
 
+from subsetlab.data.target.task import CLASSES
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import BUDGETS, NUMBERS, PROTOCOL, DatasetSpec, Experiment, MethodSpec, as_list
 from subsetlab.io.writing.atomic import write_file
@@ -17,7 +18,7 @@ from subsetlab.phrases import suggestion
 from subsetlab.schemas import Record, converter, read_by, structure, table
 from subsetlab_resources import EXAMPLES
 
-FILE_VERSION = 1
+FILE_VERSION = 2
 _EXAMPLE = "example:"
 _SCALARS: tuple[Parameter, ...] = (PROTOCOL, *NUMBERS)
 _ADVICE = "A method's settings go under 'settings'."
@@ -39,7 +40,7 @@ _METHOD = table(id=str, label=str, preset=str, settings=dict)
 _DATASET = table(
     path=str, target=str, name=str, settings=dict,
     keep=_TEXTS, exclude=_TEXTS, include=_TEXTS, group=str, order=str,
-    bins=int, cuts=_one_or_more(float), split_repeats=bool, day_first=bool,
+    task=str, bins=int, cuts=_one_or_more(float), class_names=_TEXTS, split_repeats=bool, day_first=bool,
     numbers=_TEXTS, categories=_TEXTS, exact=_TEXTS, missing=_one_or_more(_TEXT_OR_NUMBER), features_in_rows=bool,
     sheet=_TEXT_OR_NUMBER, header_row=int, separator=str, decimal=str, encoding=str,
 )  # fmt: skip
@@ -79,8 +80,10 @@ def experiment_from(record: Record, folder: Path) -> Experiment:
     for model in models or [""]:
         if model not in MODELS:
             raise InputError(f"There is no judge '{model}'. {suggestion(model, MODELS)}")
+    # Version 1 knew only classes. A file that names no version was written by hand, and is read as the newest.
+    task = CLASSES if record.get("format_version") == 1 else None
     return Experiment(
-        datasets=tuple(_dataset(entry, folder) for entry in _entries(record, "datasets", "path")),
+        datasets=tuple(_dataset(entry, folder, task) for entry in _entries(record, "datasets", "path")),
         methods=tuple(_method(entry) for entry in _entries(record, "methods", "id")),
         models=tuple(dict.fromkeys(models)),
         settings=_pop_settings(record) | {key: record[key] for key in BUDGETS if key in record},
@@ -113,10 +116,13 @@ def _entries(record: Record, key: str, main_key: str) -> list[Record]:
     return entries
 
 
-def _dataset(entry: Record, folder: Path) -> DatasetSpec:
+def _dataset(entry: Record, folder: Path, task: str | None) -> DatasetSpec:
+    """`task` is for a data set that names none. An example's own target needs none."""
     reading = structure(entry, _DATASET, "A data set", _ADVICE)
     path, target, name = (reading.pop(key, None) for key in ("path", "target", "name"))
     settings = _pop_settings(reading)
+    if task and (target or not path.startswith(_EXAMPLE)):
+        reading.setdefault("task", task)
     if not path.startswith(_EXAMPLE):
         expanded = os.path.expanduser(path)  # noqa: PTH111, since pathlib raises on a name such as ~churn.csv
         return DatasetSpec(Path(os.path.normpath(folder / expanded)), target, name, reading, settings)

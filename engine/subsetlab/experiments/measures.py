@@ -10,9 +10,8 @@ from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.evaluation.rank_tests import DIGITS
 from subsetlab.experiments.cell import OWN_SCORE, Outcome
 from subsetlab.experiments.design import PROTOCOL, TRAINING
-from subsetlab.experiments.results import Results
+from subsetlab.experiments.results import DatasetInfo, Results
 from subsetlab.models import MODELS
-from subsetlab.targets.classes import Classes
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.metrics.base import Metric
 
@@ -29,13 +28,28 @@ class Measure:
     more_is_better: bool
     #: "%" stands for a share, which is shown times 100.
     unit: str = ""
+    #: For a score, its metric. Only some data sets may have it.
+    metric: Metric | None = None
+    #: Whether it is the plain metric of a kind of target, whose tests are reported.
+    is_plain: bool = False
+
+    def covers(self, dataset: DatasetInfo) -> bool:
+        return self.metric is None or self.metric.key in dataset.metrics
+
+    @property
+    def in_target_units(self) -> bool:
+        """Such values cannot be averaged over data sets."""
+        return self.metric is not None and self.metric.in_target_units
 
     @property
     def heading(self) -> str:
-        return f"{self.title}, {self.unit}" if self.unit else self.title
+        unit = "in the target's units" if self.in_target_units else self.unit
+        return f"{self.title}, {unit}" if unit else self.title
 
     def decimals(self, largest: float) -> int:
-        return 1 if self.unit != "s" else int(np.clip(2 - np.floor(np.log10(max(largest, 1e-9))), 0, 4))
+        if self.unit == "s" or self.in_target_units:  # three digits
+            return int(np.clip(2 - np.floor(np.log10(max(largest, 1e-12))), 0, 4 if self.unit else 12))
+        return 3 if self.metric and not self.unit else 1
 
     def shown(self, value: Figures) -> Figures:
         return 100 * value if self.unit == "%" else value
@@ -52,20 +66,28 @@ EVALUATIONS = Measure("evaluations", "Evaluations", lambda outcome, _: outcome.m
 
 
 def measures_of(results: Results) -> list[Measure]:
-    """The headline accuracy comes first."""
+    """The headline score comes first: accuracy, or R² if every target is a number."""
     protocol, first = results.experiment.protocol, results.models[0]
+    plain = {info.metrics[0] for info in results.datasets}
 
     def scored(metric: Metric, model: str, title: str) -> Measure:
-        key = metric.key if model == first else f"{metric.key}_{model}"
-        return Measure(key, title, lambda outcome, _: outcome.scores.get(metric.key, {}).get(model, np.nan), True, "%")
+        def read(outcome: Outcome, _: int) -> float:
+            return outcome.scores.get(metric.key, {}).get(model, np.nan)
+
+        key, unit = metric.key if model == first else f"{metric.key}_{model}", "%" if metric.is_share else ""
+        return Measure(key, title, read, metric.higher_is_better, unit, metric, metric.key in plain)
 
     if protocol == TRAINING:
-        scores = [scored(METRICS["accuracy"], OWN_SCORE, "Training accuracy (optimistic)")]
+        scores = [
+            scored(metric, OWN_SCORE, f"Training {metric.name} (optimistic)")
+            for metric in METRICS.values()
+            if metric.key in plain
+        ]
     else:
         scores = [
             scored(metric, model, f"{MODELS[model].name} {metric.name}, {PROTOCOL.options[protocol].lower()}")
             for metric in METRICS.values()
-            if Classes.kind in metric.targets
+            if any(metric.key in info.metrics for info in results.datasets)
             for model in results.models
         ]
     return [*scores, SIZE, REDUCTION, SECONDS, EVALUATIONS]
@@ -104,14 +126,25 @@ class Summary:
 
     @property
     def scores(self) -> Doubles:
-        """What the tests take: the finished part, signed so that more is better."""
-        return self.means[np.ix_(self.datasets, self.variants)] * (1 if self.measure.more_is_better else -1)
+        """What the tests take: the finished part, signed so that more is better.
+
+        Values in a target's units are relative to their data set's mean, or the largest units would outweigh the rest.
+        """
+        scores = self.means[np.ix_(self.datasets, self.variants)]
+        if self.measure.in_target_units and scores.size:
+            usual = scores.mean(axis=1, keepdims=True)
+            scores = scores / np.where(usual > 0, usual, 1)
+        return scores * (1 if self.measure.more_is_better else -1)
+
+    @property
+    def has_mean(self) -> bool:
+        return len(self.datasets) == 1 or (len(self.datasets) > 1 and not self.measure.in_target_units)
 
     @property
     def overall(self) -> Doubles:
         """Each variant's mean over `datasets`."""
         overall = np.full(self.means.shape[1], np.nan)
-        if len(self.datasets):
+        if self.has_mean:
             overall[self.variants] = self.means[np.ix_(self.datasets, self.variants)].mean(axis=0)
         return overall
 

@@ -7,6 +7,8 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple, TypedDict
 
+from subsetlab.data.dataset import Dataset
+from subsetlab.data.target.task import CLASSES
 from subsetlab.errors import InputError
 from subsetlab.experiments.cell import OWN_SCORE, Outcome
 from subsetlab.experiments.design import TRAINING, Experiment
@@ -17,10 +19,11 @@ from subsetlab.experiments.variants import Variant, plan_for
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.runs.run import Run
 from subsetlab.schemas import SchemaError, converter, pin_keys, structure
+from subsetlab.targets.metrics import metrics_for
 from subsetlab.version import __version__
 
 INDEX_NAME = "results.json"
-INDEX_VERSION = 1
+INDEX_VERSION = 2
 
 
 class Cell(NamedTuple):
@@ -39,6 +42,14 @@ class DatasetInfo:
     rows: int
     columns: int
     identity: str
+    #: Its kind of target, and the keys of the metrics that score it. The defaults are all that version 1 had.
+    task: str = CLASSES
+    metrics: tuple[str, ...] = ("accuracy", "balanced_accuracy")
+
+    @classmethod
+    def of(cls, name: str, dataset: Dataset) -> "DatasetInfo":
+        metrics = tuple(metric.key for metric in metrics_for(dataset.sample.target))
+        return cls(name, len(dataset.sample.rows), len(dataset.features), identify(dataset), dataset.task, metrics)
 
 
 @dataclass(eq=False)
@@ -100,7 +111,7 @@ class Results:
         return Run(dataset, plan_for(self.experiment, variant, source.settings, info.columns, cell.repeat))
 
 
-pin_keys(DatasetInfo, name="name", rows="rows", columns="columns", identity="identity")
+pin_keys(DatasetInfo, name="name", rows="rows", columns="columns", identity="identity", task="task", metrics="metrics")
 pin_keys(
     Variant, label="label", title="title", method="method", series="series", swept="swept", preset="preset",
     settings="settings",

@@ -7,6 +7,8 @@ from pathlib import Path
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.opening import open_table, read_table, reading_keywords
+from subsetlab.data.table import number_in_order
+from subsetlab.data.target.column import UNDECIDED
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import DatasetSpec
 from subsetlab.io.origin import SUFFIXES, ReadOptions
@@ -44,6 +46,14 @@ def read_source(source: DatasetSpec) -> Dataset:
 def column_names(source: DatasetSpec) -> tuple[str, ...]:
     given = {key: value for key, value in source.reading.items() if hasattr(ReadOptions(), key)}
     return open_table(source.path, ReadOptions(**given)).names
+
+
+def with_target(source: DatasetSpec, target: str) -> DatasetSpec:
+    """What was chosen about another target, such as its cuts, is dropped."""
+    if target == source.target:
+        return source
+    reading = {key: value for key, value in source.reading.items() if key not in UNDECIDED}
+    return replace(source, target=target, reading=reading)
 
 
 def source_of(dataset: Dataset) -> DatasetSpec:
@@ -88,10 +98,12 @@ def read_sources(
 
 def identify(dataset: Dataset) -> str:
     """Equal for data sets on which every run gives the same result."""
-    sample = dataset.sample
+    sample, labels = dataset.sample, dataset.resolution.labels
+    if dataset.classes and not dataset.resolution.cuts:  # stored results number grade words in alphabetical order
+        labels = number_in_order(dataset.table.values[dataset.table.find(dataset.target), sample.rows])[1]
     grouped = Role.GROUP in dataset.roles.values()
     digest = hashlib.sha256(repr((dataset.table.checksum, dataset.target, grouped)).encode())
-    for part in (sample.columns, dataset.required, sample.rows, sample.labels, sample.groups, dataset.resolution.times):
+    for part in (sample.columns, dataset.required, sample.rows, labels, sample.groups, dataset.resolution.times):
         digest.update(b"|" if part is None else part.tobytes() + b"|")
     return digest.hexdigest()
 

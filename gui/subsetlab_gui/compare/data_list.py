@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu
 
 from subsetlab.errors import InputError
 from subsetlab.experiments.design import DatasetSpec
-from subsetlab.experiments.sources import column_names, short_name, source_of, tables_in
+from subsetlab.experiments.sources import column_names, short_name, source_of, tables_in, with_target
 from subsetlab_gui.compare.choices import TickItem, TickList
 from subsetlab_gui.state.session import Session
 from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, local_files, menu_button, row, tooltip
@@ -73,7 +73,7 @@ class DataList(Frame):
             name, accepted = QInputDialog.getItem(self, "Column to predict", "Predict", names, current, False)
             for each in self.list.entries():  # the list may have been refilled while the file was read
                 if accepted and each.spec is source:
-                    each.show_spec(replace(source, target=name))
+                    each.show_spec(with_target(source, name))
 
         self._session.workers.start(partial(column_names, source), ask)
 

@@ -99,10 +99,11 @@ class ResultsGrid(Frame):
         if self.runs.count() != len(cells):
             self.runs.clear()
             self.runs.addItems([""] * len(cells))
+        shows_measure = measure is not SIZE and measure.covers(shape)
         for cell in cells:
             words = ["failed" if cell in results.failures else "not finished"]
             if outcome := results.outcomes.get(cell):
-                words = [f"{measure.spell(measure.read(outcome, shape.columns))}{measure.unit}"] * (measure is not SIZE)
+                words = [f"{measure.spell(measure.read(outcome, shape.columns))}{measure.unit}"] * shows_measure
                 words.append(f"{SIZE.spell(outcome.mean('size'))} columns")
             self._label(self.runs.item(cell.repeat), f"Run {cell.repeat + 1} · {' · '.join(words)}", results, cell)
 

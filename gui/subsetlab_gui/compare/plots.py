@@ -1,6 +1,7 @@
-"""Convergence curves, accuracy against size, and sweep curves."""
+"""Convergence curves, scores against size, and sweep curves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 from typing import Any
 
@@ -18,7 +19,7 @@ from subsetlab.phrases import counted
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened
 
 _MAX_NAMED = 20
-#: In points of accuracy. A narrower axis would exaggerate trivial differences.
+#: In percentage points. A narrower axis would exaggerate trivial differences.
 _LEAST_SPAN = 2
 #: When the colours repeat, the next line style and marker tell the methods apart.
 _STYLES = (
@@ -51,11 +52,12 @@ class ComparisonFigure(Figure):
 
     def show_trade_off(self, analysis: Analysis, sizes: Summary, dataset: int | None) -> None:
         summary, measure, results = analysis.summary, analysis.summary.measure, analysis.results
+        sizes = replace(sizes, datasets=np.intersect1d(sizes.datasets, summary.datasets))  # both means cover the same
         xs, ys = (each.overall if dataset is None else each.means[dataset] for each in (sizes, summary))
         points = [
             MeanCurve(variant.title, index, [xs[index]], measure.shown(ys[index : index + 1]), np.zeros(1))
             for index, variant in enumerate(results.variants)
-            if not np.isnan(xs[index])
+            if not np.isnan(xs[index] + ys[index])
         ]
         plot = self._start(f"{_subject(analysis, dataset)}: {measure.heading}", "columns kept", points)
         for point in points:

@@ -103,6 +103,12 @@ class Views(Frame):
             return "No run has finished yet."
         if view is View.SWEEP and not self.setting.count():
             return "Nothing was swept. Under Set up, open a method's settings and give one of them several values."
+        if view in (View.TRADE_OFF, View.SWEEP):
+            summary, dataset = self._analysis(report).summary, self.dataset.currentData()
+            if dataset is None and len(summary.datasets) and not summary.has_mean:
+                return "Errors in different units have no mean. Choose one data set."
+            if dataset is not None and not summary.measure.covers(report.results.datasets[dataset]):
+                return "This measure does not score that data set's kind of target. Choose another."
         if view in (View.STATISTICS, View.PAIRS) and not self._analysis(report).testable:
             return "The tests need at least two methods that have finished the same two data sets."
         return None

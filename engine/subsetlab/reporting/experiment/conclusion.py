@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from subsetlab.data.target.task import NUMBER
 from subsetlab.evaluation.rank_tests import fewest_sets
 from subsetlab.experiments.analysis import Analysis
 from subsetlab.experiments.design import SELECT_FIRST, TRAINING
@@ -10,14 +11,22 @@ from subsetlab.experiments.variants import uses_up_budget
 from subsetlab.phrases import counted
 
 _LONGEST_LIST = 80
-#: What must be said wherever a protocol's accuracies are shown.
+#: What must be said wherever a protocol's scores are shown.
 WARNINGS = {
-    SELECT_FIRST: "These accuracies are optimistic: the columns were chosen on all rows, the test rows included.",
-    TRAINING: "These accuracies are optimistic: each is the search's own score, on the rows that it searched.",
+    SELECT_FIRST: "These scores are optimistic: the columns were chosen on all rows, the test rows included.",
+    TRAINING: "These scores are optimistic: each is the search's own score, on the rows that it searched.",
 }
 
 
 def conclusion(analysis: Analysis) -> str:
+    """It names its metric where that scores only some of the data sets."""
+    measure, sentence = analysis.summary.measure, _verdict(analysis)
+    if measure.metric is None or all(map(measure.covers, analysis.results.datasets)):
+        return sentence
+    return f"By {measure.metric.name}: {sentence}"
+
+
+def _verdict(analysis: Analysis) -> str:
     if len(analysis.results.variants) < 2:
         return "There is only one method, so there is nothing to compare."
     if not analysis.ranked:
@@ -55,6 +64,9 @@ def _named(titles: list[str], noun: str = "other") -> str:
 def cautions(results: Results) -> list[str]:
     """What a reader of the tables must know about the experiment itself."""
     notes = [WARNINGS[results.experiment.protocol]] if results.experiment.protocol in WARNINGS else []
+    if 0 < (numbers := sum(info.task == NUMBER for info in results.datasets)) < len(results.datasets):
+        classes = counted(len(results.datasets) - numbers, "data set")
+        notes.append(f"Accuracy scores {classes} with classes, and R² {numbers:,} with a number. Each has its own means and tests.")
     if missing := len(results.keys) - results.ended:
         notes.append(f"{missing:,} of the {counted(len(results.keys), 'run')} had not finished.")
     failures = Counter((cell.variant, cell.dataset, reason) for cell, reason in sorted(results.failures.items()))

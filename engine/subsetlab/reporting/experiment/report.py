@@ -17,8 +17,8 @@ from subsetlab.reporting.experiment.tables import all_sheets, spread_sheets
 from subsetlab.reporting.sheets import Section, Sheet, is_marked, shown
 
 #: These measures come first in results.csv, as the manual says.
-_MAIN_MEASURES = ("accuracy", "size", "seconds")
-_BRIEF_SHEETS = ("accuracy", "size", "tests")
+_MAIN_MEASURES = ("accuracy", "r2", "mae", "size", "seconds")
+_BRIEF_SHEETS = ("accuracy", "r2", "mae", "size", "tests", "tests_r2")
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +43,15 @@ class ExperimentReport:
         return all_sheets(self.analyses)
 
     @cached_property
+    def headlines(self) -> list[Analysis]:
+        """The first model's plain score, for each kind of target."""
+        keys = {info.metrics[0] for info in self.results.datasets}
+        return [analysis for analysis in self.analyses if analysis.summary.measure.key in keys]
+
+    @cached_property
     def notes(self) -> list[str]:
-        return [conclusion(self.analyses[0]), *cautions(self.results)]
+        """The conclusion, and then the cautions."""
+        return [" ".join(map(conclusion, self.headlines)), *cautions(self.results)]
 
     @cached_property
     def runs(self) -> list[dict[str, Any]]:
@@ -58,14 +65,15 @@ class ExperimentReport:
             outcome = results.outcomes.get(cell)
             rows.append(
                 {"dataset": info.name, "method": variant.label, "repeat": cell.repeat + 1}
-                | {each.key: outcome and each.read(outcome, info.columns) for each in measures}
+                | {each.key: each.read(outcome, info.columns) if outcome and each.covers(info) else None for each in measures}
                 | {"method_id": variant.method, "seed": experiment.seed + cell.repeat}
                 | {"protocol": experiment.protocol, "judge": results.models[0], "error": results.failures.get(cell)}
             )
         return rows
 
     def runs_csv(self) -> bytes:
-        header = list(self.runs[0]) if self.runs else ["dataset", "method", "repeat", *_MAIN_MEASURES]
+        main = [key for key in _MAIN_MEASURES if key in self.sheets]
+        header = list(self.runs[0]) if self.runs else ["dataset", "method", "repeat", *main]
         return _csv(header, (row.values() for row in self.runs))
 
     def means_csv(self) -> bytes:
@@ -89,21 +97,23 @@ class ExperimentReport:
         return [*sections, Section("runs", [], runs), Section("conclusion", [], [notes])]
 
     def text(self, brief: bool = False) -> str:
-        """The brief form has the headline accuracy, the size and the tests."""
+        """The brief form has the headline scores, the size and the tests."""
         sheets = [sheet for name, sheet in self.sheets.items() if not brief or name in _BRIEF_SHEETS]
         key = "* marks the best of a row, or a significant p-value. ± is the standard deviation over the repeats."
         return "\n\n".join([*map(_aligned, sheets), key, *map(paragraph, self.notes)]) + "\n"
 
     def record(self) -> dict[str, Any]:
-        results, headline = self.results, self.analyses[0]
+        results = self.results
+        statistics = {each.summary.measure.key: _statistics_record(each) if each.ranked else None for each in self.headlines}
         return {
             "protocol": results.experiment.protocol,
             "datasets": [info.name for info in results.datasets],
             "methods": [variant.label for variant in results.variants],
             "cells": {"all": len(results.keys), "finished": len(results.outcomes), "failed": len(results.failures)},
             "results": self.runs,
-            "statistics": _statistics_record(headline) if headline.ranked else None,
-            "conclusion": conclusion(headline),
+            "statistics": next(iter(statistics.values())),
+            "statistics_by_measure": statistics,
+            "conclusion": self.notes[0],
             "notices": [*cautions(results), *results.notices],
         }
 
@@ -117,7 +127,7 @@ def _statistics_record(analysis: Analysis) -> dict[str, Any]:
     record = {
         "datasets": analysis.sets,
         "alpha": analysis.alpha,
-        "mean_accuracy": by_method(analysis.summary.overall[analysis.summary.variants]),
+        f"mean_{analysis.summary.measure.key}": by_method(analysis.summary.overall[analysis.summary.variants]),
         "mean_ranks": by_method(analysis.mean_ranks),
         "efficiency": by_method(analysis.efficiency),
     }

@@ -11,7 +11,7 @@ from subsetlab.experiments.measures import Summary, best_of
 from subsetlab.experiments.results import Results
 from subsetlab.reporting.sheets import Cell, Sheet, Statistic
 
-_BLANK = Statistic("", np.nan)
+_BLANK, _NOT_APPLICABLE = Statistic("", np.nan), Statistic("n/a", np.nan)
 
 
 def measure_sheet(analysis: Analysis) -> Sheet:
@@ -60,16 +60,16 @@ def pairs_sheet(analysis: Analysis) -> Sheet:
 
 
 def all_sheets(analyses: Sequence[Analysis]) -> dict[str, Sheet]:
-    """Every measure, and then the tests of each model's accuracy, by the names of their worksheets."""
+    """Every measure, and then the tests of each model's accuracy or R², by the names of their worksheets."""
     measures, tests = {}, {}
     for analysis in analyses:
         key = analysis.summary.measure.key
         measures[key] = measure_sheet(analysis)
         if analysis.peak:
             measures[analysis.peak.measure.key] = _means_sheet(analysis.results, analysis.peak)
-        if analysis.testable and key.startswith("accuracy"):
-            tests[key.replace("accuracy", "tests")] = tests_sheet(analysis)
-            tests[key.replace("accuracy", "pairs")] = pairs_sheet(analysis)
+        if analysis.testable and analysis.summary.measure.is_plain:
+            suffix = f"_{key}".removeprefix("_accuracy")
+            tests[f"tests{suffix}"], tests[f"pairs{suffix}"] = tests_sheet(analysis), pairs_sheet(analysis)
     return measures | tests
 
 
@@ -98,7 +98,10 @@ def _means_sheet(results: Results, summary: Summary, last_rows: Sequence[list[Ce
     for cell in results.failures:
         if np.isnan(summary.means[cell[:2]]):
             rows[cell.dataset][cell.variant + 1] = "failed"
-    if len(results.datasets) > 1 and len(summary.datasets):
+    for info, cells in zip(results.datasets, rows, strict=True):
+        if not measure.covers(info):
+            cells[1:] = [_NOT_APPLICABLE] * len(results.variants)
+    if len(results.datasets) > 1 and len(summary.datasets) and not measure.in_target_units:
         some = "" if len(summary.datasets) == len(results.datasets) else f" of {len(summary.datasets)}"
         rows.append(row(f"Mean{some}", summary.overall, np.full(len(results.variants), np.nan)))
     return Sheet(measure.heading, ["Data set", *(each.title for each in results.variants)], [*rows, *last_rows])

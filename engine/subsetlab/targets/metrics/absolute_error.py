@@ -13,6 +13,7 @@ class MeanAbsoluteError(Asymptotic):
     meaning = "is how far off a prediction typically is"
     targets, reads_outputs = ("number",), False
     higher_is_better = is_share = can_be_aimed_for = False
+    in_target_units = True
 
     @property
     def key(self) -> str:

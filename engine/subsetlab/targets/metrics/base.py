@@ -30,6 +30,8 @@ class Metric(ABC):
     higher_is_better: ClassVar[bool] = True
     #: Whether it is shown as a percentage.
     is_share: ClassVar[bool] = True
+    #: Whether it has the target's units, and so cannot be compared between data sets.
+    in_target_units: ClassVar[bool] = False
     #: Whether it is a value of the setting 'metric'. The others are only reported.
     can_be_aimed_for: ClassVar[bool] = True
 
