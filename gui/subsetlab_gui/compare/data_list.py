@@ -1,7 +1,6 @@
 """The data sets to tick."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 

@@ -92,7 +92,7 @@ def test_names_stay_text_in_every_export(tmp_path):
         ({"repeats": 0}, "'repeats' must be"),
         ({"repeat": 3}, "Did you mean 'repeats'?"),
         ({"judges": ["svn"]}, "There is no judge 'svn'"),
-        ({"format_version": 2}, "newer SubsetLab"),
+        ({"format_version": 3}, "newer SubsetLab"),
         ({"settings": {"class_clusters": "nobody=2"}}, "nobody"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

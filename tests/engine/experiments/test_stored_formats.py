@@ -1,19 +1,22 @@
-"""The experiment file, results.json and the cell files, against a folder that the first release wrote."""
+"""The experiment file, results.json and the cell files, against folders of each version."""
 
 import json
 import shutil
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 from experimenting import write_experiment
 from paths import FIXTURES
-from subsetlab import InputError
+from subsetlab import Dataset, InputError
 from subsetlab.experiments.file import load_experiment, save_experiment
-from subsetlab.experiments.results import index_content, load_results
+from subsetlab.experiments.results import index_content, load_results, save_index
+from subsetlab.experiments.sources import identify, read_source
 from subsetlab.experiments.variants import expand_variants, swept_parameter
 from subsetlab.reporting.experiment.report import ExperimentReport
 from subsetlab.schemas import converter, pin_keys
+from tables import planted
 
 pytestmark = pytest.mark.lowest
 STORED = FIXTURES / "results-v1-sweep"
@@ -24,9 +27,10 @@ def folder(tmp_path):
     return shutil.copytree(STORED, tmp_path / "copy")
 
 
-def test_what_was_stored_is_written_again_with_the_same_keys_and_values(folder, tmp_path):
+def test_what_was_stored_is_written_again_with_the_same_keys_and_values(tmp_path):
+    folder = shutil.copytree(FIXTURES / "results-v2", tmp_path / "copy")
     results = load_results(folder / "results.json")
-    assert (len(results.outcomes), len(results.failures)) == (5, 1)
+    assert [info.task for info in results.datasets] == ["number", "classes"]
     stored, again = json.loads((folder / "results.json").read_bytes()), json.loads(index_content(results, folder))
     assert again | {"subsetlab_version": stored["subsetlab_version"]} == stored
     results.copy_cells(tmp_path)
@@ -34,6 +38,40 @@ def test_what_was_stored_is_written_again_with_the_same_keys_and_values(folder, 
         assert json.loads((tmp_path / "cells" / cell.name).read_bytes()) == json.loads(cell.read_bytes())
     save_experiment(load_experiment(folder / "experiment.toml"), folder / "again.toml")
     assert (folder / "again.toml").read_text("utf-8") == (folder / "experiment.toml").read_text("utf-8")
+
+
+def test_version_1_keeps_its_cells_and_its_measures_when_it_is_written_again(folder, tmp_path):
+    results = load_results(folder / "results.json")
+    assert (len(results.outcomes), len(results.failures)) == (5, 1)
+    results.copy_cells(tmp_path)
+    for cell in (folder / "cells").iterdir():
+        assert json.loads((tmp_path / "cells" / cell.name).read_bytes()) == json.loads(cell.read_bytes())
+    save_index(results, tmp_path)
+    again = load_results(tmp_path / "results.json")
+    assert (again.experiment, again.datasets, again.variants) == (
+        results.experiment,
+        results.datasets,
+        results.variants,
+    )
+    assert ExperimentReport(again).text() == ExperimentReport(results).text()
+    assert not {"auc", "r2"} & ExperimentReport(again).sheets.keys()
+
+
+@pytest.mark.parametrize(
+    ("keys", "expected"), [({"format_version": 1}, ["classes"] * 2), ({"format_version": 2}, ["number"] * 2)]
+)
+def test_targets_that_version_1_took_as_classes_stay_classes(tmp_path, keys, expected):
+    frame = planted(120).drop(columns="class")
+    frame.assign(calls=np.repeat(range(5), [70, 30, 13, 5, 2])).to_csv(tmp_path / "counts.csv", index=False)
+    frame.to_csv(tmp_path / "guessed.csv", index=False)
+    experiment = load_experiment(write_experiment(tmp_path, datasets=["counts.csv", "guessed.csv"], **keys))
+    save_experiment(experiment, tmp_path / "again.toml")
+    assert [read_source(each).task for each in load_experiment(tmp_path / "again.toml").datasets] == expected
+
+
+def test_grade_words_have_the_identity_under_which_version_1_stored_them():
+    frame = planted(60).assign(**{"class": ["low", "medium", "high"] * 20})
+    assert identify(Dataset(frame, "class")) == identify(Dataset(frame, "class", sorted_classes=True))
 
 
 def test_a_renamed_field_keeps_its_key():
@@ -69,7 +107,7 @@ def test_a_setting_that_no_longer_exists_can_be_read_but_not_run(folder):
         (lambda index: index["datasets"][0].update(rows="many"), r"'datasets\[0].rows' must be a whole number"),
         (lambda index: index.update(failures=[[1]]), r"'failures\[0]' has a value that cannot be right"),
         (lambda index: index["cells"].pop(), "is damaged"),
-        (lambda index: index.update(format_version=2, cells=None), "newer SubsetLab"),
+        (lambda index: index.update(format_version=3, cells=None), "newer SubsetLab"),
     ],
 )
 def test_a_damaged_index_names_the_key(folder, damage, words):

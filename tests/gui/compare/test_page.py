@@ -199,3 +199,21 @@ def test_typed_lists(text, values):
 
 def test_bars_join_the_methods_within_the_critical_difference():
     assert cliques(np.array([1.0, 1.5, 2.2, 2.4, 4.0]), 1.0) == [(0, 1), (1, 3)]
+
+
+def test_every_measure_of_numbers_and_classes_together_can_be_viewed(app, page, tmp_path):
+    datasets = ["a.csv", *({"path": name, "target": "height"} for name in ("a.csv", "b.csv"))]
+    path = write_experiment(tmp_path, datasets=datasets, methods=["fisher", "all-columns"], repeats=1, judges=["knn"])
+    page.setup.fill(load_experiment(path))
+    run(app, page)
+    views = page.views
+    for measure, dataset in (("accuracy", 1), ("r2", 1), ("mae", None)):
+        views.measure.choose(measure)
+        views.dataset.choose(dataset)
+        for view in View:
+            views.view = view
+            views.refresh()
+            views.grab()
+        assert (views.why_empty(View.TRADE_OFF) is None) == (measure == "r2")
+    assert views.conclusion.text().startswith("By mean absolute error: ")
+    assert [cell.text for cell in views.grid.table.sheets.sheet.rows[0][1:]] == ["n/a", "n/a"]

@@ -36,9 +36,16 @@ _LARGEST = 1e100
 UNDECIDED: dict[str, Any] = {"task": None, "bins": 0, "cuts": (), "class_names": ()}
 AS_NUMBER = Change("Predict a number", options=UNDECIDED | {"task": NUMBER})
 AS_CLASSES = Change("Predict classes", options=UNDECIDED | {"task": CLASSES})
-BINNINGS = tuple(Change(f"{count} classes", options=UNDECIDED | {"bins": count}) for count in (2, 3, 4, 5))
 _NO_BINS = Change("No bins", options=UNDECIDED)
 _NO_NAMES = Change("No names", options={"class_names": ()})
+
+
+def cut_into(count: int) -> Change:
+    return Change(f"{count} classes", options=UNDECIDED | {"bins": count})
+
+
+USUAL_BINS = (2, 3, 4, 5)
+_BINNINGS = tuple(map(cut_into, USUAL_BINS))
 
 
 @dataclass(frozen=True)
@@ -95,7 +102,7 @@ def _classes(table: Table, index: int, rows: Ints, sorted_classes: bool) -> Targ
     if problem := why_not_classes(table, index):
         if numeric and table.distinct[index] > 2:
             text = f"The target '{name}' {problem}. Predict it as a number (--task number), or cut it (--bins)."
-            raise FixableInputError(text, AS_NUMBER, *BINNINGS)
+            raise FixableInputError(text, AS_NUMBER, *_BINNINGS)
         raise FixableInputError(f"The target '{name}' {problem}.", *_retyping(table, index))
     distinct, labels = number_in_order(table.values[index, rows])
     classes = tuple(table.spell(index, value) for value in distinct)
@@ -126,7 +133,7 @@ def _cut(table: Table, index: int, rows: Ints, options: Options) -> TargetColumn
     cuts = tuple(sorted(set(map(float, options.cuts)))) or quantile_cuts(values, options.bins or len(names))
     ranges, labels = bin_names(cuts), bin_indices(values, cuts)
     if (sizes := np.bincount(labels, minlength=len(ranges))).min() == 0:
-        raise FixableInputError(f"No row has a '{name}' of {ranges[sizes.argmin()]}. Choose other cuts.", *BINNINGS)
+        raise FixableInputError(f"No row has a '{name}' of {ranges[sizes.argmin()]}. Choose other cuts.", *_BINNINGS)
     text = f"'{name}' is cut into {len(ranges)} classes"
     if names:
         if len(names) != len(ranges):

@@ -65,8 +65,9 @@ def cautions(results: Results) -> list[str]:
     """What a reader of the tables must know about the experiment itself."""
     notes = [WARNINGS[results.experiment.protocol]] if results.experiment.protocol in WARNINGS else []
     if 0 < (numbers := sum(info.task == NUMBER for info in results.datasets)) < len(results.datasets):
-        classes = counted(len(results.datasets) - numbers, "data set")
-        notes.append(f"Accuracy scores {classes} with classes, and R² {numbers:,} with a number. Each has its own means and tests.")
+        sets = counted(len(results.datasets) - numbers, "data set")
+        scored = f"Accuracy scores {sets} with classes, and R² scores {numbers:,} with a number."
+        notes.append(f"{scored} Each kind has its own means and tests.")
     if missing := len(results.keys) - results.ended:
         notes.append(f"{missing:,} of the {counted(len(results.keys), 'run')} had not finished.")
     failures = Counter((cell.variant, cell.dataset, reason) for cell, reason in sorted(results.failures.items()))

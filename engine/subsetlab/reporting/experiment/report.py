@@ -65,7 +65,10 @@ class ExperimentReport:
             outcome = results.outcomes.get(cell)
             rows.append(
                 {"dataset": info.name, "method": variant.label, "repeat": cell.repeat + 1}
-                | {each.key: each.read(outcome, info.columns) if outcome and each.covers(info) else None for each in measures}
+                | {
+                    each.key: each.read(outcome, info.columns) if outcome and each.covers(info) else None
+                    for each in measures
+                }
                 | {"method_id": variant.method, "seed": experiment.seed + cell.repeat}
                 | {"protocol": experiment.protocol, "judge": results.models[0], "error": results.failures.get(cell)}
             )
@@ -104,7 +107,9 @@ class ExperimentReport:
 
     def record(self) -> dict[str, Any]:
         results = self.results
-        statistics = {each.summary.measure.key: _statistics_record(each) if each.ranked else None for each in self.headlines}
+        statistics = {
+            each.summary.measure.key: _statistics_record(each) if each.ranked else None for each in self.headlines
+        }
         return {
             "protocol": results.experiment.protocol,
             "datasets": [info.name for info in results.datasets],

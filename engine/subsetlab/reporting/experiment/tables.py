@@ -101,7 +101,7 @@ def _means_sheet(results: Results, summary: Summary, last_rows: Sequence[list[Ce
     for info, cells in zip(results.datasets, rows, strict=True):
         if not measure.covers(info):
             cells[1:] = [_NOT_APPLICABLE] * len(results.variants)
-    if len(results.datasets) > 1 and len(summary.datasets) and not measure.in_target_units:
+    if sum(map(measure.covers, results.datasets)) > 1 and len(summary.datasets) and not measure.in_target_units:
         some = "" if len(summary.datasets) == len(results.datasets) else f" of {len(summary.datasets)}"
         rows.append(row(f"Mean{some}", summary.overall, np.full(len(results.variants), np.nan)))
     return Sheet(measure.heading, ["Data set", *(each.title for each in results.variants)], [*rows, *last_rows])

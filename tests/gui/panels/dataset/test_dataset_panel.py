@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QComboBox
 from subsetlab.data.checks.resolution import NO_TARGET
 from subsetlab.roles import Role
 from subsetlab_gui.panels.dataset.column_model import BLANKS, TYPE
-from subsetlab_gui.panels.dataset.panel import NOTHING
+from subsetlab_gui.panels.dataset.target_form import NOTHING
 from subsetlab_gui.state import opening, warm_up
 from tables import planted
 
@@ -52,17 +52,30 @@ def test_one_click_undoes_each_finding(app, tmp_path):
     assert data.X["colour"][0].isupper()
 
 
-def test_a_measurement_is_offered_as_bins_whose_cuts_can_be_typed(app, csv_file):
+def test_a_measurement_is_a_number_until_it_is_cut_into_classes_and_those_are_named(app, csv_file):
+    def type_in(field, text):
+        field.selectAll()
+        app.qtbot.keyClicks(field, f"{text}\r")
+        app.settle()
+
     app.open(csv_file)
-    app.data.target.textActivated.emit("height")
+    form, data = app.data.target_form, app.session.data
+    assert not form.task.isVisible()
+    form.target.textActivated.emit("height")
     app.settle()
-    assert not app.session.can_run
-    follow(app, app.data.problem, "3 classes")
-    assert len(app.session.data.dataset.classes) == 3
-    app.data.cuts.selectAll()
-    app.qtbot.keyClicks(app.data.cuts, "170,5\r")
-    app.settle()
-    assert app.session.data.dataset.classes == ("under 170.5", "170.5 or more")
+    assert (app.session.can_run, form.task.currentText(), form.cuts.isVisible()) == (True, "A number", False)
+    assert form.outline.text().startswith(f"A number from {data.dataset.y.min():.0f} to {data.dataset.y.max():.0f}")
+    assert (form.histogram.isVisible(), sum(form.histogram.counts)) == (True, len(data.dataset.y))
+    pick(app, form.task, "3 classes, cut by value")
+    type_in(form.class_names, "short, tall")
+    assert "3 classes, but 2 names" in form.problem.text()
+    type_in(form.cuts, "170,5")
+    pick(app, form.task, "2 classes, cut by value")
+    assert (data.dataset.classes, data.dataset.resolution.cuts) == (("short", "tall"), (170.5,))
+    type_in(form.cuts, "160; 180")
+    assert data.dataset.classes == ("under 160", "160 to under 180", "180 or more")
+    pick(app, form.task, "A number")
+    assert (data.dataset.task, form.class_names.isVisible()) == ("number", False)
     app.data.target.textActivated.emit(NOTHING)
     app.settle()
     assert (app.session.data.dataset.target, app.data.target.currentText()) == (NO_TARGET, NOTHING)
