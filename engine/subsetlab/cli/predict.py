@@ -14,7 +14,7 @@ from subsetlab.errors import InputError
 from subsetlab.io.writing.atomic import make_folder, write_file
 from subsetlab.io.writing.checksums import checksum, file_checksum, holds
 from subsetlab.reporting.exports import protect_source
-from subsetlab.reporting.rules.predictions import predict_table
+from subsetlab.reporting.predictions import predict_table
 from subsetlab.storage.rules.record import open_rules
 
 

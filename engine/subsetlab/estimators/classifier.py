@@ -112,7 +112,7 @@ class FuzzyRuleClassifier(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> Doubles:
         """With `balanced`, these are the probabilities if all classes were equally common."""
         table, rows = self._matched(X)
-        return self.rule_set_.probabilities(table, rows).T
+        return self.rule_set_.outputs(table, rows)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the rules as a file for `subsetlab predict`."""

@@ -47,3 +47,31 @@ MIN_ERROR_GAIN, MIN_ERROR_GAIN_SHARE = 0.6, 0.022
 
 # Calibration. A rule's optimism is OPTIMISM × (loss ratio) ** OPTIMISM_POWER × log(candidate conditions).
 OPTIMISM, OPTIMISM_POWER, CONDITIONS_PER_COLUMN = 2.8, 1.5, 10
+
+# Rules for a number. Losses are negative log likelihoods, and the target has variance 1.
+MAX_NUMBER_RULES, NUMBER_SEARCH_ROWS, SEARCH_ATTEMPTS = 15, 2000, 3
+#: The L2 penalty on the effects, and a floor under the unexplained variance that keeps its log finite.
+EFFECT_RIDGE, MIN_UNEXPLAINED = 0.05, 1e-5
+#: A rule must gain CONDITION_COST × log(candidate conditions) for each condition, SET_COST × log(candidate sets) more
+#: for a set of categories, and this share of the variance.
+CONDITION_COST, SET_COST, MIN_VARIANCE_SHARE = 0.6, 0.7, 0.0005
+#: That cost is multiplied by 1 + UNEXPLAINED_COST × (the unexplained share)², which keeps rules off pure noise, and by
+#: this share of the ratio of a robust variance to the usual one, which keeps them off a few far rows.
+UNEXPLAINED_COST, ROBUST_SHARE = 1.0, 0.35
+#: Further factors on a rule's gain: for each condition, and 1 − COVERAGE_DISCOUNT × its share of the rows.
+LENGTH_DISCOUNT, COVERAGE_DISCOUNT = 0.93, 0.1
+#: A rule covers at least this many rows and this share of them, and leaves as many.
+MIN_COVERED, MIN_COVERED_SHARE = 5, 0.002
+#: Each step tries to replace this many earlier rules, each for at least this gain.
+REPLACEMENTS, MIN_REPLACEMENT_GAIN = 1, 2.0
+#: A new rule's cuts move up to this often, and all cuts are tuned again after this many steps.
+NUMBER_MOVES, TUNING_PERIOD = 2, 5
+#: A cut moves only for this gain, and this much for each row.
+MIN_NUMBER_CUT_GAIN, MIN_CUT_GAIN_A_ROW = 3.0, 0.001
+#: A condition takes at most this many categories, or bands of them.
+MAX_SET_SIZE = 6
+#: Of more categories than this, those with a smaller share of the rows are grouped into bands of their mean. A mean is
+#: shrunk as if by this many more rows at the overall mean.
+MAX_UNGROUPED, COMMON_SHARE, BANDS, MEAN_SMOOTHING = 30, 0.03, 8, 3.0
+#: Rounding moves an effect and the base by at most these shares of the residual deviation.
+EFFECT_ROUNDING, BASE_ROUNDING = 0.05, 0.02

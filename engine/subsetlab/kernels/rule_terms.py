@@ -182,19 +182,48 @@ def fire(space: SearchSpace, rule: Ints, ignored_column: int, ignored_cut: int, 
                 covered[row] *= degrees[row] > 0.5
 
 
-@kernel
-def tune_cut(
-    space: SearchSpace, column: int, cut: int, errors: Singles, slopes: Singles, weights: Singles, min_gain: float
-) -> bool:
-    """Hill climbing on a cut's position and width, over round numbers. It moves if the log loss falls by `min_gain`.
+class CutLoss(NamedTuple):
+    """How each row's loss depends on one cut."""
 
-    `errors` is 1 − the probability of each row's class, and `slopes` the derivative of its margin by the cut's ramp.
-    """
+    #: A squared loss, or else the log loss.
+    squared: bool
+    #: The residual, or 1 − the probability of the row's class.
+    errors: Singles
+    #: The derivative of the prediction, or of the margin, by the cut's ramp.
+    slopes: Singles
+    #: Only the log loss reads these.
+    weights: Singles
+    #: [row, direction]: for a squared loss, an orthonormal basis of what refitting the rules can take up.
+    basis: Singles
+    #: The lowest and highest values that the ramp may reach.
+    extent: tuple[float, float]
+
+
+@helper
+def _gain_of_move(loss: CutLoss, values: Doubles, rows: Ints, before: Doubles, at: float, half_width: float) -> float:
+    gain, along = 0.0, np.zeros(loss.basis.shape[1], np.float32)
+    for index in range(len(rows)):
+        row = rows[index]
+        change = loss.slopes[row] * (ramp(values[row], at, half_width) - before[index])
+        if change != 0 and loss.squared:
+            gain += change * (loss.errors[row] - change / 2)
+            for direction in range(len(along)):
+                along[direction] += np.float32(change) * loss.basis[row, direction]
+        elif change != 0:
+            gain -= loss.weights[row] * math.log(1 + loss.errors[row] * (math.exp(-change) - 1) + 1e-9)
+    for direction in range(len(along)):
+        gain += along[direction] ** 2 / 2
+    return gain
+
+
+@kernel
+def tune_cut(space: SearchSpace, column: int, cut: int, loss: CutLoss, min_gain: float) -> bool:
+    """Hill climbing on a cut's position and width, over round numbers. It moves if the loss falls by `min_gain`."""
     values, cuts, last = space.values[column], space.cuts[column], space.cut_counts[column] - 1
     floor, ceiling = cuts[cut - 1, 0] if cut else -np.inf, cuts[cut + 1, 0] if cut < last else np.inf
     rows, before, count = np.empty(len(values), np.int64), np.empty(len(values)), 0
     for row in range(len(values)):
-        if values[row] == values[row] and abs(slopes[row]) > MIN_SLOPE:
+        if values[row] == values[row] and abs(loss.slopes[row]) > MIN_SLOPE:
             rows[count], before[count] = row, ramp(values[row], cuts[cut, 0], cuts[cut, 1])
             count += 1
 
@@ -204,14 +233,10 @@ def tune_cut(
         for shift, scale in CUT_MOVES:
             at, half_width = round_cut(from_at + shift * from_width, scale * from_width, space.whole[column])
             in_order = floor < at - half_width / 4 and at + half_width / 4 < ceiling
-            if not (in_order and _is_representable(at, half_width)):
+            inside = loss.extent[0] <= at - half_width and at + half_width <= loss.extent[1]
+            if not (in_order and inside and _is_representable(at, half_width)):
                 continue
-            gain = 0.0
-            for index in range(count):
-                row = rows[index]
-                change = ramp(values[row], at, half_width) - before[index]
-                if change != 0:
-                    gain -= weights[row] * math.log(1 + errors[row] * (math.exp(-slopes[row] * change) - 1) + 1e-9)
+            gain = _gain_of_move(loss, values, rows[:count], before, at, half_width)
             if gain > best + MIN_MOVE_SHARE * min_gain:
                 best, best_at, best_width = gain, at, half_width
         if (best_at, best_width) == (from_at, from_width):

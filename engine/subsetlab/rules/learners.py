@@ -11,6 +11,8 @@ from subsetlab.parameters import Choice, Parameter, Settings
 from subsetlab.rules.clusters import learner as clusters
 from subsetlab.rules.linguistic import learner as linguistic
 from subsetlab.rules.model import RuleSet
+from subsetlab.rules.sugeno import learner as sugeno
+from subsetlab.targets.base import Target
 from subsetlab.tasks import CancellationToken
 
 
@@ -27,6 +29,8 @@ RULE_LEARNERS = {
     "linguistic": RuleLearner("Short rules in words", linguistic.PARAMETERS, linguistic.learn, linguistic.column_limit),
     "clusters": RuleLearner("Fuzzy clusters", clusters.PARAMETERS, clusters.learn),
 }
+#: A number has no classes to cluster, so it gets these rules whatever the setting says.
+_FOR_A_NUMBER = RuleLearner("Short rules in words", linguistic.PARAMETERS, sugeno.learn, linguistic.column_limit)
 RULE_PARAMETERS = (
     Choice(
         "rule_model", "Kind of rules", "linguistic",
@@ -36,3 +40,13 @@ RULE_PARAMETERS = (
     ),
     *(parameter for learner in RULE_LEARNERS.values() for parameter in learner.parameters),
 )  # fmt: skip
+
+
+def choose_learner(settings: Settings, target: Target) -> RuleLearner:
+    return _FOR_A_NUMBER if target.kind == "number" else RULE_LEARNERS[settings["rule_model"]]
+
+
+def rule_notices(settings: Settings, target: Target) -> list[str]:
+    if target.kind == "number" and settings["rule_model"] == "clusters":
+        return ["Cluster rules describe classes, so this number has short rules in words instead."]
+    return []

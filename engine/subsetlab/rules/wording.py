@@ -14,6 +14,8 @@ class Phrase:
     column: str
     value: str
     detail: str = ""
+    #: All the categories of a condition that has too many to name.
+    members: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         words = f"{quoted(self.column)} is {self.value}"
@@ -31,6 +33,11 @@ def either(names: list[str]) -> str:
 
 def exactly(number: float) -> str:
     return f"{number + 0.0:{',' if abs(number) >= 10_000 else ''}.15g}"
+
+
+def signed(number: float) -> str:
+    """With a true minus sign."""
+    return f"−{exactly(-number)}" if number < 0 else exactly(number)
 
 
 def starting_points_text(points: Mapping[str, float], most: int | None = None) -> str:

@@ -13,6 +13,7 @@ from subsetlab.data.table import Table
 from subsetlab.errors import InputError
 from subsetlab.evaluation.profiles import find_stand_ins
 from subsetlab.evaluation.splitters import choose_splitter
+from subsetlab.rules.learners import rule_notices
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.notices import search_notices
 from subsetlab.runs.plan import Plan
@@ -197,6 +198,9 @@ class Run:
             evaluations=search.evaluations,
             history=self.history,
             rules=rules,
-            notices=tuple(search_notices(dataset, self.plan.settings, search)),
+            notices=(
+                *search_notices(dataset, self.plan.settings, search),
+                *rule_notices(self.plan.settings, search.sample.target),
+            ),
             remarks={dataset.features[search.candidates[index]]: word for index, word in search.report.remarks.items()},
         )

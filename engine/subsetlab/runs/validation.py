@@ -62,6 +62,6 @@ class Validation:
             GUESS: from_guess(fold.test, fold.training),
         }
         for name, each in rule_sets.items():
-            predictions[name] = from_outputs(fold.test, each.probabilities(fold.table, fold.test.rows).T)
+            predictions[name] = from_outputs(fold.test, each.outputs(fold.table, fold.test.rows))
         fold.progress = 0.5
         return predictions

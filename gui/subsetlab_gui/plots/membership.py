@@ -1,6 +1,8 @@
-"""The terms of each column, drawn over the rows of each class."""
+"""The terms of each column, drawn over the rows of each class, or of each band of a number."""
 
 from collections.abc import Sequence
+from html import escape
+from typing import NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -23,12 +25,29 @@ _BAR_HEIGHT = 0.8
 _SECOND_LINE = 0.14
 
 
+class Strata(NamedTuple):
+    """The classes or bands by which bars are split."""
+
+    names: Sequence[str]
+    inks: Sequence[str]
+    #: Bands are stacked from low to high.
+    ordered: bool
+
+    @classmethod
+    def of(cls, dataset: Dataset, colours: theme.Colours) -> "Strata":
+        names = dataset.sample.target.stratum_names
+        if dataset.classes:
+            return cls(names, [colours.of_class(index) for index in range(len(names))], False)
+        scale = pg.ColorMap([0, 0.5, 1], [colours.of_class(0), colours.faint, colours.of_class(1)])
+        return cls(names, [scale.mapToQColor(share).name() for share in np.linspace(0, 1, len(names))], True)
+
+
 class TermPlot(Plot):
     def __init__(self, colours: theme.Colours) -> None:
         super().__init__(colours)
         self.getAxis("left").setWidth(18)
 
-    def show_column(self, rules: RuleSet, index: int, dataset: Dataset) -> None:
+    def show_column(self, rules: RuleSet, index: int, dataset: Dataset, strata: Strata) -> None:
         self.clear()
         name, table, sample = rules.columns[index], dataset.table, dataset.sample
         self.set_title(shortened(name, 28))
@@ -37,20 +56,20 @@ class TermPlot(Plot):
         filled = ~np.isnan(values)
         values, labels = values[filled], sample.labels[::every][filled]
         if categories := table.categories.get(table.find(name)):
-            self._show_categories(name, categories, values.astype(np.int64), labels, rules.classes)
+            self._show_categories(name, categories, values.astype(np.int64), labels, strata)
         else:
-            self._show_numbers(name, rules.terms(name), values, labels, rules.classes)
+            self._show_numbers(name, rules.terms(name), values, labels, strata)
 
-    def _show_numbers(
-        self, name: str, curves: list[Term], values: Doubles, labels: Ints, classes: Sequence[str]
-    ) -> None:
+    def _show_numbers(self, name: str, curves: list[Term], values: Doubles, labels: Ints, strata: Strata) -> None:
         knots = [knot for curve in curves for knot in curve.knots]
         edges = _bin_edges(values, knots)
         low, high = edges[0], edges[-1]
         inside = (low <= values) & (values <= high)
         bins = np.searchsorted(edges[1:-1], values[inside], "right")
         widths = np.diff(edges)
-        counts = self._stack(edges[:-1] + widths / 2, 0.9 * widths, bins, labels[inside], len(classes), 90)
+        counts = self._stack(
+            edges[:-1] + widths / 2, 0.9 * widths, bins, labels[inside], strata, 130 if strata.ordered else 90
+        )
 
         grid = np.union1d(np.linspace(low, high, 150), np.clip(knots, low, high))
         for index, curve in enumerate(curves):
@@ -66,7 +85,7 @@ class TermPlot(Plot):
 
         def describe(x: float, y: float) -> list[str]:
             fits = sorted(((float(each.membership(np.array(x))), each.name) for each in curves), reverse=True)
-            rows = _class_counts(classes, counts[np.searchsorted(edges[1:-1], x)])
+            rows = _row_counts(strata, counts[np.searchsorted(edges[1:-1], x)])
             return [f"{name} = {x:.4g}", *(f"{term}: {fit:.2f}" for fit, term in fits[:_MAX_LINES]), *rows]
 
         self.describe = describe
@@ -91,15 +110,13 @@ class TermPlot(Plot):
             text.setPos(low + share * width, 1.02 + _SECOND_LINE * (last > 2 and index % 2))
             self.addItem(text)
 
-    def _show_categories(
-        self, name: str, categories: Sequence[str], codes: Ints, labels: Ints, classes: Sequence[str]
-    ) -> None:
+    def _show_categories(self, name: str, categories: Sequence[str], codes: Ints, labels: Ints, strata: Strata) -> None:
         shown = np.sort(np.argsort(-np.bincount(codes, minlength=len(categories)), kind="stable")[:_MAX_CATEGORIES])
         if len(shown) < len(categories):
             self.set_title(shortened(name, 14), f"({len(shown)} of {len(categories):,})")
         inside = np.isin(codes, shown)
         bins = np.searchsorted(shown, codes[inside])
-        counts = self._stack(np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], len(classes), 170)
+        counts = self._stack(np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], strata, 170)
         names, letters = [categories[code] or "blank" for code in shown], max(3, 24 // len(shown))
         self.getAxis("left").setTicks([[]])
         self.name_ticks("bottom", enumerate(shortened(each, letters) for each in names))
@@ -107,18 +124,19 @@ class TermPlot(Plot):
 
         def describe(x: float, y: float) -> list[str]:
             index = int(np.clip(round(x), 0, len(shown) - 1))
-            return [f"{name} = {names[index]}", *_class_counts(classes, counts[index])]
+            return [f"{name} = {names[index]}", *_row_counts(strata, counts[index])]
 
         self.describe = describe
 
     def _stack(
-        self, centres: Doubles, width: Doubles | float, bins: Ints, labels: Ints, classes: int, alpha: int
+        self, centres: Doubles, width: Doubles | float, bins: Ints, labels: Ints, strata: Strata, alpha: int
     ) -> Ints:
-        """Draws the [bin, class] counts, with the rarest class at the foot, where it shows best."""
+        """Draws the [bin, stratum] counts. The rarest class is at the foot, where it shows best."""
+        classes = len(strata.names)
         counts = np.bincount(bins * classes + labels, minlength=len(centres) * classes).reshape(-1, classes)
         heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(centres))
-        for label in np.argsort(counts.sum(axis=0), kind="stable").tolist():
-            fill = translucent(self.colours.of_class(label), alpha)
+        for label in range(classes) if strata.ordered else np.argsort(counts.sum(axis=0), kind="stable").tolist():
+            fill = translucent(strata.inks[label], alpha)
             self.add_bars(fill, x=centres, y0=foot, height=heights[:, label], width=width)
             foot = foot + heights[:, label]
         return counts
@@ -136,9 +154,10 @@ def _bin_edges(values: Doubles, knots: list[float]) -> Doubles:
     return np.linspace(low, high, _BINS + 1) if low < high else np.array([low - 1, high + 1])
 
 
-def _class_counts(classes: Sequence[str], counts: Ints) -> list[str]:
-    commonest = np.argsort(-counts, kind="stable")[:_MAX_LINES].tolist()
-    return [f"{counted(int(counts[label]), 'row')} of {classes[label]}" for label in commonest if counts[label]]
+def _row_counts(strata: Strata, counts: Ints) -> list[str]:
+    listed = range(len(counts))[::-1] if strata.ordered else np.argsort(-counts, kind="stable")[:_MAX_LINES].tolist()
+    joint = ": " if strata.ordered else " of "
+    return [f"{counted(int(counts[label]), 'row')}{joint}{strata.names[label]}" for label in listed if counts[label]]
 
 
 class MembershipFigure(Figure):
@@ -156,7 +175,10 @@ class MembershipFigure(Figure):
         self._spare += [TermPlot(colours) for _ in range(len(indices) - len(self._spare))]
         across = self._across if len(indices) > 2 else 1
 
-        keys = [swatch(shortened(name, 20), colours.of_class(index)) for index, name in enumerate(rules.classes)]
+        strata = Strata.of(dataset, colours)
+        keys = [swatch(shortened(name, 20), ink) for name, ink in zip(strata.names, strata.inks, strict=True)]
+        if strata.ordered:
+            keys.insert(0, f"by {escape(shortened(rules.target, 20))}")
         if len(keys) > len(colours.series):
             keys = [f"of {len(keys)} classes, whose colours repeat. Point at a bar for its classes."]
         fitted = "term" if rules.is_linguistic else "rule"
@@ -166,7 +188,7 @@ class MembershipFigure(Figure):
         self.ci.addItem(legend, 0, 0, colspan=across)
         for position, (plot, index) in enumerate(zip(self._spare, indices, strict=False)):
             self.ci.addItem(plot, 1 + position // across, position % across)
-            plot.show_column(rules, index, dataset)
+            plot.show_column(rules, index, dataset, strata)
         self.resizeEvent(None)  # while it held only the legend, the layout may have shrunk to that
 
 

@@ -42,7 +42,7 @@ def test_the_files_own_cells_come_back_as_they_were(capsys, version):
     assert predict(FIXTURES / f"rules-v{version}.json") == 0
     rows = written()
     assert [row[:7] for row in rows] == list(csv.reader(NEW.replace("=1+1", "'=1+1").splitlines()))
-    assert rows[0][7:] == ["prediction_2", "confidence", "rule", "rule_text"]
+    assert rows[0][7:] == ["prediction_2", "confidence", "rule", "rule_text", "probability_no", "probability_yes"]
     assert [row[7] for row in rows[1:3]] == ["yes", "no"]
     assert float(rows[1][8]) > 0.9 > float(rows[3][8])
     assert rows[1][10].endswith("THEN class is yes")
@@ -103,7 +103,7 @@ def test_from_select_to_predict_on_a_workbook(csv_file):
 def test_bad_input_is_named_and_nothing_is_lost(capsys, arguments, message):
     rules = Path("rules.json").read_text()
     Path("cut.json").write_text(rules[:300])
-    Path("newer.json").write_text(json.dumps(json.loads(rules) | {"format_version": 3}))
+    Path("newer.json").write_text(json.dumps(json.loads(rules) | {"format_version": 4}))
     Path("short.csv").write_text("height,colour\n170,red\n")
     assert predict(**arguments) == 2
     assert message in capsys.readouterr().err

@@ -13,11 +13,14 @@ from scipy.special import log_softmax
 from subsetlab import Dataset
 from subsetlab.kernels.rule_constants import RIDGE
 from subsetlab.kernels.rule_search import beam_search
-from subsetlab.kernels.rule_terms import BLANK, fire, quantile_cuts, tune_cut
+from subsetlab.kernels.rule_terms import BLANK, CutLoss, fire, quantile_cuts, tune_cut
 from subsetlab.kernels.rule_weights import AdditiveModel, refit
 from subsetlab.rules.linguistic.encoding import Encoder
+from subsetlab.rules.linguistic.stagewise import class_gradients
 from subsetlab.tasks import CancellationToken
 from tables import awkward
+
+NO_RULES, ANYWHERE = np.empty((0, 3, 2), np.int64), (-np.inf, np.inf)
 
 
 def search_space(frame):
@@ -143,7 +146,7 @@ def test_a_wide_beam_finds_what_trying_every_rule_finds(seed):
     conditions = [[(column, mask) for mask in masks_of(space, column)] for column in range(3)]
     every = [rule for size in (1, 2, 3) for some in combinations(conditions, size) for rule in product(*some)]
     found, gains = np.empty((6, 8, 3, 2), np.int64), np.empty((6, 8))
-    beam_search(space, untrained(labels, [], [], np.ones(203)), 0, 1, 1000, found, gains)
+    beam_search(space, class_gradients(untrained(labels, [], [], np.ones(203)), 1), NO_RULES, found, gains)
     np.testing.assert_allclose(gains[gains > 0], [gain(rule) for rule in found[gains > 0]], rtol=1e-3, atol=1e-4)
     assert gains.max() == pytest.approx(max(map(gain, every)), rel=1e-3)
 
@@ -158,6 +161,9 @@ def test_a_cut_moves_towards_a_sharp_threshold_only_if_that_pays(min_gain, moves
         return 1 / (1 + np.exp(slopes * (slow_degrees(space, 0, 0b11000) - 0.5)))
 
     before, cut = errors(), space.cuts[0, 2].copy()
-    assert tune_cut(space, 0, 2, before.astype(np.float32), slopes, np.ones(500, np.float32), min_gain) == moves
+    loss = CutLoss(
+        False, before.astype(np.float32), slopes, np.ones(500, np.float32), np.empty((500, 0), np.float32), ANYWHERE
+    )
+    assert tune_cut(space, 0, 2, loss, min_gain) == moves
     assert (np.log((1 - errors()) / (1 - before)).sum() > min_gain) == moves
     assert space.cuts[0, 2] == pytest.approx([70, 0] if moves else cut, abs=3)

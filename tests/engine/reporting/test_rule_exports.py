@@ -19,7 +19,7 @@ from subsetlab import Dataset, InputError
 from subsetlab.data.matching import match_columns
 from subsetlab.data.table import Table
 from subsetlab.reporting.exports import as_json
-from subsetlab.reporting.rules.predictions import predict_table
+from subsetlab.reporting.predictions import predict_table
 from subsetlab.reporting.rules.python import rules_python
 from subsetlab.reporting.rules.sql import rules_sql
 from subsetlab.reporting.run.exports import export_all

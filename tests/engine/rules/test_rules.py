@@ -220,9 +220,7 @@ def test_renaming_changes_the_words_alone():
     renamed = rules.renamed("height", names)
     assert replace(height, terms=tuple(names)) in renamed.with_count(1).with_count(len(rules.rules)).variables
     assert any("size " in text for text in texts(renamed))
-    np.testing.assert_array_equal(
-        *(each.probabilities(dataset.table, dataset.sample.rows) for each in (rules, renamed))
-    )
+    np.testing.assert_array_equal(*(each.outputs(dataset.table, dataset.sample.rows) for each in (rules, renamed)))
     with pytest.raises(InputError, match="a name of their own"):
         rules.renamed("height", ["same"] * len(names))
 

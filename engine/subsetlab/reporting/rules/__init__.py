@@ -1,1 +1,1 @@
-"""Rules as text, tables, predictions and code."""
+"""Rules as text, tables and code."""

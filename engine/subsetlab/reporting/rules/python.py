@@ -8,19 +8,25 @@ from pprint import pformat
 from typing import Any
 
 from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.base import TIE
 from subsetlab.rules.linguistic.conditions import Condition, InTerms, OneOf
-from subsetlab.rules.linguistic.model import TIE, LinguisticRules
+from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.model import Rule, RuleSet
+from subsetlab.rules.sugeno.model import NumberRules
 
 _HEAD = '''\
 """Fuzzy rules, exported from SubsetLab.
 
-predict(row) gives the class, and explain(row) adds the confidence and the deciding rule. A row maps each name in
-COLUMNS to its value. None, NaN, an empty text and an unknown category all count as a blank.
+predict(row) gives {}.
+A row maps each name in COLUMNS to its value.
+None, NaN, an empty text and an unknown category all count as a blank.
 """
 
 import math
 '''
+
+_GIVES_CLASS = "the class, and explain(row) adds the confidence and the deciding rule"
+_GIVES_NUMBER = "the number, and explain(row) adds the rule that moved it most"
 
 _COMMON = '''
 def predict(row):
@@ -50,7 +56,9 @@ def _read(value, categories):
 def _loosely(text):
     return {"false": "0", "true": "1"}.get(text.casefold(), text.casefold())
 
+'''
 
+_CLASSES = """
 def _answer(winner, confidence, decider):
     rule, text = ("otherwise", OTHERWISE) if decider is None else (str(decider + 1), RULES[decider]["text"])
     return {"prediction": winner, "confidence": confidence, "rule": rule, "rule_text": text}
@@ -60,9 +68,9 @@ def _share(points, label):
     top = max(points.values())
     return math.exp(points[label] - top) / sum(math.exp(each - top) for each in points.values())
 
-'''
+"""
 
-_LINGUISTIC = '''
+_DEGREES = """
 def _above(value, at, reach):
     return min(max(0.5 + (value - at) / (2 * reach), 0.0), 1.0)
 
@@ -76,11 +84,27 @@ def _degree(condition, value):
     return min(over, 1 - _above(value, *condition["under"])) if "under" in condition else over
 
 
+def _firing(row):
+    values = _values(row)
+    return [math.prod(_degree(each, values[each["column"]]) for each in rule["if"]) for rule in RULES]
+
+"""
+
+_SUGENO = '''
+def explain(row):
+    """The base, plus each rule's effect times the product of its conditions, kept within the limits."""
+    added = [rule["effect"] * fired for rule, fired in zip(RULES, _firing(row))]
+    number, text, most = "base", BASE_TEXT, 0.0
+    for index, size in enumerate(map(abs, added)):
+        if size > most + TIE:
+            number, text, most = str(index + 1), RULES[index]["text"], size
+    return {"prediction": min(max(BASE + sum(added), LIMITS[0]), LIMITS[1]), "rule": number, "rule_text": text}
+'''
+
+_LINGUISTIC = '''
 def explain(row):
     """Each rule gives its class its strength times the product of its conditions. The most points win."""
-    values = _values(row)
-    firing = [math.prod(_degree(each, values[each["column"]]) for each in rule["if"]) for rule in RULES]
-    points = dict(BASES)
+    firing, points = _firing(row), dict(BASES)
     for rule, fired in zip(RULES, firing):
         points[rule["then"]] += rule["strength"] * fired
     winner = next(label for label in points if points[label] >= max(points.values()) - TIE)
@@ -121,7 +145,8 @@ def rules_python(rules: RuleSet) -> str:
     own_constants, logic = _RENDERINGS[type(rules)]
     constants = {"TARGET": rules.target, "COLUMNS": rules.inputs, "BLANK_NUMBERS": rules.missing_numbers}
     constants |= own_constants(rules)
-    return "\n".join([_HEAD, *(_assignment(name, value) for name, value in constants.items()), "", _COMMON + logic])
+    head = _HEAD.format(_GIVES_NUMBER if isinstance(rules, NumberRules) else _GIVES_CLASS)
+    return "\n".join([head, *(_assignment(name, value) for name, value in constants.items()), "", _COMMON + logic])
 
 
 def _assignment(name: str, value: Any) -> str:
@@ -129,18 +154,28 @@ def _assignment(name: str, value: Any) -> str:
     return f"{name} = " + text.replace("\n", "\n" + " " * (len(name) + 3))
 
 
-def _rule(rule: Rule, rules: RuleSet, render: Callable[[Any], Any], **more: float) -> dict[str, Any]:
-    return {"text": rules.text(rule), "if": list(map(render, rule.conditions)), "then": rule.label, **more}
+def _rule(rule: Rule, rules: RuleSet, render: Callable[[Any], Any], **more: object) -> dict[str, Any]:
+    return {"text": rules.text(rule), "if": list(map(render, rule.conditions)), **more}
 
 
 def _linguistic_constants(rules: LinguisticRules) -> dict[str, Any]:
     return {
-        "RULES": [_rule(rule, rules, _condition, strength=rule.strength) for rule in rules.rules],
+        "RULES": [_rule(rule, rules, _condition, then=rule.label, strength=rule.strength) for rule in rules.rules],
         "OTHERWISE": rules.text(rules.otherwise),
         "BASES": rules.starting_points(),
         "CORRECTIONS": dict(zip(rules.classes, rules.corrections, strict=True)),
         "TRUST": rules.inverse_temperature,
         "TIE": TIE,
+    }
+
+
+def _sugeno_constants(rules: NumberRules) -> dict[str, Any]:
+    return {
+        "RULES": [_rule(rule, rules, _condition, effect=rule.effect) for rule in rules.rules],
+        "BASE": rules.base.effect,
+        "BASE_TEXT": rules.text(rules.base),
+        "LIMITS": rules.limits,
+        "TIE": rules.tie,
     }
 
 
@@ -155,10 +190,11 @@ def _condition(condition: Condition) -> dict[str, Any]:
 
 
 def _cluster_constants(rules: ClusterRules) -> dict[str, Any]:
-    return {"RULES": [_rule(rule, rules, vars) for rule in rules.rules], "OTHERWISE": None}
+    return {"RULES": [_rule(rule, rules, vars, then=rule.label) for rule in rules.rules], "OTHERWISE": None}
 
 
 _RENDERINGS: dict[type[RuleSet], tuple[Callable[[Any], dict[str, Any]], str]] = {
-    LinguisticRules: (_linguistic_constants, _LINGUISTIC),
-    ClusterRules: (_cluster_constants, _CLUSTERS),
+    LinguisticRules: (_linguistic_constants, _CLASSES + _DEGREES + _LINGUISTIC),
+    ClusterRules: (_cluster_constants, _CLASSES + _CLUSTERS),
+    NumberRules: (_sugeno_constants, _DEGREES + _SUGENO),
 }

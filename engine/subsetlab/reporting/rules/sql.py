@@ -2,15 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from subsetlab.data.table import UNTICKED, Table
-from subsetlab.reporting.rules.predictions import free_names
+from subsetlab.reporting.predictions import free_names
+from subsetlab.rules.classes import ClassRules
 from subsetlab.rules.clusters.conditions import CategoryTerm, NumberTerm
 from subsetlab.rules.clusters.model import ClusterRules
+from subsetlab.rules.linguistic.base import TIE
 from subsetlab.rules.linguistic.conditions import Condition, InTerms, OneOf
-from subsetlab.rules.linguistic.model import TIE, LinguisticRules
+from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.linguistic.variables import Cut
 from subsetlab.rules.model import RuleSet
+from subsetlab.rules.sugeno.model import NumberRules
 
 _MAX_IN_A_ROW = 50
 _MAX_CONDITIONS_QUOTED = 6
@@ -34,38 +38,26 @@ def rules_sql(rules: RuleSet, table: Table) -> str:
     named = [f"{source} AS MATERIALIZED (\n{select}\n)" for source, select in zip(sources[1:], selects, strict=False)]
     notes = (
         f"Fuzzy rules for {rules.target}, exported from SubsetLab. Put your table's name in the first FROM.",
-        f"The result has its columns, the working columns ({prefix}...), and the prediction, confidence and rule.",
+        f"The result has its columns, the working columns ({prefix}...), and {query.adds}.",
     )
     return "\n".join([*map(_comment, notes), "WITH " + ",\n".join(named), f"{selects[-1]};\n"])
 
 
 class _Query(ABC):
-    #: Scores this close are a tie.
-    _tie = 0.0
+    #: What the last step adds.
+    adds: str
 
     def __init__(self, rules: RuleSet, prefix: str) -> None:
         self._rules, self._prefix = rules, prefix
         self._values = {name: f"{prefix}input_{number}" for number, name in enumerate(rules.columns, 1)}
         self._fired = [f"{prefix}rule_{number}" for number in range(1, len(rules.rules) + 1)]
-        self._own = {
-            label: [index for index, rule in enumerate(rules.rules) if rule.label == label] for label in rules.classes
-        }
-        self._points = {
-            label: f"{prefix}points_{number}"
-            for number, label in enumerate(rules.classes, 1)
-            if self._own[label] or label in rules.starting_points()
-        }
 
     @abstractmethod
     def scores(self) -> list[Select]:
-        """From the inputs to each class's points."""
+        """From the inputs to each class's points, or to the sum of the effects."""
 
     @abstractmethod
-    def _decider(self, label: str) -> str:
-        """The number of the deciding rule, where this class wins."""
-
-    def _logit(self, label: str) -> str:
-        return self._points[label]
+    def decision(self, table: Table) -> list[Select]: ...
 
     def inputs(self, table: Table) -> Select:
         """Numbers and known categories; NULL for anything else."""
@@ -89,6 +81,49 @@ class _Query(ABC):
             step.append((self._values[name], value, ""))
         return step
 
+    def _firing(self) -> Select:
+        """Of linguistic rules."""
+        return [
+            (name, "\n      * ".join(map(self._degree, rule.conditions)), self._rules.text(rule))
+            for name, rule in zip(self._fired, self._rules.rules, strict=True)
+        ]
+
+    def _degree(self, condition: Condition) -> str:
+        value = self._values[condition.column]
+        match condition:
+            case OneOf(_, categories, if_blank):
+                known = f"WHEN {_is_in(value, categories)} THEN 1 ELSE 0"
+            case InTerms(variable, first, last, if_blank):
+                known = _membership(value, *variable.bounds(first, last))
+            case _:
+                if_blank, known = 1, "ELSE 0"
+        return f"CASE WHEN {value} IS NULL THEN {if_blank!r} {known} END"
+
+
+class _ClassQuery(_Query):
+    adds = "the prediction, confidence and rule"
+    _rules: ClassRules
+    #: Scores this close are a tie.
+    _tie = 0.0
+
+    def __init__(self, rules: ClassRules, prefix: str) -> None:
+        super().__init__(rules, prefix)
+        self._own = {
+            label: [index for index, rule in enumerate(rules.rules) if rule.label == label] for label in rules.classes
+        }
+        self._points = {
+            label: f"{prefix}points_{number}"
+            for number, label in enumerate(rules.classes, 1)
+            if self._own[label] or label in rules.starting_points()
+        }
+
+    @abstractmethod
+    def _decider(self, label: str) -> str:
+        """The number of the deciding rule, where this class wins."""
+
+    def _logit(self, label: str) -> str:
+        return self._points[label]
+
     def decision(self, table: Table) -> list[Select]:
         def by_winner(expression: Callable[[str], str]) -> str:
             cases = (f"\n      WHEN {_text(label)} THEN {expression(label)}" for label in self._points)
@@ -108,34 +143,19 @@ class _Query(ABC):
         ]
 
 
-class _LinguisticQuery(_Query):
+class _LinguisticQuery(_ClassQuery):
     _rules: LinguisticRules
     _tie = TIE
 
     def scores(self) -> list[Select]:
-        firing = [
-            (name, "\n      * ".join(map(self._degree, rule.conditions)), self._rules.text(rule))
-            for name, rule in zip(self._fired, self._rules.rules, strict=True)
-        ]
         points = [
             (self._points[label], _sum([repr(intercept), *map(self._given, self._own[label])]), label)
             for label, intercept in self._rules.starting_points().items()
         ]
-        return [firing, points]
+        return [self._firing(), points]
 
     def _given(self, index: int) -> str:
         return f"{self._rules.rules[index].strength!r} * {self._fired[index]}"
-
-    def _degree(self, condition: Condition) -> str:
-        value = self._values[condition.column]
-        match condition:
-            case OneOf(_, categories, if_blank):
-                known = f"WHEN {_is_in(value, categories)} THEN 1 ELSE 0"
-            case InTerms(variable, first, last, if_blank):
-                known = _membership(value, *variable.bounds(first, last))
-            case _:
-                if_blank, known = 1, "ELSE 0"
-        return f"CASE WHEN {value} IS NULL THEN {if_blank!r} {known} END"
 
     def _logit(self, label: str) -> str:
         correction = self._rules.corrections[self._rules.classes.index(label)]
@@ -151,7 +171,7 @@ class _LinguisticQuery(_Query):
         return _first_largest({"'otherwise'": "0", **given}, TIE)
 
 
-class _ClusterQuery(_Query):
+class _ClusterQuery(_ClassQuery):
     def scores(self) -> list[Select]:
         """In logs, since the products underflow."""
         logs = []
@@ -178,7 +198,31 @@ class _ClusterQuery(_Query):
         return _first_largest({f"'{index + 1}'": self._fired[index] for index in self._own[label]}, 0)
 
 
-_QUERIES: dict[type[RuleSet], type[_Query]] = {LinguisticRules: _LinguisticQuery, ClusterRules: _ClusterQuery}
+class _SugenoQuery(_Query):
+    adds = "the prediction and the rule that moved it most"
+    _rules: NumberRules
+
+    def scores(self) -> list[Select]:
+        total = _sum([repr(self._rules.base.effect), *self._added])
+        return [self._firing(), [(f"{self._prefix}total", total, self._rules.text(self._rules.base))]]
+
+    @property
+    def _added(self) -> list[str]:
+        return [f"({rule.effect!r}) * {name}" for rule, name in zip(self._rules.rules, self._fired, strict=True)]
+
+    def decision(self, table: Table) -> list[Select]:
+        prediction, rule = map(_name, free_names(("prediction", "rule"), table.names))
+        total, (low, high) = f"{self._prefix}total", self._rules.limits
+        value = f"CASE WHEN {total} < {low!r} THEN {low!r} WHEN {total} > {high!r} THEN {high!r} ELSE {total} END"
+        sizes = {f"'{number}'": f"ABS({added})" for number, added in enumerate(self._added, 1)}
+        return [[(prediction, value, ""), (rule, _first_largest({"'base'": "0", **sizes}, self._rules.tie), "")]]
+
+
+_QUERIES: dict[type[RuleSet], Callable[[Any, str], _Query]] = {
+    LinguisticRules: _LinguisticQuery,
+    ClusterRules: _ClusterQuery,
+    NumberRules: _SugenoQuery,
+}
 
 
 def _select(step: Select, source: str) -> str:

@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
-from subsetlab.phrases import counted, percent
+from subsetlab.phrases import counted
 from subsetlab.reporting.run.summary import metric_tag
 from subsetlab.rules.model import RuleSet
+from subsetlab.rules.sugeno.model import NumberRules
 from subsetlab.runs.result import Result
 
 _BY_HAND = "The number of rules was picked by hand; if for its held-out score, that score is a little optimistic."
@@ -17,8 +18,13 @@ def rules_caption(result: Result) -> str:
     if not held_out.signal:
         return "No signal was found, so these rules may describe nothing but chance."
     plain, metric = held_out.metrics[0], result.metric
-    aimed = "" if metric is plain else f" ({percent(held_out.scores[metric.id].rules)}{metric_tag(metric)})"
-    score = f"right on {percent(held_out.scores[plain.id].rules)} of held-out rows{aimed}."
+    shown = {each.id: each.show(held_out.scores[each.id].rules) for each in held_out.metrics}
+    if isinstance(rules, NumberRules):
+        aimed = "" if metric.id in ("r2", "mae") else f", {metric.name} {shown[metric.id]}"
+        score = f"typically off by {shown['mae']} on held-out rows (R² {shown['r2']}{aimed})."
+    else:
+        aimed = "" if metric is plain else f" ({shown[metric.id]}{metric_tag(metric)})"
+        score = f"right on {shown[plain.id]} of held-out rows{aimed}."
     if rules and rules.picked_by_hand:
         return f"Sets of up to {counted(len(rules.rules), 'rule')} learned this way were {score} {_BY_HAND}"
     return f"Rules learned this way were {score}"

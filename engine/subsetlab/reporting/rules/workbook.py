@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from subsetlab.reporting.rules.sheets import figure_cells, figure_headings
 from subsetlab.reporting.rules.summary import rules_caption
-from subsetlab.reporting.rules.text import rules_title, term_rows
+from subsetlab.reporting.rules.text import member_rows, rules_title, term_rows
 from subsetlab.reporting.sheets import Cell, Section, Sheet, share
 from subsetlab.reporting.workbook import workbook
-from subsetlab.rules.model import rule_name
+from subsetlab.rules.classes import ClassRule, ClassRules
 from subsetlab.runs.run import Run
 
 
@@ -16,18 +17,18 @@ def rules_workbook(run: Run) -> bytes:
     lines: list[Sequence[Cell]] = []
     for index, rule in rules.indexed.items():
         conditions = [str(each) for each in rules.phrases(rule)]
-        premise = f"IF {conditions[0]}" if conditions else "no rule applies"
-        lines.append((rule_name(index), premise, rule.label, rule.strength, share(rule.covers), share(rule.right)))
+        default = "no rule applies" if isinstance(rule, ClassRule) else "before any rule applies"
+        premise = f"IF {conditions[0]}" if conditions else default
+        labels = [rule.label] if isinstance(rule, ClassRule) else []
+        lines.append((rules.name(index), premise, *labels, *figure_cells(rules, rule)))
         lines += [(None, f"AND {condition}") for condition in conditions[1:]]
-    listed = Sheet(
-        rules_title(run), ("Rule", "Conditions", f"THEN {rules.target} is", "Strength", "Covers", "Right"), lines
-    )
-    pages = [Section("Rules", [rules_caption(run.answer), rules.how_to_read], [listed])]
-    if points := rules.starting_points():
+    outcome = [f"THEN {rules.target} is"] if isinstance(rules, ClassRules) else []
+    listed = Sheet(rules_title(run), ("Rule", "Conditions", *outcome, *figure_headings(rules)), lines)
+    others = [Sheet("Terms", ("Column", "Term", "Means", "Exactly"), term_rows(rules))] if rules.is_linguistic else []
+    if members := [(rule, name, member) for rule, name, own in member_rows(rules) for member in own]:
+        others.append(Sheet("Lists of values", ("Rule", "Column", "Value"), members))
+    if isinstance(rules, ClassRules) and (points := rules.starting_points()):
         classes = list(zip(points, points.values(), map(share, rules.base_rates), strict=True))
-        for sheet in (
-            Sheet("Terms", ("Column", "Term", "Means", "Exactly"), term_rows(rules)),
-            Sheet("Classes", ("Class", "Starting points", "Rows"), classes),
-        ):
-            pages.append(Section(sheet.title, [], [sheet]))
-    return workbook(pages)
+        others.append(Sheet("Classes", ("Class", "Starting points", "Rows"), classes))
+    first = Section("Rules", [rules_caption(run.answer), rules.how_to_read], [listed])
+    return workbook([first, *(Section(sheet.title, [], [sheet]) for sheet in others)])

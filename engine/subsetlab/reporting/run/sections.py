@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from subsetlab.errors import InputError
 from subsetlab.phrases import counted, quoted_list
+from subsetlab.reporting.rules.sheets import rules_sheet
 from subsetlab.reporting.rules.summary import rules_caption
 from subsetlab.reporting.run import summary
 from subsetlab.reporting.run.reproduce import as_command
@@ -21,13 +22,11 @@ from subsetlab.reporting.run.tables import (
 )
 from subsetlab.reporting.run.validation import how_split, search_score_caution, verdict
 from subsetlab.reporting.sheets import Cell, Section, Sheet, share
-from subsetlab.rules.model import rule_name
 from subsetlab.runs.plan import parameters_of
 from subsetlab.runs.run import Run
 from subsetlab.targets.metrics import METRICS
 from subsetlab.version import __version__
 
-_MAX_CONDITIONS = 12
 _MAX_CONFUSED = 30
 
 
@@ -59,12 +58,7 @@ def _columns(run: Run) -> Section:
 def _rules(run: Run) -> Section | None:
     if (rules := run.answer.rules) is None:
         return None
-    rows = []
-    for index, rule in rules.indexed.items():
-        words = rules.text(rule, most=_MAX_CONDITIONS)
-        rows.append((rule_name(index), words, rule.strength, share(rule.covers), share(rule.right)))
-    listed = Sheet("Rules", ("", "In words", "Strength", "Covers", "Right"), rows)
-    return Section("Rules", [rules_caption(run.answer), rules.how_to_read], [listed], ["membership"])
+    return Section("Rules", [rules_caption(run.answer), rules.how_to_read], [rules_sheet(rules)], ["membership"])
 
 
 def _validation(run: Run) -> Section | None:

@@ -13,11 +13,11 @@ from subsetlab.data.sample import Prepared, Sample, Scaling
 from subsetlab.errors import InputError
 from subsetlab.parameters import Number, Parameter, Settings, Switch
 from subsetlab.phrases import suggestion
+from subsetlab.rules.classes import ClassRule
 from subsetlab.rules.clusters.cmeans import find_clusters
 from subsetlab.rules.clusters.conditions import CategoryTerm, NumberColumn, NumberTerm
 from subsetlab.rules.clusters.model import ClusterRules
 from subsetlab.rules.clusters.terms import LOG_ZERO, Terms, fuzzy_terms
-from subsetlab.rules.model import Rule
 from subsetlab.tasks import CancellationToken
 
 _CLUSTERS = Number(
@@ -80,7 +80,9 @@ def learn(
         )
 
     rules = tuple(
-        Rule(dataset.classes[label], tuple(term(column, rule) for column in range(len(training.columns))))
+        ClassRule(
+            dataset.classes[label], conditions=tuple(term(column, rule) for column in range(len(training.columns)))
+        )
         for rule, label in enumerate(np.repeat(np.arange(len(learner.per_class)), learner.per_class))
         if terms.log_priors[rule] > LOG_ZERO
     )
@@ -91,4 +93,5 @@ def learn(
             low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)
             two_valued = bool(low < high and not ((low < values) & (values < high)).any())
             numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation), two_valued)
-    return ClusterRules(dataset.target, dataset.classes, rules, numbers, missing=table.origin.options.missing)
+    missing = table.origin.options.missing
+    return ClusterRules(target=dataset.target, classes=dataset.classes, rules=rules, numbers=numbers, missing=missing)

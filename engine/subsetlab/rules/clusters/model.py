@@ -8,14 +8,15 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.table import Table
+from subsetlab.rules.classes import ClassRules, Decisions, softmax
 from subsetlab.rules.clusters.conditions import NumberColumn
-from subsetlab.rules.model import Decisions, Rule, RuleSet, Term, rule_name, softmax
+from subsetlab.rules.model import Rule, Term
 from subsetlab.rules.wording import Phrase
 from subsetlab.tasks import CancellationToken
 
 
-@dataclass(frozen=True)
-class ClusterRules(RuleSet):
+@dataclass(frozen=True, kw_only=True)
+class ClusterRules(ClassRules):
     """A rule fires with the product of its terms, a class scores the sum of its rules, and the highest score wins.
 
     A blank, or a category that training never saw, leaves its term out of the product.
@@ -48,15 +49,15 @@ class ClusterRules(RuleSet):
         position, terms = self.columns.index(column), []
         for index, (rule, label) in enumerate(zip(self.rules, self.consequents.tolist(), strict=True)):
             term = rule.conditions[position]
-            terms.append(Term(f"{rule_name(index)} ({rule.label})", term.membership, (term.centre,), label))
+            terms.append(Term(f"{self.name(index)} ({rule.label})", term.membership, (term.centre,), label))
         return terms
 
     def firing(self, table: Table, rows: Ints) -> Doubles:
         """Each rule's share of all the rules' firing."""
         return softmax(self._log_firing(table, rows))
 
-    def _probabilities(self, table: Table, rows: Ints) -> Doubles:
-        return softmax(self._scores(self._log_firing(table, rows)))
+    def _outputs(self, table: Table, rows: Ints) -> Doubles:
+        return softmax(self._scores(self._log_firing(table, rows))).T
 
     def _predict(self, table: Table, rows: Ints) -> Decisions:
         firing = self._log_firing(table, rows)
@@ -68,10 +69,10 @@ class ClusterRules(RuleSet):
     def covered(self, table: Table, rows: Ints, index: int) -> Bools:
         return self.predict(table, rows).deciders == index
 
-    def with_evidence(self, table: Table, rows: Ints, labels: Ints, token: CancellationToken) -> Self:
+    def with_evidence(self, table: Table, rows: Ints, actual: Ints, token: CancellationToken) -> Self:
         token.checkpoint()
         predicted, deciders, _ = self.predict(table, rows)
-        rules = (rule.with_evidence(deciders == index, predicted == labels) for index, rule in enumerate(self.rules))
+        rules = (rule.with_evidence(deciders == index, predicted == actual) for index, rule in enumerate(self.rules))
         return replace(self, rules=tuple(rules))
 
     def _log_firing(self, table: Table, rows: Ints) -> Doubles:

@@ -11,8 +11,8 @@ import numpy as np
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample
 from subsetlab.kernels.rule_constants import CONDITIONS_PER_COLUMN, OPTIMISM, OPTIMISM_POWER
+from subsetlab.rules.classes import softmax
 from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.model import softmax
 
 _MAX_ROWS = 2000
 MAX_INVERSE_TEMPERATURE = 3

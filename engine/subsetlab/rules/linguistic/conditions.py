@@ -10,6 +10,8 @@ from subsetlab.data.table import UNTICKED
 from subsetlab.rules.linguistic.variables import CategoryVariable, NumberVariable, Variable
 from subsetlab.rules.wording import Phrase, either, quoted
 
+_MAX_NAMED, _EXAMPLES = 6, 2
+
 
 @dataclass(frozen=True)
 class Condition(ABC):
@@ -77,7 +79,11 @@ class OneOf(Condition):
         return np.logical_or.reduce([values == self.variable.categories.index(each) for each in self.categories])
 
     def phrase(self) -> Phrase:
-        return Phrase(self.column, either(["blank" if each == UNTICKED else each for each in self.categories]))
+        names = ["blank" if each == UNTICKED else each for each in self.categories]
+        if len(names) <= _MAX_NAMED:
+            return Phrase(self.column, either(names))
+        examples = ", ".join(map(quoted, names[:_EXAMPLES]))
+        return Phrase(self.column, f"one of {len(names):,} values", f"{examples}, …", tuple(names))
 
 
 class IsBlank(Condition):

@@ -1,20 +1,17 @@
 """Encoding training rows as the kernels' search space, and decoding their rules into the user's names and units."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import cache
 
 import numpy as np
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample, category_offsets
 from subsetlab.kernels.rule_constants import CONDITION_DISCOUNT, NEW_CUT_DISCOUNT, TWO_SIDED_DISCOUNT
 from subsetlab.kernels.rule_terms import BLANK, BLANK_BIT, MAX_CUTS, SearchSpace, fill_memberships, quantile_cuts
 from subsetlab.rules.linguistic.conditions import Condition, InTerms, IsBlank, OneOf
-from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
 from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, NumberVariable, Variable
-from subsetlab.rules.model import Rule
 from subsetlab.tasks import CancellationToken
 
 _TERM_NAMES = (
@@ -31,20 +28,8 @@ _TERM_RANGES = [
 ]
 #: Categories too rare for a bit of their own share this one, which no condition has.
 _RARE_BIT = BLANK_BIT - 1
-
-
-@dataclass(frozen=True)
-class EncodedRules:
-    """A rule set as the kernels hold it, with its penalised log loss."""
-
-    rules: Ints
-    consequents: Ints
-    strengths: Doubles
-    intercepts: Doubles
-    cuts: Doubles
-    loss: float
-    #: The sum of (1 − probability of the row's class)². Unlike the loss, it ignores rows that are safely right.
-    squared_error: float
+#: From a column's codes, and which training rows have one: the bit of each of those rows, and each bit's codes.
+Grouping = Callable[[Ints, Bools], tuple[Ints, list[list[int]]]]
 
 
 def _term_range(mask: int) -> tuple[int, int]:
@@ -78,8 +63,18 @@ def favour_used_cuts(space: SearchSpace, column: int, used_cuts: Iterable[int]) 
     space.gain_discount[column] = _gain_discount(int(space.cut_counts[column]), frozenset(used_cuts))
 
 
+def bit_each(codes: Ints, _: Bools) -> tuple[Ints, list[list[int]]]:
+    """The commonest categories have a bit each."""
+    counts = np.bincount(codes)
+    order = np.argsort(-counts, kind="stable")
+    members = [[code] for code in order[: min(np.count_nonzero(counts), _RARE_BIT)].tolist()]
+    return np.minimum(np.argsort(order), _RARE_BIT)[codes], members
+
+
 class Encoder:
-    def __init__(self, dataset: Dataset, training: Sample, token: CancellationToken) -> None:
+    def __init__(
+        self, dataset: Dataset, training: Sample, token: CancellationToken, grouping: Grouping = bit_each
+    ) -> None:
         self._dataset, self._training = dataset, training
         values = training.values[np.ix_(training.columns, training.rows)]
         nominal, blank = training.levels[training.columns] > 0, np.isnan(values)
@@ -88,16 +83,16 @@ class Encoder:
         quantile_cuts(np.sort(values, axis=1), nominal, cuts, cut_counts, whole)
 
         masks = [_TERM_RANGES[count] for count in cut_counts.tolist()]
-        #: By nominal column: the table's codes that the training rows have, commonest first. That is the order of bits.
+        #: By nominal column: the table's codes that the training rows have, and those that each bit stands for.
         self._seen: dict[int, list[int]] = {}
+        self._members: dict[int, list[list[int]]] = {}
         for column in np.flatnonzero(nominal).tolist():
             filled = ~blank[column]
             codes = values[column, filled].astype(np.int64)
-            counts = np.bincount(codes)
-            order = np.argsort(-counts, kind="stable")
-            values[column, filled] = np.minimum(np.argsort(order), _RARE_BIT)[codes]
-            seen = self._seen[column] = order[: np.count_nonzero(counts)].tolist()
-            masks[column] = [1 << bit for bit in range(min(len(seen), _RARE_BIT))] if len(seen) > 1 else []
+            self._seen[column] = np.flatnonzero(np.bincount(codes)).tolist()
+            values[column, filled], members = grouping(codes, filled)
+            self._members[column] = members
+            masks[column] = [1 << bit for bit in range(len(members))] if len(members) > 1 else []
         for column in np.flatnonzero(blank.any(axis=1) & ~blank.all(axis=1)).tolist():
             masks[column] = [*masks[column], BLANK]
 
@@ -111,54 +106,33 @@ class Encoder:
             fill_memberships(self.space, column)
         self._filled = [own[~gaps] for own, gaps in zip(values, blank, strict=True)] if blank.any() else list(values)
 
-    def decode(self, encoded: EncodedRules, corrections: Doubles) -> LinguisticRules:
-        """Every number is rounded here, before anything is scored. The rarest class's rules come first."""
-        pairs = [sorted((column, mask) for column, mask in rule if column >= 0) for rule in encoded.rules.tolist()]
+    def decode(self, rules: Ints, cuts: Doubles) -> tuple[tuple[Variable, ...], list[tuple[Condition, ...]]]:
+        """The variables that the rules read, and each rule's conditions."""
+        pairs = [sorted((column, mask) for column, mask in rule if column >= 0) for rule in rules.tolist()]
         masks: dict[int, set[int]] = {}
         for column, mask in sorted(condition for rule in pairs for condition in rule):
             masks.setdefault(column, set()).add(mask)
         variables = []
         conditions: dict[tuple[int, int], Condition] = {}
         for column, own in masks.items():
-            variable, made = self._decode_column(column, own - {BLANK}, encoded.cuts[column])
+            variable, made = self._decode_column(column, own - {BLANK}, cuts[column])
             variables.append(variable)
             conditions |= {(column, mask): made.get(mask) or IsBlank(variable) for mask in own}
-        antecedents = [tuple(conditions[each] for each in rule) for rule in pairs]
-
-        classes = self._dataset.classes
-        # Intercepts are shifted so that the lowest is 0. A class without training rows gets a fixed low one.
-        counts = np.bincount(self._training.labels, minlength=len(classes))
-        present = counts > 0
-        intercepts = np.where(present, encoded.intercepts - encoded.intercepts[present].min(), -10).round(1)
-        if intercepts[majority := counts.argmax()] == intercepts.max() and intercepts.argmax() != majority:
-            intercepts[majority] = round(intercepts[majority] + 0.1, 1)  # it wins a tie for the default rule
-        strengths, labels = encoded.strengths.round(1).tolist(), encoded.consequents.tolist()
-        order = sorted(range(len(labels)), key=lambda rule: (counts[labels[rule]], labels[rule], -strengths[rule]))
-        rules = (LinguisticRule(classes[labels[rule]], antecedents[rule], max(strengths[rule], 0.1)) for rule in order)
-        return LinguisticRules(
-            target=self._dataset.target,
-            classes=classes,
-            rules=tuple(rules),
-            missing=self._dataset.table.origin.options.missing,
-            otherwise=Rule(classes[intercepts.argmax()]),
-            variables=tuple(variables),
-            intercepts=tuple(intercepts.tolist()),
-            base_rates=tuple((counts / counts.sum()).tolist()),
-            corrections=tuple((corrections.round(2) + 0.0).tolist()),
-        )
+        return tuple(variables), [tuple(conditions[each] for each in rule) for rule in pairs]
 
     def _decode_column(self, column: int, masks: set[int], cuts: Doubles) -> tuple[Variable, dict[int, Condition]]:
         table, index = self._dataset.table, int(self._training.columns[column])
         if column not in self._seen:
             return self._decode_numbers(table.names[index], column, masks, cuts)
-        names, seen = table.categories[index], self._seen[column]
-        variable = CategoryVariable(table.names[index], tuple(names[code] for code in sorted(seen)))
-        counts = np.bincount(self._filled[column].astype(np.int64)).tolist()
+        names, members = table.categories[index], self._members[column]
+        variable = CategoryVariable(table.names[index], tuple(names[code] for code in self._seen[column]))
+        counts = np.bincount(self._filled[column].astype(np.int64), minlength=len(members)).tolist()
         conditions: dict[int, Condition] = {}
         for mask in masks:
             bits = [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
             share = sum(counts[bit] for bit in bits) / sum(counts)
-            conditions[mask] = OneOf(variable, tuple(sorted(names[seen[bit]] for bit in bits)), round(share, 2))
+            categories = sorted(names[code] for bit in bits for code in members[bit])
+            conditions[mask] = OneOf(variable, tuple(categories), round(share, 2))
         return variable, conditions
 
     def _decode_numbers(

@@ -10,10 +10,12 @@ from subsetlab.data.dataset import Dataset
 from subsetlab.data.sample import Sample
 from subsetlab.kernels import rule_constants as constants
 from subsetlab.parameters import Number, Settings
+from subsetlab.rules.classes import ClassRule
 from subsetlab.rules.linguistic.calibration import fit_inverse_temperature
 from subsetlab.rules.linguistic.encoding import Encoder
-from subsetlab.rules.linguistic.model import LinguisticRules
-from subsetlab.rules.linguistic.stagewise import MAX_RULES, StagewiseFit
+from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
+from subsetlab.rules.linguistic.search import MAX_RULES, PATH_SIZES
+from subsetlab.rules.linguistic.stagewise import EncodedRules, StagewiseFit
 from subsetlab.tasks import CancellationToken
 
 RULE_COUNT = Number(
@@ -22,8 +24,6 @@ RULE_COUNT = Number(
     1, MAX_RULES, unset="auto", only_with=("rule_model", "linguistic"),
 )  # fmt: skip
 PARAMETERS = (RULE_COUNT,)
-#: The sizes that a model path keeps, besides the chosen one.
-_PATH_SIZES = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 120, 150, 200, 250)
 _MAX_CELLS, _MIN_COLUMNS, _MAX_COLUMNS = 2_000_000, 50, 300
 
 
@@ -43,7 +43,7 @@ def learn(
 
     def rule_set(size: int) -> LinguisticRules:
         token.checkpoint()
-        rules = encoder.decode(fit.path[size], corrections=np.log(class_weights.min() / class_weights))
+        rules = _decode(encoder, fit.path[size], dataset, training, np.log(class_weights.min() / class_weights))
         loss_ratio = fit.path[size].loss / max(fit.path[0].loss, 1e-9)
         return replace(rules, inverse_temperature=fit_inverse_temperature(rules, dataset, training, loss_ratio))
 
@@ -51,10 +51,40 @@ def learn(
     if not with_path:
         return rules
     # The path ends at the same size in every fold, so that each step can be cross-validated.
-    fit.grow_to(max(size for size in _PATH_SIZES if size <= min(8 * len(counts), constants.MAX_AUTOMATIC_RULES)))
-    sizes = sorted({chosen} | fit.path.keys() & set(_PATH_SIZES))
+    fit.grow_to(max(size for size in PATH_SIZES if size <= min(8 * len(counts), constants.MAX_AUTOMATIC_RULES)))
+    sizes = sorted({chosen} | fit.path.keys() & set(PATH_SIZES))
     path = tuple(rules if size == chosen else rule_set(size) for size in sizes)
     return replace(rules, model_path=path, learned_count=chosen)
+
+
+def _decode(
+    encoder: Encoder, encoded: EncodedRules, dataset: Dataset, training: Sample, corrections: Doubles
+) -> LinguisticRules:
+    """Every number is rounded here, before anything is scored. The rarest class's rules come first."""
+    variables, antecedents = encoder.decode(encoded.rules, encoded.cuts)
+    classes = dataset.classes
+    # Intercepts are shifted so that the lowest is 0. A class without training rows gets a fixed low one.
+    counts = np.bincount(training.labels, minlength=len(classes))
+    present = counts > 0
+    intercepts = np.where(present, encoded.intercepts - encoded.intercepts[present].min(), -10).round(1)
+    if intercepts[majority := counts.argmax()] == intercepts.max() and intercepts.argmax() != majority:
+        intercepts[majority] = round(intercepts[majority] + 0.1, 1)  # it wins a tie for the default rule
+    strengths, labels = encoded.strengths.round(1).tolist(), encoded.consequents.tolist()
+    order = sorted(range(len(labels)), key=lambda rule: (counts[labels[rule]], labels[rule], -strengths[rule]))
+    rules = (
+        LinguisticRule(classes[labels[rule]], max(strengths[rule], 0.1), conditions=antecedents[rule]) for rule in order
+    )
+    return LinguisticRules(
+        target=dataset.target,
+        classes=classes,
+        rules=tuple(rules),
+        missing=dataset.table.origin.options.missing,
+        otherwise=ClassRule(classes[intercepts.argmax()]),
+        variables=variables,
+        intercepts=tuple(intercepts.tolist()),
+        base_rates=tuple((counts / counts.sum()).tolist()),
+        corrections=tuple((corrections.round(2) + 0.0).tolist()),
+    )
 
 
 def _class_weights(counts: Ints) -> Doubles:

@@ -5,23 +5,46 @@ Each step adds the best rule of a beam search, tunes its cuts, refits every stre
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.kernels import rule_constants as constants
-from subsetlab.kernels.rule_search import beam_search
-from subsetlab.kernels.rule_terms import MAX_CONDITIONS, SearchSpace, fill_memberships, fire, tune_cut
+from subsetlab.kernels.rule_search import Gradients, sample_rows
+from subsetlab.kernels.rule_terms import MAX_CONDITIONS, CutLoss, SearchSpace, fill_memberships, fire, tune_cut
 from subsetlab.kernels.rule_weights import AdditiveModel, refit
-from subsetlab.rules.linguistic.encoding import EncodedRules, cuts_of, favour_used_cuts
+from subsetlab.rules.linguistic.encoding import cuts_of, favour_used_cuts
+from subsetlab.rules.linguistic.search import MAX_RULES, candidate_rules, cut_signs
 from subsetlab.tasks import CancellationToken
 
-MAX_RULES = 250
 _ALL_CLASSES = -1
+
+
+@dataclass(frozen=True)
+class EncodedRules:
+    """A rule set as the kernels hold it, with its penalised log loss."""
+
+    rules: Ints
+    consequents: Ints
+    strengths: Doubles
+    intercepts: Doubles
+    cuts: Doubles
+    loss: float
+    #: The sum of (1 − probability of the row's class)². Unlike the loss, it ignores rows that are safely right.
+    squared_error: float
 
 
 def _conditions(rule: Ints) -> frozenset[tuple[int, int]]:
     return frozenset((column, mask) for column, mask in rule.tolist() if column >= 0)
+
+
+def class_gradients(model: AdditiveModel, label: int) -> Gradients:
+    size = len(model.weights)
+    rows, (residuals, hessians) = np.empty(size, np.int64), np.empty((2, size), np.float32)
+    count = sample_rows(model, label, constants.SEARCH_ROWS, rows, residuals, hessians)
+    no_basis, most = np.empty((count, 0), np.float32), constants.MAX_CONDITION_CATEGORIES
+    return Gradients(rows[:count], residuals[:count], hessians[:count], no_basis, False, most)
 
 
 class StagewiseFit:
@@ -140,15 +163,10 @@ class StagewiseFit:
 
     def _search(self, label: int) -> tuple[float, Ints | None]:
         """The best candidate that is not redundant and beats its class's base rate, with its gain."""
-        model, shape = self._model, (MAX_CONDITIONS + constants.REPLACEMENT_ROUNDS, constants.BEAM_WIDTH)
-        found, gains = np.empty((*shape, MAX_CONDITIONS, 2), np.int64), np.empty(shape)
-        beam_search(self._space, model, self.count, label, constants.SEARCH_ROWS, found, gains)
+        model = self._model
         same_class = (model.consequents[: self.count] == label).nonzero()[0]
         earlier, others = [dict(rule) for rule in model.rules[same_class].tolist()], model.firing[same_class]
-        for index in (-gains).argsort(axis=None, kind="stable").tolist():
-            gain, rule = float(gains.flat[index]), found[divmod(index, constants.BEAM_WIDTH)]
-            if gain < 1e-6:
-                break
+        for gain, rule in candidate_rules(self._space, class_gradients(model, label), model.rules[same_class]):
             conditions = _conditions(rule)
             if any(all(column in old and not old[column] & ~mask for column, mask in conditions) for old in earlier):
                 continue  # an earlier rule would be a special case of this one
@@ -166,13 +184,7 @@ class StagewiseFit:
     def _move_cut(self, column: int, cut: int) -> bool:
         self._token.checkpoint()
         model, space = self._model, self._space
-        # +1 for the rules whose condition begins at this cut, and -1 where it ends there.
-        signs = {
-            index: 1 if mask >> cut & 2 else -1
-            for index, rule in enumerate(model.rules[: self.count].tolist())
-            for own, mask in rule
-            if own == column and mask >> cut & 3 in (1, 2)
-        }
+        signs = cut_signs(model.rules[: self.count], column, cut)
         errors = np.maximum(1 - model.probabilities.take(self._true_class_cells), np.float32(1e-6))
         slopes = np.zeros(len(errors), np.float32)
         for index, sign in signs.items():
@@ -181,7 +193,8 @@ class StagewiseFit:
             margin = np.where(model.one_hot[consequent], 1, -np.minimum(model.probabilities[consequent] / errors, 1))
             slopes += sign * float(model.strengths[index]) * self._firing * margin
         min_gain = max(constants.MIN_CUT_GAIN, constants.MIN_CUT_GAIN_SHARE * self.latest.loss)
-        if not tune_cut(space, column, cut, errors, slopes, model.weights, min_gain):
+        loss = CutLoss(False, errors, slopes, model.weights, np.empty((len(errors), 0), np.float32), (-np.inf, np.inf))
+        if not tune_cut(space, column, cut, loss, min_gain):
             return False
         fill_memberships(space, column)
         for index in signs:

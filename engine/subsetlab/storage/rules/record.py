@@ -12,12 +12,14 @@ from cattrs.cols import namedtuple_dict_structure_factory, namedtuple_dict_unstr
 from cattrs.gen import make_dict_unstructure_fn
 
 from subsetlab.errors import InputError
+from subsetlab.rules.classes import ClassRule, ClassRules
 from subsetlab.rules.clusters.conditions import CategoryTerm, NumberColumn, NumberTerm
 from subsetlab.rules.clusters.model import ClusterRules
 from subsetlab.rules.linguistic.conditions import Condition, InTerms, IsBlank, OneOf
 from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
 from subsetlab.rules.linguistic.variables import CategoryVariable, Cut, NumberVariable, Variable
 from subsetlab.rules.model import Rule, RuleSet
+from subsetlab.rules.sugeno.model import NumberRule, NumberRules
 from subsetlab.schemas import Record, structure
 from subsetlab.storage.rules.schema import SCHEMAS, VERSIONS
 
@@ -38,7 +40,8 @@ _plain, _structure = _CONVERTER.unstructure, _CONVERTER.structure
 def rules_record(rules: RuleSet, path: bool = True) -> Record:
     """`read_rules` gives back equal rules. The model `path` is of no use for predicting."""
     kind, write = next((kind, write) for kind, (model, write, _) in _KINDS.items() if type(rules) is model)
-    record = {"format_version": VERSIONS[kind], "kind": kind, "target": rules.target, "classes": list(rules.classes)}
+    record = {"format_version": VERSIONS[kind], "kind": kind, "target": rules.target}
+    record |= {"classes": list(rules.classes)} if isinstance(rules, ClassRules) else {}
     record |= ({"missing": list(rules.missing)} if rules.missing else {}) | write(rules)
     if path and rules.model_path:
         record |= {"learned_count": rules.learned_count, "ladder": list(map(write, rules.model_path))}
@@ -68,9 +71,14 @@ def read_rules(record: Any, name: str = "The rule record") -> RuleSet:
         raise InputError(f"{name} holds rules of an unknown kind: '{kind}' in format version {version}.")
     try:
         record = structure(record, SCHEMAS[kind])
-        header = {"target": record["target"]} | {key: tuple(record.get(key, ())) for key in ("classes", "missing")}
+        header = {"target": record["target"]} | {
+            key: tuple(record[key]) for key in ("classes", "missing") if key in record
+        }
         *_, read = _KINDS[kind]
-        return read(record, header)
+        if "ladder" not in record:
+            return read(record, header)
+        path = tuple(read(step, header) for step in record["ladder"])
+        return replace(read(record, header), model_path=path, learned_count=record["learned_count"])
     except KeyError as error:
         raise InputError(f"{name} is damaged: {error} is missing.") from error
     except ValueError as error:
@@ -86,7 +94,7 @@ def _typed(item: object) -> Record:
     return {"type": _TYPES[type(item)], **_plain(item)}
 
 
-def _write_rule(rule: Rule, rules: RuleSet, **more: Any) -> Record:
+def _write_rule(rule: ClassRule, rules: RuleSet, **more: Any) -> Record:
     return {"text": rules.text(rule), "class": rule.label, "covers": rule.covers, "right": rule.right, **more}
 
 
@@ -118,43 +126,34 @@ def _read_clusters(record: Record, header: Record) -> RuleSet:
     for item in record["rules"]:
         _check([(each["column"], each["type"]) for each in item["terms"]] == list(types.items()), "terms")
         terms = tuple(map(term, item["terms"], record["rules"][0]["terms"]))
-        rules.append(Rule(conditions=terms, **_rule_fields(item, header)))
+        rules.append(ClassRule(conditions=terms, **_rule_fields(item, header)))
     return ClusterRules(rules=tuple(rules), numbers=numbers, **header)
 
 
 def _write_linguistic(rules: LinguisticRules) -> Record:
-    def rule_record(rule: Rule) -> Record:
-        conditions = [{"column": condition.column} | _typed(condition) for condition in rule.conditions]
-        return _write_rule(rule, rules, strength=rule.strength, conditions=conditions)
+    def rule_record(rule: ClassRule) -> Record:
+        return _write_rule(rule, rules, strength=rule.strength, conditions=_write_conditions(rule))
 
     return {
         "bases": list(rules.intercepts),
         "corrections": list(rules.corrections),
         **({"trust": rules.inverse_temperature} if rules.inverse_temperature != 1 else {}),
         "shares": list(rules.base_rates),
-        "columns": [{"name": variable.name} | _typed(variable) for variable in rules.variables],
+        "columns": list(map(_write_variable, rules.variables)),
         "rules": list(map(rule_record, rules.rules)),
         "otherwise": _write_rule(rules.otherwise, rules),
     }
 
 
-def _read_linguistic(record: Record, header: Record) -> RuleSet:
-    if "ladder" not in record:
-        return _read_step(record, header)
-    path = tuple(_read_step(step, header) for step in record["ladder"])
-    return replace(_read_step(record, header), model_path=path, learned_count=record["learned_count"])
-
-
-def _read_step(record: Record, header: Record) -> LinguisticRules:
+def _read_linguistic(record: Record, header: Record) -> LinguisticRules:
     for key in ("bases", "shares", "corrections"):
         _check(len(record[key]) == len(header["classes"]), key)
     variables = {column["name"]: _read_variable(column) for column in record["columns"]}
     rules = []
     for item in record["rules"]:
-        _check(all(each["column"] in variables for each in item["conditions"]), "column")
-        conditions = tuple(_read_condition(each, variables[each["column"]]) for each in item["conditions"])
+        conditions = _read_conditions(item, variables)
         rules.append(LinguisticRule(conditions=conditions, strength=item["strength"], **_rule_fields(item, header)))
-    intercepts, otherwise = tuple(record["bases"]), Rule(**_rule_fields(record["otherwise"], header))
+    intercepts, otherwise = tuple(record["bases"]), ClassRule(**_rule_fields(record["otherwise"], header))
     _check(otherwise.label == header["classes"][intercepts.index(max(intercepts))], "otherwise")
     return LinguisticRules(
         rules=tuple(rules),
@@ -166,6 +165,49 @@ def _read_step(record: Record, header: Record) -> LinguisticRules:
         inverse_temperature=record.get("trust", 1.0),
         **header,
     )
+
+
+def _write_sugeno(rules: NumberRules) -> Record:
+    def rule_record(rule: NumberRule) -> Record:
+        return {"text": rules.text(rule), "effect": rule.effect, "covers": rule.covers, "mean": rule.mean}
+
+    return {
+        "lowest": rules.limits[0],
+        "highest": rules.limits[1],
+        "mean": rules.mean,
+        "columns": list(map(_write_variable, rules.variables)),
+        "base": rule_record(rules.base),
+        "rules": [rule_record(rule) | {"conditions": _write_conditions(rule)} for rule in rules.rules],
+    }
+
+
+def _read_sugeno(record: Record, header: Record) -> NumberRules:
+    def rule(item: Record, conditions: tuple[Condition, ...] = ()) -> NumberRule:
+        return NumberRule(item["effect"], item["mean"], conditions=conditions, covers=item["covers"])
+
+    _check(record["lowest"] <= record["highest"], "lowest")
+    variables = {column["name"]: _read_variable(column) for column in record["columns"]}
+    return NumberRules(
+        rules=tuple(rule(item, _read_conditions(item, variables)) for item in record["rules"]),
+        base=rule(record["base"]),
+        variables=tuple(variables.values()),
+        limits=(record["lowest"], record["highest"]),
+        mean=record["mean"],
+        **header,
+    )
+
+
+def _write_variable(variable: Variable) -> Record:
+    return {"name": variable.name} | _typed(variable)
+
+
+def _write_conditions(rule: Rule) -> list[Record]:
+    return [{"column": condition.column} | _typed(condition) for condition in rule.conditions]
+
+
+def _read_conditions(rule: Record, variables: dict[str, Variable]) -> tuple[Condition, ...]:
+    _check(all(each["column"] in variables for each in rule["conditions"]), "column")
+    return tuple(_read_condition(each, variables[each["column"]]) for each in rule["conditions"])
 
 
 def _read_variable(column: Record) -> Variable:
@@ -192,4 +234,5 @@ def _read_condition(item: Record, variable: Variable) -> Condition:
 _KINDS: dict[str, tuple[type[RuleSet], Callable[[Any], Record], Callable[[Record, Record], RuleSet]]] = {
     "fuzzy-clusters": (ClusterRules, _write_clusters, _read_clusters),
     "linguistic": (LinguisticRules, _write_linguistic, _read_linguistic),
+    "takagi-sugeno": (NumberRules, _write_sugeno, _read_sugeno),
 }

@@ -32,13 +32,19 @@ def _rule(**more: Any) -> Any:
     return record(**{"class": _TEXT}, covers=_SHARE, right=_SHARE | None, **more)
 
 
+def _with_path(step: dict[str, Any]) -> dict[str, Any]:
+    """`ladder` is the model path, which only a project stores."""
+    return step | {"learned_count": NotRequired[_INDEX], "ladder": NotRequired[_list(record(**step))]}
+
+
 # JSON can spell half a character, which no file could hold.
 _TEXT = valid(str, lambda text: text.encode(errors="ignore").decode() == text)
 _INDEX = valid(int, lambda index: index >= 0)
 _NUMBER, _POSITIVE, _SHARE = _number(), _number(math.ulp(0)), _number(0, 1)
 
 # fmt: off
-_HEADER = {"target": _TEXT, "classes": _names(least=1), "missing": NotRequired[_list(_TEXT)]}
+_COMMON = {"target": _TEXT, "missing": NotRequired[_list(_TEXT)]}
+_HEADER = {**_COMMON, "classes": _names(least=1)}
 _CLUSTER_COLUMN = _by_type(
     number=record(name=_TEXT, low=_NUMBER, high=_NUMBER, mean=_NUMBER, deviation=_POSITIVE, two_valued=bool),
     category=record(name=_TEXT),
@@ -64,11 +70,16 @@ _STEP = {
     "trust": NotRequired[_number(math.ulp(0), 3)], "columns": _list(_VARIABLE),
     "rules": _list(_rule(strength=_number(0), conditions=_list(_CONDITION, least=1))), "otherwise": _rule(),
 }
-#: `ladder` is the model path, which only a project stores.
-_PATH = {"learned_count": NotRequired[_INDEX], "ladder": NotRequired[_list(record(**_STEP))]}
-_LINGUISTIC = record(**_HEADER, **_STEP, **_PATH)
+_LINGUISTIC = record(**_HEADER, **_with_path(_STEP))
+
+_EFFECT = {"effect": _NUMBER, "covers": _SHARE, "mean": _NUMBER | None}
+_NUMBER_STEP = {
+    "lowest": _NUMBER, "highest": _NUMBER, "mean": _NUMBER, "columns": _list(_VARIABLE), "base": record(**_EFFECT),
+    "rules": _list(record(**_EFFECT, conditions=_list(_CONDITION, least=1))),
+}
+_SUGENO = record(**_COMMON, **_with_path(_NUMBER_STEP))
 # fmt: on
 
 #: By kind: its schema, and the version that brought it. A file takes its kind's, so that older programs read it.
-SCHEMAS = {"fuzzy-clusters": _CLUSTERS, "linguistic": _LINGUISTIC}
-VERSIONS = {"fuzzy-clusters": 1, "linguistic": 2}
+SCHEMAS = {"fuzzy-clusters": _CLUSTERS, "linguistic": _LINGUISTIC, "takagi-sugeno": _SUGENO}
+VERSIONS = {"fuzzy-clusters": 1, "linguistic": 2, "takagi-sugeno": 3}

@@ -9,7 +9,7 @@ from subsetlab.data.opening import open_table
 from subsetlab.io.origin import ReadOptions
 from subsetlab.io.writing.atomic import write_file
 from subsetlab.reporting.exports import protect_source
-from subsetlab.reporting.rules.predictions import Predicted, predict_table
+from subsetlab.reporting.predictions import Predicted, predict_table
 from subsetlab.runs.run import Run
 from subsetlab_gui.export.saving import Saver
 from subsetlab_gui.state.session import Session

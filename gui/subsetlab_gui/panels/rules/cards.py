@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from html import escape
 
 from subsetlab.phrases import counted
-from subsetlab.rules.model import OTHERWISE, Rule, RuleSet, rule_name
+from subsetlab.rules.classes import ClassRule, ClassRules
+from subsetlab.rules.linguistic.model import LinguisticRules
+from subsetlab.rules.model import OTHERWISE, Rule, RuleSet
+from subsetlab.rules.sugeno.model import NumberRules
 from subsetlab.rules.wording import Phrase, starting_points_text, whole_percent
 from subsetlab_gui.widgets import theme
 
@@ -24,24 +27,39 @@ class Reaction:
 
 
 def brief_rules(rules: RuleSet) -> str:
-    """For the summary: the rules that are most often right, of as many classes as there is room for."""
-    indices = sorted(range(len(rules.rules)), key=lambda index: -(rules.rules[index].right or 0))
-    leaders = {rules.rules[index].label: index for index in reversed(indices)}.values()
-    shown = sorted(sorted(indices, key=lambda index: index not in leaders)[:_MAX_BRIEF_RULES])
-    hidden = len(rules.rules) - len(shown)
-    cards = []
-    for index in [*shown, *([OTHERWISE] if rules.otherwise and not hidden else [])]:
-        clauses = _clauses(index, rules, _MAX_BRIEF_CONDITIONS, rules.is_linguistic)
-        sentence, right = " ".join(f"{muted(word)} {clause}" for word, clause in clauses), rules.indexed[index].right
-        figure = "" if right is None else muted(f" ·\N{NO-BREAK SPACE}right\N{NO-BREAK SPACE}{whole_percent(right)}")
-        cards.append(_framed(sentence + figure, index, rules))
+    """For the summary: the first rules for a number, or those that are most often right."""
+    indices = list(range(len(rules.rules)))
+    if isinstance(rules, ClassRules):  # of as many classes as there is room for
+        indices.sort(key=lambda index: -(rules.rules[index].right or 0))
+        leaders = {rules.rules[index].label: index for index in reversed(indices)}.values()
+        indices.sort(key=lambda index: index not in leaders)
+    shown = indices[:_MAX_BRIEF_RULES]
+    hidden, cards = len(indices) - len(shown), []
+    for index, rule in rules.indexed.items():
+        if index in shown or (index == OTHERWISE and not hidden):
+            clauses = _clauses(index, rules, _MAX_BRIEF_CONDITIONS, rules.is_linguistic)
+            sentence = " ".join(f"{muted(word)} {clause}" for word, clause in clauses)
+            cards.append(_framed(sentence + _brief_figure(rule), index, rules))
     return "".join(cards) + (muted(f"{counted(hidden, 'more rule')} in the Rules tab") if hidden else "")
 
 
+def _brief_figure(rule: Rule) -> str:
+    if isinstance(rule, ClassRule):
+        figure = "" if rule.right is None else f"right {whole_percent(rule.right)}"
+    else:
+        figure = f"covers {whole_percent(rule.covers)}" if rule.conditions else ""
+    return muted(" " + f"· {figure}".replace(" ", "\N{NO-BREAK SPACE}")) if figure else ""
+
+
 def rule_cards(rules: RuleSet, reactions: Mapping[int, Reaction] | None = None) -> str:
-    """With reactions to a case, the rules that do most for it come first."""
+    """With reactions to a case, the rules that do most for it come first.
+
+    A link is a rule's index, for its rows; or "index/position", for the categories of one of its conditions.
+    """
     indices = list(rules.indexed)
-    if reactions is not None:
+    if reactions is not None and isinstance(rules, NumberRules):
+        indices[1:] = sorted(indices[1:], key=lambda index: -abs(rules.rules[index].effect) * reactions[index].firing)
+    elif reactions is not None:
         indices.sort(key=lambda index: (not reactions[index].decides, -reactions[index].firing))
     most = _MAX_LINES // (4 if rules.is_linguistic else min(len(rules.columns), _MAX_CONDITIONS)) + 1
     cards = "".join(_card(index, rules, reactions[index] if reactions else None) for index in indices[:most])
@@ -52,45 +70,61 @@ def muted(text: str) -> str:
     return f'<span style="color:{theme.colours().muted}">{escape(text)}</span>'
 
 
-def class_name(label: str, rules: RuleSet) -> str:
+def class_name(label: str, rules: ClassRules) -> str:
     return f'<b style="color:{theme.colours().of_class(rules.classes.index(label))}">{escape(label)}</b>'
 
 
-def _condition(phrase: Phrase, detailed: bool) -> str:
-    words = f"{escape(phrase.column)} is <b>{escape(phrase.value)}</b>"
-    unbroken = phrase.detail.replace(" ", "\N{NO-BREAK SPACE}")
-    return f"{words} {muted(f'({unbroken})')}" if detailed and unbroken else words
+def _ink(index: int, rules: RuleSet) -> str:
+    """The colour of a rule's class, or of the way that it moves a number."""
+    colours = theme.colours()
+    if isinstance(rules, ClassRules):
+        return colours.of_class(rules.classes.index(rules.indexed[index].label))
+    assert isinstance(rules, NumberRules)
+    return colours.muted if index == OTHERWISE else colours.of_class(rules.rules[index].effect > 0)
 
 
-def _clauses(index: int, rules: RuleSet, most: int, detailed: bool) -> list[tuple[str, str]]:
+def _condition(phrase: Phrase, detailed: bool, link: str = "") -> str:
+    value = f"<b>{escape(phrase.value)}</b>"
+    if phrase.members:
+        value = f'<a href="{link}" style="text-decoration:none">{value}</a>' if link else value
+    detail = phrase.detail if phrase.members else phrase.detail.replace(" ", "\N{NO-BREAK SPACE}")
+    words = f"{escape(phrase.column)} is {value}"
+    return f"{words} {muted(f'({detail})')}" if detailed and detail else words
+
+
+def _clauses(index: int, rules: RuleSet, most: int, detailed: bool, links: bool = False) -> list[tuple[str, str]]:
     rule = rules.indexed[index]
-    outcome = f"{escape(rules.target)} is {class_name(rule.label, rules)}"
-    if rule is rules.otherwise:
-        return [("OTHERWISE", outcome)]
-    listed = rules.phrases(rule, most)
-    clauses = [("AND" if line else "IF", _condition(each, detailed)) for line, each in enumerate(listed)]
+    verb, value = rules.outcome(rule)
+    outcome = f'{escape(rules.target)} {verb} <b style="color:{_ink(index, rules)}">{escape(value)}</b>'
+    if index == OTHERWISE:
+        return [(rules.name(index).upper(), outcome)]
+    clauses = [
+        ("AND" if line else "IF", _condition(each, detailed, f"{index}/{line}" * links))
+        for line, each in enumerate(rules.phrases(rule, most))
+    ]
     if (hidden := len(rule.conditions) - most) > 0:
         clauses.append(("AND", muted(counted(hidden, "more condition"))))
     return [*clauses, ("THEN", outcome)]
 
 
 def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
-    rule, clauses = rules.indexed[index], _clauses(index, rules, _MAX_CONDITIONS, detailed=True)
+    rule, clauses = rules.indexed[index], _clauses(index, rules, _MAX_CONDITIONS, detailed=True, links=True)
+    for_classes = isinstance(rules, ClassRules)
     if reaction is None:
         facts, remarks = rules.figures(rule, terse=True), []
         corner = f'<a href="{index}" style="text-decoration:none">rows&nbsp;›</a>'
     else:
-        facts, remarks = _reaction_facts(rule, reaction), list(reaction.remarks)
-        corner = "<b>decides</b>" if reaction.decides else ""
-    if rule is rules.otherwise:
+        facts, remarks = _reaction_facts(index, rules, reaction), list(reaction.remarks)
+        corner = f"<b>{'decides' if for_classes else 'largest'}</b>" if reaction.decides else ""
+    if isinstance(rules, ClassRules) and index == OTHERWISE:
         facts.append(starting_points_text(rules.starting_points(), most=4))
     remarks += [""] * len(clauses)
     lines = "".join(
-        f'<tr><td width="{90 if index == OTHERWISE else 42}">{muted(word)}</td><td>{clause}</td>'
+        f'<tr><td width="{90 if index == OTHERWISE and for_classes else 42}">{muted(word)}</td><td>{clause}</td>'
         f'<td align="right" style="font-size:11px; white-space:pre">{muted(remark)}</td></tr>'
         for (word, clause), remark in zip(clauses, remarks, strict=False)
     )
-    note = " · ".join([rule_name(index), *facts] if index != OTHERWISE else facts)
+    note = " · ".join([rules.name(index), *facts] if index != OTHERWISE else facts)
     body = (
         f'<table width="100%" cellspacing="0" style="font-size:11px"><tr><td>{muted(note)}</td>'
         f'<td width="52" align="right">{corner}</td></tr></table>'
@@ -100,22 +134,25 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
     return _framed(body, index, rules, silent, lit=reaction is not None and reaction.decides)
 
 
-def _reaction_facts(rule: Rule, reaction: Reaction) -> list[str]:
-    if not rule.conditions:
+def _reaction_facts(index: int, rules: RuleSet, reaction: Reaction) -> list[str]:
+    if index == OTHERWISE:
         return []
-    if rule.strength is None:
+    if not rules.is_linguistic:
         return [f"has {reaction.firing:.0%} of the vote"]
     if reaction.firing < 0.005:
         return ["does not fire"]
-    return [
-        f"fires {reaction.firing:.0%}",
-        f"adds {reaction.firing * rule.strength:.2f} of its {rule.strength:g} points",
-    ]
+    fires = f"fires {reaction.firing:.0%}"
+    if isinstance(rules, NumberRules):
+        added = reaction.firing * rules.rules[index].effect
+        return [fires, f"{'takes off' if added < 0 else 'adds'} {rules.show(abs(added))}"]
+    assert isinstance(rules, LinguisticRules)
+    strength = rules.rules[index].strength
+    return [fires, f"adds {reaction.firing * strength:.2f} of its {strength:g} points"]
 
 
 def _framed(body: str, index: int, rules: RuleSet, silent: bool = False, lit: bool = False) -> str:
     colours = theme.colours()
-    edge = colours.border if silent else colours.of_class(rules.classes.index(rules.indexed[index].label))
+    edge = colours.border if silent else _ink(index, rules)
     return (
         f'<table width="100%" cellspacing="0" style="margin-bottom:7px"><tr><td width="3" bgcolor="{edge}"></td>'
         f'<td bgcolor="{colours.tint if lit else colours.window}" style="padding:6px 9px">{body}</td></tr></table>'

@@ -9,10 +9,12 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QLineEdit, QSpinBox, QWidg
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.io.cells import decimal_mark, is_blank, parse_number
-from subsetlab.rules.model import OTHERWISE, RuleSet, rule_name
-from subsetlab.rules.wording import whole_percent
+from subsetlab.rules.classes import ClassRules
+from subsetlab.rules.model import OTHERWISE, RuleSet
+from subsetlab.rules.sugeno.model import NumberRules
+from subsetlab.rules.wording import signed, whole_percent
 from subsetlab_gui.panels.rules.cards import Reaction, class_name, muted
-from subsetlab_gui.panels.rules.rows import cell_text
+from subsetlab_gui.panels.rules.rows import cell_text, target_text
 from subsetlab_gui.plots.figure import shortened
 from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, column, label, row, scrolling, tooltip
 
@@ -103,9 +105,8 @@ class CasePage(QWidget):
         if self._shown is None:
             return
         rules, dataset = self._shown
-        sample, table_row = dataset.sample, self.row.value() - 1
-        known = sample.labels[sample.rows == table_row]
-        actual = f"where {rules.target} is {dataset.classes[known[0]] if len(known) else 'blank'}"
+        known = np.flatnonzero(dataset.sample.rows == self.row.value() - 1)
+        actual = f"where {rules.target} is {target_text(dataset, known[0]) if len(known) else 'blank'}"
         self._actual.setText("with your changes" if self._typed else actual)
 
         texts = {name: self._text(name, dataset) for name in rules.columns}
@@ -132,18 +133,37 @@ def _value(text: str, categories: tuple[str, ...] | None) -> float | None:
 
 
 def _verdict(rules: RuleSet, case: Table) -> str:
+    if isinstance(rules, NumberRules):
+        value, lines = _estimate(rules, case)
+    else:
+        assert isinstance(rules, ClassRules)
+        value, lines = _decision(rules, case)
+    return "<br>".join([f'<span style="font-size:17px">{escape(rules.target)} is {value}</span>', *map(muted, lines)])
+
+
+def _estimate(rules: NumberRules, case: Table) -> tuple[str, list[str]]:
+    value, added = rules.outputs(case, _ONLY_ROW)[0], rules.contributions(rules.firing(case, _ONLY_ROW))[:, 0]
+    parts = [f"It starts at {signed(rules.base.effect)}"]
+    for verb, own in (("add", added[added > 0]), ("take off", -added[added < 0])):
+        parts += [f"rules {verb} {rules.show(own.sum())}"] * bool(len(own))
+    lines = [" · ".join(parts)]
+    if not rules.limits[0] <= (total := rules.base.effect + added.sum()) <= rules.limits[1]:
+        lines.append(
+            f"That makes {rules.show(total)}, so it is held at the {'lowest' if total < value else 'highest'} value seen."
+        )
+    return f"about <b>{escape(rules.show(value))}</b>", lines
+
+
+def _decision(rules: ClassRules, case: Table) -> tuple[str, list[str]]:
     winner, decider, confidence = (each[0] for each in rules.predict(case, _ONLY_ROW))
     reason = "no rule applies strongly enough, so the default class wins"
     if decider != OTHERWISE:
-        reason = f"{rule_name(decider).lower()} decides"
+        reason = f"{rules.name(decider).lower()} decides"
     lines = [f"{whole_percent(min(confidence, 0.999))} confidence · {reason}"]
     if len(points := rules.points(rules.firing(case, _ONLY_ROW))[:, 0]):
         leading = np.argsort(-points, kind="stable")[:_MAX_CLASSES]
         lines.append("Points: " + ", ".join(f"{points[label]:.2f} for {rules.classes[label]}" for label in leading))
-    outcome = (
-        f'<span style="font-size:17px">{escape(rules.target)} is {class_name(rules.classes[winner], rules)}</span>'
-    )
-    return "<br>".join([outcome, *map(muted, lines)])
+    return class_name(rules.classes[winner], rules), lines
 
 
 def _reactions(rules: RuleSet, case: Table, texts: dict[str, str]) -> dict[int, Reaction]:
@@ -151,6 +171,7 @@ def _reactions(rules: RuleSet, case: Table, texts: dict[str, str]) -> dict[int, 
         fit = "fits" if degree == 1 else "fails" if degree == 0 else f"fits {whole_percent(degree)}"
         return f"{shortened(texts[name].strip() or 'blank', 10)} {fit}"
 
+    assert isinstance(rules, ClassRules | NumberRules)
     decider, firing = rules.predict(case, _ONLY_ROW).deciders[0], rules.firing(case, _ONLY_ROW)[:, 0].tolist()
     reactions = {OTHERWISE: Reaction(0.005, decider == OTHERWISE)}  # between the rules that fire and those that do not
     for index, rule in enumerate(rules.rules):

@@ -1,5 +1,6 @@
 """The rows behind a rule."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,10 @@ from subsetlab.arrays import Ints
 from subsetlab.data.checks.unusable import ID
 from subsetlab.data.dataset import Dataset
 from subsetlab.phrases import counted
-from subsetlab.rules.model import RuleSet, rule_name
+from subsetlab.rules.classes import ClassRules
+from subsetlab.rules.model import RuleSet
+from subsetlab.rules.sugeno.model import NumberRules
+from subsetlab.rules.wording import signed
 from subsetlab_gui.widgets import theme
 from subsetlab_gui.widgets.basic import STRETCH, column, label, row
 from subsetlab_gui.widgets.tables import Index, TableModel, TableView
@@ -23,19 +27,32 @@ def cell_text(dataset: Dataset, name: str, table_row: int) -> str:
     return "" if np.isnan(value) else table.spell(position, value)
 
 
+def target_text(dataset: Dataset, position: int) -> str:
+    """The class or the number at a position in the data set's sample."""
+    sample = dataset.sample
+    return (
+        dataset.classes[sample.labels[position]] if dataset.classes else signed(float(sample.target.values[position]))
+    )
+
+
 class RowsModel(TableModel):
-    """The row's number, its class, and then the named columns."""
+    """The row's number, its target, for a number the rules' prediction, and then the named columns."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
         self._dataset: Dataset | None = None
         self._names: list[str] = []
+        self._predicted: Callable[[int], str] | None = None
         #: Indices into the data set's sample.
         self.indices: Ints = np.arange(0)
 
-    def show_rows(self, dataset: Dataset, indices: Ints, names: list[str]) -> None:
+    def show_rows(
+        self, dataset: Dataset, indices: Ints, names: list[str], predicted: Callable[[int], str] | None = None
+    ) -> None:
+        """`predicted` spells the prediction for one of the rows shown."""
         self.beginResetModel()
-        self._dataset, self.indices, self._names = dataset, indices, ["row", dataset.target, *names]
+        self._dataset, self.indices, self._predicted = dataset, indices, predicted
+        self._names = ["row", dataset.target, *["predicted"] * bool(predicted), *names]
         self.extent = len(indices), len(self._names)
         self.endResetModel()
 
@@ -47,14 +64,16 @@ class RowsModel(TableModel):
         if self._dataset is None:
             return None
         sample, position = self._dataset.sample, self.indices[index.row()]
-        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 1:
+        if role == Qt.ItemDataRole.ForegroundRole and index.column() == 1 and self._dataset.classes:
             return QColor(theme.colours().of_class(sample.labels[position]))
         if role != Qt.ItemDataRole.DisplayRole:
             return None
         if index.column() == 0:
             return f"{sample.rows[position] + 1:,}"
         if index.column() == 1:
-            return self._dataset.classes[sample.labels[position]]
+            return target_text(self._dataset, position)
+        if index.column() == 2 and self._predicted:
+            return self._predicted(index.row())
         return cell_text(self._dataset, self._names[index.column()], sample.rows[position])
 
 
@@ -73,7 +92,7 @@ class RowsPage(QWidget):
         self.model = RowsModel(self)
         self.table = TableView("Rows behind the rule", self.model)
         self.table.horizontalHeader().setResizeContentsPrecision(30)
-        hint = label("Double-click a row to see why it gets its class.", "small")
+        hint = label("Double-click a row to see why it gets its prediction.", "small")
         controls = row(self.rule, self.exceptions, STRETCH, self.count, spacing=12)
         self.setLayout(column(controls, (self.table, 1), hint, margin=(0, 8, 0, 0)))
         self.rule.activated.connect(self._fill)
@@ -82,13 +101,14 @@ class RowsPage(QWidget):
 
     def show_rules(self, rules: RuleSet, dataset: Dataset) -> None:
         self._shown, index = (rules, dataset), self.rule.currentData()
+        self.exceptions.setVisible(isinstance(rules, ClassRules))
         self.rule.clear()
         for each in rules.indexed:
-            self.rule.addItem(rule_name(each), each)
+            self.rule.addItem(rules.name(each), each)
         self.choose(index)
 
     def choose(self, index: int | None) -> None:
-        self.rule.setCurrentIndex(max(self.rule.findData(index), 0))
+        self.rule.setCurrentIndex(next((found for each in (index, 0) if (found := self.rule.findData(each)) >= 0), 0))
         self._fill()
 
     def _fill(self) -> None:
@@ -97,12 +117,18 @@ class RowsPage(QWidget):
         (rules, dataset), index = self._shown, self.rule.currentData()
         rule, sample = rules.indexed[index], dataset.sample
         covered = rules.covered(dataset.table, sample.rows, index)
-        wrong = covered & (sample.labels != rules.classes.index(rule.label))
-        self.count.setText(f"{counted(int(covered.sum()), 'row')}, {wrong.sum():,} wrong")
         ids = [name for name, reason in dataset.set_aside.items() if reason.startswith(ID)]
-        own = [condition.column for condition in rule.conditions]
-        names = list(dict.fromkeys([*ids[:1], *own, *rules.columns]))
-        self.model.show_rows(dataset, np.flatnonzero(wrong if self.exceptions.isChecked() else covered), names)
+        names = list(dict.fromkeys([*ids[:1], *(condition.column for condition in rule.conditions), *rules.columns]))
+        count = counted(int(covered.sum()), "row")
+        if isinstance(rules, ClassRules):
+            wrong = covered & (sample.labels != rules.classes.index(rules.indexed[index].label))
+            self.count.setText(f"{count}, {wrong.sum():,} wrong")
+            self.model.show_rows(dataset, np.flatnonzero(wrong if self.exceptions.isChecked() else covered), names)
+        elif isinstance(rules, NumberRules):
+            values, mean = rules.outputs(dataset.table, sample.rows[covered]), rules.indexed[index].mean
+            count += "" if rule.conditions else " that no rule covers"
+            self.count.setText(count if mean is None else f"{count}, average {rules.show(mean)}")
+            self.model.show_rows(dataset, np.flatnonzero(covered), names, lambda line: rules.show(values[line]))
         for position in range(min(self.model.columnCount(), 30)):
             width = max(self.table.sizeHintForColumn(position), self.table.horizontalHeader().sectionSizeHint(position))
             self.table.setColumnWidth(position, min(width + 10, 200))

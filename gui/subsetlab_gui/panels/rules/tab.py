@@ -11,7 +11,7 @@ from subsetlab_gui.panels.rules.applying import apply_to_file
 from subsetlab_gui.panels.rules.cards import rule_cards
 from subsetlab_gui.panels.rules.case import CasePage
 from subsetlab_gui.panels.rules.rows import RowsPage
-from subsetlab_gui.panels.rules.terms import TermsPage
+from subsetlab_gui.panels.rules.terms import MembersDialog, TermsPage
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.state.session import Session
 from subsetlab_gui.widgets.basic import STRETCH, Frame, button, column, label, row, tooltip
@@ -53,7 +53,7 @@ class RulesTab(Tab):
 
         self.slider.valueChanged.connect(self._choose_step)
         self.pages.currentChanged.connect(self._show_page)
-        self.cards.anchorClicked.connect(self._show_rows)
+        self.cards.anchorClicked.connect(self._follow)
         self.terms.renamed.connect(self._adopt)
         self.rows.picked.connect(self._try_row)
         self.case.changed.connect(self._show_cards)
@@ -114,9 +114,14 @@ class RulesTab(Tab):
         if self._run is not None:
             self._session.runs.edit_rules(self._run, rules)
 
-    def _show_rows(self, link: QUrl) -> None:
-        self.pages.setCurrentWidget(self.rows)
-        self.rows.choose(int(link.toString()))
+    def _follow(self, link: QUrl) -> None:
+        index, *condition = map(int, link.toString().split("/"))
+        if not condition:
+            self.pages.setCurrentWidget(self.rows)
+            self.rows.choose(index)
+        elif self._run is not None:
+            rules = self._run.rules
+            MembersDialog(self, rules.name(index), rules.phrases(rules.rules[index])[condition[0]]).open()
 
     def _try_row(self, table_row: int) -> None:
         self.pages.setCurrentWidget(self.case)

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.errors import InputError
 from subsetlab.rules.model import RuleSet
+from subsetlab.rules.wording import Phrase
 from subsetlab_gui.plots.membership import MembershipFigure
 from subsetlab_gui.widgets.basic import STRETCH, Dialog, Frame, ShortLabel, button, column, label, row, scrolling
 
@@ -49,6 +50,17 @@ class RenameDialog(Dialog):
             return
         self.rules = rules
         self.accept()
+
+
+class MembersDialog(Dialog):
+    """The categories of a condition that has too many to name."""
+
+    def __init__(self, parent: QWidget, rule: str, phrase: Phrase) -> None:
+        super().__init__(parent, f"{rule}: list of values", 340, 460)
+        self.members = QPlainTextEdit("\n".join(phrase.members), readOnly=True)
+        self.members.setAccessibleName("Values")
+        heading = label(f"{phrase.column} is {phrase.value}:", "strong", wrap=True)
+        self.setLayout(column(heading, (self.members, 1), row(STRETCH, button("Close", self.accept)), margin=14))
 
 
 class TermsPage(QWidget):

@@ -1,0 +1,1 @@
+"""Rules for a number: a zero-order Takagi–Sugeno model."""

@@ -1,0 +1,41 @@
+"""Categories that are too many for a condition to choose from one by one, grouped by their mean of the target."""
+
+import numpy as np
+from numpy.random import Generator
+
+from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.kernels import rule_constants as constants
+from subsetlab.rules.linguistic.encoding import bit_each
+
+_FOLDS = 5
+
+
+def group_by_mean(target: Doubles, generator: Generator, codes: Ints, filled: Bools) -> tuple[Ints, list[list[int]]]:
+    """A `Grouping`. Common categories stay alone, and the others go into quantile bands of their mean.
+
+    A training row is put in the band that its category has without the row's own fold (cross-fitted target encoding).
+    Otherwise small categories would seem to explain their own noise.
+    """
+    counts = np.bincount(codes)
+    if np.count_nonzero(counts) <= constants.MAX_UNGROUPED:
+        return bit_each(codes, filled)
+    common = np.flatnonzero(counts >= constants.COMMON_SHARE * len(codes))
+    bits = np.full(len(counts), -1)
+    bits[common] = np.arange(len(common))
+    rare, rare_codes = bits[codes] < 0, np.flatnonzero((bits < 0) & (counts > 0))
+    own, values = codes[rare], target[filled][rare] - target[filled][rare].mean()
+
+    def shrunk_means(rows: Bools | slice) -> Doubles:
+        sums, sizes = (np.bincount(own[rows], weights, len(counts)) for weights in (values[rows], None))
+        return sums / (sizes + constants.MEAN_SMOOTHING)
+
+    means = shrunk_means(slice(None))
+    edges = np.unique(np.quantile(means[own], np.arange(1, constants.BANDS) / constants.BANDS, method="lower"))
+    folds, crossed = generator.permutation(len(own)) % _FOLDS, np.empty(len(own))
+    for fold in range(_FOLDS):
+        crossed[folds == fold] = shrunk_means(folds != fold)[own[folds == fold]]
+    edges = edges[edges < means[rare_codes].max()]  # so that no band is empty
+    bands, row_bits = np.searchsorted(edges, means[rare_codes]), bits[codes]
+    row_bits[rare] = len(common) + np.searchsorted(edges, crossed)
+    grouped = [rare_codes[bands == band].tolist() for band in range(len(edges) + 1)]
+    return row_bits, [*([code] for code in common.tolist()), *grouped]
