@@ -10,16 +10,27 @@ if TYPE_CHECKING:
     from subsetlab.data.dataset import Dataset
     from subsetlab.data.opening import read_table
     from subsetlab.estimators.classifier import FuzzyRuleClassifier
+    from subsetlab.estimators.regressor import FuzzyRuleRegressor
     from subsetlab.estimators.selector import FeatureSelector
     from subsetlab.selecting import select
 
-__all__ = ["Dataset", "FeatureSelector", "FuzzyRuleClassifier", "InputError", "__version__", "read_table", "select"]
+__all__ = [
+    "Dataset",
+    "FeatureSelector",
+    "FuzzyRuleClassifier",
+    "FuzzyRuleRegressor",
+    "InputError",
+    "__version__",
+    "read_table",
+    "select",
+]
 
 # Imported on first use: pandas, numba and scikit-learn take seconds, and the window opens before them.
 _HOMES = {
     "Dataset": "subsetlab.data.dataset",
     "FeatureSelector": "subsetlab.estimators.selector",
     "FuzzyRuleClassifier": "subsetlab.estimators.classifier",
+    "FuzzyRuleRegressor": "subsetlab.estimators.regressor",
     "read_table": "subsetlab.data.opening",
     "select": "subsetlab.selecting",
 }

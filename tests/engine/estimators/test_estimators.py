@@ -6,7 +6,7 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from subsetlab import FeatureSelector, FuzzyRuleClassifier, InputError
+from subsetlab import FeatureSelector, FuzzyRuleClassifier, FuzzyRuleRegressor, InputError
 from subsetlab.storage.rules.record import open_rules
 from tables import DRIVERS, planted, priced
 
@@ -18,7 +18,13 @@ GRADE = pd.Series(np.digitize(PRICE, PRICE.quantile([0.55, 0.85, 0.96])))
 
 
 @parametrize_with_checks(
-    [FeatureSelector(), FeatureSelector(task="number"), FuzzyRuleClassifier(), FuzzyRuleClassifier(model="clusters")]
+    [
+        FeatureSelector(),
+        FeatureSelector(task="number"),
+        FuzzyRuleClassifier(),
+        FuzzyRuleClassifier(model="clusters"),
+        FuzzyRuleRegressor(),
+    ]
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
@@ -68,6 +74,17 @@ def test_the_classifier_lists_its_rules_and_saves_them(tmp_path):
     assert open_rules(tmp_path / "rules.json") == model.rule_set_
     with pytest.raises(InputError, match="'max_rules' must be"):
         FuzzyRuleClassifier(max_rules=0).fit(X, y)
+
+
+def test_the_regressor_lists_its_rules_and_saves_them(tmp_path):
+    model = FuzzyRuleRegressor(max_rules=4).fit(X, PRICE)
+    assert len(model.rules_) == 4
+    for rule in model.rules_:
+        assert f"THEN price is {'higher' if rule.effect > 0 else 'lower'} by " in str(rule)
+    assert model.score(X, PRICE) > 0.7
+    model.save(tmp_path / "rules.json")
+    assert open_rules(tmp_path / "rules.json") == model.rule_set_
+    assert FuzzyRuleRegressor().fit(X, GRADE).predict(X).std() > 0.3  # a few whole values are a number too
 
 
 def test_a_row_alone_gets_the_prediction_that_it_gets_among_others():

@@ -21,7 +21,7 @@ from subsetlab.reporting.run.tables import (
     size_sheet,
 )
 from subsetlab.reporting.run.validation import how_split, search_score_caution, verdict
-from subsetlab.reporting.sheets import Cell, Section, Sheet, share
+from subsetlab.reporting.sheets import Cell, Section, Sheet
 from subsetlab.runs.plan import parameters_of
 from subsetlab.runs.run import Run
 from subsetlab.targets.metrics import METRICS

@@ -21,7 +21,7 @@ class LinguisticRule(ClassRule):
 
 @dataclass(frozen=True, kw_only=True)
 class LinguisticRules(LinguisticRuleSet, ClassRules):
-    """A class's points are its intercept plus strength × firing for each of its rules, and the most points win."""
+    """A class's points are its intercept plus strength × firing for each of its rules. The most points win."""
 
     how_to_read = (
         "Each class has some starting points. Each rule adds its strength to its class, or a part of it where a "
@@ -34,7 +34,7 @@ class LinguisticRules(LinguisticRuleSet, ClassRules):
     #: For the class with the highest intercept. It covers the rows that no other rule covers.
     otherwise: ClassRule
     intercepts: tuple[float, ...]
-    #: Prior corrections, added to the points for the confidence and the calibrated probabilities. They undo the class weights.
+    #: Prior corrections, added to the points for calibrated probabilities. They undo the class weights of learning.
     corrections: tuple[float, ...]
     #: The factor on the points before the softmax. It changes no winner.
     inverse_temperature: float = 1.0

@@ -86,11 +86,5 @@ def _rounded(value: float, tolerance: float) -> float:
     if not 0 < tolerance < math.inf:
         return value
     coarse = -math.floor(math.log10(tolerance)) - 2
-    return (
-        next(
-            each
-            for digits in range(coarse, coarse + 4)
-            if abs((each := round(float(value), digits)) - value) <= tolerance or digits == coarse + 3
-        )
-        + 0.0
-    )
+    roundings = (round(float(value), digits) + 0.0 for digits in range(coarse, coarse + 4))
+    return next((each for each in roundings if abs(each - value) <= tolerance), value)

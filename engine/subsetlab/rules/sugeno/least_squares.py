@@ -39,6 +39,11 @@ class Regression:
         """How many rules raise rows that are below the mean, or lower rows that are above it."""
         return int(np.count_nonzero(self.effects * self.lifts <= 0))
 
+    @property
+    def scaled_residuals(self) -> Singles:
+        """In units of their deviation, in which half a squared error is a log likelihood."""
+        return (self.residuals / math.sqrt(self.unexplained)).astype(np.float32, copy=False)
+
     @cached_property
     def basis(self) -> Singles:
         """[row, direction]: the firings, made orthonormal."""
@@ -52,18 +57,14 @@ class Regression:
             target - target.mean(), self.rules, centred - shifts[:, None], self.means + shifts, self.lifts
         )
 
-    def without(self, indices: list[int]) -> Self:
-        parts = (np.delete(each, indices, axis=0) for each in (self.rules, self.centred, self.means, self.lifts))
-        return type(self)(self.target, *parts)
+    def without(self, index: int) -> Self:
+        kept = np.arange(len(self.rules)) != index
+        return type(self)(self.target, self.rules[kept], self.centred[kept], self.means[kept], self.lifts[kept])
 
     def with_rules(self, rules: Ints, firing: Singles, lifts: Doubles) -> Self:
         means = firing.mean(axis=1)
-        parts = zip(
-            (self.rules, self.centred, self.means, self.lifts),
-            (rules, firing - means[:, None], means, lifts),
-            strict=True,
-        )
-        return type(self)(self.target, *map(np.concatenate, parts))
+        all_rules, centred = np.vstack([self.rules, rules]), np.vstack([self.centred, firing - means[:, None]])
+        return type(self)(self.target, all_rules, centred, np.append(self.means, means), np.append(self.lifts, lifts))
 
     def with_firing(self, indices: list[int], firing: Singles, lifts: Doubles) -> Self:
         """After a change to the terms of some rules."""

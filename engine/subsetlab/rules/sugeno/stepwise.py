@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from subsetlab.arrays import Doubles, Ints, Singles
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels import rule_constants as constants
 from subsetlab.kernels.rule_search import Gradients
 from subsetlab.kernels.rule_terms import BLANK, MAX_CONDITIONS, CutLoss, SearchSpace, fill_memberships, fire, tune_cut
@@ -113,10 +113,8 @@ class StepwiseFit:
         """A rule's gain, less penalties for its length and for terms that are harder to read."""
         for column, mask in rule.tolist():
             if column >= 0:
-                gain *= (
-                    constants.LENGTH_DISCOUNT
-                    * self._space.gain_discount[column, 0 if self._space.nominal[column] or mask == BLANK else mask]
-                )
+                terms = 0 if self._space.nominal[column] or mask == BLANK else mask
+                gain *= constants.LENGTH_DISCOUNT * self._space.gain_discount[column, terms]
         return gain - self._cost(rule)
 
     def _fire(self, rules: Ints) -> tuple[Singles, Singles, Doubles]:
@@ -127,13 +125,17 @@ class StepwiseFit:
         counts = covered.sum(axis=1)
         return firing, counts, (covered @ self._fit.target / np.maximum(counts, 1)).astype(float)
 
+    def _has_support(self, counts: Singles) -> Bools:
+        """Whether rules that cover this many rows have enough of them, and leave enough."""
+        return np.minimum(counts, len(self._fit.target) - counts) >= self._fewest
+
     def _candidates(self, fit: Regression, refused: Ints) -> Ints:
         self._token.checkpoint()
         size = len(fit.target)
         rows = np.sort(self._generator.choice(size, min(size, constants.NUMBER_SEARCH_ROWS), replace=False))
         part = fit.take(rows) if len(rows) < size else fit
-        residuals, hessians = part.residuals / np.float32(math.sqrt(part.unexplained)), np.ones(len(rows), np.float32)
-        gradients = Gradients(rows, residuals, hessians, part.basis, True, constants.MAX_SET_SIZE)
+        hessians = np.ones(len(rows), np.float32)
+        gradients = Gradients(rows, part.scaled_residuals, hessians, part.basis, True, constants.MAX_SET_SIZE)
         found = [rule for _, rule in candidate_rules(self._space, gradients, refused)]
         distinct = {
             frozenset(map(tuple, rule.tolist())): rule for rule in [*found, *filter(len, map(self._opposite, found))]
@@ -162,7 +164,7 @@ class StepwiseFit:
             gains, contrary = fit.additions(firing, lifts)
             # Of two rules that explain the same, the one for fewer rows leaves a base that is typical.
             prices = np.array(list(map(self._price, rules, gains * (1 - constants.COVERAGE_DISCOUNT * counts / size))))
-            sound = (np.minimum(counts, size - counts) >= self._fewest) & (contrary <= self._fit.contrary)
+            sound = self._has_support(counts) & (contrary <= self._fit.contrary)
             if (usable := sound & (gains > 1e-3) & (prices > least)).any():
                 index = int(np.where(usable, prices, -np.inf).argmax())
                 best, least = (rules[[index]], firing[[index]], lifts[[index]]), prices[index]
@@ -173,7 +175,7 @@ class StepwiseFit:
 
     def _replace_oldest(self) -> None:
         """The first rule gives way to a better one, or else goes to the back of the queue."""
-        fit, rest = self._fit, self._fit.without([0])
+        fit, rest = self._fit, self._fit.without(0)
         to_beat = self._price(fit.rules[0], rest.loss - fit.loss) + constants.MIN_REPLACEMENT_GAIN
         if better := self._with_best_rule(rest, to_beat):
             self._fit = better
@@ -203,17 +205,15 @@ class StepwiseFit:
         for index, sign in signs.items():
             fire(space, fit.rules[index], column, cut, firing, covered)
             slopes += sign * scale * float(fit.effects[index]) * firing
-        loss, before = (
-            CutLoss(True, fit.residuals * scale, slopes, covered, fit.basis, self._extents[column]),
-            space.cuts[column, cut].copy(),
-        )
+        loss = CutLoss(True, fit.scaled_residuals, slopes, covered, fit.basis, self._extents[column])
+        before = space.cuts[column, cut].copy()
         min_gain = max(constants.MIN_NUMBER_CUT_GAIN, constants.MIN_CUT_GAIN_A_ROW * len(slopes))
         if not tune_cut(space, column, cut, loss, min_gain):
             return False
         rules = fit.rules[list(signs)]
         firings, counts, lifts = self._fire(rules)
         moved = fit.with_firing(list(signs), firings, lifts)
-        if fit.loss - moved.loss < min_gain or counts.min() < self._fewest or moved.contrary > fit.contrary:
+        if fit.loss - moved.loss < min_gain or not self._has_support(counts).all() or moved.contrary > fit.contrary:
             space.cuts[column, cut] = before
             return False
         self._fit = moved

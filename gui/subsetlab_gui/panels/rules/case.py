@@ -148,9 +148,8 @@ def _estimate(rules: NumberRules, case: Table) -> tuple[str, list[str]]:
         parts += [f"rules {verb} {rules.show(own.sum())}"] * bool(len(own))
     lines = [" · ".join(parts)]
     if not rules.limits[0] <= (total := rules.base.effect + added.sum()) <= rules.limits[1]:
-        lines.append(
-            f"That makes {rules.show(total)}, so it is held at the {'lowest' if total < value else 'highest'} value seen."
-        )
+        end = "lowest" if total < value else "highest"
+        lines.append(f"That makes {rules.show(total)}, so it is held at the {end} value seen.")
     return f"about <b>{escape(rules.show(value))}</b>", lines
 
 
