@@ -7,13 +7,17 @@ import pandas as pd
 
 from subsetlab import Dataset
 from subsetlab.data.sample import Prepared, Scaling
+from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of
 from subsetlab.runs.run import Run
+from subsetlab.scoring import SCORERS
+from subsetlab.scoring.base import Task
 from subsetlab.targets.classes import Classes
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.predictions import Predictions
 from subsetlab.targets.quantity import Quantity
+from subsetlab.tasks import CancellationToken
 
 DRIVERS = {"height", "weight", "colour"}
 
@@ -101,6 +105,14 @@ def predictions(actual, predicted, **fields):
 
 def prepared(dataset):
     return Scaling(dataset.sample).apply(dataset.sample)
+
+
+def built_scorer(data, **overrides):
+    """The scorer, with the rows and folds in the order in which it holds them."""
+    settings = make_plan("memory-search", overrides=overrides).settings
+    task = Task(data, settings, KFold(), np.random.default_rng(1), CancellationToken())
+    ordered, folds = replace(task, generator=np.random.default_rng(1)).folded()
+    return SCORERS[settings["scorer"]].build(task), ordered, folds
 
 
 def finished(data, method="memory-search", preset=None, threads=1, **settings):

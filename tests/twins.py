@@ -38,17 +38,21 @@ def class_probabilities(data, folds, columns, priors=False, **options):
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def neighbour_votes(data, folds, columns, count):
-    """For each row, the labels of its nearest rows in other folds, nearest and then earliest first."""
-    votes = []
+def nearest_rows(data, folds, columns, count):
+    """For each row, its nearest rows in other folds, nearest and then earliest first."""
+    nearest = []
     for row, fold in enumerate(folds):
         distances = np.zeros(len(folds))
         for column in columns:
             values = np.nan_to_num(data.values[column].astype(float), nan=-1 if data.levels[column] else 0)
             distances += values != values[row] if data.levels[column] else (values - values[row]) ** 2
         others = np.flatnonzero(folds != fold)
-        votes.append(data.labels[others[np.argsort(distances[others], kind="stable")[:count]]].tolist())
-    return votes
+        nearest.append(others[np.argsort(distances[others], kind="stable")[:count]])
+    return nearest
+
+
+def neighbour_votes(data, folds, columns, count):
+    return [data.labels[each].tolist() for each in nearest_rows(data, folds, columns, count)]
 
 
 def commonest(votes):
@@ -58,6 +62,14 @@ def commonest(votes):
 def score(labels, predicted, balanced):
     hits = np.asarray(predicted) == labels
     return np.mean([hits[labels == label].mean() for label in set(labels)]) if balanced else hits.mean()
+
+
+def score_range(labels, probabilities, balanced):
+    """Rounding may settle an exact tie either way, so a score lies between the worst and the best settlement."""
+    leaders = probabilities >= probabilities.max(axis=1, keepdims=True) - 1e-5
+    leads = leaders[np.arange(len(labels)), labels]
+    worst, best = (np.where(hit, labels, -1) for hit in (leads & (leaders.sum(axis=1) == 1), leads))
+    return score(labels, worst, balanced) - 1e-9, score(labels, best, balanced) + 1e-9
 
 
 def one_minus_brier(labels, probabilities):

@@ -134,18 +134,16 @@ class Prepared(Rows):
                 blocks.append((codes == np.arange(count)[:, None]) * np.sqrt(0.5))
         return np.concatenate(blocks, dtype=float).T
 
-    def with_rare_categories_pooled(self) -> Self:
+    def with_rare_categories_pooled(self, most: int = _MANY_CATEGORIES) -> Self:
         """In a column with very many categories, all but the commonest become one. The codes suit these rows only."""
-        if not (many := self.levels > _MANY_CATEGORIES).any():
+        if not (many := self.levels > most).any():
             return self
-        values = self.values.copy()
+        values, kept = self.values.copy(), min(most, _REDUCED_CATEGORIES)
         for column in np.flatnonzero(many):
             filled = ~np.isnan(values[column])
             _, codes, counts = np.unique(values[column, filled], return_inverse=True, return_counts=True)
-            values[column, filled] = np.minimum(
-                np.argsort(np.argsort(-counts, kind="stable")), _REDUCED_CATEGORIES - 1
-            )[codes]
-        return replace(self, values=values, levels=np.where(many, _REDUCED_CATEGORIES, self.levels))
+            values[column, filled] = np.minimum(np.argsort(np.argsort(-counts, kind="stable")), kept - 1)[codes]
+        return replace(self, values=values, levels=np.where(many, kept, self.levels))
 
     def take(self, indices: Ints) -> Self:
         return self._take(indices, values=self.values.take(indices, axis=1))

@@ -20,7 +20,7 @@ from subsetlab.models import MODELS
 from subsetlab.parameters import Settings
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.search import Search
-from subsetlab.runs.warm_up import warm_up
+from subsetlab.runs.warm_up import for_task, warm_up
 from subsetlab.targets.metrics import metrics_for
 from subsetlab.targets.predictions import Predictions
 from subsetlab.tasks import TaskRunner
@@ -150,5 +150,5 @@ def warm_up_once(job: Job) -> None:
     choices = [value for value in job.settings.values() if isinstance(value, str | bool)]
     with _warming_up:
         if (kind := (job.method, job.task, job.models, job.settings["clusters"] > 1, *choices)) not in _warmed_up:
-            warm_up(job.plan, work)
+            warm_up(for_task(job.plan, job.task), work)
             _warmed_up.add(kind)

@@ -108,7 +108,8 @@ def count_correct(
                     for row in range(count):
                         sums[row] = intercepts[subset, fold, label]
                     for dimension in range(len(points)):
-                        if slope := np.float32(coefficients[subset, fold, label, dimension]):
+                        slope = np.float32(coefficients[subset, fold, label, dimension])
+                        if slope != 0:
                             for row in range(count):
                                 sums[row] += slope * points[dimension, first + row]
                     for row in range(count):

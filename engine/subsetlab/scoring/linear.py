@@ -10,7 +10,6 @@ import numpy as np
 from scipy.special import softmax
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
-from subsetlab.data.pooling import with_pooled_categories
 from subsetlab.data.sample import Prepared, category_offsets
 from subsetlab.errors import InputError
 from subsetlab.kernels.ridge import count_correct, solve_ridge, sum_reductions
@@ -20,6 +19,7 @@ from subsetlab.tasks import CancellationToken
 
 #: Z-scores are winsorised here, since a line would carry one wild input into a wild prediction.
 MAX_Z_SCORE = 5.0
+#: The rarest categories beyond these are pooled.
 MAX_CATEGORIES = 50
 #: The most dimensions in a Gram matrix. A wider table gets one for each subset.
 MAX_DIMENSIONS = 1000
@@ -163,7 +163,7 @@ def _dimensions(data: Prepared) -> int:
 
 def linear_scorer(task: Task) -> Scorer:
     data, folds = task.folded()
-    data = with_pooled_categories(data, MAX_CATEGORIES)
+    data = data.with_rare_categories_pooled(MAX_CATEGORIES)
 
     def build(part: Prepared) -> Scorer:
         return (RidgeRegressor if part.predicts_number else LinearDiscriminant)(part, folds, task.token)

@@ -9,6 +9,7 @@ from subsetlab.reporting.rules.summary import with_rules
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run
+from subsetlab.runs.warm_up import for_task
 from subsetlab.tasks import CancellationToken
 from subsetlab_gui.state.jobs import JobControl
 from subsetlab_gui.state.warm_up import WarmUp
@@ -67,7 +68,7 @@ class RunState(JobControl[Run]):
 
     def _prepare(self, job: Run) -> None:
         self.all.append(job)
-        self._warm_up.before_run(job.plan, partial(self._execute, job))
+        self._warm_up.before_run(for_task(job.plan, job.dataset.task), partial(self._execute, job))
 
     def _end(self, job: Run, outcome: object) -> None:
         super()._end(job, outcome)

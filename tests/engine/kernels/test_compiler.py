@@ -8,9 +8,9 @@ from importlib import import_module
 
 from numba.core.dispatcher import Dispatcher
 
-from subsetlab import kernels
+from subsetlab import Dataset, kernels
 from subsetlab.runs.warm_up import covering_plans, warm_up
-from tables import awkward, finished
+from tables import awkward, finished, priced
 
 USE_A_KERNEL = """
 import numpy as np
@@ -59,7 +59,8 @@ def test_warming_up_leaves_nothing_to_compile():
     entries = [each for each in found if each.targetoptions.get("nogil")]
     for plan in covering_plans():
         warm_up(plan)
-    for scorer in ("fuzzy", "knn", "bayes"):
+    for scorer in ("fuzzy", "knn", "linear"):
+        finished(Dataset(priced(60), "price"), scorer=scorer, screen=3, clusters=2, search_rows=50, folds=0)
         finished(awkward(), scorer=scorer, screen=3, clusters=2, start="sobol", avoid_repeats=True, search_rows=50)
     assert entries
     assert {each.__name__: len(each.signatures) for each in entries} == {each.__name__: 1 for each in entries}

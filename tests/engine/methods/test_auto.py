@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from subsetlab import FeatureSelector, read_table
+from subsetlab import Dataset, FeatureSelector, read_table
+from subsetlab.data.options import Options
 from subsetlab.methods import DEFAULT_METHOD, METHODS
 from subsetlab.methods.auto import constants
 from tables import DRIVERS, finished, planted
@@ -165,3 +166,27 @@ def test_returns_exactly_the_drivers_of_churn(shared):
 
 def test_four_rows_are_enough():
     assert finished(planted().iloc[:4].assign(**{"class": list("abab")}), "auto", folds=0).answer.selected
+
+
+NUMBERS = {
+    "skewed": lambda a, b, noise: np.exp(a + b + noise),
+    "counts": lambda a, b, noise: np.floor(np.exp(0.6 * (a + b + noise) + 1)),
+    "many zeros": lambda a, b, noise: np.where(a + b > 1.5, np.exp(5 + noise), 0),
+    "wild values": lambda a, b, noise: np.append([1e6, -1e5, 3e4], (a + b + noise)[3:]),
+    "product": lambda a, b, noise: a * b + noise,
+    "exact": lambda a, b, noise: a + b,
+}
+
+
+@pytest.mark.parametrize("kind", NUMBERS)
+def test_finds_the_drivers_of_an_awkward_number(kind):
+    values = np.random.default_rng(0).normal(size=(400, 41))
+    frame = pd.DataFrame(values[:, :40]).add_prefix("x").assign(y=NUMBERS[kind](*values.T[:2], values[:, 40] / 3))
+    dataset = Dataset(frame, "y", options=Options(task="number"))
+    assert set(finished(dataset, "auto", folds=0).answer.selected) == {"x0", "x1"}
+
+
+def test_keeps_a_small_effect_on_a_number_that_is_otherwise_well_explained():
+    values = np.random.default_rng(0).normal(size=(1000, 7))
+    frame = pd.DataFrame(values[:, :6]).add_prefix("x").assign(y=values @ [1, 1, 0.05, 0, 0, 0, 0.1])
+    assert set(finished(Dataset(frame, "y"), "auto", folds=0).answer.selected) == {"x0", "x1", "x2"}

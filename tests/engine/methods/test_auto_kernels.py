@@ -6,30 +6,37 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sklearn.metrics import r2_score
 
 from subsetlab import Dataset
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.methods.auto.constants import PRIOR_WEIGHT
+from subsetlab.methods.auto.kernel_regression import KernelRegression
 from subsetlab.methods.auto.kernel_score import CATEGORY_SQUARED_DISTANCE
 from subsetlab.methods.auto.nca import NcaScore
 from subsetlab.methods.auto.pairs import interaction_statistics
 from subsetlab.methods.auto.shortlist import above_shadows
 from subsetlab.tasks import TaskRunner
-from tables import as_prepared, awkward, prepared
+from tables import as_number, as_prepared, awkward, prepared
+
+
+def slow_kernel(data, references, row, column_weights, gamma):
+    """The references outside the row's group, and their weights."""
+    values, others = data.filled().astype(float), references[data.groups[references] != data.groups[row]]
+    differences = values[:, others] - values[:, [row]]
+    distances = column_weights @ np.where(
+        data.levels[:, None] > 0, CATEGORY_SQUARED_DISTANCE * (differences != 0), differences**2
+    )
+    return others, np.maximum(1 - gamma * (distances - distances.min()) / 16, 0) ** 16
 
 
 def slow_row_scores(data, references, class_weights, column_weights, gamma):
-    labels, values = data.labels, data.filled().astype(float)
+    labels = data.labels
     prior = np.bincount(labels, class_weights[labels]) / class_weights[labels].sum()
     class_factors = prior / (np.bincount(labels[references]) / len(references))
     row_scores = []
     for row, label in enumerate(labels):
-        others = references[data.groups[references] != data.groups[row]]
-        differences = values[:, others] - values[:, [row]]
-        distances = column_weights @ np.where(
-            data.levels[:, None] > 0, CATEGORY_SQUARED_DISTANCE * (differences != 0), differences**2
-        )
-        kernel = np.maximum(1 - gamma * (distances - distances.min()) / 16, 0) ** 16
+        others, kernel = slow_kernel(data, references, row, column_weights, gamma)
         sums = np.bincount(labels[others], kernel, len(prior)) * class_factors + PRIOR_WEIGHT * prior
         row_scores.append(np.log(sums[label] / sums.sum() / prior[label]) * class_weights[label])
     return np.array(row_scores) / class_weights[labels].sum()
@@ -52,6 +59,20 @@ def test_the_nca_score_equals_its_twin(seed, rows, classes, gamma):
     for columns, weight in [([0, 1, 3], -1.0), ([2, 4], 0.1)]:
         for column, score in zip(columns, nca.scores_with_each(np.array(columns), weight, gamma), strict=True):
             assert score == twin(held + weight * np.eye(5)[column])
+
+
+@given(seed=st.integers(0, 999), rows=st.integers(20, 70), gamma=st.floats(0.05, 4))
+def test_kernel_regression_equals_its_twin(seed, rows, gamma):
+    groups, references = np.random.default_rng(seed).integers(0, rows // 2, rows), np.arange(rows - 5)
+    data = replace(as_number(prepared(Dataset(awkward(rows, 3, seed), "class"))), groups=groups)
+    regression, held, targets = KernelRegression(data, references, TaskRunner()), np.ones(5), data.quantity.standardised
+    for column in range(5):
+        regression.add(column)
+    scores = [*regression.scores(np.array([gamma])), *regression.scores_with_each(np.arange(5), -1.0, gamma)]
+    for score, column_weights in zip(scores, [held, *(held - np.eye(5))], strict=True):
+        kernels = (slow_kernel(data, references, row, column_weights, gamma) for row in range(rows))
+        predicted = [np.average(targets[others], weights=kernel) for others, kernel in kernels]
+        assert regression.shown(score) == pytest.approx(r2_score(targets, predicted), abs=1e-4)
 
 
 @given(seed=st.integers(0, 999), rows=st.integers(8, 300), classes=st.integers(2, 4))

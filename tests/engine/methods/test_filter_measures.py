@@ -1,6 +1,7 @@
 """The filters' measures and choices, each against a slow twin written from its formula."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations, pairwise
 from math import log2, sqrt
 
@@ -8,15 +9,18 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import chi2
-from sklearn.linear_model import LogisticRegression
+from scipy.stats import chi2, f_oneway
+from sklearn.feature_selection import f_regression
+from sklearn.linear_model import Lasso, LogisticRegression
 
+from subsetlab.evaluation.f_test import FTest
 from subsetlab.methods.filters import cfs, fast, fcbf, lasso, mrmr, relieff
 from subsetlab.methods.filters.base import best_first
 from subsetlab.methods.filters.dependence import measure_dependence
 from subsetlab.methods.filters.information import Information
+from subsetlab.targets.quantity import Quantity
 from subsetlab.tasks import CancellationToken, TaskRunner
-from tables import as_prepared
+from tables import as_number, as_prepared
 
 WIDTH = 9
 
@@ -96,16 +100,61 @@ def test_the_automatic_threshold_is_a_g_test(data):
         assert relevant == (statistic > chi2.isf(0.01, freedom))
 
 
-@given(tables(most=60), st.integers(1, 12))
-def test_relieff_follows_its_formula(data, neighbours):
-    values, labels = data.values.astype(float), data.labels
+def relief_differences(data):
+    """[column, row, row]"""
     differences = []
-    for column, levels in zip(values, data.levels, strict=True):
+    for column, levels in zip(data.values.astype(float), data.levels, strict=True):
         span = np.ptp(column[~np.isnan(column)]) if not np.isnan(column).all() else 0
         column = np.nan_to_num(column, nan=-1 if levels else 0)
         gaps = np.abs(column[:, None] - column)
         differences.append(gaps > 0 if levels else np.minimum(gaps / (span or np.inf), 1))
-    differences, expected = np.array(differences), np.zeros(WIDTH)
+    return np.array(differences)
+
+
+@given(tables(30, 60).map(as_number), st.sampled_from([1, 3, 10, 40]))
+def test_rrelieff_follows_its_formula(data, neighbours):
+    differences, rows, targets = relief_differences(data), data.row_count, data.quantity.standardised
+    nearest = np.argsort(differences.sum(axis=0) - np.eye(rows))[:, 1 : neighbours + 1]
+    in_target = np.abs(targets[:, None] - targets[nearest]) / np.ptp(targets)
+    in_columns = differences[:, np.arange(rows)[:, None], nearest]
+    n_dc, n_da, n_both = (
+        in_target.mean(axis=1).sum(),
+        *(each.mean(axis=2).sum(axis=1) for each in (in_columns, in_columns * in_target)),
+    )
+    expected = n_both / n_dc - (n_da - n_both) / ((rows - n_dc) or 1)
+    *_, (weights, done) = relieff.relief_weights(data, neighbours, TaskRunner())
+    assert (weights, done) == (pytest.approx(expected, abs=1e-5), 1)
+
+
+@given(tables(50).map(as_number))
+def test_the_f_test_equals_scikit_learns_and_scipys(data):
+    test, values, targets = FTest.of(data), data.filled().astype(float), data.quantity.standardised
+    numeric, nominal = [0, 1, 2, 3, 6, 8], [5, 7]
+    statistics, p_values = f_regression(values[numeric].T, targets)
+    assert (test.comparable[numeric], test.p_values[numeric]) == (pytest.approx(statistics), pytest.approx(p_values))
+    for column in nominal:
+        groups = [targets[values[column] == code] for code in set(values[column])]
+        assert (test.statistics[column], test.p_values[column]) == pytest.approx(tuple(f_oneway(*groups)))
+    assert test.comparable[4] == 0
+
+    dependence = measure_dependence(data, TaskRunner(), normalised=True)
+    correlations = np.abs(np.corrcoef([*values[numeric], targets]))
+    assert dependence.relevance[numeric] == pytest.approx(correlations[-1, :-1] * (p_values < 0.01))
+    assert dependence.redundancy(0, np.array(numeric)) == pytest.approx(correlations[0, :-1], abs=1e-5)
+
+
+def test_many_categories_of_noise_rank_below_a_weak_driver():
+    random = np.random.default_rng(0)
+    driver, codes = random.normal(size=1000), np.arange(1000) % 300
+    data = as_prepared([driver, codes], codes % 2, np.array([0, 300]))
+    test = FTest.of(replace(data, target=Quantity.of(0.2 * driver + random.normal(size=1000))))
+    assert test.explained[0] < test.explained[1]
+    assert test.comparable[0] > test.comparable[1]
+
+
+@given(tables(most=60), st.integers(1, 12))
+def test_relieff_follows_its_formula(data, neighbours):
+    differences, expected, labels = relief_differences(data), np.zeros(WIDTH), data.labels
     for row, own in enumerate(labels):
         by_distance = [other for other in np.argsort(differences[:, row].sum(axis=0)) if other != row]
         for label in set(labels[by_distance]):
@@ -188,4 +237,15 @@ def test_the_lasso_on_a_working_set_equals_the_lasso_on_everything(balanced):
         model.fit(penalty, CancellationToken())
         whole = LogisticRegression(C=1 / penalty, l1_ratio=1, solver="saga", class_weight=weights, max_iter=5000)
         assert model.coefficients == pytest.approx(whole.fit(points, wanted).coef_[0], abs=0.02)
+        assert model.coefficients.any()
+
+
+def test_the_linear_lasso_on_a_working_set_equals_the_lasso_on_everything():
+    random = np.random.default_rng(0)
+    points = random.normal(size=(150, 300))
+    targets = 7 + points[:, :4] @ [2, -1.5, 1, 0.5] + random.normal(size=150)
+    model = lasso.L1Linear(points - points.mean(axis=0), targets)
+    for penalty in (100, 15):
+        model.fit(penalty, CancellationToken())
+        assert model.coefficients == pytest.approx(Lasso(penalty / 150).fit(points, targets).coef_, abs=2e-3)
         assert model.coefficients.any()

@@ -9,21 +9,25 @@ import pandas as pd
 import pytest
 
 from subsetlab import Dataset, InputError
+from subsetlab.data.options import Options
 from subsetlab.methods import METHODS
 from subsetlab.methods.base import PHASES, Family
 from subsetlab.reporting.run.records import result_record
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of, sections
 from subsetlab.runs.run import Run, State
+from subsetlab.runs.search import Search
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.knn import NeighbourClassifier
 from subsetlab.scoring.objective import Objective
-from subsetlab.tasks import CancellationToken, Stopped
-from tables import DRIVERS, awkward, finished, near_copies, planted
+from subsetlab.tasks import CancellationToken, Stopped, TaskRunner
+from tables import DRIVERS, awkward, finished, near_copies, planted, priced
 
 every_method = pytest.mark.parametrize("method", METHODS)
 searches = [method.id for method in METHODS.values() if method.family is Family.SEARCH] + ["memory-search"]
-every_search_and_quick_scorer = pytest.mark.parametrize(("method", "scorer"), [*product(searches, ["fuzzy", "bayes"])])
+every_search_and_quick_scorer = pytest.mark.parametrize(
+    ("method", "scorer"), [*product(searches, ["fuzzy", "bayes", "linear"])]
+)
 PAPERS = [method.id for method in METHODS.values() if method.family is Family.PAPER]
 
 
@@ -46,6 +50,64 @@ def test_a_search_pairs_with_every_scorer(scorer):
     frame = planted(200, noise=1).drop(columns="shop")
     result = finished(frame, "sequential", scorer=scorer, inner_folds=2, max_features=3, folds=0).answer
     assert set(result.selected) == DRIVERS
+
+
+@pytest.fixture(scope="module")
+def prices():
+    return Dataset(priced(300, noise=4), "price")
+
+
+def searched(dataset, method, preset=None, **settings):
+    """The columns that a search alone chooses."""
+    brief = {"iterations": 30} if "iterations" in parameters_of(method) else {}
+    search = Search(dataset, make_plan(method, preset, brief | settings))
+    search.run(TaskRunner())
+    return {dataset.features[index] for index in search.selected}
+
+
+@every_method
+def test_predicts_a_number_and_says_if_it_steers_by_bands(prices, method):
+    first, second = (finished(prices, method, threads=threads, folds=2) for threads in (1, 2))
+    result = first.answer
+    assert set(result.selected) >= DRIVERS
+    assert len(result.selected) <= 5
+    assert min(result.search_score, result.held_out.scores["r2"].subset) > 0.6
+    assert result_record(first) == result_record(second)
+    needs_classes = method in ("whale-rough-set", "ndi-forest", "info-gain", "fcbf", "fast")
+    assert sum("5 quantile bands of 'price'" in notice for notice in result.notices) == needs_classes
+
+
+@pytest.mark.parametrize("scorer", ["fuzzy", "linear"])
+@pytest.mark.parametrize("method", [*searches, "ant-colony"])
+def test_finds_the_drivers_of_a_number_with_other_scorers(prices, method, scorer):
+    assert (selected := searched(prices, method, scorer=scorer)) >= DRIVERS
+    assert len(selected) <= 5
+
+
+@pytest.mark.parametrize("method", [method.id for method in METHODS.values() if "published" in method.presets])
+def test_a_published_preset_takes_a_number(prices, method):
+    assert searched(prices, method, "published") & DRIVERS
+
+
+@pytest.mark.parametrize("scorer", ["bayes", "rough-set"])
+def test_a_scorer_that_needs_classes_says_so_on_a_number(prices, scorer):
+    result = finished(prices, "fisher", scorer=scorer, folds=0).answer
+    assert any(notice.startswith(f"The scorer '{scorer}' needs classes") for notice in result.notices)
+
+
+@pytest.mark.parametrize("ranker", ["forest", "fisher"])
+def test_screening_keeps_the_drivers_of_a_number(ranker):
+    assert searched(Dataset(priced(300, noise=40), "price"), "fisher", screen=3, size=3, ranker=ranker) == DRIVERS
+
+
+@pytest.mark.parametrize(
+    ("method", "scorer"),
+    [*product(METHODS, ["knn"]), *product(["fisher"], sorted(SCORERS.keys() - {"knn", "sklearn-forest"}))],
+)
+def test_survives_constants_blanks_and_a_number_that_is_nearly_always_zero(method, scorer):
+    frame = awkward(40).assign(**{"class": [5.5] + [0] * 39})
+    dataset = Dataset(frame, "class", {"constant": Role.KEEP}, Options(task="number"))
+    assert "constant" in searched(dataset, method, scorer=scorer, clusters=2, inner_folds=2, max_features=3)
 
 
 @pytest.mark.parametrize("method", PAPERS)

@@ -16,21 +16,14 @@ import twins
 from subsetlab import Dataset, InputError
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.rules.clusters.cmeans import find_clusters
-from subsetlab.runs.plan import make_plan
 from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
 from subsetlab.tasks import CancellationToken
-from tables import awkward_dataset, planted, prepared, weighted
+from tables import awkward_dataset, built_scorer, planted, prepared, weighted
 
 
 def build(dataset, balanced=False, data=None, **overrides):
-    """The scorer, with the rows and folds in the order in which it holds them."""
-    settings = make_plan("memory-search", overrides={"scorer": "fuzzy", **overrides}).settings
-    task = Task(
-        weighted(data or prepared(dataset), balanced), settings, KFold(), np.random.default_rng(1), CancellationToken()
-    )
-    ordered, folds = replace(task, generator=np.random.default_rng(1)).folded()
-    return SCORERS[settings["scorer"]].build(task), ordered, folds
+    return built_scorer(weighted(data or prepared(dataset), balanced), **{"scorer": "fuzzy", **overrides})
 
 
 def row_weights(labels, balanced):
@@ -51,12 +44,8 @@ def test_additive_scorers_equal_their_twin(kind, rows, classes, seed, mask, fold
 
     negative_brier = twins.one_minus_brier(data.labels, probabilities) * row_weights(data.labels, balanced)
     assert scorer.score_terms(mask[None])[0] == pytest.approx(negative_brier, abs=1e-4)
-    # Rounding may settle an exact tie either way, so the score lies between the worst and the best settlement.
-    leaders = probabilities >= probabilities.max(axis=1, keepdims=True) - 1e-5
-    leads = leaders[np.arange(rows), data.labels]
-    worst, best = (np.where(hit, data.labels, -1) for hit in (leads & (leaders.sum(axis=1) == 1), leads))
-    low, high = (twins.score(data.labels, predicted, balanced) for predicted in (worst, best))
-    assert low - 1e-9 <= scorer(mask[None])[0] <= high + 1e-9
+    low, high = twins.score_range(data.labels, probabilities, balanced)
+    assert low <= scorer(mask[None])[0] <= high
 
 
 def test_several_clusters_a_class_add_their_firing():

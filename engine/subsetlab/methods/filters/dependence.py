@@ -6,15 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
-from subsetlab.data.pooling import with_pooled_categories
 from subsetlab.data.sample import Prepared
 from subsetlab.data.similarity import Similarity
 from subsetlab.evaluation.f_test import FTest
 from subsetlab.methods.filters.information import SIGNIFICANCE, Information
 from subsetlab.tasks import TaskRunner
-
-# The categories of a column that its correlations with other columns tell apart.
-_MAX_CATEGORIES = 50
 
 
 class Dependence(NamedTuple):
@@ -36,7 +32,7 @@ def measure_dependence(data: Prepared, runner: TaskRunner, normalised: bool) -> 
 
 def _correlations(data: Prepared, runner: TaskRunner) -> Dependence:
     """A column that fails the F-test has no relevance, like one that discretisation leaves whole."""
-    test, similarity = FTest.of(data), Similarity(with_pooled_categories(data, _MAX_CATEGORIES))
+    test, similarity = FTest.of(data), Similarity(data)
 
     def redundancy(column: int, others: Ints) -> Doubles:
         runner.token.checkpoint()
