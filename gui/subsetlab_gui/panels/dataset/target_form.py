@@ -21,6 +21,7 @@ from subsetlab_gui.widgets.basic import Frame, ShortLabel, column, label, named,
 from subsetlab_gui.widgets.forms import ComboBox
 
 NOTHING = "Nothing (represent the table)"
+_SAMPLE_NAMES = {2: "low; high", 3: "low; medium; high"}
 
 
 class TargetForm(Frame):
@@ -42,7 +43,7 @@ class TargetForm(Frame):
         self.cuts = named(QLineEdit(), "Cuts")
         self.cuts.setToolTip("The values at which the target is cut into classes, with semicolons between them.")
         self.cuts.editingFinished.connect(self._choose_cuts)
-        self.class_names = named(QLineEdit(placeholderText="optional, such as low; high"), "Class names")
+        self.class_names = named(QLineEdit(), "Class names")
         self.class_names.setToolTip("A name for each class, from the lowest up, with semicolons between them.")
         self.class_names.editingFinished.connect(self._choose_names)
         self.problem = FindingList("problem")
@@ -57,6 +58,8 @@ class TargetForm(Frame):
         _, self._task_row, *self._cut_rows = rows
         picture = column(self._class_bar, self.histogram, self.outline, spacing=4)
         self.setLayout(column(*rows, self.problem, picture, spacing=5))
+        for part in (*rows[1:], self.problem, self.histogram):  # or the window would grow to fit them all at once
+            part.hide()
         session.data.changed.connect(self._redraw)
 
     def _redraw(self) -> None:
@@ -94,6 +97,7 @@ class TargetForm(Frame):
         self.cuts.setText("; ".join(f"{cut:.15g}" for cut in cuts))
         if not self.class_names.isModified():  # the cuts may be applied while the names are being typed
             self.class_names.setText("; ".join(options.class_names))
+        self.class_names.setPlaceholderText(f"optional: {_SAMPLE_NAMES.get(classes, 'lowest; …; highest')}")
         for each in self._cut_rows:
             each.setVisible(numeric and classes > 0)
 
@@ -107,7 +111,7 @@ class TargetForm(Frame):
         self._drawn = dataset
         if isinstance(target, Quantity):
             self.histogram.show_values(target.winsorised)
-            self.outline.setText(target_outline(dataset).capitalize())
+            self.outline.setText(target_outline(dataset).removeprefix("a number ").capitalize())
         else:
             self._class_bar.show_counts(counts)
             listed = " · ".join(f"{name} ({count:,})" for name, count in counts.items())

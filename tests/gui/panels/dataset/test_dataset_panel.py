@@ -64,7 +64,7 @@ def test_a_measurement_is_a_number_until_it_is_cut_into_classes_and_those_are_na
     form.target.textActivated.emit("height")
     app.settle()
     assert (app.session.can_run, form.task.currentText(), form.cuts.isVisible()) == (True, "A number", False)
-    assert form.outline.text().startswith(f"A number from {data.dataset.y.min():.0f} to {data.dataset.y.max():.0f}")
+    assert form.outline.text().startswith(f"From {data.dataset.y.min():.0f} to {data.dataset.y.max():.0f}")
     assert (form.histogram.isVisible(), sum(form.histogram.counts)) == (True, len(data.dataset.y))
     pick(app, form.task, "3 classes, cut by value")
     type_in(form.class_names, "short, tall")
@@ -72,6 +72,7 @@ def test_a_measurement_is_a_number_until_it_is_cut_into_classes_and_those_are_na
     type_in(form.cuts, "170,5")
     pick(app, form.task, "2 classes, cut by value")
     assert (data.dataset.classes, data.dataset.resolution.cuts) == (("short", "tall"), (170.5,))
+    assert app.window.height() == 690
     type_in(form.cuts, "160; 180")
     assert data.dataset.classes == ("under 160", "160 to under 180", "180 or more")
     pick(app, form.task, "A number")
