@@ -31,8 +31,8 @@ class PredictionFigure(Figure):
         reach = Scale.fitting(predicted) if np.ptp(predicted) else values
         values = replace(values, low=min(values.low, reach.low), high=max(values.high, reach.high))
         self.scatter = self._plot((f"actual {name}", actual, values), ("predicted", predicted, values))
-        self.scatter.addItem(pg.PlotCurveItem(values.span, values.span, pen=dashed, antialias=True))
-        sampled = f"; {_MAX_DOTS:,} of {len(actual):,} rows" * ((~wild).sum() > _MAX_DOTS)
+        self.scatter.addItem(pg.PlotCurveItem([*values.span], [*values.span], pen=dashed, antialias=True))
+        sampled = f"; {_MAX_DOTS:,} of {len(actual):,} rows" if (~wild).sum() > _MAX_DOTS else ""
         self.scatter.set_title("Predicted against actual", f"&nbsp;held out{sampled}")
 
         errors = Scale.fitting((actual - predicted)[~wild])

@@ -56,12 +56,14 @@ def varied_project():
     )
     dataset = Dataset(table, "class", {"shop": Role.KEEP, "code": Role.IGNORE})
     test = Table.from_frame(planted(30, noise=2, seed=1).assign(size="2.5"), "new.csv")
+    with_wild_height = frame.assign(height=frame["height"].mask(frame.index == 5, 17_000))
     runs = [
         finished(dataset, "auto", evidence=True, folds=2),
         finished(dataset, "ndi-forest", folds=0, radius=0.2, trees=3),
         finished(dataset, "memory-search", "published", folds=2, iterations=5),
         finished(Dataset(table, NO_TARGET), "ant-colony", iterations=5),
         finished(Dataset(table, "height", options=Options(bins=3)), "boruta", folds=0, rounds=20),
+        finished(Dataset(with_wild_height, "height"), "mrmr", evidence=True, folds=2),
         Run(dataset, make_plan("fisher", overrides={"folds": 2}), test=test),
     ]
     runs[-1].execute()
@@ -108,7 +110,7 @@ def test_a_saved_run_runs_again_to_the_same_result(saved):
 @pytest.mark.lowest
 def test_every_released_version_opens_whole(version):
     project = open_project(FIXTURES / f"project-v{version}.subsetlab")
-    methods = ["auto", "ndi-forest", "memory-search", "ant-colony", "boruta", "fisher"]
+    methods = ["auto", "ndi-forest", "memory-search", "ant-colony", "boruta", *["mrmr"] * (version > 1), "fisher"]
     assert [run.plan.method.id for run in project.runs] == methods
     assert (project.recipe.roles["shop"], project.plan.settings["population"], project.test.row_count) == (
         Role.KEEP,
@@ -240,6 +242,10 @@ def borrow(record, array, source, destination):
         (lambda record: record["runs"][0]["result"]["held_out"].update(model="oracle"), "damaged.*model"),
         (lambda record: record["runs"][0]["result"]["held_out"]["confusion"]["counts"].pop(), "damaged.*confusion"),
         (lambda record: held_out_in(record, 0).update(confusion=None), "damaged.*confusion"),
+        (lambda record: held_out_in(record, 5)["predictions"]["fold_sizes"].pop(), "damaged.*predictions"),
+        (lambda record: held_out_in(record, 5)["without_wild"]["scores"].pop("mae"), "damaged.*metrics"),
+        (lambda record: borrow(record, "actual", 5, 0), "damaged.*prediction does not fit"),
+        (lambda record: borrow(record, "outputs", 0, 5), "damaged.*predictions"),
         (lambda record: record["datasets"][0]["resolution"].update(task="number"), "damaged.*not a number"),
         (lambda record: record["runs"][0].update(dataset=-1), "damaged.*negative"),
         (lambda record: record["datasets"][0]["resolution"].update(target="absent"), "damaged.*target"),
@@ -308,4 +314,4 @@ def test_a_kill_during_a_save_leaves_a_whole_file(saved):
         while not list(saved.parent.glob(".*.part")):
             time.sleep(0.001)
         child.kill()
-    assert len(open_project(saved).runs) == 6
+    assert len(open_project(saved).runs) == 7
