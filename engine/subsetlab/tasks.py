@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from functools import cache, partial
 from typing import TypeVar
 
 from subsetlab.errors import InputError
@@ -81,6 +82,10 @@ class TaskRunner:
         size = max(size, 1)
         blocks = [slice(start, min(start + size, count)) for start in range(0, count, size)]
         return (self if len(blocks) > 1 else self.serial()).map(task, blocks)
+
+    def start(self, task: Callable[["TaskRunner"], Outcome]) -> Callable[[], Outcome]:
+        """Begin a task beside the tasks that follow. The function that is returned waits for its outcome."""
+        return self.pool.submit(task, self.serial()).result if self.pool else cache(partial(task, self))
 
     def serial(self) -> "TaskRunner":
         """The runner for work inside a task, which would deadlock if it waited on the pool that runs it."""

@@ -65,9 +65,7 @@ def curve_sizes(size: int, width: int) -> list[int]:
     return sorted({*np.geomspace(1, largest, _SIZES).round().astype(int).tolist(), *near})
 
 
-def examine_fold(
-    sizes: list[int], headline: str, models: list[str], fold: Fold, runner: TaskRunner
-) -> dict[Any, Predictions]:
+def examine_fold(sizes: list[int], models: list[str], fold: Fold, runner: TaskRunner) -> dict[Any, Predictions]:
     split = fold.split(runner)
     generator = split.options.generator
     training = split.training.subsample(TRAINING_ROWS, generator)
@@ -76,8 +74,9 @@ def examine_fold(
     split, test = replace(split, training=training, test=split.test.take(tested)), fold.test.take(tested)
 
     order = rank_columns(training, fold.selected, sizes[-1], QUICK_TREES, generator, runner)
+    # The whole blend would take too long.
     ranked = split.select_columns(order)
-    refit = MODELS[headline].refitter(ranked.training, ranked.test, ranked.options)
+    refit = MODELS[fold.leading_model].refitter(ranked.training, ranked.test, ranked.options)
     known = {b"": from_guess(test, training)}
 
     def predict(columns: Ints) -> Predictions:
@@ -103,8 +102,12 @@ def gather_evidence(
 ) -> Evidence:  # fmt: skip
     """`selected` is the answer, which was found on `sample`. Its columns have these `names`."""
     sizes = curve_sizes(len(selected), len(names))
-    models = [key for key, model in MODELS.items() if key != held_out.model and sample.target.kind in model.targets]
-    evaluation = evaluate(partial(examine_fold, sizes, held_out.model, models), folds, runner)
+    models = [
+        key
+        for key, model in MODELS.items()
+        if key not in (held_out.model, "blend") and sample.target.kind in model.targets
+    ]
+    evaluation = evaluate(partial(examine_fold, sizes, models), folds, runner)
 
     def scores(predictions: Predictions) -> dict[str, float]:
         return {each.id: each.score(predictions) for each in held_out.metrics}

@@ -46,6 +46,8 @@ class Fold:
     notices: tuple[str, ...] = ()
     #: The columns that were chosen on the training rows, once that is known.
     selected: Ints = field(default_factory=lambda: np.zeros(0, np.int64))
+    #: The key in `MODELS` of the member that has most weight in this fold's headline model.
+    leading_model: str = "forest"
     #: The share of the model fitting that is done.
     progress: float = 0.0
 

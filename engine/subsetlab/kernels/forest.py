@@ -13,6 +13,7 @@ from subsetlab.kernels.vectors import trailing_zeros
 BINS = 256
 _WORDS = BINS // 64
 #: What is recorded of a node. A leaf's column is -1. The right child follows the left.
+#: Of two classes, the share is the second's. Of more, the leader is the commonest, and its share is 1.
 COLUMN, CUT, LEFT, ROWS, LEADER, SHARE = range(6)
 
 
@@ -284,22 +285,21 @@ def grow_trees(
                     best, column, cut = purity, order[tried], its_cut
                 tried += 1
 
-            while level < len(leaf_sizes) and (column < 0 or end - start <= leaf_sizes[level]):
+            leader = 0
+            if nodes.size or column < 0 or (level < len(leaf_sizes) and end - start <= leaf_sizes[level]):
                 for label in range(classes):
                     shares[label] = totals[code_of[label]] / size if code_of[label] >= 0 else 0.0
+                    leader = label if shares[label] > shares[leader] else leader
+            for label in range(classes if nodes.size and classes > 2 else 0):  # a recorded leaf votes for one class
+                shares[label] = label == leader
+            while level < len(leaf_sizes) and (column < 0 or end - start <= leaf_sizes[level]):
                 _add_votes(votes, level, query_rows, query_start, query_end, shares, present, labels[rows[start]])
                 _add_votes(oob_votes, level, oob_rows, oob_start, oob_end, shares, present, labels[rows[start]])
                 level += 1
-            if nodes.size:  # of two classes the second is recorded, and of more the commonest
-                leader = 1
-                for label in range(classes if classes > 2 else 0):
-                    if code_of[label] >= 0 and (
-                        code_of[leader] < 0 or totals[code_of[label]] > totals[code_of[leader]]
-                    ):
-                        leader = label
+            if nodes.size:
                 record = nodes[tree, node]
                 record[COLUMN], record[CUT], record[LEFT], record[ROWS] = column, cut, node_count, end - start
-                record[LEADER], record[SHARE] = leader, totals[code_of[leader]] / size if code_of[leader] >= 0 else 0
+                record[LEADER], record[SHARE] = (leader, 1.0) if classes > 2 else (0, shares[1])
             if column < 0:
                 continue
             for code in range(present):

@@ -2,6 +2,7 @@
 
 from subsetlab.models import bayes, forest, knn, svm
 from subsetlab.models.base import Model
+from subsetlab.models.blend import model as blend
 
 MODELS: dict[str, type[Model]] = {
     "knn": knn.NearestNeighbours,
@@ -9,6 +10,7 @@ MODELS: dict[str, type[Model]] = {
     "svm": svm.SupportVectorMachine,
     "tree": forest.DecisionTree,
     "forest": forest.RandomForest,
+    "boosting": blend.BoostedTrees,
+    "linear": blend.AdditiveModel,
+    "blend": blend.Blend,
 }
-#: The model whose held-out score is a run's headline.
-HEADLINE_MODEL = "forest"

@@ -30,7 +30,9 @@ def search_notices(dataset: Dataset, settings: Settings, search: Search) -> list
     if settings["max_seconds"]:
         notices.append("With a limit on time, the same seed may give another result.")
     if dataset.target and 0 < settings["judge_rows"] < rows:
-        notices.append(f"The model and the rules learned from stratified samples of {settings['judge_rows']:,} rows.")
+        notices.append(f"The rules learned from a stratified sample of {settings['judge_rows']:,} rows.")
+    if dataset.target and (settings["model_rows"] or rows) < rows:
+        notices.append(f"The model learned from a stratified sample of {settings['model_rows']:,} rows.")
     if search.sample.target.balanced and settings["metric"] == "auto":
         notices.append("The classes are uneven, so the search and the model count every class equally.")
     return notices

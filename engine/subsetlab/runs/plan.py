@@ -7,6 +7,7 @@ from typing import Any
 
 from subsetlab import scoring
 from subsetlab.errors import InputError
+from subsetlab.evaluation import headline
 from subsetlab.methods import DEFAULT_METHOD, METHODS, find_method
 from subsetlab.methods.base import Method
 from subsetlab.parameters import Number, Parameter, Settings, Switch
@@ -39,13 +40,14 @@ _VALIDATION = (
     ),
     Switch(
         "evidence", "Further evidence", True,
-        "After the held-out score, also measure other sizes, the loss without each column, and four more models.",
+        "After the held-out score, also measure other sizes, the loss without each column, and the other models.",
     ),
+    *headline.PARAMETERS,
     Number("seed", "Seed", 0, "The same seed, data and settings give the same result.", 0, 2**32 - 1),
     Number(
-        "judge_rows", "Rows for the model", 20_000,
-        "On larger tables, the model and the rules learn from a stratified sample of this size, and each fold tests "
-        "on at most as many; 0 uses every row.",
+        "judge_rows", "Rows for rules and tests", 20_000,
+        "On larger tables, the rules and an experiment's judges learn from a stratified sample of this size, and each "
+        "fold tests on at most as many; 0 uses every row.",
         0, 10_000_000, advanced=True, step=1000,
     ),
 )  # fmt: skip

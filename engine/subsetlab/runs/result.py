@@ -13,6 +13,7 @@ from subsetlab.evaluation.held_out import HeldOut, Scores
 from subsetlab.evaluation.profiles import StandIn
 from subsetlab.methods.base import Step
 from subsetlab.methods.report import Chart
+from subsetlab.models.predictor import Predictor
 from subsetlab.rules.model import RuleSet
 from subsetlab.targets.metrics.base import Metric
 
@@ -93,6 +94,8 @@ class Result:
     remarks: Mapping[str, str] = field(default_factory=dict)
     #: Chosen by the user after seeing the scores, so that no score of it is held out.
     picked: bool = False
+    #: The headline model, fitted on all rows. None without a target, after an early stop, and in older projects.
+    model: Predictor | None = None
 
     @property
     def scores(self) -> Scores | None:

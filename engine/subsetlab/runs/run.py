@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ import numpy as np
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.table import Table
 from subsetlab.errors import InputError
+from subsetlab.evaluation.headline import fit_predictor
 from subsetlab.evaluation.profiles import find_stand_ins
 from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.rules.learners import rule_notices
@@ -160,6 +162,7 @@ class Run:
             selected=selected,
             search_score=Search(dataset, self.plan).score_of(indices, runner),
             rules=answer_rules(dataset, self.plan, sample, token) if dataset.target else None,
+            model=fit_predictor(dataset, sample, self.plan.settings, runner) if dataset.target else None,
             stand_ins=find_stand_ins(dataset, selected, runner),
             held_out=None,
             evidence=None,
@@ -178,11 +181,15 @@ class Run:
         result = self._conclude(self.token)
         self.result = replace(result, notices=(*result.notices, *(validation.notices if validation else ())))
         self._add(stand_ins=find_stand_ins(dataset, result.selected, runner))
+        fit = partial(fit_predictor, dataset, search.chosen, plan.settings)
         if validation:
             self.state = State.VALIDATING
-            self._add(held_out=(held_out := validation.held_out(runner)))
+            held_out, model = validation.held_out(runner.start(fit), runner)
+            self._add(held_out=held_out, model=model)
             if plan.settings["evidence"]:
                 self._add(evidence=validation.evidence(held_out, runner))
+        elif dataset.target:
+            self._add(model=fit(runner))
 
     def _add(self, **findings: Any) -> None:
         self.result = replace(self.answer, **findings)

@@ -21,6 +21,7 @@ def _from_1(record: Record) -> Record:
     for run in record["runs"]:
         run["dataset"] = run.pop("recipe")
         for result in filter(None, (run["result"], run["found"])):
+            result["model"] = None
             result["metric"] = "balanced" if result.pop("balanced") else "accuracy"
             if result["held_out"]:
                 _held_out_from_1(result["held_out"])

@@ -1,5 +1,6 @@
 """A project in memory, and its mapping to and from the record that schema.py describes."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -11,18 +12,21 @@ from cattrs import Converter, override
 from cattrs.cols import is_namedtuple, namedtuple_dict_structure_factory, namedtuple_dict_unstructure_factory
 from cattrs.gen import make_dict_structure_fn, make_dict_unstructure_fn
 
+from subsetlab.arrays import Bytes
 from subsetlab.data.checks.resolution import Resolution, resolve
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.options import Options
 from subsetlab.data.recipe import Recipe
 from subsetlab.data.table import Table
 from subsetlab.findings import Finding
+from subsetlab.models.predictor import Predictor
 from subsetlab.roles import Role
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.plan import Plan, stored_plan
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Ending, Run
 from subsetlab.schemas import Record
+from subsetlab.storage.model import model_bytes, read_model
 from subsetlab.storage.project.integrity import check_index, check_resolution, check_result, check_table
 from subsetlab.storage.rules.record import read_rules, rules_record
 from subsetlab.targets.metrics import METRICS
@@ -136,6 +140,10 @@ def is_array(kind: Any) -> bool:
     return get_origin(kind) is np.ndarray
 
 
+def _read_model(text: Bytes) -> Predictor:
+    return read_model(json.loads(text.tobytes()), "a run's model")
+
+
 def _converter() -> Converter:
     """Fields keep their names in the schema. One that is renamed in memory needs `override(rename=...)` here."""
     converter = Converter(detailed_validation=False)
@@ -144,6 +152,7 @@ def _converter() -> Converter:
     converter.register_structure_hook_factory(is_namedtuple, namedtuple_dict_structure_factory)
     for kind, write, read in (
         (RuleSet, rules_record, read_rules),
+        (Predictor, lambda model: np.frombuffer(model_bytes(model), np.uint8), _read_model),
         (Metric, lambda metric: metric.id, METRICS.__getitem__),
         (Finding, lambda finding: finding.text, Finding),
     ):

@@ -5,7 +5,7 @@ A change here needs a new `VERSION`, a step in migrations.py, and a fixture.
 
 from typing import Any, Literal
 
-from subsetlab.arrays import Bools, Doubles, Ints, Singles
+from subsetlab.arrays import Bools, Bytes, Doubles, Ints, Singles
 from subsetlab.schemas import record
 
 VERSION = 2
@@ -80,11 +80,12 @@ _EVIDENCE = record(
     loss_margins=dict[str, float], sampled=bool,
     models=_list(record(model=str, subset=dict[str, float], all_features=dict[str, float])),
 )
-#: `rules` is as in rules.json, which has a version of its own.
+#: `rules` is as in rules.json, and `model` is the text of a model.json. Each has a version of its own.
 _RESULT = record(
     selected=list[str], search_score=float, metric=str, penalty=float, evaluations=int, history=_HISTORY,
     rules=dict[str, Any] | None, notices=list[str], held_out=_HELD_OUT | None, evidence=_EVIDENCE | None,
     stand_ins=_by_name(_list(record(column=str, similarity=float))), remarks=dict[str, str], picked=bool,
+    model=Bytes | None,
 )
 _RUN = record(
     dataset=int, plan=_PLAN, state=Literal["finished", "stopped", "failed"], seconds=float, result=_RESULT,

@@ -1,0 +1,1 @@
+"""The headline model: boosted trees, an additive model and a forest, blended inside the training rows."""
