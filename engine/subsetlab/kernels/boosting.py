@@ -134,7 +134,7 @@ def _best_cut(
             top = max(top, np.int32(bits[slot] & np.int32(-256) | np.int32(slot)))
         if lefts[2, top & 255] > best:
             best = lefts[2, top & 255]
-            best_shift, best_cut = (top & 255, 0) if nominal else (shift, top & 255)
+            best_shift, best_cut = (np.int64(top & 255), 0) if nominal else (shift, np.int64(top & 255))  # type: ignore[assignment]
     return float(best), int(best_shift), int(best_cut)
 
 

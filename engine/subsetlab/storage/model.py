@@ -26,7 +26,7 @@ _SPLIT_FIELDS = {"shift": SHIFT, "cut": CUT, "left": LEFT}
 
 # fmt: off
 _NUMBERS, _INDICES = list[float], list[int]
-_ROWS = list[_NUMBERS]
+_ROWS = list[list[float]]
 _COLUMN = record(name=str, mean=float, deviation=float, categories=list[str] | None)
 _FEATURE = record(column=int, lookup=list[float | None], edges=_NUMBERS)
 _TREES = record(

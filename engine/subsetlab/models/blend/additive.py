@@ -169,7 +169,8 @@ class Design:
     def _variances(self, freedom: Doubles, squares: Doubles) -> Doubles:
         """Each group's prior variance, drawn towards that of its kind."""
         freedom, squares = (
-            np.bincount(self._groups, each, 3 * len(self._bases)).reshape(-1, 3) for each in (freedom, squares)
+            np.bincount(self._groups, each, 3 * len(self._bases)).reshape(-1, 3).astype(float)
+            for each in (freedom, squares)
         )
         common = (squares.sum(axis=0) + 1e-30) / (freedom.sum(axis=0) + 1e-9)
         return ((squares + constants.POOLING * common) / (freedom + constants.POOLING)).ravel()

@@ -27,7 +27,7 @@ class Asymptotic(Metric):
 
     def difference(self, predictions: Predictions, others: Predictions) -> tuple[float, float]:
         gains, unit = _scaled(self.influence(predictions) - self.influence(others))
-        gains = gains if predictions.groups is None else np.bincount(predictions.groups, gains)
+        gains = gains if predictions.groups is None else np.bincount(predictions.groups, gains).astype(float)
         gain = self.score(predictions) - self.score(others)
         return gain if self.higher_is_better else -gain, unit * _margin(gains)
 
