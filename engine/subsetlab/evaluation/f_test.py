@@ -33,7 +33,7 @@ class FTest(NamedTuple):
             codes = np.nan_to_num(data.values[column] + 1).astype(np.int64)
             counts = np.bincount(codes)
             squares[column] = (np.bincount(codes, targets) ** 2 / np.maximum(counts, 1)).sum()
-            degrees[column] = max(np.count_nonzero(counts) - 1, 1)
+            degrees[column] = max(int(np.count_nonzero(counts)) - 1, 1)
         return cls(np.minimum(squares / max((targets**2).sum(), 1e-12), 1), degrees, rows)
 
     @property

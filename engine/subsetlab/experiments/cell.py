@@ -141,8 +141,6 @@ def warm_up_once(job: Job) -> None:
     """Once for each kind of job, so that no method's time includes compiling and importing."""
 
     def work(dataset: Dataset, plan: Plan) -> None:
-        if job.task != dataset.task:
-            dataset = Dataset(dataset.table, dataset.features[1], keep_target_copies=True)
         for screen in (0,) if job.settings["screen"] == 0 else (0, 1):
             with suppress(Exception):  # a real fault recurs in the cell, and is reported there
                 run_cell(dataset, replace(job, settings={**plan.settings, "screen": screen}), TaskRunner())

@@ -67,7 +67,7 @@ PARAMETERS = (
     Choice(
         "metric", "Aim for", "auto",
         "Balanced accuracy counts every class equally. Automatic uses it when the largest class has at least twice "
-        "the rows of the smallest.",
+        "the rows of the smallest. For a number it uses R², or rank correlation where some values are wild.",
         {"auto": "Automatic"} | {key: metric.title for key, metric in METRICS.items() if metric.can_be_aimed_for},
     ),
     Number(

@@ -63,4 +63,4 @@ def test_warming_up_leaves_nothing_to_compile():
         finished(Dataset(priced(60), "price"), scorer=scorer, screen=3, clusters=2, search_rows=50, folds=0)
         finished(awkward(), scorer=scorer, screen=3, clusters=2, start="sobol", avoid_repeats=True, search_rows=50)
     assert entries
-    assert {each.__name__: len(each.signatures) for each in entries} == {each.__name__: 1 for each in entries}
+    assert [(each.__name__, len(each.signatures)) for each in entries if len(each.signatures) != 1] == []

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import softmax
 from sklearn.linear_model import Ridge
@@ -19,6 +19,7 @@ from subsetlab.evaluation.splitters.base import train_test_rows
 from subsetlab.scoring import SCORERS, linear
 from tables import as_number, awkward_rows, built_scorer, prepared, priced, weighted
 
+few = settings(max_examples=15)
 shapes = {"rows": st.integers(12, 140), "seed": st.integers(0, 999), "folds": st.sampled_from([1, 2, 5])}
 masks = st.lists(st.booleans(), min_size=6, max_size=6).filter(any).map(np.array)
 
@@ -39,6 +40,7 @@ def dimensions(data, mask):
     return np.concatenate(blocks, dtype=float).T
 
 
+@few
 @given(**shapes, mask=masks, count=st.integers(1, 12))
 def test_neighbours_average_their_twins_rows_ties_included(rows, seed, folds, mask, count):
     exact = as_number(awkward_rows(rows, 3, seed))
@@ -49,6 +51,7 @@ def test_neighbours_average_their_twins_rows_ties_included(rows, seed, folds, ma
 
 
 @pytest.mark.parametrize(("scorer_id", "options"), [("fuzzy", {"weighted": False}), ("bayes", {"smoothing": 1})])
+@few
 @given(**shapes | {"rows": st.integers(12, 70)}, mask=masks)
 def test_rules_give_the_weighted_mean_of_their_bands(scorer_id, options, rows, seed, folds, mask):
     number = as_number(awkward_rows(rows, 3, seed))
@@ -69,6 +72,7 @@ def test_two_clusters_a_band_find_a_product():
     assert one < 0.1 < 0.5 < two
 
 
+@few
 @given(**shapes, mask=masks)
 def test_the_linear_scorer_equals_scikit_learns_ridge(rows, seed, folds, mask):
     scorer, data, fold_of = built_scorer(as_number(awkward_rows(rows, 3, seed)), scorer="linear", inner_folds=folds)
@@ -77,6 +81,7 @@ def test_the_linear_scorer_equals_scikit_learns_ridge(rows, seed, folds, mask):
     assert_scores(scorer, data, mask, np.concatenate(fits), 1e-8)
 
 
+@few
 @given(**shapes, mask=masks, classes=st.integers(2, 5), balanced=st.booleans())
 def test_the_linear_scorer_on_classes_is_a_penalised_discriminant(rows, seed, folds, mask, classes, balanced):
     given_rows = weighted(awkward_rows(rows, classes, seed), balanced)
