@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from subsetlab.models import MODELS
+from subsetlab.models.blend.model import QuickBoostedTrees
 from subsetlab.models.scikit import ScikitForest, ScikitTree
 from subsetlab.parameters import Choice, Number, Switch
 from subsetlab.scoring.additive import bayes_scorer, fuzzy_scorer
@@ -33,6 +34,7 @@ SCORERS = {
     "bayes": ScorerKind("Naive Bayes", bayes_scorer, 20_000, needs_classes=True),
     "rough-set": ScorerKind("Rough-set fitness", rough_set_scorer, 1_000, needs_classes=True),
     "forest": ScorerKind("Random forest (slow)", partial(refitted_scorer, MODELS["forest"]), 1_000),
+    "boosting": ScorerKind("Boosted trees (slow)", partial(refitted_scorer, QuickBoostedTrees), 1_000),
     "svm": ScorerKind("scikit-learn SVM (slow)", partial(refitted_scorer, MODELS["svm"]), 1_000),
     "tree": ScorerKind("scikit-learn tree (slow)", partial(refitted_scorer, ScikitTree), 1_000),
     "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(refitted_scorer, ScikitForest), 1_000),
