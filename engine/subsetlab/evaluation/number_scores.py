@@ -13,9 +13,8 @@ _FEWEST_ROWS_A_BAND = 10
 
 
 class PredictionBand(NamedTuple):
-    """The rows whose predictions lie from `lowest` to `highest`."""
+    """The rows whose predictions are above the band before, and at most `highest`."""
 
-    lowest: float
     highest: float
     rows: int
     mean_predicted: float
@@ -36,9 +35,6 @@ def prediction_bands(predictions: Predictions, most: int) -> list[PredictionBand
     bands = bin_indices(predicted, quantile_cuts(predicted, count) if count > 1 and np.ptp(predicted) else ())
     parts = ((predicted[bands == band], actual[bands == band]) for band in np.unique(bands))
     return [
-        PredictionBand(
-            float(said.min()), float(said.max()), len(said), float(said.mean()), float(true.mean()),
-            float(np.abs(true - said).mean()),
-        )
+        PredictionBand(float(said.max()), len(said), *(float(each.mean()) for each in (said, true, abs(true - said))))
         for said, true in parts
-    ]  # fmt: skip
+    ]

@@ -56,7 +56,7 @@ class ChartPlot(Plot):
             remark = " (chosen)" if values[index] == sweep.chosen else ""
             return [
                 f"{sweep.quantity.capitalize()}: {values[index]:g}{remark}",
-                f"{sweep.measure.capitalize()} {percent(sweep.scores[index])} (not held out)",
+                f"{sweep.measure[:1].upper()}{sweep.measure[1:]} {percent(sweep.scores[index])} (not held out)",
                 *([counted(sweep.sizes[index], "column")] if sweep.sizes else []),
             ]
 

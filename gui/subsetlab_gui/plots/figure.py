@@ -46,6 +46,7 @@ class Plot(pg.PlotItem):
 
     def set_x_label(self, text: str, markup: str = "") -> None:
         self.getAxis("bottom").setLabel(escape(text) + markup, color=self.colours.muted, **{"font-size": "11px"})
+        self.getAxis("bottom").resizeEvent()  # only this centres a label of another width
 
     def set_y_label(self, text: str) -> None:
         self.getAxis("left").setLabel(escape(text), color=self.colours.muted, **{"font-size": "11px"})

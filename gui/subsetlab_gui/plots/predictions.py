@@ -27,8 +27,9 @@ class PredictionFigure(Figure):
         dashed = pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine)
 
         values = Scale.fitting(actual)
-        # One scale for both axes, so that the diagonal is straight.
         reach = Scale.fitting(predicted) if np.ptp(predicted) else values
+        reach = replace(reach, linear_within=values.linear_within)
+        # One scale for both axes, so that the diagonal is straight.
         values = replace(values, low=min(values.low, reach.low), high=max(values.high, reach.high))
         self.scatter = self._plot((f"actual {name}", actual, values), ("predicted", predicted, values))
         self.scatter.addItem(pg.PlotCurveItem([*values.span], [*values.span], pen=dashed, antialias=True))
@@ -37,6 +38,7 @@ class PredictionFigure(Figure):
 
         errors = Scale.fitting((actual - predicted)[~wild])
         errors = replace(errors, low=min(errors.low, 0), high=max(errors.high, 0))
+        errors = errors if values.linear_within else replace(errors, linear_within=0)
         self.residuals = self._plot(
             (f"predicted {name}", predicted, reach), ("actual − predicted", actual - predicted, errors)
         )

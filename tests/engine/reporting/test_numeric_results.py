@@ -138,5 +138,5 @@ def test_the_targets_mean_is_given_for_each_band_or_category():
 def test_bands_of_predictions_leave_out_wild_values():
     predicted = np.arange(41.0)
     bands = prediction_bands(predictions(np.append(predicted[:-1] + 2, 1e9), predicted), 2)
-    assert bands == [(0, 19, 20, 9.5, 11.5, 2), (20, 39, 20, 29.5, 31.5, 2)]
+    assert bands == [(19, 20, 9.5, 11.5, 2), (39, 20, 29.5, 31.5, 2)]
     assert len(prediction_bands(predictions(predicted, np.ones(41)), 5)) == 1

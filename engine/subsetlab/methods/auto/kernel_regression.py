@@ -15,7 +15,7 @@ from subsetlab.tasks import TaskRunner
 class KernelRegression(KernelScore):
     """With normal errors, the gain in log-likelihood is -log(1 - R²) / 2."""
 
-    measure = "R² of kernel regression"
+    measure = "kernel R²"
 
     def __init__(self, data: Prepared, references: Ints, runner: TaskRunner) -> None:
         super().__init__(data, references, runner)

@@ -85,26 +85,24 @@ def _on_a_number(opening: str, target: str, aimed_for: Metric, held_out: HeldOut
     sentences = [
         f"{opening} had an R² of {r2.show(fit.subset)} ({_interval(r2, fit)}), against {r2.show(fit.all_features)} "
         "on all columns.",
-        f"The typical error in {target} was {_errors(error)}.",
     ]
     if usual is not None:
         fit, error = usual.scores[r2.id], usual.scores[mae.id]
-        rows, them = counted(usual.left_out, "row"), "it" if usual.left_out == 1 else "them"
         sentences.append(
-            f"Those figures are swamped by {rows} with a wild value of {target}. Without {them}, R² was "
-            f"{r2.show(fit.subset)}, against {r2.show(fit.all_features)} on all columns, and the typical error was "
-            f"{_errors(error)}."
+            f"That is swamped by {counted(usual.left_out, 'row')} with a wild value of {target}. Without "
+            f"{'that row' if usual.left_out == 1 else 'them'}, R² was {r2.show(fit.subset)} "
+            f"({' to '.join(map(r2.show, fit.interval))}), against {r2.show(fit.all_features)} on all columns."
         )
+    sentences.append(
+        f"The typical error in {target} was {'then ' * bool(usual)}{mae.show(error.subset)}, against "
+        f"{mae.show(error.all_features)} on all columns and {mae.show(error.guess)} for always guessing the "
+        "middle value."
+    )
     if vague := fit.interval[0] <= 0:
         sentences.append("The rows were put in order better than by chance, but R² was not clearly above 0.")
     if vague or aimed_for is not r2:
         sentences.append(_with_meaning(METRICS[held_out.verdict_metric] if vague else aimed_for, held_out))
     return sentences
-
-
-def _errors(error: Scores) -> str:
-    subset, all_features, guess = map(METRICS["mae"].show, (error.subset, error.all_features, error.guess))
-    return f"{subset}, against {all_features} on all columns and {guess} for always guessing the middle value"
 
 
 def _interval(metric: Metric, scores: Scores) -> str:

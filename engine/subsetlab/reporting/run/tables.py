@@ -14,14 +14,6 @@ from subsetlab.targets.metrics.base import Metric
 from subsetlab.targets.predictions import Predictions
 
 COLUMN_HEADINGS = ("Column", "Folds", "Loss if dropped", "Notes")
-SCORE_HEADINGS = (
-    "Chosen columns",
-    "95% interval from",
-    "95% interval to",
-    "All columns",
-    "Guessing",
-    "The rules alone",
-)
 _BANDS = 5
 
 
@@ -38,7 +30,11 @@ def _figures(metric: Metric, scores: Scores) -> list[Cell]:
 
 
 def score_sheet(held_out: HeldOut, metric: Metric) -> Sheet:
-    return Sheet(f"Held-out {metric.name}", SCORE_HEADINGS, [_figures(metric, held_out.scores[metric.id])])
+    """The mean absolute error leaves out wild values, as in the Summary tab."""
+    usual = held_out.without_wild if metric.id == "mae" else None
+    headings = ("Chosen columns", "95% interval from", "95% interval to", "All columns", "Guessing", "The rules alone")
+    title = f"Held-out {metric.name}{', without wild values' * bool(usual)}"
+    return Sheet(title, headings, [_figures(metric, (usual or held_out).scores[metric.id])])
 
 
 def metric_sheet(held_out: HeldOut) -> Sheet:
@@ -47,7 +43,7 @@ def metric_sheet(held_out: HeldOut) -> Sheet:
     if usual := held_out.without_wild:
         swayed = (each for each in held_out.metrics if each.id != held_out.verdict_metric)
         rows += [(f"{each.title} without wild values", *_figures(each, usual.scores[each.id])) for each in swayed]
-    return Sheet("Held-out scores", ("Score", *SCORE_HEADINGS), rows)
+    return Sheet("Held-out scores", ("Score", "Chosen", "95% from", "95% to", "All columns", "Guessing", "Rules"), rows)
 
 
 def column_row(result: Result, name: str) -> tuple[Cell, ...]:
@@ -85,13 +81,16 @@ def confusion_sheet(confusion: Confusion) -> Sheet:
     return Sheet("Confusion matrix", ("True class", *(f"Predicted {label}" for label in classes)), rows)
 
 
+def _amount(value: float) -> Statistic:
+    return Statistic(amount(value), value)
+
+
 def band_sheet(predictions: Predictions) -> Sheet:
     """For a number: whether low and high predictions come true, and how far off each are."""
     rows: list[Sequence[Cell]] = [
-        (f"{amount(band.lowest)} to {amount(band.highest)}", band.rows, *(Statistic(amount(x), x) for x in band[3:]))
-        for band in prediction_bands(predictions, _BANDS)
+        (_amount(band.highest), band.rows, *map(_amount, band[2:])) for band in prediction_bands(predictions, _BANDS)
     ]
-    headings = ("Predicted", "Rows", "Mean predicted", "Mean actual", "Typical error")
+    headings = ("Predicted up to", "Rows", "Mean predicted", "Mean actual", "Typical error")
     return Sheet(f"By prediction{', without wild values' * bool(wild_rows(predictions).any())}", headings, rows)
 
 

@@ -63,7 +63,7 @@ class FeaturesTab(Tab):
         header, modes = self.table.horizontalHeader(), QHeaderView.ResizeMode
         for index in range(self.model.columnCount()):
             header.setSectionResizeMode(index, modes.Stretch if index in (0, 3) else modes.Fixed)
-            self.table.setColumnWidth(index, 96 if index == 2 else 54)
+            self.table.setColumnWidth(index, 114 if index == 2 else 54)
             self.table.setColumnHidden(index, index in (1, 2) and not run.validates)
         self.figure.prepare(with_curve=run.validates)
         self.figure.sizes.show_curves(found, [other.found or other.answer for other in others])

@@ -43,7 +43,8 @@ class Tile(Frame):
         self.figure.setText(metric.show(getattr(scores, self._field)))
         low, high = scores.interval
         span = f"{100 * low:.0f} to {high:.0%}" if metric.is_share else f"{low:.2f} to {high:.2f}"
-        self._detail.setText(metric.name + f", 95% interval {span}".replace("-", "−") * (self._field == "subset"))
+        detail = f", 95% interval {span}" if self._field == "subset" else " (variation explained)" * (metric.id == "r2")
+        self._detail.setText(metric.name + detail.replace("-", "−"))
         if errors := (usual or held_out).scores.get("mae"):
             note = ", without wild values" * bool(usual and self._field == "subset")
             self.error.setText(f"typical error {METRICS['mae'].show(getattr(errors, self._field))}{note}")
