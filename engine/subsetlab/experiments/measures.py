@@ -43,8 +43,7 @@ class Measure:
 
     @property
     def heading(self) -> str:
-        unit = "in the target's units" if self.in_target_units else self.unit
-        return f"{self.title}, {unit}" if unit else self.title
+        return f"{self.title}, {self.unit}" if self.unit else self.title
 
     def decimals(self, largest: float) -> int:
         if self.unit == "s" or self.in_target_units:  # three digits

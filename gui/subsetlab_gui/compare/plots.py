@@ -73,7 +73,7 @@ class ComparisonFigure(Figure):
             return [f"{at.title}: {measure.spell(ys[at.variant])} with {SIZE.spell(at.x[0])} columns" for at in near]
 
         plot.describe = describe
-        _fit(plot, measure.unit)
+        _fit(plot, measure.unit, measure.in_target_units)
 
     def show_sweep(self, analysis: Analysis, key: str, dataset: int | None) -> None:
         """The values are evenly spaced, since they may be words or grow geometrically."""
@@ -100,7 +100,7 @@ class ComparisonFigure(Figure):
             return [f"{key} = {parameter.spell(value)}", *lines]
 
         plot.describe = describe
-        _fit(plot, measure.unit)
+        _fit(plot, measure.unit, measure.in_target_units)
 
     def _start(self, title: str, x_label: str, curves: Sequence[MeanCurve], note: str = "", marks: bool = True) -> Plot:
         self.ci.clear()
@@ -143,7 +143,9 @@ def _subject(analysis: Analysis, dataset: int | None) -> str:
     return analysis.results.datasets[dataset].name
 
 
-def _fit(plot: Plot, unit: str) -> None:
+def _fit(plot: Plot, unit: str, long_numbers: bool = False) -> None:
+    if long_numbers:  # a tick that does not fit its axis is not drawn
+        plot.getAxis("left").setWidth(72)
     plot.vb.autoRange(padding=0.06)
     low, high = plot.vb.viewRange()[1]
     if unit == "%" and (spare := (_LEAST_SPAN - (high - low)) / 2) > 0:

@@ -56,8 +56,8 @@ def test_each_kind_of_target_has_its_own_tables_and_conclusion(folder, protocol)
     assert not results.failures
     assert [each.summary.datasets.tolist() for each in report.headlines] == [[1, 2], [0]]
     assert list(map(shown, report.sheets["accuracy"].rows[0])) == ["large", "n/a", "n/a"]
-    assert report.notes[0].startswith("By accuracy: ")
-    assert " By R²: " in report.notes[0]
+    assert report.notes[0].startswith("Ranked by accuracy. ")
+    assert " Ranked by R². " in report.notes[0]
     record = json.loads(json.dumps(report.record(), allow_nan=False))
     assert [row["r2"] is None for row in record["results"][::2]] == [False, True, True]
     assert ("auc" in report.sheets) == (protocol == "held-out")

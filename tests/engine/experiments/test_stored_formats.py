@@ -11,7 +11,7 @@ from experimenting import write_experiment
 from paths import FIXTURES
 from subsetlab import Dataset, InputError
 from subsetlab.experiments.file import load_experiment, save_experiment
-from subsetlab.experiments.results import index_content, load_results, save_index
+from subsetlab.experiments.results import Cell, index_content, load_results, save_index
 from subsetlab.experiments.sources import identify, read_source
 from subsetlab.experiments.variants import expand_variants, swept_parameter
 from subsetlab.reporting.experiment.report import ExperimentReport
@@ -144,3 +144,7 @@ def test_a_refusal_quotes_what_was_written(tmp_path, keys, words):
 
 def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path):
     assert load_experiment(write_experiment(tmp_path, datasets=["~churn.csv"])).sources == [tmp_path / "~churn.csv"]
+
+
+def test_a_run_of_version_1_can_be_repeated():
+    assert load_results(FIXTURES / "results-v1" / "results.json").run_of(Cell(0, 0, 0)).dataset.task == "classes"

@@ -215,5 +215,5 @@ def test_every_measure_of_numbers_and_classes_together_can_be_viewed(app, page, 
             views.refresh()
             views.grab()
         assert (views.why_empty(View.TRADE_OFF) is None) == (measure == "r2")
-    assert views.conclusion.text().startswith("By mean absolute error: ")
+    assert views.conclusion.text().startswith("Ranked by mean absolute error. ")
     assert [cell.text for cell in views.grid.table.sheets.sheet.rows[0][1:]] == ["n/a", "n/a"]

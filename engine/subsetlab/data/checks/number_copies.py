@@ -82,7 +82,7 @@ def _ranks(values: Doubles) -> Doubles:
 def _unexplained(columns: Doubles, ranks: Doubles) -> Doubles:
     """Half of von Neumann's ratio along each sorted column, which estimates 1 - R². Rows must be shuffled."""
     along = ranks[np.argsort(columns, axis=1, kind="stable")]
-    return (np.diff(along) ** 2).mean(axis=1) / (2 * ranks.var())
+    return np.asarray((np.diff(along) ** 2).mean(axis=1) / (2 * ranks.var()), float)
 
 
 def _are_bands(column: Doubles, ranks: Doubles) -> bool:

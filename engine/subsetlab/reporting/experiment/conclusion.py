@@ -23,7 +23,7 @@ def conclusion(analysis: Analysis) -> str:
     measure, sentence = analysis.summary.measure, _verdict(analysis)
     if measure.metric is None or all(map(measure.covers, analysis.results.datasets)):
         return sentence
-    return f"By {measure.metric.name}: {sentence}"
+    return f"Ranked by {measure.metric.name}. {sentence}"
 
 
 def _verdict(analysis: Analysis) -> str:
