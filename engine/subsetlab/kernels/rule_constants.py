@@ -48,16 +48,19 @@ MIN_ERROR_GAIN, MIN_ERROR_GAIN_SHARE = 0.6, 0.022
 # Calibration. A rule's optimism is OPTIMISM × (loss ratio) ** OPTIMISM_POWER × log(candidate conditions).
 OPTIMISM, OPTIMISM_POWER, CONDITIONS_PER_COLUMN = 2.8, 1.5, 10
 
-# Rules for a number. Losses are negative log likelihoods, and the target has variance 1.
+# Rules for a number. Losses are negative log likelihoods, and the target has variance 1. These were chosen on the seven
+# numeric business tables, small samples of them, and made-up tables of noise.
 MAX_NUMBER_RULES, NUMBER_SEARCH_ROWS, SEARCH_ATTEMPTS = 15, 2000, 3
 #: The L2 penalty on the effects, and a floor under the unexplained variance that keeps its log finite.
 EFFECT_RIDGE, MIN_UNEXPLAINED = 0.05, 1e-5
 #: A rule must gain CONDITION_COST × log(candidate conditions) for each condition, SET_COST × log(candidate sets) more
 #: for a set of categories, and this share of the variance.
-CONDITION_COST, SET_COST, MIN_VARIANCE_SHARE = 0.6, 0.7, 0.0005
+CONDITION_COST, SET_COST, MIN_VARIANCE_SHARE = 0.5, 0.7, 0.0005
 #: That cost is multiplied by 1 + UNEXPLAINED_COST × (the unexplained share)², which keeps rules off pure noise, and by
 #: this share of the ratio of a robust variance to the usual one, which keeps them off a few far rows.
-UNEXPLAINED_COST, ROBUST_SHARE = 1.0, 0.35
+UNEXPLAINED_COST, ROBUST_SHARE = 0.9, 0.35
+#: Further rules are kept only if together they gain this much more than they cost.
+MERIT_MARGIN = 4.0
 #: Further factors on a rule's gain: for each condition, and 1 − COVERAGE_DISCOUNT × its share of the rows.
 LENGTH_DISCOUNT, COVERAGE_DISCOUNT = 0.93, 0.1
 #: A rule covers at least this many rows and this share of them, and leaves as many.

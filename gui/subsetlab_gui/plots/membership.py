@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QGraphicsTextItem
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.dataset import Dataset
-from subsetlab.phrases import counted
+from subsetlab.phrases import amount, counted
 from subsetlab.rules.model import RuleSet, Term
+from subsetlab.targets.quantity import Quantity
 from subsetlab_gui.plots.figure import Figure, Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
 
@@ -160,6 +161,18 @@ def _row_counts(strata: Strata, counts: Ints) -> list[str]:
     return [f"{counted(int(counts[label]), 'row')}{joint}{strata.names[label]}" for label in listed if counts[label]]
 
 
+def _keys(strata: Strata, dataset: Dataset, colours: theme.Colours) -> str:
+    if isinstance(target := dataset.sample.target, Quantity) and target.cuts:
+        scale = "".join(f'<span style="color:{ink}">■</span>' for ink in strata.inks)
+        ends = f"under&nbsp;{amount(target.cuts[0])}&nbsp;{scale}&nbsp;{amount(target.cuts[-1])}&nbsp;or&nbsp;more"
+        return f"by {escape(shortened(dataset.target, 20))}, {ends}"
+    if len(strata.names) > len(colours.series):
+        return f"of {len(strata.names)} classes, whose colours repeat. Point at a bar for its classes."
+    return " &nbsp; ".join(
+        swatch(shortened(name, 20), ink) for name, ink in zip(strata.names, strata.inks, strict=True)
+    )
+
+
 class MembershipFigure(Figure):
     def __init__(self, across: int, colours: theme.Colours | None = None) -> None:
         super().__init__(colours)
@@ -176,15 +189,9 @@ class MembershipFigure(Figure):
         across = self._across if len(indices) > 2 else 1
 
         strata = Strata.of(dataset, colours)
-        keys = [swatch(shortened(name, 20), ink) for name, ink in zip(strata.names, strata.inks, strict=True)]
-        if strata.ordered:
-            keys.insert(0, f"by {escape(shortened(rules.target, 20))}")
-        if len(keys) > len(colours.series):
-            keys = [f"of {len(keys)} classes, whose colours repeat. Point at a bar for its classes."]
+        keys = _keys(strata, dataset, colours)
         fitted = "term" if rules.is_linguistic else "rule"
-        legend = Legend(
-            f"Lines: how well a value fits each {fitted}. &nbsp;Bars: rows {' &nbsp; '.join(keys)}", colours
-        )
+        legend = Legend(f"Lines: how well a value fits each {fitted}. &nbsp;Bars: rows {keys}", colours)
         self.ci.addItem(legend, 0, 0, colspan=across)
         for position, (plot, index) in enumerate(zip(self._spare, indices, strict=False)):
             self.ci.addItem(plot, 1 + position // across, position % across)

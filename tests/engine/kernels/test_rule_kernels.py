@@ -12,7 +12,7 @@ from scipy.special import log_softmax
 
 from subsetlab import Dataset
 from subsetlab.kernels.rule_constants import RIDGE
-from subsetlab.kernels.rule_search import beam_search
+from subsetlab.kernels.rule_search import Gradients, beam_search
 from subsetlab.kernels.rule_terms import BLANK, CutLoss, fire, quantile_cuts, tune_cut
 from subsetlab.kernels.rule_weights import AdditiveModel, refit
 from subsetlab.rules.linguistic.encoding import Encoder
@@ -167,3 +167,49 @@ def test_a_cut_moves_towards_a_sharp_threshold_only_if_that_pays(min_gain, moves
     assert tune_cut(space, 0, 2, loss, min_gain) == moves
     assert (np.log((1 - errors()) / (1 - before)).sum() > min_gain) == moves
     assert space.cuts[0, 2] == pytest.approx([70, 0] if moves else cut, abs=3)
+
+
+def least_squares_problem(seed):
+    """With two rules fitted already: the space, an orthonormal basis with their firings, and the residuals."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"a": random.uniform(0, 100, 203), "b": random.integers(0, 3, 203)})
+    frame["c"] = random.choice(list("pqrs"), 203)
+    target = 4.0 * (frame["a"] > 70) - 3 * frame["c"].isin(["p", "r"]) * frame["b"] + random.normal(size=203)
+    space, _ = search_space(frame.assign(**{"class": target > 0}))
+    fitted = [slow_degrees(space, 0, 0b11000), slow_degrees(space, 1, 0b110)]
+    basis = np.linalg.qr(np.column_stack([np.ones(203), *fitted]))[0]
+    return space, basis, target.to_numpy() - basis @ (basis.T @ target)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_gains_for_a_number_are_those_of_refitting_every_rule(seed):
+    space, basis, residuals = least_squares_problem(seed)
+    space.gain_discount[:] = 1
+
+    def gain(rule):
+        firing = slow_firing(space, rule)
+        own = firing - basis @ (basis.T @ firing)
+        plain = (residuals @ own) ** 2 / (2 * (own @ own + RIDGE))
+        return plain - 0.3 * sum(int(mask).bit_count() - 1 for column, mask in rule if column == 2)
+
+    singles = [[(column, mask)] for column in (0, 1) for mask in masks_of(space, column)]
+    singles += [[(2, mask)] for mask in range(1, 15)]
+    ones, found, gains = np.ones(203, np.float32), np.empty((1, 3, 3, 2), np.int64), np.empty((1, 3))
+    gradients = Gradients(
+        np.arange(203), residuals.astype(np.float32), ones, basis[:, 1:].astype(np.float32, "C"), True, 6
+    )
+    beam_search(space, gradients, NO_RULES, found, gains)
+    np.testing.assert_allclose(gains[0], [gain(rule) for rule in found[0]], rtol=1e-3)
+    assert gains.max() == pytest.approx(max(map(gain, singles)), rel=1e-3)
+
+
+def test_a_cut_moves_to_a_step_in_a_number_if_it_may_reach_it():
+    space, basis, residuals = least_squares_problem(0)
+    before, slopes = slow_degrees(space, 0, 0b11000), np.full(203, 4, np.float32)
+    loss = CutLoss(True, residuals.astype(np.float32), slopes, slopes, basis.astype(np.float32, "C"), ANYWHERE)
+    assert not tune_cut(space, 0, 2, loss._replace(extent=(0.0, 50.0)), 3.0)
+    assert tune_cut(space, 0, 2, loss, 3.0)
+    left = residuals - slopes * (slow_degrees(space, 0, 0b11000) - before)
+    left -= basis @ (basis.T @ left)
+    assert (residuals @ residuals - left @ left) / 2 > 3
+    assert space.cuts[0, 2] == pytest.approx([70, 0], abs=7)

@@ -24,14 +24,16 @@ from subsetlab.reporting.rules.python import rules_python
 from subsetlab.reporting.rules.sql import rules_sql
 from subsetlab.reporting.run.exports import export_all
 from subsetlab.roles import Role
+from subsetlab.rules.sugeno.model import NumberRules
 from subsetlab.storage.rules.record import open_rules, read_rules, rules_record
-from tables import awkward, finished, planted
+from tables import awkward, finished, planted, priced
 
 NAMES = {"smooth": "вес \"kg\" AND 'x'", "kind": '种类\\"""', "tied": "sl_rule_1 | <b>", "large": "=SUM(A1)--"}
 MODELS = {
     "linguistic": {"rule_count": 20},
     "clusters": {"rule_model": "clusters"},
     "several clusters": {"rule_model": "clusters", "clusters": 2, "class_clusters": "是=1", "rule_weight": False},
+    "a number": {"rule_count": 12},
 }
 
 
@@ -40,12 +42,20 @@ def hostile(rows, seed):
     frame["kind"] = frame["kind"].map({"a": "O'Neil", "b": 'say "да"', "c": "R AND D", "d": "*/ 蓝; DROP"})
     frame["flag"] = np.where((frame["flag"] == "on") & (frame["class"] != "c0"), "x", None)
     frame["class"] = frame["class"].map({"c0": '=it\'s AND "so"', "c1": "нет\\", "c2": "是"})
+    frame.insert(0, "zip", [f"z{code}'|" for code in np.arange(rows) % 40 + 10])
     return frame.rename(columns=NAMES)
+
+
+def with_a_number(frame):
+    """It is 0 in many rows, which sums of effects undershoot. One column has too many categories to name."""
+    level = frame["class"].map({'=it\'s AND "so"': -2.0, "нет\\": 0.0, "是": 1.5}) + (frame["zip"] < "z3")
+    return frame.assign(**{"class": (level + frame[NAMES["smooth"]].fillna(0)).clip(lower=0)})
 
 
 @pytest.fixture(scope="module", params=MODELS)
 def exported(request, tmp_path_factory):
     frame, folder = hostile(400, 0), tmp_path_factory.mktemp("export")
+    frame = with_a_number(frame) if request.param == "a number" else frame.drop(columns="zip")
     run = finished(Dataset(frame, "class", dict.fromkeys(frame.columns[:-1], Role.KEEP)), **MODELS[request.param])
     export_all(run, folder)
     return run, folder
@@ -61,9 +71,14 @@ def cases():
 
 def assert_agrees(rules, frame, answers):
     decisions = rules.predict(match_columns(Table.from_frame(frame), rules.inputs), np.arange(len(frame)))
-    assert list(answers["prediction"]) == [rules.classes[winner] for winner in decisions.classes]
-    assert list(answers["rule"]) == [str(number + 1) if number >= 0 else "otherwise" for number in decisions.deciders]
-    np.testing.assert_allclose(answers["confidence"], decisions.confidence, atol=1e-6)
+    if isinstance(rules, NumberRules):
+        np.testing.assert_allclose(answers["prediction"], decisions.values, atol=1e-9)
+        assert decisions.values.min() == 0
+    else:
+        assert list(answers["prediction"]) == [rules.classes[winner] for winner in decisions.classes]
+        np.testing.assert_allclose(answers["confidence"], decisions.confidence, atol=1e-6)
+    default = "base" if isinstance(rules, NumberRules) else "otherwise"
+    assert list(answers["rule"]) == [str(number + 1) if number >= 0 else default for number in decisions.deciders]
     assert answers["prediction"].nunique() > 1
 
 
@@ -139,7 +154,7 @@ def test_the_json_reloads_exactly(exported, cases):
 
 def predict_from_linguistic_record(record, row):
     """What docs/rules.md says that the file means."""
-    columns, points = {each["name"]: each for each in record["columns"]}, list(record["bases"])
+    columns, firings = {each["name"]: each for each in record["columns"]}, []
     for rule in record["rules"]:
         firing = 1
         for condition in rule["conditions"]:
@@ -157,6 +172,12 @@ def predict_from_linguistic_record(record, row):
                     0,
                 ]
                 firing *= min(rise[condition["first"]], 1 - rise[condition["last"] + 1])
+        firings.append((rule, firing))
+    if record["kind"] == "takagi-sugeno":
+        total = record["base"]["effect"] + sum(rule["effect"] * firing for rule, firing in firings)
+        return pytest.approx(np.clip(total, record["lowest"], record["highest"]))
+    points = list(record["bases"])
+    for rule, firing in firings:
         points[record["classes"].index(rule["class"])] += rule["strength"] * firing
     return record["classes"][np.argmax(np.round(points, 9))]
 
@@ -164,10 +185,11 @@ def predict_from_linguistic_record(record, row):
 def test_the_json_means_what_the_manual_says(exported, cases):
     run, folder = exported
     record, rules = json.loads((folder / "rules.json").read_bytes()), run.rules
-    twin = predict_from_linguistic_record if record["kind"] == "linguistic" else twins.predict_from_record
+    twin = predict_from_linguistic_record if rules.is_linguistic else twins.predict_from_record
     near = cases.drop(index=20)  # the twin's plain products underflow far out
-    winners = rules.predict(match_columns(Table.from_frame(near), rules.inputs), np.arange(len(near))).classes
-    assert [twin(record, row) for row in near.to_dict("records")] == [rules.classes[winner] for winner in winners]
+    outcomes = rules.predict(match_columns(Table.from_frame(near), rules.inputs), np.arange(len(near)))[0].tolist()
+    expected = outcomes if isinstance(rules, NumberRules) else [rules.classes[winner] for winner in outcomes]
+    assert [twin(record, row) for row in near.to_dict("records")] == expected
 
 
 def test_text_markdown_and_the_workbook_show_every_rule_as_text(exported):
@@ -176,13 +198,23 @@ def test_text_markdown_and_the_workbook_show_every_rule_as_text(exported):
     text = " ".join((folder / "rules.txt").read_text(encoding="utf-8").split())
     assert all(rules.text(rule) in text for rule in rules.rules)
     markdown = (folder / "rules.md").read_text(encoding="utf-8")
-    lines = [line for line in markdown.splitlines() if line.startswith("| Rule ")]
+    lines = [line for line in markdown.splitlines() if line.startswith("| Rule ") and " IF " in line]
     assert [line.replace("\\\\", "").replace("\\|", "").count("|") for line in lines] == [4] * len(rules.rules)
     assert "<b>" not in markdown
     book = openpyxl.load_workbook(folder / "rules.xlsx")
     assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
     listed = [row for row in book["Rules"].values if str(row[0]).startswith("Rule ") and row[1]]
-    assert [(row[2], row[4]) for row in listed] == [(rule.label, pytest.approx(rule.covers)) for rule in rules.rules]
+    if not isinstance(rules, NumberRules):
+        assert [(row[2], row[4]) for row in listed] == [
+            (rule.label, pytest.approx(rule.covers)) for rule in rules.rules
+        ]
+        return
+    assert [row[2:5] for row in listed] == [
+        pytest.approx((rule.effect, rule.covers, rule.mean)) for rule in rules.rules
+    ]
+    members = [member for rule in rules.rules for phrase in rules.phrases(rule) for member in phrase.members]
+    assert [row[2] for row in book["Lists of values"].values if str(row[2]).startswith("z")] == members != []
+    assert all(member in text and member.replace("|", "\\|") in markdown for member in members)
 
 
 @pytest.mark.parametrize("version", [1, 2])
@@ -194,12 +226,20 @@ def test_released_rule_files_open_whole_and_predict(version):
     assert (np.array(rules.classes)[winners] == frame["class"]).mean() > 0.85
 
 
+def test_a_file_of_rules_for_a_number_opens_whole_and_predicts():
+    path, frame = FIXTURES / "rules-v3.json", priced(seed=1)
+    rules = open_rules(path)
+    assert rules_record(rules) == json.loads(path.read_bytes())
+    predicted = rules.outputs(match_columns(Table.from_frame(frame), rules.inputs), np.arange(len(frame)))
+    assert np.corrcoef(predicted, frame["price"])[0, 1] > 0.85
+
+
 def paths_in(value, path=()):
     keys = value if isinstance(value, dict) else range(len(value[:2])) if isinstance(value, list) else ()
     return [found for key in keys for found in [(*path, key), *paths_in(value[key], (*path, key))]]
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_any_damage_gives_a_message_or_rules_that_work(version):
     text, table, refused = (FIXTURES / f"rules-v{version}.json").read_text(), Table.from_frame(planted(9)), 0
     for *parents, key in paths_in(json.loads(text)):
@@ -228,6 +268,7 @@ def test_any_damage_gives_a_message_or_rules_that_work(version):
         (2, ("classes",), "no", "'classes' must be a list"),
         (2, ("target",), "\ud800", "'target' has a value"),
         (2, ("otherwise", "class"), "no", "'otherwise' does not agree"),
+        (3, ("lowest",), 1e9, "'lowest' does not agree"),
         (1, ("rules", 0, "terms", 0, "width"), 0, "'rules[0].terms[0].width' has a value"),
         (1, ("rules", 1, "terms", 1, "memberships"), {"red": 1}, "'memberships' does not agree"),
     ],

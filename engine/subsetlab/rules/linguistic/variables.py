@@ -56,6 +56,18 @@ class NumberVariable:
         ramps = "" if self.two_valued else f"fades {fades}"
         return Term(self.terms[index], membership, knots, span=self.span(index, index), ramps=ramps)
 
+    def core(self, first: int, last: int) -> str:
+        """Where a range of terms holds in full. Empty where that is its whole span, or nowhere."""
+        below, above = self.bounds(first, last)
+        if "about" not in self.span(first, last):
+            return ""
+        low, high = (below.at + below.half_width if below else None), (above.at - above.half_width if above else None)
+        if self.whole:
+            low, high = low and math.ceil(low), high and math.floor(high)
+        if low is None or high is None:
+            return f"from {_tidy(low)}" if low is not None else f"up to {_tidy(high or 0)}"
+        return "" if low > high else f"at {_tidy(low)}" if low == high else f"from {_tidy(low)} to {_tidy(high)}"
+
     def span(self, first: int, last: int) -> str:
         """Where a range of terms holds by more than half, in the column's units."""
         below, above = self.bounds(first, last)
@@ -78,6 +90,11 @@ class NumberVariable:
         if below:
             return f"{about}{end(below, 0.5)} or more" if between_wholes(below) else f"over about {exactly(below.at)}"
         return f"under {about}{end(above, 0.5)}" if above else "any"
+
+
+def _tidy(number: float) -> str:
+    """Without the last digits, which adding two decimals can spoil."""
+    return exactly(float(f"{number:.13g}"))
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from subsetlab.parameters import Settings
 from subsetlab.rules.linguistic.encoding import Encoder
 from subsetlab.rules.linguistic.search import PATH_SIZES
 from subsetlab.rules.sugeno.grouping import group_by_mean
-from subsetlab.rules.sugeno.model import NumberRule, NumberRules, mean_of
+from subsetlab.rules.sugeno.model import NumberRule, NumberRules
 from subsetlab.rules.sugeno.stepwise import Step, StepwiseFit
 from subsetlab.targets.quantity import Quantity
 from subsetlab.tasks import CancellationToken
@@ -27,9 +27,7 @@ def learn(
 ) -> NumberRules:  # fmt: skip
     assert isinstance(training.target, Quantity)
     values = training.target.winsorised
-    limits, mean = (float(values.min()), float(values.max())), mean_of(values) or 0.0
-    span = limits[1] / 2 - limits[0] / 2  # dividing by it first keeps the squares finite
-    deviation = span * float(np.std((values - mean) / span)) if span else 0.0
+    limits, mean, deviation = (float(values.min()), float(values.max())), float(values.mean()), float(values.std())
     scores = (values - mean) / deviation if deviation else np.zeros(len(values))
     encoder = Encoder(dataset, training, token, partial(group_by_mean, scores, generator))
     fit, count = StepwiseFit(encoder.space, scores, len(dataset.features), generator, token), settings["rule_count"]
@@ -62,10 +60,15 @@ def learn(
 
 
 def _stop_early(fit: StepwiseFit) -> int:
-    """The patience is for rules that help only together."""
-    chosen = 0
-    while len(fit.path) <= min(chosen + constants.PATIENCE, constants.MAX_NUMBER_RULES) and fit.step():
-        chosen = len(fit.path) - 1 if fit.path[-1].merit > fit.path[chosen].merit else chosen
+    """The patience is for rules that help only together.
+
+    The merit must rise by a margin, which a run of weak true rules clears and one lucky rule does not.
+    """
+    chosen = best = 0
+    while len(fit.path) <= min(best + constants.PATIENCE, constants.MAX_NUMBER_RULES) and fit.step():
+        size, merit = len(fit.path) - 1, fit.path[-1].merit
+        best = size if merit > fit.path[best].merit else best
+        chosen = size if merit > fit.path[chosen].merit + constants.MERIT_MARGIN else chosen
     return chosen
 
 

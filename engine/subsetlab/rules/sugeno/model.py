@@ -31,7 +31,8 @@ class NumberRule(Rule):
     mean: float | None = None
 
     def with_evidence(self, covered: Bools, values: Doubles) -> Self:
-        return replace(self, covers=float(covered.mean()), mean=mean_of(values[covered]))
+        mean = float(values[covered].mean()) if covered.any() else None
+        return replace(self, covers=float(covered.mean()), mean=mean)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ class NumberRules(LinguisticRuleSet):
 
     def with_evidence(self, table: Table, rows: Ints, actual: Doubles, token: CancellationToken) -> Self:
         values = read_columns(sum((step.rules for step in self.model_path), self.rules), table, rows)
-        mean = mean_of(actual) or 0.0
+        mean = float(actual.mean())
 
         def measured(step: Self) -> Self:
             token.checkpoint()
@@ -99,21 +100,18 @@ class NumberRules(LinguisticRuleSet):
         return "is", f"{'lower' if rule.effect < 0 else 'higher'} by {exactly(abs(rule.effect))}"
 
     def figures(self, rule: NumberRule, terse: bool = False) -> list[str]:
-        if rule.mean is None:
-            return ["covers none of the rows" if rule.conditions else "every row has a rule"]
-        covers = f"{'covers' if rule.conditions else 'no rule covers'} {whole_percent(rule.covers)}"
         if not self.rules:
             return [f"the rows average {self.show(self.mean)}"]
+        if rule.mean is None:
+            return ["covers none of the rows" if rule.conditions else "every row meets a rule"]
+        share, own, overall = whole_percent(rule.covers), self.show(rule.mean), self.show(self.mean)
+        if not rule.conditions:
+            return [f"{share} of the rows meet no rule", f"{'they' if terse else 'and'} average {own}"]
         if terse:
-            return [covers, f"average {self.show(rule.mean)} (overall {self.show(self.mean)})"]
-        return [f"{covers} of the rows", f"which average {self.show(rule.mean)} against {self.show(self.mean)} overall"]
+            return [f"covers {share}", f"average {own} (overall {overall})"]
+        return [f"covers {share} of the rows", f"which average {own} against {overall} overall"]
 
     def show(self, value: float) -> str:
         """A value of the target, to about three digits of its spread: more digits would be noise."""
         spread = min(self.mean - self.limits[0], self.limits[1] - self.mean)
-        return signed(round(value, 2 - math.floor(math.log10(spread)))) if 0 < spread < math.inf else amount(value)
-
-
-def mean_of(values: Doubles) -> float | None:
-    """None of no values. Dividing first keeps the sum of huge ones finite."""
-    return float((values / len(values)).sum()) if len(values) else None
+        return signed(round(value, 2 - math.floor(math.log10(spread)))) if spread > 0 else amount(value)

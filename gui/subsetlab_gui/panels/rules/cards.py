@@ -6,6 +6,7 @@ from html import escape
 
 from subsetlab.phrases import counted
 from subsetlab.rules.classes import ClassRule, ClassRules
+from subsetlab.rules.linguistic.conditions import Condition, InTerms
 from subsetlab.rules.linguistic.model import LinguisticRules
 from subsetlab.rules.model import OTHERWISE, Rule, RuleSet
 from subsetlab.rules.sugeno.model import NumberRules
@@ -111,7 +112,7 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
     rule, clauses = rules.indexed[index], _clauses(index, rules, _MAX_CONDITIONS, detailed=True, links=True)
     for_classes = isinstance(rules, ClassRules)
     if reaction is None:
-        facts, remarks = rules.figures(rule, terse=True), []
+        facts, remarks = rules.figures(rule, terse=True), [] if for_classes else list(map(_in_full, rule.conditions))
         corner = f'<a href="{index}" style="text-decoration:none">rows&nbsp;›</a>'
     else:
         facts, remarks = _reaction_facts(index, rules, reaction), list(reaction.remarks)
@@ -119,9 +120,9 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
     if isinstance(rules, ClassRules) and index == OTHERWISE:
         facts.append(starting_points_text(rules.starting_points(), most=4))
     remarks += [""] * len(clauses)
+    indent = 90 if index == OTHERWISE and for_classes else 42
     lines = "".join(
-        f'<tr><td width="{90 if index == OTHERWISE and for_classes else 42}">{muted(word)}</td><td>{clause}</td>'
-        f'<td align="right" style="font-size:11px; white-space:pre">{muted(remark)}</td></tr>'
+        f'<tr><td width="{indent}">{muted(word)}</td>{_cells(clause, remark)}</tr>'
         for (word, clause), remark in zip(clauses, remarks, strict=False)
     )
     note = " · ".join([rules.name(index), *facts] if index != OTHERWISE else facts)
@@ -134,9 +135,23 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
     return _framed(body, index, rules, silent, lit=reaction is not None and reaction.decides)
 
 
+def _cells(clause: str, remark: str) -> str:
+    if not remark:
+        return f'<td colspan="2">{clause}</td>'
+    return f'<td>{clause}</td><td align="right" style="font-size:11px; white-space:pre">{muted(remark)}</td>'
+
+
+def _in_full(condition: Condition) -> str:
+    """An effect is an amount, so it matters where a row gets all of it."""
+    if not isinstance(condition, InTerms):
+        return ""
+    core = condition.variable.core(condition.first, condition.last)
+    return core and f"in full {core}"
+
+
 def _reaction_facts(index: int, rules: RuleSet, reaction: Reaction) -> list[str]:
     if index == OTHERWISE:
-        return []
+        return ["every row starts here"] if isinstance(rules, NumberRules) else []
     if not rules.is_linguistic:
         return [f"has {reaction.firing:.0%} of the vote"]
     if reaction.firing < 0.005:

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from subsetlab.storage.rules.record import open_rules
-from subsetlab_gui.panels.rules.terms import RenameDialog
-from tables import planted
+from subsetlab_gui.panels.rules.terms import MembersDialog, RenameDialog
+from tables import planted, priced
 
 
 def shown(app, csv_file, **settings):
@@ -75,6 +75,31 @@ def test_from_a_rule_to_its_rows_to_a_typed_case(app, csv_file, model):
         assert tab.cards.toPlainText().count("decides") == 1
     retype(app, tab.case.fields["height"], "tall")
     assert "is not a number" in tab.case.verdict.text()
+
+
+def test_rules_for_a_number_from_a_long_list_to_their_rows_and_a_case(app, tmp_path):
+    frame = priced(noise=0).assign(zip=[f"<b>{row % 40}" for row in range(400)])
+    frame["price"] = frame.pop("price") + 300 * (frame.index % 40 < 15)
+    frame.to_csv(tmp_path / "priced.csv", index=False)
+    run, tab = shown(app, tmp_path / "priced.csv", folds=2, evidence=False)
+    rules, rows = run.rules, tab.rows.model
+    assert "typically off by" in tab.caption.text()
+    assert f"price is higher by {rules.rules[0].effect:g}" in tab.cards.toPlainText()
+    position = [condition.column for condition in rules.rules[0].conditions].index("zip")
+    assert f'href="0/{position}"' in tab.cards.toHtml()
+    tab.cards.anchorClicked.emit(QUrl(f"0/{position}"))
+    dialog = tab.findChild(MembersDialog)
+    assert set(dialog.members.toPlainText().split()) == {f"<b>{code}" for code in range(15)}
+    dialog.accept()
+
+    tab.cards.anchorClicked.emit(QUrl("0"))
+    assert (rows.rowCount(), tab.rows.exceptions.isVisible()) == (round(400 * rules.rules[0].covers), False)
+    number, actual, predicted = (rows.index(2, column).data() for column in range(3))
+    assert float(actual) == pytest.approx(frame["price"][int(number) - 1])
+    tab.rows.table.activated.emit(rows.index(2, 0))
+    assert f"price is about <b>{predicted}</b>" in tab.case.verdict.text()
+    app.qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
+    assert tab.cards.toPlainText().count("THEN") == 1
 
 
 def test_applying_the_rules_to_a_file(app, csv_file, tmp_path, monkeypatch):
