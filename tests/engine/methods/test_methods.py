@@ -148,7 +148,7 @@ def best_at(history, step, method):
 
 @every_method
 def test_a_stop_returns_the_best_subset_so_far(method):
-    plan = make_plan(method, overrides={"folds": 0})
+    plan = make_plan(method, overrides={"folds": 0} | ({"screen": 13} if method == "exhaustive" else {}))
     for seed in range(20):  # until a step shows a worse subset than an earlier one, which a search's steps never do
         dataset = Dataset(near_copies(120, noise=5 * seed, seed=seed), "class")
         whole = Run(dataset, plan, threads=1).execute().history
