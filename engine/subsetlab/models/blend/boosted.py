@@ -25,7 +25,7 @@ class Boosted(NamedTuple):
 
 
 def features_a_tree(width: int) -> int:
-    return max(min(width, 4), min(int(np.ceil(constants.FEATURE_SHARE * width)), int(8 * np.sqrt(width))))
+    return max(min(width, 4), min(int(np.ceil(constants.FEATURE_SHARE * width)), int(constants.FEATURES + np.sqrt(width))))
 
 
 def fit_boosted(

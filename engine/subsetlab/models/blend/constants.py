@@ -4,9 +4,12 @@ The fitted values were set on the business tables of `benchmarks/model.py`, wher
 """
 
 # Fitted values: boosting.
-LEARNING_RATE, QUICK_LEARNING_RATE = 0.12, 0.3
+#: The quick rate is also that for more than two classes, each of which has its own trees.
+LEARNING_RATE, QUICK_LEARNING_RATE = 0.12, 0.25
 #: The shares of the rows and of the features that a tree gets.
 ROW_SHARE, FEATURE_SHARE = 0.35, 0.7
+#: But it gets no more features than this plus the square root of their number.
+FEATURES = 40
 #: In rows: the ridge penalty on a leaf's value, and the least size of a leaf.
 RIDGE, LEAST_ROWS = 10.0, 2.0
 #: The least gain of a split, as a χ² statistic.
@@ -28,7 +31,7 @@ POOLING = 10.0
 #: Added to the share of the votes before its logit is taken.
 VOTE_SMOOTHING = 0.01
 #: The precisions of the priors that members have equal weights, for classes and for a number, and that they sum to 1.
-EQUALITY_PRECISION, NUMBER_EQUALITY_PRECISION, TOTAL_PRECISION = 15.0, 3.0, 1.0
+EQUALITY_PRECISION, NUMBER_EQUALITY_PRECISION, TOTAL_PRECISION = 10.0, 1.0, 1.0
 #: A member with less than this share of the weight is dropped.
 LEAST_WEIGHT = 0.05
 

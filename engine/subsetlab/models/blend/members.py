@@ -65,7 +65,7 @@ class MemberFits:
         cells = response.values.size * max(features_a_tree(len(binned.sizes)), 20)
         bags = int(np.clip(constants.BAGGED_CELLS // cells, 1, 2 if self._quick else constants.MAX_FOLDS))
         ends = np.searchsorted(self._folds, np.arange(min(bags, self._folds[-1] + 1) + 1))
-        rate = constants.QUICK_LEARNING_RATE if self._quick else constants.LEARNING_RATE
+        rate = constants.QUICK_LEARNING_RATE if self._quick or len(response.values) > 1 else constants.LEARNING_RATE
         fits = [fit_boosted(binned, response.loss, each, ends, rate, generator, runner) for each in response.values]
         trees = TreeSum.side_by_side([each.trees for each in fits])
         member = Member("boosting", trees, "exp" if response.loss == POISSON else "none", response.loadings, 0)
