@@ -9,13 +9,14 @@ import pytest
 
 from experimenting import write_experiment
 from paths import FIXTURES
-from subsetlab import Dataset, InputError
+from subsetlab import Dataset, InputError, read_table
 from subsetlab.experiments.file import load_experiment, save_experiment
-from subsetlab.experiments.results import Cell, index_content, load_results, save_index
+from subsetlab.experiments.results import index_content, load_results, save_index
 from subsetlab.experiments.sources import identify, read_source
 from subsetlab.experiments.variants import expand_variants, swept_parameter
 from subsetlab.reporting.experiment.report import ExperimentReport
 from subsetlab.schemas import converter, pin_keys
+from subsetlab_resources import EXAMPLES
 from tables import planted
 
 pytestmark = pytest.mark.lowest
@@ -146,5 +147,6 @@ def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path):
     assert load_experiment(write_experiment(tmp_path, datasets=["~churn.csv"])).sources == [tmp_path / "~churn.csv"]
 
 
-def test_a_run_of_version_1_can_be_repeated():
-    assert load_results(FIXTURES / "results-v1" / "results.json").run_of(Cell(0, 0, 0)).dataset.task == "classes"
+def test_a_data_set_keeps_its_released_identity_so_that_stored_runs_can_be_repeated():
+    wine = next(example for example in EXAMPLES if example.id == "wine")
+    assert identify(read_table(wine.path)) == "712d05f0dafd46850aa626776a1a8841765cc2465701ab675cb44e2d66f0c2f6"

@@ -76,13 +76,13 @@ def find_near_copies(table: Table, columns: Ints, rows: Ints, values: Doubles) -
 
 
 def _ranks(values: Doubles) -> Doubles:
-    return pd.Series(values).rank().to_numpy()
+    return np.asarray(pd.Series(values).rank(), float)
 
 
 def _unexplained(columns: Doubles, ranks: Doubles) -> Doubles:
     """Half of von Neumann's ratio along each sorted column, which estimates 1 - R². Rows must be shuffled."""
     along = ranks[np.argsort(columns, axis=1, kind="stable")]
-    return np.asarray((np.diff(along) ** 2).mean(axis=1) / (2 * ranks.var()), float)
+    return (np.diff(along) ** 2).mean(axis=1) / (2 * ranks.var())
 
 
 def _are_bands(column: Doubles, ranks: Doubles) -> bool:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -76,7 +77,13 @@ class OneOf(Condition):
         return np.where(np.isnan(values), self.if_blank, self.holds(values))
 
     def holds(self, values: Doubles) -> Bools:
-        return np.logical_or.reduce([values == self.variable.categories.index(each) for each in self.categories])
+        return np.isin(values, self._codes)
+
+    @cached_property
+    def _codes(self) -> Doubles:
+        """Found once and through a set, since a condition may list thousands of categories."""
+        listed = set(self.categories)
+        return np.array([code for code, each in enumerate(self.variable.categories) if each in listed], float)
 
     def phrase(self) -> Phrase:
         names = ["blank" if each == UNTICKED else each for each in self.categories]
