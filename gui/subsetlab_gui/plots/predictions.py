@@ -33,8 +33,8 @@ class PredictionFigure(Figure):
         values = replace(values, low=min(values.low, reach.low), high=max(values.high, reach.high))
         self.scatter = self._plot((f"actual {name}", actual, values), ("predicted", predicted, values))
         self.scatter.addItem(pg.PlotCurveItem([*values.span], [*values.span], pen=dashed, antialias=True))
-        sampled = f"; {_MAX_DOTS:,} of {len(actual):,} rows" if (~wild).sum() > _MAX_DOTS else ""
-        self.scatter.set_title("Predicted against actual", f"&nbsp;held out{sampled}")
+        sampled = f"{_MAX_DOTS:,} of {len(actual):,} rows" if (~wild).sum() > _MAX_DOTS else "held out"
+        self.scatter.set_title("Predicted against actual", f"&nbsp;{sampled}")
 
         errors = Scale.fitting((actual - predicted)[~wild])
         errors = replace(errors, low=min(errors.low, 0), high=max(errors.high, 0))

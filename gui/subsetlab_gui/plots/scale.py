@@ -11,6 +11,10 @@ from subsetlab.targets.quantity import Quantity
 
 # A linear axis is given up when the middle 80% of the values would take less than this share of it.
 _LEAST_SHARE = 0.15
+# A log scale must span at least this ratio, or it would look linear.
+_LEAST_RATIO = 5
+# With longer texts than this, an axis gets fewer ticks.
+_LETTERS_A_TICK = 6
 _SUFFIXES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k"))
 
 
@@ -43,7 +47,8 @@ class Scale:
             return cls(low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2)
         if top - bottom >= _LEAST_SHARE * (high - low):
             return cls(low, high)
-        return cls(low, high, float(np.quantile(np.abs(values[values != 0]), 0.1 if low >= 0 else 0.5)))
+        small = float(np.quantile(np.abs(values[values != 0]), 0.1 if low >= 0 else 0.5))
+        return cls(low, high, small if max(-low, high) > _LEAST_RATIO * small else 0.0)
 
     @property
     def note(self) -> str:
@@ -64,7 +69,9 @@ class Scale:
     def ticks(self, most: int = 6) -> list[tuple[float, str]]:
         values = self._log_ticks(most) if self.linear_within else []
         values = values if len(values) > 1 else self._even_ticks(most)
-        return list(zip(self.position(values).tolist(), tick_texts(values), strict=True))
+        texts = tick_texts(values)
+        stride = -(-sum(map(len, texts)) // (_LETTERS_A_TICK * most))
+        return list(zip(self.position(values).tolist(), texts, strict=True))[::stride]
 
     def _even_ticks(self, most: int) -> list[float]:
         least = (self.high - self.low) / most

@@ -1,6 +1,7 @@
 """The figures and words of a run on a number, or on grades."""
 
 import io
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -13,14 +14,17 @@ from sklearn import metrics
 from subsetlab import Dataset
 from subsetlab.evaluation.number_scores import prediction_bands
 from subsetlab.evaluation.profiles import target_means
+from subsetlab.models.blend.fitted import KINDS
 from subsetlab.phrases import amount, percent
+from subsetlab.reporting.run.exports import export_all
 from subsetlab.reporting.run.records import result_record, run_record
 from subsetlab.reporting.run.report import report_html, run_text
 from subsetlab.reporting.run.sections import sections
 from subsetlab.reporting.run.summary import explanation, run_label
-from subsetlab.reporting.run.validation import verdict
+from subsetlab.reporting.run.validation import model_account, verdict
 from subsetlab.reporting.workbook import workbook
 from subsetlab.roles import Role
+from subsetlab.storage.model import read_model
 from tables import finished, planted, predictions
 
 WILD_ROWS = [7, 90]
@@ -75,6 +79,21 @@ def test_the_terminal_the_page_and_the_workbook_give_the_error_in_the_targets_un
     assert run_label(run)[1] == f"{percent(scores['r2'].subset)} R²"
 
 
+def test_the_model_that_is_named_is_the_one_that_is_exported(run, tmp_path):
+    export_all(run, tmp_path)
+    exported, (account,) = read_model(json.loads((tmp_path / "model.json").read_bytes()), "it"), model_account(run)
+    table, rows = run.dataset.table, run.dataset.sample.rows
+    assert np.array_equal(exported.outputs(table, rows), run.answer.model.outputs(table, rows))
+    assert result_record(run)["model"]["weights"] == pytest.approx(exported.weights)
+    assert [kind for kind, name in KINDS.items() if name in account] == [
+        each for each in KINDS if each in exported.weights
+    ]
+    assert "all 150 rows. It was chosen" in account
+    assert model_account(run_on(priced(), model="linear", model_rows=100))[0].endswith(
+        "is an additive model, fitted on a sample of 100 of the 150 rows."
+    )
+
+
 def test_the_scores_are_also_given_without_wild_values(wild):
     held_out, kept = result_record(wild)["held_out"], wild.answer.held_out.predictions
     usual = ~np.isin(kept.rows, WILD_ROWS)
@@ -96,8 +115,8 @@ def test_a_signal_without_a_clear_r2_is_not_oversold(run):
     weak = held_out.scores["r2"]._replace(subset=-0.02, interval=(-0.1, 0.05))
     result = replace(run.answer, held_out=replace(held_out, scores={**held_out.scores, "r2": weak}))
     assert "R² of −2.0%" in explanation(run.dataset, result)
-    assert "not clearly above 0" in explanation(run.dataset, result)
-    assert "not clearly above 0" not in explanation(run.dataset, run.answer)
+    assert "reaches down to 0" in explanation(run.dataset, result)
+    assert "reaches down to 0" not in explanation(run.dataset, run.answer)
 
 
 def test_a_signal_in_the_grades_alone_is_worded_as_that():

@@ -143,13 +143,22 @@ def test_format_1_gives_the_figures_that_its_release_printed(saved_again, tmp_pa
     assert (held_out["auc"], held_out["auc_interval"]) == (expected[0]["held_out"]["roc"]["area"], None)
 
 
-def test_format_1_keeps_its_targets_as_classes():
+def test_format_1_keeps_its_targets_as_classes_and_its_model_as_a_forest():
     project = open_project(FIXTURES / "project-v1.subsetlab")
     assert {(run.dataset.options.task, run.dataset.task) for run in project.runs} == {
         ("classes", "classes"),
         (None, "none"),
     }
     assert project.recipe.options.task == "classes"
+    assert {(run.plan.settings["model"], run.answer.model) for run in project.runs} == {("forest", None)}
+    assert project.plan.settings["model"] == "auto"
+
+
+@pytest.mark.parametrize("index", [0, 5])
+def test_a_stored_model_predicts_as_it_did(project, saved, index):
+    runs = project.runs[index], open_project(saved).runs[index]
+    before, after = (run.answer.model.outputs(run.dataset.table, run.dataset.sample.rows) for run in runs)
+    assert np.array_equal(before, after)
 
 
 @pytest.mark.parametrize("version", range(1, VERSION + 1))
@@ -247,6 +256,10 @@ def borrow(record, array, source, destination):
         (lambda record: borrow(record, "actual", 5, 0), "damaged.*prediction does not fit"),
         (lambda record: borrow(record, "outputs", 0, 5), "damaged.*predictions"),
         (lambda record: record["datasets"][0]["resolution"].update(task="number"), "damaged.*not a number"),
+        (
+            lambda record: record["runs"][0]["result"].update(model=record["runs"][5]["result"]["model"]),
+            "other columns",
+        ),
         (lambda record: record["runs"][0].update(dataset=-1), "damaged.*negative"),
         (lambda record: record["datasets"][0]["resolution"].update(target="absent"), "damaged.*target"),
         (lambda record: record["runs"][0]["plan"].update(method="magic"), "no method 'magic'"),

@@ -5,6 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 from subsetlab.data.checks.unusable import ID
+from subsetlab.errors import InputError
 from subsetlab.io.writing.checksums import holds
 from subsetlab.io.writing.folder import ExportFolder, FolderLayout, Manifest, Survey
 from subsetlab.reporting.csv_files import as_text, csv_bytes, spelled_rows
@@ -17,6 +18,7 @@ from subsetlab.reporting.run.records import run_record
 from subsetlab.reporting.run.sections import sections
 from subsetlab.reporting.workbook import workbook
 from subsetlab.runs.run import Run, State
+from subsetlab.storage.model import model_bytes
 from subsetlab.storage.rules.record import rules_record
 
 
@@ -53,6 +55,16 @@ def _has_rules(run: Run) -> bool:
     return bool(run.dataset.target)
 
 
+def _has_model(run: Run) -> bool:
+    return bool(run.dataset.target) and (run.result is None or run.result.model is not None)
+
+
+def _model_json(run: Run) -> bytes:
+    if run.answer.model is None:
+        raise InputError("This run has no model. For one, let a run with a target finish.")
+    return model_bytes(run.answer.model)
+
+
 RULE_EXPORTS: tuple[Export[Run], ...] = (
     Export("rules.txt", "Rules as text", rules_text, _has_rules),
     Export("rules.md", "Rules as Markdown", rules_markdown, _has_rules),
@@ -65,6 +77,7 @@ EXPORTS: tuple[Export[Run], ...] = (
     Export("results.xlsx", "Excel workbook", lambda run: workbook(sections(run))),
     Export("subset.csv", "Chosen columns", subset_csv),
     Export("reduced.csv", "Reduced table", reduced_csv),
+    Export("model.json", "Model as JSON", _model_json, _has_model),
     *RULE_EXPORTS,
     Export("run.json", "Run record", lambda run: as_json(run_record(run))),
 )

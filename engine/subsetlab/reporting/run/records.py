@@ -115,6 +115,7 @@ def result_record(run: Run) -> Record:
         "selected": result.selected,
         "search_score": result.search_score,
         "metric": result.metric.id,
+        "model": result.model and {"name": result.model.name, "weights": dict(result.model.weights)},
         "held_out": None if result.held_out is None else _held_out_record(run.dataset, result.held_out),
         "signal": None if result.held_out is None else result.held_out.signal,
         "stability": result.stability,

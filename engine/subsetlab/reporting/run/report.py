@@ -9,6 +9,7 @@ from subsetlab.phrases import paragraph
 from subsetlab.reporting.rules.text import rules_text
 from subsetlab.reporting.run.sections import sections
 from subsetlab.reporting.run.summary import explanation, headline, stand_in_notes, unsure_columns
+from subsetlab.reporting.run.validation import model_account
 from subsetlab.reporting.sheets import shown
 from subsetlab.runs.run import Run
 
@@ -48,6 +49,6 @@ def run_text(run: Run) -> str:
         times, folds, width = result.held_out.times_chosen, len(result.held_out.subsets), max(map(len, result.selected))
         lines = [f"  {name:{width}}  chosen in {times[name]} of {folds} folds" for name in result.selected]
     cautions = [*unsure_columns(result), *stand_in_notes(result)[:5]]
-    paragraphs = map(paragraph, [*cautions, explanation(run.dataset, result)])
+    paragraphs = map(paragraph, [*cautions, explanation(run.dataset, result), *model_account(run)])
     parts = [headline(run.dataset, result), "\n".join(lines), *paragraphs]
     return "\n\n".join([*parts, rules_text(run)]) if result.rules else "\n\n".join(parts) + "\n"

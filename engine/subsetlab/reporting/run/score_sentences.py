@@ -11,10 +11,14 @@ from subsetlab.targets.metrics.base import Metric
 _ROWS_FROM = {"folds": "rows", "later rows": "later rows", "test file": "test file rows"}
 
 
-def model_phrase(held_out: HeldOut) -> str:
+def with_article(model_name: str) -> str:
     """Such as "a random forest" or "boosted trees"."""
-    name = MODELS[held_out.model].name.lower()
+    name = model_name.lower()
     return name if name.endswith("s") and " of " not in name else f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+
+def model_phrase(held_out: HeldOut) -> str:
+    return with_article(MODELS[held_out.model].name)
 
 
 def score_sentences(dataset: Dataset, result: Result, held_out: HeldOut) -> list[str]:
@@ -99,7 +103,7 @@ def _on_a_number(opening: str, target: str, aimed_for: Metric, held_out: HeldOut
         "middle value."
     )
     if vague := fit.interval[0] <= 0:
-        sentences.append("The rows were put in order better than by chance, but R² was not clearly above 0.")
+        sentences.append("The rows were put in order better than by chance, but the interval of R² reaches down to 0.")
     if vague or aimed_for is not r2:
         sentences.append(_with_meaning(METRICS[held_out.verdict_metric] if vague else aimed_for, held_out))
     return sentences

@@ -20,7 +20,7 @@ from subsetlab.reporting.run.tables import (
     score_sheet,
     size_sheet,
 )
-from subsetlab.reporting.run.validation import how_split, search_score_caution, verdict
+from subsetlab.reporting.run.validation import evidence_model, how_split, model_account, search_score_caution, verdict
 from subsetlab.reporting.sheets import Cell, Section, Sheet
 from subsetlab.runs.plan import parameters_of
 from subsetlab.runs.run import Run
@@ -48,9 +48,8 @@ def _columns(run: Run) -> Section:
     paragraphs = summary.agreement(run.dataset, result.held_out) if result.held_out else []
     if result.evidence is None:
         return Section("Columns", paragraphs, [column_sheet(result)], ["distributions"])
-    paragraphs.append(
-        "A column's loss is how many points the held-out score falls without it, ± what chance alone could add."
-    )
+    paragraphs.append("A column's loss is how far the held-out score falls without it, ± what chance alone could add.")
+    paragraphs += evidence_model(result)
     tables = [column_sheet(result), size_sheet(result.evidence, result.metric)]
     return Section("Columns", paragraphs, tables, ["sizes", "distributions"])
 
@@ -70,7 +69,7 @@ def _validation(run: Run) -> Section | None:
         tables += [class_sheet(confusion), *([confusion_sheet(confusion)] * (len(confusion.classes) <= _MAX_CONFUSED))]
     elif held_out.predictions is not None:
         tables.append(band_sheet(held_out.predictions))
-    paragraphs = [how_split(run.dataset, held_out), verdict(held_out), search_score_caution(run)]
+    paragraphs = [how_split(run.dataset, held_out), *model_account(run), verdict(held_out), search_score_caution(run)]
     return Section("Validation", paragraphs, [*tables, fold_sheet(held_out)], ["classes", "predictions"])
 
 
@@ -97,4 +96,5 @@ def _method(run: Run) -> Section:
         rows.append(("Command", as_command(run, file_names_only=True)))
     by_hand = ["These settings repeat the search, not the changes that were then made by hand."] * run.answer.picked
     paragraphs = [f"The columns were searched with the method '{plan.method.name}'.", *run.answer.notices, *by_hand]
+    paragraphs += [] if run.answer.held_out else model_account(run)
     return Section("Method", paragraphs, [Sheet("To repeat this run", (), rows)], ["search"])

@@ -1,11 +1,11 @@
-"""How the held-out score was taken, in plain words."""
+"""How the held-out score was taken, and with which model, in plain words."""
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.evaluation.evidence import TEST_ROWS, TRAINING_ROWS
 from subsetlab.evaluation.held_out import HeldOut
-from subsetlab.models import MODELS
+from subsetlab.models.blend.fitted import KINDS
 from subsetlab.phrases import counted, percent
-from subsetlab.reporting.run.score_sentences import model_phrase, verdict_sentences
+from subsetlab.reporting.run.score_sentences import model_phrase, verdict_sentences, with_article
 from subsetlab.reporting.run.summary import score_name
 from subsetlab.runs.result import Result
 from subsetlab.runs.run import Run
@@ -43,6 +43,23 @@ def verdict(held_out: HeldOut) -> str:
     )
 
 
+def model_account(run: Run) -> list[str]:
+    """One paragraph on the model that is handed over; none if the run has none."""
+    model, settings = run.answer.model, run.plan.settings
+    if model is None:
+        return []
+    parts = [f"{with_article(KINDS[kind])} ({max(share, 0.01):.0%})" for kind, share in model.weights.items()]
+    name = f"a blend of {', '.join(parts[:-1])} and {parts[-1]}" if len(parts) > 1 else with_article(model.name)
+    rows, most = run.dataset.sample.row_count, settings["model_rows"]
+    fitted_on = f"a sample of {most:,} of the {rows:,} rows" if most and most < rows else f"all {rows:,} rows"
+    sentences = [f"The model that scores new rows, and that model.json holds, is {name}, fitted on {fitted_on}."]
+    if settings["model"] == "auto":
+        in_folds = run.answer.held_out is not None and run.answer.held_out.rows_from != "test file"
+        each_fold = ", as was each fold's own" * in_folds
+        sentences.append(f"It was chosen by cross-validation inside the training rows{each_fold}.")
+    return [" ".join(sentences)]
+
+
 def search_score_caution(run: Run) -> str:
     name = score_name(run)
     measure = f" (R² of {run.dataset.target} with its tails compressed)" if name == "R²" else ""
@@ -57,6 +74,13 @@ def evidence_samples(result: Result) -> list[str]:
     if not (result.held_out and result.evidence and result.evidence.sampled):
         return []
     return [
-        f"In each fold, the models other than the {MODELS[result.held_out.model].name.lower()} learned from at most "
+        f"In each fold, the models other than the headline one learned from at most "
         f"{TRAINING_ROWS:,} rows, and were tested on at most {TEST_ROWS:,}."
     ]
+
+
+def evidence_model(result: Result) -> list[str]:
+    """One sentence if the size curve and the losses are not the headline model's own; else none."""
+    if not (result.held_out and result.evidence and result.held_out.model == "blend"):
+        return []
+    return ["The score by size and the losses come from the model that weighs most in each fold's blend."]

@@ -54,8 +54,12 @@ def check_result(result: Result, table: Table) -> Result:
     shape = len(history), len(history.columns)
     _require(history.weights.shape == history.masks.shape == shape, "a search's history has the wrong shape")
     _require(bool(result.selected) and named <= set(table.names), "a result names a column that its table lacks")
+    _require(
+        not result.model or {*result.model.inputs} <= {*result.selected}, "a model reads other columns than its run's"
+    )
     if held_out := result.held_out:
         compared = result.evidence.models if result.evidence else ()
+        _require(not result.evidence or bool(compared), "a result's evidence names no model")
         _require({each.model for each in compared} | {held_out.model} <= set(MODELS), "a result names an unknown model")
         _check_held_out(held_out, result.metric)
     return result

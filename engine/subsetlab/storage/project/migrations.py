@@ -12,14 +12,18 @@ def migrate(record: Record, version: int) -> Record:
 
 
 def _from_1(record: Record) -> Record:
-    """Format 1 kept neither what the checks decided nor the out-of-fold predictions. Its targets were classes."""
+    """Format 1 kept neither what the checks decided nor the out-of-fold predictions.
+
+    Its targets were classes, and its runs were scored by a forest on a sample of the rows.
+    """
     recipes, opened = record.pop("recipes"), record["open_recipe"]
     for recipe in recipes:
         recipe["options"] |= {"task": None if recipe["target"] == "" else "classes", "class_names": []}
     for table in record["tables"]:
         del table["cells"]
     for run in record["runs"]:
-        run["dataset"] = run.pop("recipe")
+        run["dataset"], settings = run.pop("recipe"), run["plan"]["settings"]
+        settings |= {"model": "forest", "model_rows": settings.get("judge_rows") or None}
         for result in filter(None, (run["result"], run["found"])):
             result["model"] = None
             result["metric"] = "balanced" if result.pop("balanced") else "accuracy"

@@ -16,7 +16,7 @@ from subsetlab_gui.widgets.tables import COLOUR, DISPLAY, TOOLTIP, Index, TableM
 _MEANINGS = (
     "Tick or untick a column to use your own subset.",
     "How many repeats of the search chose the column.",
-    "How many points the held-out score falls without the column, in the folds that chose it, ± its 95% margin.",
+    "How far the held-out score falls without the column, in the folds that chose it, ± its 95% margin.",
     "A stand-in is a column outside the subset that holds nearly the same information.",
 )
 

@@ -1,7 +1,14 @@
 """How the held-out score came about: by model, by class or predicted value, and by fold."""
 
 from subsetlab.reporting.run.tables import band_sheet, class_sheet, fold_sheet, metric_sheet, model_sheet
-from subsetlab.reporting.run.validation import evidence_samples, how_split, search_score_caution, verdict
+from subsetlab.reporting.run.validation import (
+    evidence_model,
+    evidence_samples,
+    how_split,
+    model_account,
+    search_score_caution,
+    verdict,
+)
 from subsetlab.runs.run import Run
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.plots.classes import ClassFigure
@@ -14,12 +21,13 @@ class ValidationTab(Tab):
     def __init__(self) -> None:
         super().__init__()
         self.verdict, self.text = label(wrap=True), label(look="muted", wrap=True)
-        self.models, self.classes, self.folds = TitledSheet(0), TitledSheet(0, max_rows=5), TitledSheet(5)
+        self.model = label(look="muted", wrap=True)
+        self.models, self.classes, self.folds = TitledSheet(0), TitledSheet(0), TitledSheet(5)
         self.scores = TitledSheet(0)
         self.figure, self.predictions = ClassFigure(), PredictionFigure()
         self.predictions.setFixedHeight(270)
         tables = row((self.models, 2), (self.classes, 3), spacing=24)
-        parts = self.predictions, tables, self.figure, self.scores, self.folds, self.text
+        parts = self.model, self.predictions, tables, self.figure, self.scores, self.folds, self.text
         self._findings = Frame(layout=column(*parts, spacing=14))
         page = column(self.verdict, self._findings, STRETCH, spacing=14, margin=(4, 12, 6, 0))
         self.setLayout(column(scrolling(Frame(layout=page))))
@@ -32,7 +40,14 @@ class ValidationTab(Tab):
             return
         result, confusion = run.answer, held_out.confusion
         self.verdict.setText(verdict(held_out))
-        notes = how_split(run.dataset, held_out), search_score_caution(run), *evidence_samples(result)
+        notes = (
+            how_split(run.dataset, held_out),
+            search_score_caution(run),
+            *evidence_model(result),
+            *evidence_samples(result),
+        )
+        self.model.setText("".join(model_account(run)))
+        self.model.setVisible(result.model is not None)
         self.text.setText("\n\n".join(notes))
         self.models.show_sheet(model_sheet(result.evidence, result.metric) if result.evidence else None)
         self.scores.show_sheet(metric_sheet(held_out))
