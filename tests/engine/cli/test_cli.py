@@ -69,7 +69,7 @@ def test_the_command_and_the_estimator_agree(ask, csv_file):
         ("--preset published", "It belongs to 'memory-search'"),
         ("--method genetic --set population=0", "'population' must be a whole number from 1 to 1,000, not '0'"),
         ("--set size_penalty=nan", "'size_penalty' must be"),
-        ("--set scorer=magic", "one of fuzzy, knn, bayes"),
+        ("--set scorer=magic", "one of fuzzy, knn, linear"),
         ("--set rule_weight=perhaps", "true or false"),
         ("--set class_clusters=maybe=2", "no class 'maybe'"),
         ("--set population", "KEY=VALUE"),

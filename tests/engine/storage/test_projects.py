@@ -119,7 +119,8 @@ def test_every_released_version_opens_whole(version):
     )
     assert "красный" in project.recipe.table.categories[project.recipe.table.find("colour")]
     first, last = project.runs[0].answer, project.runs[-1]
-    assert (len(first.evidence.models), len(first.held_out.folds), bool(first.rules.model_path)) == (5, 2, True)
+    assert (len(first.held_out.folds), bool(first.rules.model_path)) == (2, True)
+    assert (len(first.evidence.models), first.model is None) == ((5, True) if version == 1 else (8, False))
     assert (last.answer.picked, last.found.held_out.rows_from) == (True, "test file")
     assert all(export.render(run) for run in project.runs for export in EXPORTS if export.suits(run))
 
@@ -183,7 +184,7 @@ def test_settings_that_this_release_lacks_are_kept(version, tmp_path):
     save_project(open_project(path), path)
     run = open_project(path).runs[0]
     assert run_record(run)["settings"].items() >= {"patience_of_old": 3, "scorer": "oracle", "folds": 2}.items()
-    assert all(export.render(run) for export in EXPORTS)
+    assert all(export.render(run) for export in EXPORTS if export.suits(run))
     assert Run(run.dataset, run.plan).execute().selected == run.answer.selected
 
 

@@ -29,7 +29,8 @@ def test_each_column_shows_its_evidence(app, features):
     assert features.figure.column.describe(2, 0)[0] == "colour: red"
     validation = app.show(app.results.validation)
     views = validation.models, validation.classes, validation.folds
-    assert [view.table.model().rowCount() for view in views] == [5, 2, 5]
+    assert [view.table.model().rowCount() for view in views] == [8, 2, 5]
+    assert "model.json holds" in validation.model.text()
     assert validation.figure.confusion.describe(0, 1)[0] == "Truly yes, predicted no"
 
 

@@ -30,7 +30,7 @@ def test_a_plan_follows_the_kind_of_target(app, csv_file):
 
 def test_each_tab_and_the_export_show_a_number(app, csv_file, tmp_path, monkeypatch):
     app.open(csv_file)
-    on_classes = app.run(folds=2, evidence=False)
+    on_classes = app.run(folds=2, evidence=False, model="linear")
     predict(app, "height")
     scores = app.run(evidence=True).answer.held_out.scores
     summary = app.show(app.results.summary)
