@@ -8,7 +8,7 @@ from subsetlab.data.table import Table
 from subsetlab.evaluation.fold import from_outputs
 from subsetlab.models.base import ModelOptions
 from subsetlab.models.blend.fitted import KINDS
-from subsetlab.models.blend.model import fit_blend
+from subsetlab.models.blend.fitting import BlendFitter
 from subsetlab.models.predictor import Input, Predictor
 from subsetlab.parameters import Choice, Number, Settings
 from subsetlab.streams import Stream, stream
@@ -55,7 +55,7 @@ def fit_predictor(
         dataset.target,
         dataset.classes,
         tuple(described(*each) for each in enumerate(training.columns.tolist())),
-        fit_blend(scaling.apply(training), ModelOptions(generator, runner), kinds),
+        BlendFitter(scaling.apply(training), ModelOptions(generator, runner), kinds).fit(),
         tuple(sample.target.stratum_weights.tolist()) if dataset.classes else (),
         table.origin.options.missing,
     )

@@ -140,21 +140,21 @@ def _best_cut(
 
 @kernel
 def boost(
-    data: Binned, loss: int, targets: Singles, first: int, end: int, growth: Growth, dither: Singles,
+    data: Binned, features: Ints, loss: int, targets: Singles, first: int, end: int, growth: Growth, dither: Singles,
     state: RandomState, scores: Singles, nodes: Nodes, values: Singles, gains: Doubles,
 ) -> None:  # fmt: skip
     """Grow a tree into each [node, field] entry of `nodes` and `values`, and add it to every row's score.
 
-    The rows from `first` to `end` are not learned from. `dither` has uniform numbers, more than there are rows.
-    Each split's gain is added to its column's.
+    It splits on the given `features`. The rows from `first` to `end` are not learned from. `dither` has
+    uniform numbers, more than there are rows. Each split's gain is added to its column's.
     """
-    (width, count), capacity = data.by_column.shape, nodes.shape[1]
+    width, count, capacity = len(features), len(targets), nodes.shape[1]
     gradients, hessians, pairs = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.complex64)
     rows, spare, reached = np.empty(count + 1, np.uint32), np.empty(count + 1, np.uint32), np.empty(BLOCK, np.uint8)
     order, offsets = np.empty(width, np.uint64), np.zeros(growth.columns + 1, np.uint64)
     most_bins = 0
     for column in range(width):
-        order[column], most_bins = column, max(most_bins, data.sizes[column])
+        order[column], most_bins = features[column], max(most_bins, data.sizes[features[column]])
     # Each leaf owns a histogram. On a split the larger child takes its parent's, less the smaller child's.
     histograms = np.empty((capacity // 2 + 1, growth.columns * most_bins), np.complex64)
     owned, spans, lefts = (

@@ -14,7 +14,8 @@ from subsetlab.data.sample import category_offsets
 from subsetlab.errors import InputError
 from subsetlab.kernels.forest import BINS
 from subsetlab.kernels.routing import COLUMN, CUT, LEFT, SHIFT
-from subsetlab.models.blend.additive import Additive, Effect
+from subsetlab.models.blend.additive import Additive
+from subsetlab.models.blend.basis import Effect
 from subsetlab.models.blend.encoding import Feature
 from subsetlab.models.blend.fitted import KINDS, FittedBlend, Member, Transform
 from subsetlab.models.blend.tree_sum import LEAF_DECIMALS, TreeSum

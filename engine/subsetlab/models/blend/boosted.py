@@ -25,19 +25,21 @@ class Boosted(NamedTuple):
 
 
 def features_a_tree(width: int) -> int:
-    return max(min(width, 4), min(int(np.ceil(constants.FEATURE_SHARE * width)), int(constants.FEATURES + np.sqrt(width))))
+    return max(
+        min(width, 4), min(int(np.ceil(constants.FEATURE_SHARE * width)), int(constants.FEATURES + np.sqrt(width)))
+    )
 
 
 def fit_boosted(
-    data: Binned, loss: int, targets: Doubles, ends: Ints, rate: float, generator: np.random.Generator,
-    runner: TaskRunner,
+    data: Binned, features: Ints, loss: int, targets: Doubles, ends: Ints, rate: float,
+    generator: np.random.Generator, runner: TaskRunner,
 ) -> Boosted:  # fmt: skip
     """A booster leaves out the rows between two neighbouring `ends`, which start at 0."""
     (width, rows), bags, step = data.by_column.shape, len(ends) - 1, constants.ROUNDS_A_CHECK
     capacity = 2 * int(np.clip(rows // constants.ROWS_PER_LEAF, *constants.LEAF_RANGE)) - 1
     ridge = min(constants.RIDGE, rows / 20)
     growth = Growth(
-        rate, constants.ROW_SHARE, features_a_tree(width), ridge, constants.LEAST_ROWS, constants.LEAST_GAIN
+        rate, constants.ROW_SHARE, features_a_tree(len(features)), ridge, constants.LEAST_ROWS, constants.LEAST_GAIN
     )
     base, singles = link(loss, float(targets.mean())), targets.astype(np.float32)
     scores, gains = np.full((bags, rows), base, np.float32), np.zeros((bags, width))
@@ -49,8 +51,8 @@ def fit_boosted(
         for start in range(0, step, batch):
             runner.token.checkpoint()
             boost(
-                data, loss, singles, int(ends[bag]), int(ends[bag + 1]), growth, dither, states[bag], scores[bag],
-                nodes[start : start + batch], values[start : start + batch], gains[bag],
+                data, features, loss, singles, int(ends[bag]), int(ends[bag + 1]), growth, dither, states[bag],
+                scores[bag], nodes[start : start + batch], values[start : start + batch], gains[bag],
             )  # fmt: skip
         return nodes, values
 

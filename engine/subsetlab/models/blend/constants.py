@@ -41,7 +41,7 @@ MAX_ROUNDS, MAX_FOLDS = 1000, 5
 FOLD_ROWS, FOLD_RARE_ROWS = 10_000, 500
 #: There are as many boosters as keep rows × outputs × features within this, counting at least 20 features.
 BAGGED_CELLS = 4_000_000
-#: The rows from which the additive model and the forest learn, where they are not alone.
-SAMPLE_ROWS = 15_000
+#: The rows from which the additive model and the forest learn, in a blend and alone.
+SAMPLE_ROWS, ROWS_ALONE = 15_000, 100_000
 #: The basis functions of the additive model, and its columns: those most correlated with the target.
 MAX_BASIS, MAX_ADDITIVE_COLUMNS = 400, 150

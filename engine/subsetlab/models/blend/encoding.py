@@ -39,11 +39,16 @@ class Encoded(NamedTuple):
     #: [feature, row]. A row's target encodings were learned on the other folds.
     values: list[Singles]
     binned: Binned
+    #: Each feature's column.
+    columns: Ints
+
+    def features_of(self, columns: Ints) -> Ints:
+        return np.flatnonzero(np.isin(self.columns, columns))
 
     def target_encodings(self, column: int, rows: int) -> list[tuple[Singles, Singles]]:
         """For each that a column has, its lookup and its values in the first rows."""
-        made = zip(self.features, self.values, self.binned.nominal, strict=True)
-        return [(each.lookup, values[:rows]) for each, values, nominal in made if each.column == column and not nominal]
+        own = np.flatnonzero((self.columns == column) & ~self.binned.nominal)
+        return [(self.features[index].lookup, self.values[index][:rows]) for index in own]
 
 
 def category_codes(values: Singles, levels: int) -> Ints:
@@ -84,7 +89,12 @@ def encode(data: Prepared, responses: Doubles, folds: Ints, runner: TaskRunner) 
     features = tuple(
         Feature(*each[:2], each[2][: each[3]]) for each in zip(columns, lookups, edges, sizes, strict=True)
     )
-    return Encoded(features, list(values_of), Binned(bins, np.ascontiguousarray(bins.T), sizes + 2, np.array(nominal)))
+    return Encoded(
+        features,
+        list(values_of),
+        Binned(bins, np.ascontiguousarray(bins.T), sizes + 2, np.array(nominal)),
+        np.array(columns),
+    )
 
 
 def bins_of(features: tuple[Feature, ...], values: Singles) -> Bytes:

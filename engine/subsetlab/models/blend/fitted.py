@@ -39,7 +39,7 @@ class Member:
 
     def part(self, values: Singles, bins: Bytes, runner: TaskRunner) -> Doubles:
         scores = self.model.scores(bins, runner) if isinstance(self.model, TreeSum) else self.model.scores(values)
-        return transformed(scores, self.transform).T @ self.loadings
+        return self.loadings.T @ transformed(scores, self.transform)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +63,9 @@ class FittedBlend:
 
         def add_parts(block: slice) -> Doubles:
             own = values[:, block]
-            bins, start = bins_of(self.features, own), np.tile(self.intercepts, (own.shape[1], 1))
+            bins, start = bins_of(self.features, own), np.repeat(self.intercepts[:, None], own.shape[1], axis=1)
             return sum((member.part(own, bins, runner.serial()) for member in self.members), start)
 
         blocks = runner.map_blocks(add_parts, values.shape[1], _BLOCK_ROWS)
-        sums = np.concatenate([np.empty((0, len(self.intercepts))), *blocks])
-        return softmax(sums, axis=1) if self.limits is None else sums[:, 0].clip(*self.limits)
+        sums = np.hstack([np.empty((len(self.intercepts), 0)), *blocks])
+        return softmax(sums, axis=0).T if self.limits is None else sums[0].clip(*self.limits)

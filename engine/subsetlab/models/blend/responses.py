@@ -6,11 +6,16 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.models.blend.losses import LOGISTIC, POISSON, SQUARED
+from subsetlab.targets.base import Target
 from subsetlab.targets.classes import Classes
 from subsetlab.targets.quantity import Quantity
 
 # A number that is never negative gets a log link if its deviation is at least this share of its mean.
 _LEAST_VARIATION = 0.1
+# A predicted number may go this share of the training rows' range beyond it.
+_EXTRAPOLATION = 0.1
+# The logit of a class that no training row has.
+_ABSENT = -30.0
 
 
 class Response(NamedTuple):
@@ -21,25 +26,59 @@ class Response(NamedTuple):
     loadings: Doubles
 
 
-def class_responses(target: Classes, present: Ints) -> list[Response]:
-    """Each class against the others. Grades are also learned as a number, which tilts the logits of adjacent ones."""
+class Responses(NamedTuple):
+    #: None if the target is constant.
+    main: Response | None
+    #: Ordered classes as a number, which tilts the logits towards one end.
+    grades: Response | None
+    #: [response, row]: the values by which categories are encoded.
+    encoded_for: Doubles
+    #: What the blend's weights are fitted to: the main response, or each row's index among the classes with rows.
+    stacked_on: Doubles | Ints
+    #: From the blend's results on that scale to those for every class, or in the target's units.
+    scale: Doubles
+    origins: Doubles
+    #: The range of a predicted number.
+    limits: tuple[float, float] | None
+
+
+def responses_of(target: Target) -> Responses:
+    assert isinstance(target, Classes | Quantity)
+    return _of_number(target) if isinstance(target, Quantity) else _of_classes(target)
+
+
+def _of_classes(target: Classes) -> Responses:
+    """Each class against the others."""
+    has_rows = np.bincount(target.values, minlength=len(target.stratum_names)) > 0
+    present = np.flatnonzero(has_rows)
     loadings = np.eye(len(present))[1 if len(present) == 2 else 0 :]
-    responses = [Response(LOGISTIC, 1.0 * (target.values == present[-len(loadings) :, None]), loadings)]
+    main, grades = Response(LOGISTIC, 1.0 * (target.values == present[-len(loadings) :, None]), loadings), None
     if target.ordered and len(present) > 2:
         mean, deviation = target.values.mean(), target.values.std()
-        grades = (target.values[None] - mean) / deviation
-        responses.append(Response(SQUARED, grades, 2 * (present[None] - mean) / deviation))
-    return responses
+        grades = Response(SQUARED, (target.values[None] - mean) / deviation, 2 * (present[None] - mean) / deviation)
+    labels, scale = (np.cumsum(has_rows) - 1)[target.values], np.eye(len(has_rows))[present]
+    return Responses(main if len(present) > 1 else None, grades, main.values, labels, scale, _ABSENT * ~has_rows, None)
 
 
-def number_response(target: Quantity) -> tuple[Response, float, float]:
-    """Also the origin and the unit of the response, in the target's units.
-
-    Prices and counts mostly change by factors. The Poisson loss fits that, allows zeros, and unlike a model of the
-    logarithm it predicts the mean.
-    """
-    values, span = target.winsorised, float(np.ptp(target.winsorised))
-    mean, deviation = float(values.mean()), span * float((values / span).std())
-    if values.min() >= 0 and deviation >= _LEAST_VARIATION * mean:
-        return Response(POISSON, values[None] / mean, np.ones((1, 1))), 0.0, mean
-    return Response(SQUARED, (values[None] - mean) / deviation, np.ones((1, 1))), mean, deviation
+def _of_number(target: Quantity) -> Responses:
+    """Prices and counts mostly change by factors. The Poisson loss fits that, allows zeros, and unlike a model of the
+    logarithm it predicts the mean."""
+    values, one = target.winsorised, np.ones((1, 1))
+    low, high, mean = float(values.min()), float(values.max()), float(values.mean())
+    deviation = (high - low) * float((values / ((high - low) or 1)).std())
+    factors = low >= 0 and deviation >= _LEAST_VARIATION * mean > 0
+    origin, unit = (0.0, mean) if factors else (mean, deviation or 1.0)
+    main, reach = (
+        Response(POISSON if factors else SQUARED, (values[None] - origin) / unit, one),
+        _EXTRAPOLATION * (high - low),
+    )
+    limits = max(low - reach, 0.0) if low >= 0 else low - reach, high + reach
+    return Responses(
+        main if low < high else None,
+        None,
+        target.standardised[None],
+        main.values[0],
+        unit * one,
+        np.array([origin]),
+        limits,
+    )

@@ -5,7 +5,6 @@ fit calibrates the probabilities, as Platt scaling does.
 """
 
 import numpy as np
-from scipy.special import log_softmax
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.models.blend import constants
@@ -16,18 +15,22 @@ _FACTORS, _MAX_TEMPERED = np.linspace(1, 0.05, 20), 40_000
 
 
 def stack(parts: Doubles, targets: Doubles | Ints) -> tuple[Doubles, Doubles]:
-    """The members' weights and the intercepts. `parts` is [member, row, class]; a number has one "class"."""
+    """The members' weights and the intercepts. `parts` is [member, class, row]; a number has one "class"."""
     kept, weights = np.ones(len(parts), bool), np.zeros(len(parts))
-    centres = parts.mean(axis=1)
+    centres = parts.mean(axis=2)
     while True:
-        own = parts[kept] - centres[kept, None]
-        weights[kept], intercepts = (
-            _least_squares(own[..., 0], targets) if parts.shape[2] == 1 else _logit(own, targets)
-        )
+        own = parts[kept] - centres[kept, :, None]
+        weights[kept], intercepts = _least_squares(own[:, 0], targets) if parts.shape[1] == 1 else _logit(own, targets)
         weakest = np.where(kept, weights, np.inf).argmin()
         if not kept.any() or weights[weakest] > constants.LEAST_WEIGHT * np.maximum(weights, 0).sum():
             return weights, intercepts - weights @ centres
         kept[weakest], weights[weakest] = False, 0
+
+
+def _log_softmax(logits: Doubles) -> Doubles:
+    """Of [class, row] logits. SciPy's takes longer to check small arrays than to work on them."""
+    logits = logits - logits.max(axis=0)
+    return logits - np.log(np.exp(logits).sum(axis=0))
 
 
 def _prior(count: int, equality: float) -> tuple[Doubles, Doubles]:
@@ -48,27 +51,27 @@ def _least_squares(parts: Doubles, targets: Doubles | Ints) -> tuple[Doubles, Do
 
 def _logit(parts: Doubles, labels: Doubles | Ints) -> tuple[Doubles, Doubles]:
     """Newton's method. A weak prior keeps the intercept of a class without rows finite."""
-    (count, rows, classes), (mean, precision) = parts.shape, _prior(len(parts), constants.EQUALITY_PRECISION)
-    actual: Bools = labels[:, None] == np.arange(classes)
-    centre = np.concatenate([mean, np.log(actual.sum(axis=0) + 0.5)])
+    (count, classes, rows), (mean, precision) = parts.shape, _prior(len(parts), constants.EQUALITY_PRECISION)
+    actual: Bools = labels == np.arange(classes)[:, None]
+    centre = np.concatenate([mean, np.log(actual.sum(axis=1) + 0.5)])
     prior = 0.02 * np.eye(count + classes)
     prior[:count, :count] = precision
     flat = parts.reshape(count, rows * classes)
 
     def evaluate(point: Doubles) -> tuple[float, Doubles]:
-        logs = log_softmax((point[:count] @ flat).reshape(rows, classes) + point[count:], axis=1)
-        return float((point - centre) @ prior @ (point - centre) / 2 - logs[actual].sum()), np.exp(logs)
+        logs = _log_softmax((point[:count] @ flat).reshape(classes, rows) + point[count:, None])
+        return float((point - centre) @ prior @ (point - centre) / 2 - (logs * actual).sum()), np.exp(logs)
 
     point, (loss, shares) = centre, evaluate(centre)
     for _ in range(_MAX_STEPS):
         residuals, weighted = actual - shares, parts * shares
-        means = weighted.sum(axis=2)
-        across = weighted.sum(axis=1) - means @ shares
+        means = weighted.sum(axis=1)
+        across = weighted.sum(axis=2) - means @ shares.T
         hessian = np.block([
             [weighted.reshape(flat.shape) @ flat.T - means @ means.T, across],
-            [across.T, np.diag(shares.sum(axis=0)) - shares.T @ shares],
+            [across.T, np.diag(shares.sum(axis=1)) - shares @ shares.T],
         ])  # fmt: skip
-        gradient = np.concatenate([flat @ residuals.ravel(), residuals.sum(axis=0)]) - prior @ (point - centre)
+        gradient = np.concatenate([flat @ residuals.ravel(), residuals.sum(axis=1)]) - prior @ (point - centre)
         step = np.linalg.solve(hessian + prior, gradient)
         if step @ gradient < 0.01:
             break
@@ -84,7 +87,7 @@ def _logit(parts: Doubles, labels: Doubles | Ints) -> tuple[Doubles, Doubles]:
 def fit_temperature(probabilities: Doubles, neutral: Doubles, labels: Ints) -> float:
     """The factor, of at most 1, on the logits' distance from `neutral` that gives the lowest log loss."""
     step = 1 + probabilities.size // _MAX_TEMPERED
-    offsets, labels = np.log(probabilities[::step].clip(1e-6)) - neutral, labels[::step]
-    logs = (log_softmax(neutral + factor * offsets, axis=1) for factor in _FACTORS)
-    losses = np.array([-each[np.arange(len(labels)), labels].sum() for each in logs])
+    offsets, labels = (np.log(probabilities[::step].clip(1e-6)) - neutral).T.copy(), labels[::step]
+    logs = (_log_softmax(neutral[:, None] + factor * offsets) for factor in _FACTORS)
+    losses = np.array([-each[labels, np.arange(len(labels))].sum() for each in logs])
     return float(_FACTORS[(losses + constants.EQUALITY_PRECISION * (_FACTORS - 1) ** 2 / 2).argmin()])

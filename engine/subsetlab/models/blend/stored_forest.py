@@ -11,21 +11,31 @@ from subsetlab.tasks import TaskRunner
 
 
 def fit_forest(
-    bins: Bytes, responses: Doubles, numeric: bool, groups: Ints | None, trees: int, generator: np.random.Generator,
-    runner: TaskRunner,
+    bins: Bytes, features: Ints, responses: Doubles, numeric: bool, groups: Ints | None, trees: int,
+    generator: np.random.Generator, runner: TaskRunner,
 ) -> tuple[TreeSum, Doubles]:  # fmt: skip
-    """`responses` is [output, row]: a number, or class indicators. Also returns their out-of-bag predictions."""
+    """`bins` are those of the `features`. `responses` is [output, row]: a number, or class indicators.
+
+    Also returns their out-of-bag predictions.
+    """
     several = len(responses) > 1
     labels = responses.argmax(axis=0) if several else (responses[0] > 0).astype(np.int64)
     weights, numbers = np.ones(max(len(responses), 2)), responses[0] if numeric else None
-    forest = Forest(bins, bins[:, :0].copy(), np.zeros(len(bins), bool), labels, weights, numbers)
+    forest = Forest(np.ascontiguousarray(bins), bins[:, :0].copy(), np.zeros(len(bins), bool), labels, weights, numbers)
     grown = forest.pruned(generator, runner, trees, groups, record=True)
     totals = grown.oob_votes.sum(axis=1)
     shares = (grown.oob_votes / np.maximum(totals, 1e-100)[:, None]).T[0 if several else 1 :]
     low, span = (responses.min(), np.ptp(responses)) if numeric else (0.0, 1.0)
     left_out = np.where(totals > 0, low + span * shares, responses.mean(axis=1, keepdims=True))
     records, starts = _pruned(grown.trees, grown.leaf_size)
-    nodes = np.column_stack([records[:, COLUMN], 0 * records[:, CUT], records[:, CUT], records[:, LEFT]])
+    nodes = np.column_stack(
+        [
+            np.append(features, -1)[records[:, COLUMN].astype(np.int64)],
+            0 * records[:, CUT],
+            records[:, CUT],
+            records[:, LEFT],
+        ]
+    )
     values = np.where(records[:, COLUMN] < 0, records[:, SHARE] * span / trees, 0).astype(np.float32)
     outputs = records[:, LEADER].astype(np.int32)
     return TreeSum(np.full(len(responses), low), nodes.astype(np.int32), values, outputs, starts), left_out

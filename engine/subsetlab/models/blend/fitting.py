@@ -1,0 +1,66 @@
+"""Fitting a blend: its members on inner folds, and then their weights."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from subsetlab.arrays import Ints
+from subsetlab.data.sample import Prepared
+from subsetlab.models.base import ModelOptions
+from subsetlab.models.blend import constants
+from subsetlab.models.blend.fitted import FittedBlend, Member
+from subsetlab.models.blend.members import Candidate, MemberFits, in_fold_order
+from subsetlab.models.blend.responses import responses_of
+from subsetlab.models.blend.stacking import stack
+from subsetlab.models.blend.tree_sum import TreeSum
+
+# The rows times classes on which the members are weighed.
+_STACKED_CELLS = 150_000
+
+
+class BlendFitter:
+    """Rows are unweighted, so that the probabilities are those of the training rows."""
+
+    def __init__(self, training: Prepared, options: ModelOptions, kinds: tuple[str, ...], quick: bool = False) -> None:
+        """`quick` is for a model that is fitted dozens of times: it gets fewer and coarser boosters."""
+        data, folds = in_fold_order(training, options.generator)
+        self._kinds, self._quick, self._width = kinds, quick, len(data.levels)
+        self._responses, self._seed = responses_of(data.target), options.generator.integers(2**63)
+        rows = constants.SAMPLE_ROWS if len(kinds) > 1 else constants.ROWS_ALONE
+        self._fits = MemberFits(data, folds, self._responses.encoded_for, rows, options.runner)
+
+    def fit(self, columns: Ints | None = None) -> FittedBlend:
+        """On these columns, or all. Either way it reads values of all. Every fit has one seed."""
+        responses = self._responses
+        if not (candidates := list(self._candidates(np.arange(self._width) if columns is None else columns))):
+            return FittedBlend((), (), responses.origins, responses.limits)
+        rows = min(_STACKED_CELLS // len(responses.scale), *(each.left_out.shape[1] for each in candidates))
+        weights, intercepts = stack(np.array([each.part(rows) for each in candidates]), responses.stacked_on[:rows])
+        members = [
+            replace(member, loadings=weight * member.loadings @ responses.scale, weight=float(weight / weights.sum()))
+            for (member, _), weight in zip(candidates, weights, strict=True)
+            if weight > 0
+        ]
+        used = sorted({index for each in members if isinstance(each.model, TreeSum) for index in each.model.features})
+        return FittedBlend(
+            tuple(self._fits.encoded.features[index] for index in used),
+            tuple(_for_storing(each, np.array(used, np.int64)) for each in members),
+            responses.origins + intercepts @ responses.scale,
+            responses.limits,
+        )
+
+    def _candidates(self, columns: Ints) -> Iterator[Candidate]:
+        main, kinds, fits, generator = self._responses.main, self._kinds, self._fits, np.random.default_rng(self._seed)
+        for response in filter(None, (main, self._responses.grades)):
+            if "boosting" in kinds:
+                yield fits.boosting(response, columns, generator, self._quick)
+            # On a wide table it screens columns on all its rows, so it would look better than it is beside the others.
+            if "linear" in kinds and (len(kinds) == 1 or len(columns) <= constants.MAX_ADDITIVE_COLUMNS):
+                yield from fits.linear(response, columns)
+        if main and "forest" in kinds:
+            yield fits.forest(main, columns, generator, alone=len(kinds) == 1)
+
+
+def _for_storing(member: Member, features: Ints) -> Member:
+    return replace(member, model=member.model.for_storing(features)) if isinstance(member.model, TreeSum) else member
