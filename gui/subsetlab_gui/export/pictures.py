@@ -3,7 +3,8 @@
 from subsetlab.runs.run import Run
 from subsetlab_gui.export.rendering import Picture
 from subsetlab_gui.plots.classes import ClassFigure
-from subsetlab_gui.plots.features import ColumnPlot, SizePlot
+from subsetlab_gui.plots.column import ColumnPlot
+from subsetlab_gui.plots.features import SizePlot
 from subsetlab_gui.plots.figure import Figure
 from subsetlab_gui.plots.membership import MembershipFigure
 from subsetlab_gui.plots.predictions import PredictionFigure

@@ -267,4 +267,4 @@ def test_a_test_file_borrows_a_decimal_mark_that_it_does_not_settle(tmp_path):
 def test_evidence_from_samples_of_the_rows_says_so():
     small, large = (finished(planted(rows, noise=1), "fisher", evidence=True, folds=2).answer for rows in (200, 2200))
     assert evidence_samples(small) == []
-    assert "other than the random forest learned from at most 2,000 rows" in evidence_samples(large)[0]
+    assert "other than the headline one learned from at most 2,000 rows" in evidence_samples(large)[0]

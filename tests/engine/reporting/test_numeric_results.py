@@ -13,7 +13,7 @@ from sklearn import metrics
 
 from subsetlab import Dataset
 from subsetlab.evaluation.number_scores import prediction_bands
-from subsetlab.evaluation.profiles import target_means
+from subsetlab.evaluation.target_means import target_means
 from subsetlab.models.blend.fitted import KINDS
 from subsetlab.phrases import amount, percent
 from subsetlab.reporting.run.exports import export_all

@@ -63,15 +63,10 @@ def column_sheet(result: Result) -> Sheet:
 
 
 def model_sheet(evidence: Evidence, metric: Metric) -> Sheet:
-    """The headline model, which the evidence lists last, comes first and is marked."""
-    *others, headline = evidence.models
+    """The evidence lists the headline model last, and here it is first."""
     rows = [
-        (
-            MODELS[each.model].name,
-            score(metric, each.subset[metric.id])._replace(marked=each is headline),
-            score(metric, each.all_features[metric.id]),
-        )
-        for each in (headline, *reversed(others))
+        (MODELS[each.model].name, score(metric, each.subset[metric.id]), score(metric, each.all_features[metric.id]))
+        for each in reversed(evidence.models)
     ]
     return Sheet(f"{metric.title} by model", ("Model", "Chosen", "All columns"), rows)
 

@@ -27,7 +27,7 @@ class ValidationTab(Tab):
         self.figure, self.predictions = ClassFigure(), PredictionFigure()
         self.predictions.setFixedHeight(270)
         tables = row((self.models, 2), (self.classes, 3), spacing=24)
-        parts = self.model, self.predictions, tables, self.figure, self.scores, self.folds, self.text
+        parts = self.model, self.predictions, self.figure, tables, self.scores, self.folds, self.text
         self._findings = Frame(layout=column(*parts, spacing=14))
         page = column(self.verdict, self._findings, STRETCH, spacing=14, margin=(4, 12, 6, 0))
         self.setLayout(column(scrolling(Frame(layout=page))))
