@@ -14,7 +14,7 @@ COMMANDS = {
     "methods": "list the methods and their settings",
     "inspect": "show how a table is read, or a project's runs",
     "select": "choose columns, score them and learn rules",
-    "predict": "apply exported rules to a table",
+    "predict": "apply an exported model or rules to a table",
     "compare": "run an experiment: several methods on several tables",
 }
 INTERRUPTED = 130

@@ -1,4 +1,4 @@
-"""A table with the rules' prediction added to each row."""
+"""A table with the prediction of the model or the rules added to each row."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +11,7 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.matching import match_columns
 from subsetlab.data.table import Table
 from subsetlab.io.cells import is_number
+from subsetlab.models.predictor import Predictor
 from subsetlab.phrases import amount, counted, quoted_list
 from subsetlab.reporting.csv_files import as_text, csv_bytes, spelled_rows
 from subsetlab.rules.classes import ClassRules
@@ -36,10 +37,13 @@ class _Added(NamedTuple):
     tally: str
 
 
-def predict_table(rules: RuleSet, table: Table) -> Predicted:
+def predict_table(predictor: Predictor | RuleSet, table: Table) -> Predicted:
     """The table's own cells come out as the file spelled them, if it was opened with `keep_cells`."""
-    matched = match_columns(table, rules.inputs)
-    columns, tally = _by_rules(rules, matched, np.arange(table.row_count))
+    matched, everywhere = match_columns(table, predictor.inputs), np.arange(table.row_count)
+    if isinstance(predictor, Predictor):
+        reads, (columns, tally) = "the model reads", _by_model(predictor, matched, everywhere)
+    else:
+        reads, (columns, tally) = "the rules read", _by_rules(predictor, matched, everywhere)
     header, own_rows = _own_cells(table)
     added = free_names(list(columns), table.names)
     rows = ((*own, *new) for own, *new in zip(own_rows, *columns.values(), strict=True))
@@ -47,10 +51,15 @@ def predict_table(rules: RuleSet, table: Table) -> Predicted:
     notices = list(matched.notices)
     if renamed := [name for name, wanted in zip(added, columns, strict=True) if name != wanted]:
         notices.append(f"The table has columns of the usual names, so the new ones include {quoted_list(renamed)}.")
-    if rules.inputs and (blind := int(np.isnan(matched.values).all(axis=0).sum())):
-        notices.append(f"In {counted(blind, 'row')}, every column that the rules read is blank.")
-    summary = f"Predicted {rules.target} for {counted(table.row_count, 'row')}: {tally}."
+    if predictor.inputs and (blind := int(np.isnan(matched.values).all(axis=0).sum())):
+        notices.append(f"In {counted(blind, 'row')}, every column that {reads} is blank.")
+    summary = f"Predicted {predictor.target} for {counted(table.row_count, 'row')}: {tally}."
     return Predicted(csv_bytes([*map(_kept, header), *added], rows), summary, tuple(notices))
+
+
+def _by_model(model: Predictor, table: Table, rows: Ints) -> _Added:
+    outputs = model.outputs(table, rows)
+    return _classes(model.classes, model.decide(outputs), outputs, {}) if model.classes else _numbers(outputs)
 
 
 def _by_rules(rules: RuleSet, table: Table, rows: Ints) -> _Added:
@@ -71,7 +80,7 @@ def _reasons(rules: RuleSet, deciders: Ints) -> dict[str, Iterable[object]]:
 
 def _numbers(values: Doubles) -> _Added:
     low, middle, high = np.quantile(values, [0, 0.5, 1], method="lower").tolist()
-    cells = (f"{value + 0.0:.12g}" for value in values.tolist())
+    cells = (f"{value + 0.0:.10g}" if abs(value) < 1e6 else f"{round(value, 3):.15g}" for value in values.tolist())
     tally = amount(low) if low == high else f"from {amount(low)} to {amount(high)}, with a median of {amount(middle)}"
     return _Added({"prediction": cells}, tally)
 

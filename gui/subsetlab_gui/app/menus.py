@@ -57,6 +57,7 @@ class Menus:
     def attach(self, workspace: "Workspace") -> None:
         """Add what needs the engine."""
         results = workspace.results_panel
+        self._file.insertAction(self._after_export, results.score_action)
         self._file.insertMenu(self._after_export, results.export_menu)
         self._run.addActions([*workspace.algorithm_panel.actions(), results.again_action, results.remove_action])
         self._run.insertSeparator(results.again_action)

@@ -20,6 +20,7 @@ _MAX_CATEGORIES = 6
 _MAX_LINES = 6
 _MAX_ROWS = 50_000
 _BINS = 20
+_NAME_WIDTH, _NAME_LETTERS = 96, 13
 #: The tallest bar, on the scale of membership.
 _BAR_HEIGHT = 0.8
 #: Four or five names do not fit side by side, so every other one stands this much higher.
@@ -44,10 +45,6 @@ class Strata(NamedTuple):
 
 
 class TermPlot(Plot):
-    def __init__(self, colours: theme.Colours) -> None:
-        super().__init__(colours)
-        self.getAxis("left").setWidth(18)
-
     def show_column(self, rules: RuleSet, index: int, dataset: Dataset, strata: Strata) -> None:
         self.clear()
         name, table, sample = rules.columns[index], dataset.table, dataset.sample
@@ -80,6 +77,7 @@ class TermPlot(Plot):
             self.addItem(pg.PlotCurveItem(grid, degrees, pen=pen, antialias=True, connect="finite"))
         if curves and curves[0].label is None:
             self._name_terms(curves, grid)
+        self.getAxis("left").setWidth(18)
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "½"), (1, "1")]])
         self.getAxis("bottom").setTicks(None)
         self.setRange(xRange=(low, high), yRange=(0, 1.18 + _SECOND_LINE * (len(curves) > 3)), padding=0)
@@ -117,20 +115,29 @@ class TermPlot(Plot):
             self.set_title(shortened(name, 14), f"({len(shown)} of {len(categories):,})")
         inside = np.isin(codes, shown)
         bins = np.searchsorted(shown, codes[inside])
-        counts = self._stack(np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], strata, 170)
-        names, letters = [categories[code] or "blank" for code in shown], max(3, 24 // len(shown))
-        self.getAxis("left").setTicks([[]])
-        self.name_ticks("bottom", enumerate(shortened(each, letters) for each in names))
-        self.setRange(xRange=(-0.5, len(shown) - 0.5), yRange=(0, 1.04 * _BAR_HEIGHT), padding=0)
+        # The bars lie on their sides, which leaves room for the names.
+        counts = self._stack(-np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], strata, 170, lying=True)
+        names = [categories[code] or "blank" for code in shown]
+        self.getAxis("left").setWidth(_NAME_WIDTH)
+        self.getAxis("bottom").setTicks([[]])
+        self.name_ticks("left", ((-index, shortened(each, _NAME_LETTERS)) for index, each in enumerate(names)))
+        self.setRange(xRange=(0, 1.04 * _BAR_HEIGHT), yRange=(0.5 - len(shown), 0.5), padding=0)
 
         def describe(x: float, y: float) -> list[str]:
-            index = int(np.clip(round(x), 0, len(shown) - 1))
+            index = int(np.clip(round(-y), 0, len(shown) - 1))
             return [f"{name} = {names[index]}", *_row_counts(strata, counts[index])]
 
         self.describe = describe
 
     def _stack(
-        self, centres: Doubles, width: Doubles | float, bins: Ints, labels: Ints, strata: Strata, alpha: int
+        self,
+        centres: Doubles,
+        width: Doubles | float,
+        bins: Ints,
+        labels: Ints,
+        strata: Strata,
+        alpha: int,
+        lying: bool = False,
     ) -> Ints:
         """Draws the [bin, stratum] counts. The rarest class is at the foot, where it shows best."""
         classes = len(strata.names)
@@ -138,7 +145,10 @@ class TermPlot(Plot):
         heights, foot = counts * (_BAR_HEIGHT / max(counts.sum(axis=1).max(), 1)), np.zeros(len(centres))
         for label in range(classes) if strata.ordered else np.argsort(counts.sum(axis=0), kind="stable").tolist():
             fill = translucent(strata.inks[label], alpha)
-            self.add_bars(fill, x=centres, y0=foot, height=heights[:, label], width=width)
+            if lying:
+                self.add_bars(fill, y=centres, x0=foot, width=heights[:, label], height=width)
+            else:
+                self.add_bars(fill, x=centres, y0=foot, height=heights[:, label], width=width)
             foot = foot + heights[:, label]
         return counts
 

@@ -8,12 +8,17 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from paths import FIXTURES
+from subsetlab import Dataset
 from subsetlab.cli import main
-from tables import planted
+from subsetlab.data.matching import match_columns
+from subsetlab.data.table import Table
+from subsetlab.reporting.run.exports import export_all
+from tables import finished, planted, priced
 
 NEW = '''id,when,note,weight,Colour,height,prediction
 007,01/02/2024,"a, ""b""",55.50,RED,190,NA
@@ -84,6 +89,70 @@ def test_from_select_to_predict_on_a_workbook(csv_file):
     out = pd.read_csv("out.csv")
     assert (out["prediction"] == out["class"]).mean() == pytest.approx(out["confidence"].mean(), abs=0.1)
     assert (out["prediction"] == out["class"]).mean() > 0.88
+
+
+def exported(frame):
+    run = finished(Dataset(frame, frame.columns[-1]), folds=2, evidence=False)
+    export_all(run, Path("result"))
+    return run
+
+
+def test_probabilities_undo_the_weights_of_a_rare_class(capsys):
+    def rare(seed):
+        frame = planted(1500, noise=0, seed=seed)
+        frame = frame[(frame["class"] == "no") | (frame.index % 5 == 0)]
+        return frame.replace({"class": {"yes": "=1+1"}})
+
+    scores = exported(rare(0)).answer.held_out.scores["balanced"]
+    rare(1).to_csv("new.csv", index=False)
+    for name, score in (("model", scores.subset), ("rules", scores.rules)):
+        assert predict(f"result/{name}.json") == 0
+        printed, out = capsys.readouterr().out, pd.read_csv("out.csv")
+        assert printed.startswith(f"Used the {name} (")
+        assert f"balanced accuracy {score:.1%}" in printed
+        shares = out[["probability_=1+1", "probability_no"]]
+        assert shares.sum(axis=1).tolist() == pytest.approx([1] * len(out), abs=1e-5)
+        assert shares["probability_no"].mean() == pytest.approx((out["class"] == "no").mean(), abs=0.025)
+        own = shares["probability_no"].where(out["prediction"] == "no", shares["probability_=1+1"])
+        assert out["confidence"].tolist() == pytest.approx(own.tolist(), abs=1e-4)
+        assert set(out["prediction"]) == {"no", "'=1+1"}
+
+
+def test_a_number_is_predicted_by_the_model_or_the_rules(capsys):
+    run, new = exported(priced(noise=0)), priced(50, seed=1)
+    new.to_csv("new.csv", index=False)
+    scores, rows = run.answer.held_out.scores["r2"], np.arange(50)
+    for name, predictor, score in (("model", run.answer.model, scores.subset), ("rules", run.rules, scores.rules)):
+        assert predict(f"result/{name}.json") == 0
+        out = pd.read_csv("out.csv")
+        assert list(out.columns[new.shape[1] :]) == ["prediction", *["rule", "rule_text"] * (name == "rules")]
+        expected = predictor.outputs(match_columns(Table.from_frame(new), predictor.inputs), rows)
+        np.testing.assert_allclose(out["prediction"], expected, rtol=1e-6)
+        assert f"R² {score:.1%}" in capsys.readouterr().out
+    assert Path("result/model.json").read_text(encoding="utf-8").count("\n") == 1
+
+
+@pytest.mark.parametrize(
+    ("held_out", "said"),
+    [
+        ({"accuracy": 0.5, "signal": False}, "accuracy 50.0%. No signal was found"),
+        ({"accuracy": 1, "auc": "junk", "picked_by_hand": True}, "accuracy 100.0%. The number of rules was picked"),
+        ([], "There is no held-out score"),
+    ],
+)
+def test_the_held_out_score_is_printed_with_its_cautions(capsys, held_out, said):
+    Path("rules.json").write_text(json.dumps(json.loads(Path("rules.json").read_text()) | {"held_out": held_out}))
+    assert predict() == 0
+    assert said in capsys.readouterr().out
+
+
+def test_another_programs_model_beside_an_old_export_is_not_taken_for_ours(csv_file, capsys):
+    Path("old").mkdir()
+    shutil.copy(FIXTURES / "run-v2.json", "old/run.json")
+    Path("old/model.json").write_text("{}")
+    assert main(["select", str(csv_file), "--folds", "0", "--out", "old"]) == 2
+    assert "model.json" in capsys.readouterr().err
+    assert Path("old/model.json").read_text() == "{}"
 
 
 @pytest.mark.parametrize(

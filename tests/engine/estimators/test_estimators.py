@@ -7,7 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from subsetlab import FeatureSelector, FuzzyRuleClassifier, FuzzyRuleRegressor, InputError
-from subsetlab.storage.rules.record import open_rules
+from subsetlab.storage.predictors import open_predictor
 from tables import DRIVERS, planted, priced
 
 FRAME = planted()
@@ -71,7 +71,7 @@ def test_the_classifier_lists_its_rules_and_saves_them(tmp_path):
     assert all(str(rule).startswith("IF ") and str(rule).endswith(f"tall is {rule.label}") for rule in model.rules_)
     assert model.predict(X).dtype == bool
     model.save(tmp_path / "rules.json")
-    assert open_rules(tmp_path / "rules.json") == model.rule_set_
+    assert open_predictor(tmp_path / "rules.json").predictor == model.rule_set_
     with pytest.raises(InputError, match="'max_rules' must be"):
         FuzzyRuleClassifier(max_rules=0).fit(X, y)
 
@@ -83,7 +83,7 @@ def test_the_regressor_lists_its_rules_and_saves_them(tmp_path):
         assert f"THEN price is {'higher' if rule.effect > 0 else 'lower'} by " in str(rule)
     assert model.score(X, PRICE) > 0.7
     model.save(tmp_path / "rules.json")
-    assert open_rules(tmp_path / "rules.json") == model.rule_set_
+    assert open_predictor(tmp_path / "rules.json").predictor == model.rule_set_
     assert FuzzyRuleRegressor().fit(X, GRADE).predict(X).std() > 0.3  # a few whole values are a number too
 
 

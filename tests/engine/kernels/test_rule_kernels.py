@@ -203,7 +203,7 @@ def test_gains_for_a_number_are_those_of_refitting_every_rule(seed):
     assert gains.max() == pytest.approx(max(map(gain, singles)), rel=1e-3)
 
 
-def test_a_cut_moves_towards_a_step_in_a_number_if_it_may_reach_it():
+def test_a_cut_sharpens_at_a_step_in_a_number_if_it_may_reach_it():
     space, basis, residuals = least_squares_problem(0)
     before, slopes = slow_degrees(space, 0, 0b11000), np.full(203, 4, np.float32)
     loss = CutLoss(True, residuals.astype(np.float32), slopes, slopes, basis.astype(np.float32, "C"), ANYWHERE)
@@ -213,4 +213,5 @@ def test_a_cut_moves_towards_a_step_in_a_number_if_it_may_reach_it():
     left = residuals - slopes * (slow_degrees(space, 0, 0b11000) - before)
     left -= basis @ (basis.T @ left)
     assert (residuals @ residuals - left @ left) / 2 > 3
-    assert (np.abs(space.cuts[0, 2] - [70, 0]) < np.abs(start - [70, 0])).all()
+    at, half_width = space.cuts[0, 2]
+    assert abs(at - 70) < half_width < start[1]

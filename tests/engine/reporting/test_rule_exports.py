@@ -25,7 +25,8 @@ from subsetlab.reporting.rules.sql import rules_sql
 from subsetlab.reporting.run.exports import export_all
 from subsetlab.roles import Role
 from subsetlab.rules.sugeno.model import NumberRules
-from subsetlab.storage.rules.record import open_rules, read_rules, rules_record
+from subsetlab.storage.predictors import open_predictor
+from subsetlab.storage.rules.record import read_rules, rules_record
 from tables import awkward, finished, planted, priced
 
 NAMES = {"smooth": "вес \"kg\" AND 'x'", "kind": '种类\\"""', "tied": "sl_rule_1 | <b>", "large": "=SUM(A1)--"}
@@ -148,7 +149,7 @@ def test_untidy_headers_and_truths_as_digits_work_when_deployed():
 def test_the_json_reloads_exactly(exported, cases):
     run, folder = exported
     assert read_rules(json.loads(as_json(rules_record(run.rules)))) == run.rules
-    reloaded, table = open_rules(folder / "rules.json"), Table.from_frame(cases)
+    reloaded, table = open_predictor(folder / "rules.json").predictor, Table.from_frame(cases)
     assert predict_table(reloaded, table) == predict_table(run.rules, table)
 
 
@@ -220,7 +221,7 @@ def test_text_markdown_and_the_workbook_show_every_rule_as_text(exported):
 @pytest.mark.parametrize("version", [1, 2])
 def test_released_rule_files_open_whole_and_predict(version):
     path, frame = FIXTURES / f"rules-v{version}.json", planted(seed=1)
-    rules = open_rules(path)
+    rules = open_predictor(path).predictor
     assert rules_record(rules) == json.loads(path.read_bytes())
     winners = rules.predict(match_columns(Table.from_frame(frame), rules.inputs), np.arange(len(frame))).classes
     assert (np.array(rules.classes)[winners] == frame["class"]).mean() > 0.85
@@ -228,7 +229,7 @@ def test_released_rule_files_open_whole_and_predict(version):
 
 def test_a_file_of_rules_for_a_number_opens_whole_and_predicts():
     path, frame = FIXTURES / "rules-v3.json", priced(seed=1)
-    rules = open_rules(path)
+    rules = open_predictor(path).predictor
     assert rules_record(rules) == json.loads(path.read_bytes())
     predicted = rules.outputs(match_columns(Table.from_frame(frame), rules.inputs), np.arange(len(frame)))
     assert np.corrcoef(predicted, frame["price"])[0, 1] > 0.85

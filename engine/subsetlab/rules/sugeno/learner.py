@@ -36,14 +36,15 @@ def learn(
     def rule_set(size: int) -> NumberRules:
         token.checkpoint()
         step = fit.path[size]
-        variables, antecedents = encoder.decode(step.rules, step.cuts)
+        _, antecedents = encoder.decode(step.rules, step.cuts)
         effects, error = _rounded_effects(step, deviation), deviation * math.sqrt(step.unexplained)
         order = np.argsort(-np.abs(effects) * np.sqrt(step.gram.diagonal()), kind="stable").tolist()
+        read = dict.fromkeys(condition.variable for rule in order for condition in antecedents[rule])
         return NumberRules(
             target=dataset.target,
             rules=tuple(NumberRule(float(effects[rule]), conditions=antecedents[rule]) for rule in order),
             missing=dataset.table.origin.options.missing,
-            variables=variables,
+            variables=tuple(read),
             base=NumberRule(_rounded(mean - float(effects @ step.means), constants.BASE_ROUNDING * error)),
             limits=limits,
             mean=mean,

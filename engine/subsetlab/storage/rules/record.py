@@ -1,10 +1,8 @@
 """The mapping between rule sets and the record of schema.py, with the checks that span several of its values."""
 
-import json
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from cattrs import Converter, override
@@ -23,7 +21,6 @@ from subsetlab.rules.sugeno.model import NumberRule, NumberRules
 from subsetlab.schemas import Record, structure
 from subsetlab.storage.rules.schema import SCHEMAS, VERSIONS
 
-_FOREIGN = "is not a SubsetLab rule file. Use the rules.json of an export"
 _TYPES = {
     NumberVariable: "number", CategoryVariable: "category", NumberTerm: "number", CategoryTerm: "category",
     InTerms: "terms", OneOf: "categories", IsBlank: "blank",
@@ -48,22 +45,13 @@ def rules_record(rules: RuleSet, path: bool = True) -> Record:
     return record
 
 
-def open_rules(path: Path) -> RuleSet:
-    try:
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
-    try:
-        record = json.loads(content)
-    except (ValueError, RecursionError) as error:
-        ours = b'"format_version"' in content[:200]
-        raise InputError(f"{path.name} {f'is damaged or cut off ({error})' if ours else _FOREIGN}.") from error
-    return read_rules(record, path.name)
+def is_rules_record(record: Any) -> bool:
+    return isinstance(record, dict) and {"format_version", "kind", "rules"} <= record.keys()
 
 
 def read_rules(record: Any, name: str = "The rule record") -> RuleSet:
-    if not isinstance(record, dict) or not {"format_version", "kind", "rules"} <= record.keys():
-        raise InputError(f"{name} {_FOREIGN}.")
+    if not is_rules_record(record):
+        raise InputError(f"{name} is not a SubsetLab rule file.")
     version, kind = record["format_version"], str(record["kind"])
     if isinstance(version, int) and version > max(VERSIONS.values()):
         raise InputError(f"{name} has format version {version}, from a newer SubsetLab. Update SubsetLab to open it.")

@@ -1,4 +1,4 @@
-"""The Results panel: one run in tabs, the list of runs, Export, and the Compare tab."""
+"""The Results panel: one run in tabs, the list of runs, scoring and Export, and the Compare tab."""
 
 from functools import partial
 from pathlib import Path
@@ -13,6 +13,7 @@ from subsetlab.reporting.run.summary import run_label
 from subsetlab.runs.run import Run
 from subsetlab_gui.compare.page import ComparePage
 from subsetlab_gui.export.run_menu import run_export_menu
+from subsetlab_gui.export.scoring import ScoreDialog
 from subsetlab_gui.panels.results.features_tab import FeaturesTab
 from subsetlab_gui.panels.results.search_tab import SearchTab
 from subsetlab_gui.panels.results.summary_tab import SummaryTab
@@ -20,7 +21,18 @@ from subsetlab_gui.panels.results.validation_tab import ValidationTab
 from subsetlab_gui.panels.rules.tab import RulesTab
 from subsetlab_gui.panels.tab import Tab
 from subsetlab_gui.state.session import Session
-from subsetlab_gui.widgets.basic import STRETCH, Frame, ShortLabel, add_action, column, label, menu_button, row, tooltip
+from subsetlab_gui.widgets.basic import (
+    STRETCH,
+    Frame,
+    ShortLabel,
+    add_action,
+    button,
+    column,
+    label,
+    menu_button,
+    row,
+    tooltip,
+)
 from subsetlab_gui.widgets.tables import horizontal_list
 
 _INTRODUCTION = (
@@ -89,7 +101,12 @@ class ResultsPanel(Frame):
         ]
         self.export_menu = run_export_menu(self, session, self._exportable_run)
         self.export_button = menu_button("Export", self.export_menu)
-        self._footer = Frame(layout=row(label("RUNS", "section"), (self.runs, 1), self.export_button, spacing=12))
+        self.score_action = add_action(self, "Score a &file…", self._score_file)
+        self.score_button = button(
+            "Score a file…", self._score_file, tip="Add a prediction to each row of another table."
+        )
+        footer = row(label("RUNS", "section"), (self.runs, 1), self.score_button, self.export_button, spacing=12)
+        self._footer = Frame(layout=footer)
         self.setLayout(column((self.tabs, 1), self._footer, margin=12))
 
         self.runs.itemSelectionChanged.connect(self._show_current)
@@ -129,6 +146,10 @@ class ResultsPanel(Frame):
         return (
             self.current if self._is_complete(self.current) and self.tabs.currentWidget() is not self.compare else None
         )
+
+    def _score_file(self) -> None:
+        if (run := self._exportable_run()) is not None:
+            ScoreDialog(self, self._session, run).open()
 
     def _list_runs(self) -> None:
         self.runs.clear()
@@ -197,6 +218,8 @@ class ResultsPanel(Frame):
         self._offer_tabs(run is not None)
         self.export_menu.refresh()
         self.export_button.setEnabled(self._is_complete(run))
+        for each in (self.score_action, self.score_button):
+            each.setEnabled(run is not None and self._exportable_run() is run and run.answer.rules is not None)
         self.again_action.setEnabled(run is not None and self._session.runs.active is None)
         self.remove_action.setEnabled(run is not None and run is not self._session.runs.active)
         for action in self.tab_actions:

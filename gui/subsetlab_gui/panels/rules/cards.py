@@ -1,7 +1,8 @@
 """Rules as rich text. Every name and label is escaped."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 from subsetlab.phrases import counted
@@ -15,6 +16,7 @@ from subsetlab_gui.widgets import theme
 
 _MAX_CONDITIONS, _MAX_BRIEF_CONDITIONS = 30, 6
 _MAX_LINES, _MAX_BRIEF_RULES = 1000, 3
+_UNBROKEN = re.compile(r"(?<!;) ")
 
 
 @dataclass(frozen=True)
@@ -88,20 +90,23 @@ def _condition(phrase: Phrase, detailed: bool, link: str = "") -> str:
     value = f"<b>{escape(phrase.value)}</b>"
     if phrase.members:
         value = f'<a href="{link}" style="text-decoration:none">{value}</a>' if link else value
-    detail = phrase.detail if phrase.members else phrase.detail.replace(" ", "\N{NO-BREAK SPACE}")
+    detail = phrase.detail if phrase.members else _UNBROKEN.sub("\N{NO-BREAK SPACE}", phrase.detail)
     words = f"{escape(phrase.column)} is {value}"
     return f"{words} {muted(f'({detail})')}" if detailed and detail else words
 
 
-def _clauses(index: int, rules: RuleSet, most: int, detailed: bool, links: bool = False) -> list[tuple[str, str]]:
+def _clauses(index: int, rules: RuleSet, most: int, detailed: bool, on_card: bool = False) -> list[tuple[str, str]]:
     rule = rules.indexed[index]
     verb, value = rules.outcome(rule)
     outcome = f'{escape(rules.target)} {verb} <b style="color:{_ink(index, rules)}">{escape(value)}</b>'
     if index == OTHERWISE:
         return [(rules.name(index).upper(), outcome)]
+    phrases = rules.phrases(rule, most)
+    if on_card and isinstance(rules, NumberRules):
+        phrases = list(map(_with_core, phrases, rule.conditions))
     clauses = [
-        ("AND" if line else "IF", _condition(each, detailed, f"{index}/{line}" * links))
-        for line, each in enumerate(rules.phrases(rule, most))
+        ("AND" if line else "IF", _condition(each, detailed, f"{index}/{line}" * on_card))
+        for line, each in enumerate(phrases)
     ]
     if (hidden := len(rule.conditions) - most) > 0:
         clauses.append(("AND", muted(counted(hidden, "more condition"))))
@@ -109,10 +114,10 @@ def _clauses(index: int, rules: RuleSet, most: int, detailed: bool, links: bool 
 
 
 def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
-    rule, clauses = rules.indexed[index], _clauses(index, rules, _MAX_CONDITIONS, detailed=True, links=True)
+    rule, clauses = rules.indexed[index], _clauses(index, rules, _MAX_CONDITIONS, detailed=True, on_card=True)
     for_classes = isinstance(rules, ClassRules)
     if reaction is None:
-        facts, remarks = rules.figures(rule, terse=True), [] if for_classes else list(map(_in_full, rule.conditions))
+        facts, remarks = rules.figures(rule, terse=True), []
         corner = f'<a href="{index}" style="text-decoration:none">rows&nbsp;›</a>'
     else:
         facts, remarks = _reaction_facts(index, rules, reaction), list(reaction.remarks)
@@ -122,7 +127,8 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
     remarks += [""] * len(clauses)
     indent = 90 if index == OTHERWISE and for_classes else 42
     lines = "".join(
-        f'<tr><td width="{indent}">{muted(word)}</td>{_cells(clause, remark)}</tr>'
+        f'<tr><td width="{indent}">{muted(word)}</td><td>{clause}</td>'
+        f'<td align="right" style="font-size:11px; white-space:pre">{muted(remark)}</td></tr>'
         for (word, clause), remark in zip(clauses, remarks, strict=False)
     )
     note = " · ".join([rules.name(index), *facts] if index != OTHERWISE else facts)
@@ -135,18 +141,10 @@ def _card(index: int, rules: RuleSet, reaction: Reaction | None) -> str:
     return _framed(body, index, rules, silent, lit=reaction is not None and reaction.decides)
 
 
-def _cells(clause: str, remark: str) -> str:
-    if not remark:
-        return f'<td colspan="2">{clause}</td>'
-    return f'<td>{clause}</td><td align="right" style="font-size:11px; white-space:pre">{muted(remark)}</td>'
-
-
-def _in_full(condition: Condition) -> str:
+def _with_core(phrase: Phrase, condition: Condition) -> Phrase:
     """An effect is an amount, so it matters where a row gets all of it."""
-    if not isinstance(condition, InTerms):
-        return ""
-    core = condition.variable.core(condition.first, condition.last)
-    return core and f"in full {core}"
+    core = isinstance(condition, InTerms) and condition.variable.core(condition.first, condition.last)
+    return replace(phrase, detail=f"{phrase.detail}; in full {core}") if core else phrase
 
 
 def _reaction_facts(index: int, rules: RuleSet, reaction: Reaction) -> list[str]:

@@ -7,7 +7,6 @@ from subsetlab.phrases import counted
 from subsetlab.reporting.rules.summary import rules_caption
 from subsetlab.rules.model import RuleSet
 from subsetlab.runs.run import Run
-from subsetlab_gui.panels.rules.applying import apply_to_file
 from subsetlab_gui.panels.rules.cards import rule_cards
 from subsetlab_gui.panels.rules.case import CasePage
 from subsetlab_gui.panels.rules.rows import RowsPage
@@ -33,7 +32,6 @@ class RulesTab(Tab):
         self.reset = button("", self._restore_count, "link")
         scale = row(label("Simpler", "muted"), self.slider, label("More accurate", "muted"), spacing=10)
         self._sizer = Frame(layout=scale)
-        self.apply = button("Apply to a file…", self._apply, tip="Add a prediction to each row of another table.")
 
         self.cards = QTextBrowser(openLinks=False)
         self.cards.setAccessibleName("Rules")
@@ -44,7 +42,7 @@ class RulesTab(Tab):
             self.pages.addTab(page, title)
         self._how = label(look="small", wrap=True)
 
-        self._controls = Frame(layout=row(self._sizer, self.size_note, self.reset, STRETCH, self.apply, spacing=16))
+        self._controls = Frame(layout=row(self._sizer, self.size_note, self.reset, STRETCH, spacing=16))
         self._body = Frame(layout=column((row((self.cards, 11), (self.pages, 10), spacing=14), 1), self._how))
         # The caption's height changes with the slider, so it stands below: the slider must not move under the pointer.
         self.setLayout(
@@ -126,7 +124,3 @@ class RulesTab(Tab):
     def _try_row(self, table_row: int) -> None:
         self.pages.setCurrentWidget(self.case)
         self.case.start_from(table_row)
-
-    def _apply(self) -> None:
-        if self._run is not None:
-            apply_to_file(self, self._session, self._run)

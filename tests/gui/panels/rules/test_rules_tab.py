@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-import pandas as pd
 import pytest
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QFileDialog
 
-from subsetlab.storage.rules.record import open_rules
+from subsetlab.storage.predictors import open_predictor
 from subsetlab_gui.panels.rules.terms import MembersDialog, RenameDialog
 from tables import planted, priced
 
@@ -49,7 +48,7 @@ def test_the_slider_and_new_names_reach_the_score_and_the_exports(app, csv_file,
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "rules.json"), ""))
     app.export("Rules as JSON")
     renamed, first = (replace(rules, model_path=(), learned_count=None) for rules in (run.rules, learned.rules))
-    assert open_rules(tmp_path / "rules.json") == renamed != first
+    assert open_predictor(tmp_path / "rules.json").predictor == renamed != first
 
 
 @pytest.mark.parametrize("model", ["linguistic", "clusters"])
@@ -100,26 +99,3 @@ def test_rules_for_a_number_from_a_long_list_to_their_rows_and_a_case(app, tmp_p
     assert f"price is about <b>{predicted}</b>" in tab.case.verdict.text()
     app.qtbot.keyClick(tab.slider, Qt.Key.Key_Home)
     assert tab.cards.toPlainText().count("THEN") == 1
-
-
-def test_applying_the_rules_to_a_file(app, csv_file, tmp_path, monkeypatch):
-    _, tab = shown(app, csv_file)
-    new, out = tmp_path / "new.csv", tmp_path / "out.csv"
-
-    def apply(frame, path):
-        frame.to_csv(new, index=False)
-        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(new), ""))
-        monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(path), ""))
-        app.click(tab.apply)
-        app.settle()
-
-    frame = planted(100, seed=1)
-    apply(frame.drop(columns="height"), out)
-    assert "lacks the column 'height'" in app.error
-    for table in (new, csv_file):
-        app.window.banner.hide()
-        apply(frame, table)
-        assert "would overwrite" in app.error
-    apply(frame, out)
-    assert (pd.read_csv(out)["prediction"] == frame["class"]).mean() > 0.85
-    assert "for 100 rows" in tab.findChild(QMessageBox).text()
