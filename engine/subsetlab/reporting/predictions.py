@@ -74,13 +74,13 @@ def _by_rules(rules: RuleSet, table: Table, rows: Ints) -> _Added:
 
 def _reasons(rules: RuleSet, deciders: Ints) -> dict[str, Iterable[object]]:
     numbers = {index: rules.name(index).lower().removeprefix("rule ") for index in rules.indexed}
-    texts = {index: as_text(rules.text(rule, most=_MAX_CONDITIONS)) for index, rule in rules.indexed.items()}
+    texts = {index: rules.text(rule, most=_MAX_CONDITIONS) for index, rule in rules.indexed.items()}
     return {"rule": map(numbers.get, deciders.tolist()), "rule_text": map(texts.get, deciders.tolist())}
 
 
 def _numbers(values: Doubles) -> _Added:
     low, middle, high = np.quantile(values, [0, 0.5, 1], method="lower").tolist()
-    cells = (f"{value + 0.0:.10g}" if abs(value) < 1e6 else f"{round(value, 3):.15g}" for value in values.tolist())
+    cells = (f"{value + 0.0:.12g}" for value in values.tolist())
     tally = amount(low) if low == high else f"from {amount(low)} to {amount(high)}, with a median of {amount(middle)}"
     return _Added({"prediction": cells}, tally)
 

@@ -30,9 +30,10 @@ class ScoreDialog(Dialog):
         super().__init__(owner, "Score a file", 620, 0)
         self._owner, self._session, self._run = owner, session, run
         result, rules = run.answer, run.rules
-        model = result.model and scored(result, result.model)
+        model = scored(result, result.model) if result.model else None
+        with_rules = scored(result, rules)
         self.use_model = self._button("Use the model…", model, "primary")
-        self.use_rules = self._button("Use the rules…", with_rules := scored(result, rules), "" if model else "primary")
+        self.use_rules = self._button("Use the rules…", with_rules, "" if model else "primary")
         (self.use_model if model else self.use_rules).setDefault(True)
         about_model = _NO_MODEL if result.model is None else f"The {result.model.name} that the Summary scores."
         about_rules = f"{counted(len(rules.rules), 'rule')} that you can read. Each prediction names its main rule."

@@ -20,7 +20,7 @@ _MAX_CATEGORIES = 6
 _MAX_LINES = 6
 _MAX_ROWS = 50_000
 _BINS = 20
-_NAME_WIDTH, _NAME_LETTERS = 96, 13
+_NAME_LETTERS, _LETTER_WIDTH = 12, 7
 #: The tallest bar, on the scale of membership.
 _BAR_HEIGHT = 0.8
 #: Four or five names do not fit side by side, so every other one stands this much higher.
@@ -45,6 +45,12 @@ class Strata(NamedTuple):
 
 
 class TermPlot(Plot):
+    def __init__(self, colours: theme.Colours) -> None:
+        super().__init__(colours)
+        # The title also takes the room above the names of categories.
+        self.layout.removeItem(self.titleLabel)
+        self.layout.addItem(self.titleLabel, 0, 0, 1, 2)
+
     def show_column(self, rules: RuleSet, index: int, dataset: Dataset, strata: Strata) -> None:
         self.clear()
         name, table, sample = rules.columns[index], dataset.table, dataset.sample
@@ -118,7 +124,7 @@ class TermPlot(Plot):
         # The bars lie on their sides, which leaves room for the names.
         counts = self._stack(-np.arange(len(shown), dtype=float), 0.7, bins, labels[inside], strata, 170, lying=True)
         names = [categories[code] or "blank" for code in shown]
-        self.getAxis("left").setWidth(_NAME_WIDTH)
+        self.getAxis("left").setWidth(12 + _LETTER_WIDTH * min(max(map(len, names)), _NAME_LETTERS))
         self.getAxis("bottom").setTicks([[]])
         self.name_ticks("left", ((-index, shortened(each, _NAME_LETTERS)) for index, each in enumerate(names)))
         self.setRange(xRange=(0, 1.04 * _BAR_HEIGHT), yRange=(0.5 - len(shown), 0.5), padding=0)

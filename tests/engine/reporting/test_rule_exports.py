@@ -15,7 +15,7 @@ import pytest
 
 import twins
 from paths import FIXTURES
-from subsetlab import Dataset, InputError
+from subsetlab import Dataset, FuzzyRuleRegressor, InputError
 from subsetlab.data.matching import match_columns
 from subsetlab.data.table import Table
 from subsetlab.reporting.exports import as_json
@@ -125,6 +125,15 @@ def test_ties_fall_the_same_way_everywhere():
     exec(rules_python(rules), module)
     assert_agrees(rules, frame, pd.DataFrame(map(module["explain"], frame.to_dict("records"))))
     assert_agrees(rules, frame, run_sql(rules_sql(rules, run.dataset.table), frame))
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_a_middle_term_works_in_sql_at_any_scale(scale):
+    frame = pd.DataFrame({"x": np.linspace(0, 10, 200) * scale})
+    model = FuzzyRuleRegressor(max_rules=2).fit(frame, np.sin(np.linspace(0, np.pi, 200)) ** 4)
+    queried = run_sql(rules_sql(model.rule_set_, Table.from_frame(frame)), frame)
+    assert " to " in model.rules_[0].text
+    np.testing.assert_allclose(queried["prediction"], model.predict(frame), atol=1e-9)
 
 
 def test_true_and_false_may_come_as_booleans():

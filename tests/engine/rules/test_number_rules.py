@@ -83,6 +83,13 @@ def test_a_thousand_categories_are_grouped_without_fitting_their_noise(spread):
         assert len(rule.text) < 100
 
 
+@pytest.mark.parametrize("categories", [31, 33, 34])
+def test_just_over_thirty_even_categories(categories):
+    codes = np.arange(20 * categories) % categories
+    X, y = pd.DataFrame({"site": [f"s{code}" for code in codes]}), 5.0 * (codes < 4) + np.sin(np.arange(len(codes)))
+    assert FuzzyRuleRegressor().fit(X, y).score(X, y) > 0.75
+
+
 def test_blanks_can_have_a_rule_and_a_wild_value_changes_little():
     X, random = inputs(500)
     X.loc[:99, "other"] = np.nan

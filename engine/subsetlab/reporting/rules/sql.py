@@ -234,7 +234,7 @@ def _membership(value: str, below: Cut | None, above: Cut | None) -> str:
     """The last branches of a CASE."""
     sides = [f"{lead}{_above(value, cut)}" for lead, cut in (("", below), ("1 - ", above)) if cut]
     if below and above:  # the lesser of the two sides is the rising one, up to where they cross
-        crossing = (below.at * above.half_width + above.at * below.half_width) / (below.half_width + above.half_width)
+        crossing = below.at + (above.at - below.at) * (below.half_width / (below.half_width + above.half_width))
         return f"WHEN {value} < {crossing!r} THEN {sides[0]} ELSE {sides[1]}"
     return f"ELSE {sides[0]}"
 

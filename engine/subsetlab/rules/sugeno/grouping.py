@@ -17,9 +17,9 @@ def group_by_mean(target: Doubles, generator: Generator, codes: Ints, filled: Bo
     Otherwise small categories would seem to explain their own noise.
     """
     counts = np.bincount(codes)
-    if np.count_nonzero(counts) <= constants.MAX_UNGROUPED:
-        return bit_each(codes, filled)
     common = np.flatnonzero(counts >= constants.COMMON_SHARE * len(codes))
+    if np.count_nonzero(counts) <= max(constants.MAX_UNGROUPED, len(common)):
+        return bit_each(codes, filled)
     bits = np.full(len(counts), -1)
     bits[common] = np.arange(len(common))
     rare, rare_codes = bits[codes] < 0, np.flatnonzero((bits < 0) & (counts > 0))

@@ -78,7 +78,8 @@ class StepwiseFit:
     def step(self) -> bool:
         """Add a rule. False if no rule is left to add."""
         before = self._fit
-        if len(before.rules) == MAX_RULES or (grown := self._with_best_rule(before)) is None:
+        most = min(MAX_RULES, len(before.target) // 2)
+        if len(before.rules) >= most or (grown := self._with_best_rule(before)) is None:
             return False
         rule, self._fit = grown.rules[-1], grown
         by_chance = self._cost(rule) * max(constants.ROBUST_SHARE * before.noise_ratio(grown.centred[-1]), 1)
