@@ -11,7 +11,7 @@ _FOLDS = 5
 
 
 def group_by_mean(target: Doubles, generator: Generator, codes: Ints, filled: Bools) -> tuple[Ints, list[list[int]]]:
-    """A `Grouping`. Common categories stay alone, and the others go into quantile bands of their mean.
+    """A `Grouping`. Common categories stay alone, and the others go into bands of their mean.
 
     A training row is put in the band that its category has without the row's own fold (cross-fitted target encoding).
     Otherwise small categories would seem to explain their own noise.
@@ -30,12 +30,28 @@ def group_by_mean(target: Doubles, generator: Generator, codes: Ints, filled: Bo
         return sums / (sizes + constants.MEAN_SMOOTHING)
 
     means = shrunk_means(slice(None))
-    edges = np.unique(np.quantile(means[own], np.arange(1, constants.BANDS) / constants.BANDS, method="lower"))
+    edges = _band_edges(means[rare_codes], counts[rare_codes], float(values.var()))
     folds, crossed = generator.permutation(len(own)) % _FOLDS, np.empty(len(own))
     for fold in range(_FOLDS):
         crossed[folds == fold] = shrunk_means(folds != fold)[own[folds == fold]]
-    edges = edges[edges < means[rare_codes].max()]  # so that no band is empty
     bands, row_bits = np.searchsorted(edges, means[rare_codes]), bits[codes]
     row_bits[rare] = len(common) + np.searchsorted(edges, crossed)
     grouped = [rare_codes[bands == band].tolist() for band in range(len(edges) + 1)]
     return row_bits, [*([code] for code in common.tolist()), *grouped]
+
+
+def _band_edges(means: Doubles, counts: Ints, min_gain: float) -> Doubles:
+    """Binary segmentation of the sorted means by least squares, so that edges fall in the gaps between them."""
+    order = np.argsort(means, kind="stable")
+    means, sizes, sums = means[order], np.cumsum([0, *counts[order]]), np.cumsum([0, *(counts * means)[order]])
+    bounds, splits = [0, len(means)], np.flatnonzero(np.diff(means) > 0) + 1
+    while len(bounds) <= constants.BANDS and len(splits):
+        after = np.searchsorted(bounds, splits)
+        start, end = np.take(bounds, after - 1), np.take(bounds, after)
+        below, above = sizes[splits] - sizes[start], sizes[end] - sizes[splits]
+        gaps = (sums[end] - sums[splits]) / above - (sums[splits] - sums[start]) / below
+        gains = gaps**2 * below * above / (below + above)
+        if gains.max() <= min_gain:
+            break
+        bounds, splits = sorted([*bounds, int(splits[gains.argmax()])]), np.delete(splits, gains.argmax())
+    return np.array([(means[bound - 1] + means[bound]) / 2 for bound in bounds[1:-1]])
