@@ -42,6 +42,9 @@ class Growth(NamedTuple):
     least_rows: float
     #: The least gain of a split, as a χ² statistic.
     least_gain: float
+    #: A feature that no tree has used has its gain multiplied by the discount, and must then repay the price, as a χ².
+    discount: float = 1.0
+    price: float = 0.0
 
 
 @helper
@@ -141,12 +144,13 @@ def _best_cut(
 @kernel
 def boost(
     data: Binned, features: Ints, loss: int, targets: Singles, first: int, end: int, growth: Growth, dither: Singles,
-    state: RandomState, scores: Singles, nodes: Nodes, values: Singles, gains: Doubles,
+    state: RandomState, scores: Singles, nodes: Nodes, values: Singles, gains: Doubles, unused: Bools,
 ) -> None:  # fmt: skip
     """Grow a tree into each [node, field] entry of `nodes` and `values`, and add it to every row's score.
 
     It splits on the given `features`. The rows from `first` to `end` are not learned from. `dither` has
-    uniform numbers, more than there are rows. Each split's gain is added to its column's.
+    uniform numbers, more than there are rows. Each split's gain beyond the least is added to its feature's, and that
+    feature is no longer `unused`.
     """
     width, count, capacity = len(features), len(targets), nodes.shape[1]
     gradients, hessians, pairs = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.complex64)
@@ -157,11 +161,8 @@ def boost(
         order[column], most_bins = features[column], max(most_bins, data.sizes[features[column]])
     # Each leaf owns a histogram. On a split the larger child takes its parent's, less the smaller child's.
     histograms = np.empty((capacity // 2 + 1, growth.columns * most_bins), np.complex64)
-    owned, spans, lefts = (
-        np.empty(capacity, np.int64),
-        np.empty((capacity, 2), np.int64),
-        np.empty((3, 256), np.float32),
-    )
+    owned, spans = np.empty(capacity, np.int64), np.empty((capacity, 2), np.int64)
+    lefts, node_gains = np.empty((3, 256), np.float32), np.empty(capacity)
     totals, merits, splits = np.empty(capacity, np.complex64), np.empty(capacity), np.empty((capacity, 3), np.int64)
     columns = order[: growth.columns]
 
@@ -197,8 +198,11 @@ def boost(
                         histogram[offsets[used] : offsets[used + 1]], data.nominal[columns[used]], total, ridge, least,
                         lefts,
                     )  # fmt: skip
-                    if gain - unsplit > max(merits[node], growth.least_gain * null_gain):
-                        merits[node] = gain - unsplit
+                    merit = gain = gain - unsplit - growth.least_gain * null_gain
+                    if unused[columns[used]]:
+                        merit = growth.discount * (gain - growth.price * null_gain)
+                    if merit > merits[node]:
+                        merits[node], node_gains[node] = merit, gain
                         splits[node, 0], splits[node, 1], splits[node, 2] = columns[used], shift, cut
 
             parent = 0
@@ -207,7 +211,7 @@ def boost(
             if size == capacity or merits[parent] <= 0:
                 break
             column, shift, cut = splits[parent, 0], splits[parent, 1], splits[parent, 2]
-            gains[column], merits[parent] = gains[column] + merits[parent], 0.0
+            gains[column], merits[parent], unused[column] = gains[column] + node_gains[parent], 0.0, False
             record = nodes[tree, parent]
             record[COLUMN], record[SHIFT], record[CUT], record[LEFT] = column, shift, cut, size
             low, high, bins = spans[parent, 0], spans[parent, 1], data.by_column[column]

@@ -44,6 +44,7 @@ def fit_boosted(
     base, singles = link(loss, float(targets.mean())), targets.astype(np.float32)
     scores, gains = np.full((bags, rows), base, np.float32), np.zeros((bags, width))
     dither, states = generator.random(2 * rows + 1000, np.float32), [new_state(generator) for _ in range(bags)]
+    unused = np.zeros(width, bool)
     batch = max(1, _TASK_CELLS // (rows * (growth.columns + 20)))
 
     def grow(bag: int) -> tuple[Nodes, Singles]:
@@ -52,7 +53,7 @@ def fit_boosted(
             runner.token.checkpoint()
             boost(
                 data, features, loss, singles, int(ends[bag]), int(ends[bag + 1]), growth, dither, states[bag],
-                scores[bag], nodes[start : start + batch], values[start : start + batch], gains[bag],
+                scores[bag], nodes[start : start + batch], values[start : start + batch], gains[bag], unused,
             )  # fmt: skip
         return nodes, values
 

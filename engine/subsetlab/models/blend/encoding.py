@@ -56,7 +56,7 @@ def category_codes(values: Singles, levels: int) -> Ints:
     return np.where(np.isnan(values), levels, values).astype(np.int64)
 
 
-def encode(data: Prepared, responses: Doubles, folds: Ints, runner: TaskRunner) -> Encoded:
+def encode(data: Prepared, responses: Doubles, folds: Ints, runner: TaskRunner, max_bins: int = BINS) -> Encoded:
     """`responses` is [response, row]: the number, or an indicator of each class. A row's target encoding
     leaves out its entry in `folds`."""
     made: list[tuple[int, Singles, Singles, bool]] = []
@@ -76,7 +76,7 @@ def encode(data: Prepared, responses: Doubles, folds: Ints, runner: TaskRunner) 
                 made.append((column, *_target_encoding(codes, counts, response, folds), False))
 
     columns, lookups, values_of, nominal = zip(*made, strict=True)
-    most = np.where(nominal, BINS, np.clip(int(constants.BINS_PER_ROOT * np.sqrt(data.row_count)), 16, BINS))
+    most = np.where(nominal, BINS, np.clip(int(constants.BINS_PER_ROOT * np.sqrt(data.row_count)), 16, max_bins))
     edges, bins = np.empty((len(made), BINS), np.float32), np.empty((len(made), data.row_count), np.uint8)
 
     def bin_block(block: slice) -> None:
