@@ -22,6 +22,8 @@ class Parameter:
     advanced: bool = field(default=False, kw_only=True)
     #: Another setting's key and the value at which this one matters.
     only_with: tuple[str, Any] | None = field(default=None, kw_only=True)
+    #: Accepted, but without effect on the method at hand.
+    unused: bool = field(default=False, kw_only=True)
 
     @property
     def allowed(self) -> str:
@@ -36,7 +38,7 @@ class Parameter:
         return str(value)
 
     def applies(self, settings: Settings) -> bool:
-        return self.only_with is None or settings[self.only_with[0]] == self.only_with[1]
+        return not self.unused and (self.only_with is None or settings[self.only_with[0]] == self.only_with[1])
 
     def _refuse(self, value: object) -> NoReturn:
         raise InputError(f"The setting '{self.key}' must be {self.allowed}, not {value!r}.")

@@ -49,7 +49,7 @@ class FeatureSelector(SelectorMixin, BaseEstimator):
     ----------
     support_ : a mask of the chosen columns.
     task_ : "classes", "number", or "none" without `y`.
-    search_score_ : the scorer's value for them. The search maximised it, so it is optimistic.
+    search_score_ : their score by the scorer, or by the method's own model. It guided the search, so it is optimistic.
     history_ : the search, step by step.
     set_aside_ : why each ID, constant or other unusable column was left out, by name.
     """

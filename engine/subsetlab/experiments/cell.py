@@ -133,6 +133,8 @@ def _search(
     with lock if population and problem.objective.is_quick(population) and not timed else _NO_LOCK:
         search.run(runner, problem, record_step)
     seconds, columns = time.thread_time() - started, search.selected
+    if job.protocol == TRAINING and job.plan.method.rate:  # this protocol compares every method by one scorer
+        spent, scores = [search.evaluations], [search.value_by_scorer(runner)]
     chosen = [] if baseline else [names[index] for index in columns]
     return SearchResult(chosen, len(columns), seconds, search.evaluations, search.cut_short, spent, scores), columns
 

@@ -62,6 +62,15 @@ class Step(NamedTuple):
 Steps = Iterator[Step]
 
 
+class OwnRating(NamedTuple):
+    """A subset as a method's own model rates it."""
+
+    #: On rows that the model left out: accuracy, balanced accuracy where the target is balanced, or R².
+    score: float
+    #: The penalised criterion that the method maximises.
+    fitness: float
+
+
 @dataclass(frozen=True)
 class Problem:
     """All that a method sees: training rows only, already screened."""
@@ -95,6 +104,15 @@ class Problem:
         current = self.objective.rate_one(mask)
         return Step(phase, current, self.objective.best, current.fitness, weights, progress)
 
+    def own_step(self, phase: str, mask: Bools, rating: OwnRating, weights: Doubles, progress: float) -> Step:
+        """A step on a subset that the method rated itself. The caller has made sure of one evaluation.
+
+        It shows the fittest subset so far, and has this one's fitness as its `mean_fitness`.
+        """
+        offered = self.objective.offer(mask, *rating)
+        self.report.show_size(offered.size, offered.fitness, self.objective.best.size)
+        return self.step(phase, offered.fitness, weights, progress)
+
     def final_step(self, phase: str, mask: Bools, weights: Doubles) -> Step:
         """As `rate`, but this subset becomes the answer even if a fitter one has been seen."""
         self.objective.best = self.objective.rate_one(mask)
@@ -123,6 +141,8 @@ class Method:
     needs_classes: bool = False
     #: Scorers' settings that the method itself reads, whichever scorer is chosen.
     always_uses: tuple[str, ...] = ()
+    #: Rates any subset, for a method that has a model of its own. It then gets no scorer, and yields `own_step`s.
+    rate: Callable[[Problem, Bools], OwnRating] | None = None
 
 
 POPULATION = Number("population", "Population", 20, "How many subsets are tried in each iteration.", 1, 1000)

@@ -6,7 +6,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.base import Problem, Steps
-from subsetlab.methods.report import Sweep
+from subsetlab.methods.report import SIZE_CHART, Sweep
 from subsetlab.parameters import Number
 from subsetlab.scoring.objective import Candidate
 
@@ -84,5 +84,5 @@ def keep_best(problem: Problem, order: Ints, weights: Doubles, done: float = 0.0
         tried.append(step.current)
     problem.objective.best = best = max(tried, key=lambda each: each.fitness)
     values, scores = tuple(map(float, sizes[: len(tried)])), tuple(each.score for each in tried)
-    problem.report.show(Sweep("Choice of size", "columns", values, scores, chosen=float(best.size)))
+    problem.report.show(Sweep(SIZE_CHART, "columns", values, scores, chosen=float(best.size)))
     yield problem.step("choose", best.fitness, weights, 1.0)

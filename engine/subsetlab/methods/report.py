@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 #: A trace of this name counts events, which are marked on the other traces.
 MUTATIONS = "Mutations"
+#: A sweep of this measure holds no shares, so it is not shown in percent.
+FITNESS = "fitness"
+SIZE_CHART = "Choice of size"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,16 @@ class Report:
     def show(self, chart: Chart) -> None:
         """Add a chart, or update the one that has this title."""
         self.charts = tuple({each.title: each for each in (*self.charts, chart)}.values())
+
+    def show_size(self, size: int, fitness: float, chosen: int) -> None:
+        """Add a subset to the chart of the best fitness at each size."""
+        points: dict[float, float] = {}
+        for chart in self.charts:
+            if isinstance(chart, Sweep) and chart.title == SIZE_CHART:
+                points = dict(zip(chart.values, chart.scores, strict=True))
+        points[float(size)] = max(fitness, points.get(size, fitness))
+        sizes, values = zip(*sorted(points.items()), strict=True)
+        self.show(Sweep(SIZE_CHART, "columns", sizes, values, chosen=float(chosen), measure=FITNESS))
 
     def note(self, notice: str) -> None:
         self.notices = (*self.notices, notice)

@@ -65,8 +65,10 @@ def sections(method_id: str) -> Mapping[str, tuple[Parameter, ...]]:
     }
 
     def adapted(parameter: Parameter) -> Parameter:
-        only_with = None if parameter.key in method.always_uses else parameter.only_with
-        return replace(parameter, default=method.defaults.get(parameter.key, parameter.default), only_with=only_with)
+        parameter = replace(parameter, default=method.defaults.get(parameter.key, parameter.default))
+        if parameter.key in method.always_uses:
+            return replace(parameter, only_with=None)
+        return replace(parameter, unused=method.rate is not None and parameter.key in scoring.SCORER_SETTINGS)
 
     return {title: tuple(map(adapted, parameters)) for title, parameters in declared.items()}
 

@@ -75,7 +75,7 @@ class History:
 @dataclass(frozen=True, eq=False)
 class Result:
     selected: tuple[str, ...]
-    #: The scorer's own value, without the size penalty. The search maximised it, so it is optimistic.
+    #: By the scorer or the method's own model, without the size penalty. It guided the search, so it is optimistic.
     search_score: float
     #: What the run aimed for.
     metric: Metric

@@ -95,7 +95,8 @@ class Search:
     def steered_by_bands(self) -> list[str]:
         """The method and the scorer, where they need classes and the target is a number."""
         method, scorer = self._plan.method, self._plan.settings["scorer"]
-        parts = {f"method '{method.id}'": method.needs_classes, f"scorer '{scorer}'": SCORERS[scorer].needs_classes}
+        parts = {f"method '{method.id}'": method.needs_classes}
+        parts[f"scorer '{scorer}'"] = method.rate is None and SCORERS[scorer].needs_classes
         return [part for part, needs_classes in parts.items() if needs_classes and self.sample.predicts_number]
 
     @property
@@ -133,12 +134,20 @@ class Search:
             self.steps[0] = step
 
     def score_of(self, indices: Ints, runner: TaskRunner) -> float:
-        """The scorer's value for any subset, on the rows that this search would score."""
+        """The search score of any subset, on the rows that this search would score."""
+        if rate := self._plan.method.rate:
+            return rate(self.prepare(runner, self.candidates), np.isin(self.candidates, indices)).score
         problem = self.prepare(runner, indices if self._supervised else self.candidates)
         return float(problem.objective.scores(np.isin(self.candidates, indices)[None])[0])
 
-    def prepare(self, runner: TaskRunner, candidates: Ints | None = None) -> Problem:
-        """Sample, scale and screen the rows, and build the scorer. The budget of time starts here."""
+    def value_by_scorer(self, runner: TaskRunner) -> float:
+        """The scorer's value for the best subset, even where the method has a model of its own."""
+        problem = self.prepare(runner, self.candidates, with_scorer=True)
+        return float(problem.objective.scores(self.steps[-1].best.mask[None])[0])
+
+    def prepare(self, runner: TaskRunner, candidates: Ints | None = None, with_scorer: bool = False) -> Problem:
+        """Sample, scale and screen the rows, and build any scorer. The budget of time starts here."""
+        with_scorer = with_scorer or self._plan.method.rate is None
         settings, kind = self._plan.settings, SCORERS[self._plan.settings["scorer"]]
         budget = Budget(settings["max_evaluations"], settings["max_seconds"], runner.token)
         generator, scoring = (stream(settings, purpose, self.fold) for purpose in (Stream.SEARCH, Stream.SCORER))
@@ -150,9 +159,11 @@ class Search:
         data = Scaling(sample).apply(sample)
         self.candidates = self._screen(data, generator, runner) if candidates is None else candidates
         data = data.select_columns(self.candidates)
-        scored = data.subsample(max_scored, scoring)
+        scored = data.subsample(max_scored, scoring) if with_scorer else data
         self.rows_searched, self.rows_scored = data.row_count, scored.row_count
-        if self._supervised:
+        if not with_scorer:
+            scorer, penalty = None, 0.0
+        elif self._supervised:
             scorer = kind.build(Task(scored, settings, self.splitter, scoring, runner.token))
             # A tenth of the largest standard error that the score can have on these rows.
             penalty = float(0.05 / np.sqrt(scored.target.effective_rows))

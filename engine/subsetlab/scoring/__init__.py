@@ -40,12 +40,15 @@ SCORERS = {
     "sklearn-forest": ScorerKind("scikit-learn forest (slowest)", partial(refitted_scorer, ScikitForest), 1_000),
 }
 
+#: The settings that only a scorer reads.
+SCORER_SETTINGS = ("scorer", "neighbours", "radius", "certainty", "shortfall", "inner_folds", "remember")
+
 PARAMETERS = (
     Choice(
         "scorer", "Score with", "knn",
         "What rates each subset. Nearest neighbours sees columns that only matter together; fuzzy rules, the "
         "linear model and naive Bayes do not, but are quicker. With a filter, the scorer only draws the curve, or "
-        "picks a size or radius.",
+        "picks a size or radius. The method auto has a model of its own, and uses no scorer.",
         {key: kind.name for key, kind in SCORERS.items()},
     ),
     Number("neighbours", "Neighbours", 5, "How many nearest rows predict a row.", 1, 50, only_with=("scorer", "knn")),

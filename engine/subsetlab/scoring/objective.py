@@ -33,11 +33,14 @@ class Rating(NamedTuple):
 
 
 class Objective:
-    """Rates populations, caches the scores, and keeps the best one seen."""
+    """Rates populations, caches the scores, and keeps the best one seen.
+
+    Without a scorer, it takes only the subsets that a method rated itself.
+    """
 
     def __init__(
         self,
-        scorer: Scorer,
+        scorer: Scorer | None,
         required: Bools,
         limit: int,
         penalty: float,
@@ -49,9 +52,14 @@ class Objective:
         self.required, self.limit, self.width = required, limit, len(required)
         self.best = Candidate(required, 0.0, -np.inf, 0)
         self.budget = budget
-        self._scorer, self.penalty, self._state, self._runner = scorer, penalty, state, runner
+        self._given_scorer, self.penalty, self._state, self._runner = scorer, penalty, state, runner
         self._cache: dict[bytes, float] | None = {} if remember else None
         self._key_type = np.dtype((np.void, -(-self.width // 8)))
+
+    @property
+    def _scorer(self) -> Scorer:
+        assert self._given_scorer is not None, "a method with a model of its own has no scorer"
+        return self._given_scorer
 
     def __call__(self, masks: Bools) -> Rating:
         """Rate a [subset, column] population. Subsets that break a constraint are first repaired, in place.
@@ -75,6 +83,14 @@ class Objective:
         if top >= self.best.fitness and (top > self.best.fitness or sizes[leader] < self.best.size):
             self.best = Candidate(masks[leader].copy(), float(scores[leader]), float(top), int(sizes[leader]))
         return Rating(fitness, leader, mean), scores
+
+    def offer(self, mask: Bools, score: float, fitness: float) -> Candidate:
+        """Spend an evaluation on a subset that the method rated itself. The smallest of the fittest is the best."""
+        offered = Candidate(mask.copy(), float(score), float(fitness), int(mask.sum()))
+        assert mask[self.required].all() and 0 < offered.size <= self.limit, "the subset breaks a constraint"
+        self.budget.spent += 1
+        self.best = max(self.best, offered, key=lambda each: (each.fitness, -each.size))
+        return offered
 
     def is_quick(self, count: int) -> bool:
         """Whether rating this many subsets takes about as little time as the Python around it."""

@@ -7,7 +7,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 
 from subsetlab.arrays import Bools
-from subsetlab.methods.report import Chart, Clustering, Sweep
+from subsetlab.methods.report import FITNESS, Chart, Clustering, Sweep
 from subsetlab.phrases import counted, percent, quoted_list
 from subsetlab_gui.plots.figure import Plot, line_pen, shortened, swatch, translucent
 from subsetlab_gui.widgets import theme
@@ -36,9 +36,11 @@ class ChartPlot(Plot):
 
     def _show_sweep(self, sweep: Sweep) -> None:
         colour, size_colour = self.colours.series[0], self.colours.series[2]
-        values, scores = np.array(sweep.values, float), 100 * np.array(sweep.scores)
-        low, high = scores.min() - 1, scores.max() + 1
-        keys = swatch(f"{sweep.measure}, %", colour) + (f" {swatch('size', size_colour)}" if sweep.sizes else "")
+        is_share = sweep.measure != FITNESS
+        unit, spell = (100, percent) if is_share else (1, "{:.3f}".format)
+        values, scores = np.array(sweep.values, float), unit * np.array(sweep.scores)
+        low, high = scores.min() - unit / 100, scores.max() + unit / 100
+        keys = swatch(sweep.measure + ", %" * is_share, colour) + f" {swatch('size', size_colour)}" * bool(sweep.sizes)
         self.set_title(sweep.title, f"&nbsp;{keys}")
         self.set_x_label(sweep.quantity)
         self.getAxis("left").setWidth(38)
@@ -56,7 +58,7 @@ class ChartPlot(Plot):
             remark = " (chosen)" if values[index] == sweep.chosen else ""
             return [
                 f"{sweep.quantity.capitalize()}: {values[index]:g}{remark}",
-                f"{sweep.measure[:1].upper()}{sweep.measure[1:]} {percent(sweep.scores[index])} (not held out)",
+                f"{sweep.measure[:1].upper()}{sweep.measure[1:]} {spell(sweep.scores[index])} (not held out)",
                 *([counted(sweep.sizes[index], "column")] if sweep.sizes else []),
             ]
 

@@ -68,23 +68,24 @@ class SearchFigure(Figure):
         self.accuracy.set_title(f"Search {score_name(run)}, %")
         self.accuracy.show_series([100 * history.scores], count, span)
         self.accuracy.mark_pruning(history, count)
+        own_model, series = run.plan.method.rate is not None, self.colours.series
+        key = f"&nbsp;{swatch('best', series[0])} {swatch('tried' if own_model else 'mean', series[1])}"
+        self.fitness.set_title("Fitness", key)
         self.fitness.show_series([history.best_fitness, history.mean_fitness], count, span)
         self.heat_map.show_weights(history, count, span)
         self._title_heat_map(history, run)
         plots = [self.accuracy, self.fitness, self.heat_map]
         if not self._compact:
             self.sizes.show_series([history.sizes], count, span)
-            self._show_extras(history, count, span)
+            self._show_extras(history, count, span, own_model)
             plots += [self.sizes, *self.traces.values()]
         for plot in plots:
-            plot.describe = partial(self._describe, plot, history, count)
+            plot.describe = partial(self._describe, plot, history, count, own_model)
 
     def _build(self) -> None:
         colours, x_label = self.colours, "" if self._compact else "iteration"
         self.accuracy = CurvePlot(colours, x_label, (colours.series[0],), least_span=2)
         self.fitness = CurvePlot(colours, x_label, colours.series[:2], least_span=0.02)
-        key = f"&nbsp;{swatch('best', colours.series[0])} {swatch('mean', colours.series[1])}"
-        self.fitness.set_title("Fitness", key)
         self.heat_map = HeatMap(colours, x_label, named=not self._compact)
         self._extras, self.traces = None, {}
         if self._compact:
@@ -93,10 +94,10 @@ class SearchFigure(Figure):
             self.sizes = CurvePlot(colours, x_label, (colours.series[2],), least_span=4)
             self.sizes.set_title("Columns in the subset")
 
-    def _show_extras(self, history: History, count: int, span: int) -> None:
+    def _show_extras(self, history: History, count: int, span: int, own_model: bool) -> None:
         """The method's own measures and charts. Their plots are made when they first appear."""
         names, colours = [name for name in history.traces if name != MUTATIONS], self.colours
-        optimised = "search" in history.phases  # other methods do not optimise fitness, so its plot is left out
+        optimised = own_model or "search" in history.phases  # otherwise the plot of fitness is left out
         if (extras := (names, optimised, [chart.title for chart in history.charts])) != self._extras:
             self._extras = extras
             self.traces = {name: CurvePlot(colours, "iteration", (colours.series[5],), 0.02) for name in names}
@@ -123,17 +124,18 @@ class SearchFigure(Figure):
         self.heat_map.set_title(title, f"&nbsp; 0 {scale} 1")
         self.heat_map.set_x_label(f"iteration ({cut}● is in the subset)")
 
-    def _describe(self, plot: Plot, history: History, count: int, x: float, y: float) -> list[str]:
+    def _describe(self, plot: Plot, history: History, count: int, own_model: bool, x: float, y: float) -> list[str]:
         step = round(x) - 1
         if not 0 <= step < count:
             return []
         if plot is self.heat_map:
             column = self.heat_map.rows[min(max(int(y), 0), len(self.heat_map.rows) - 1)]
             return [f"Iteration {step + 1:,}", f"{history.columns[column]}: {history.weights[step, column]:.2f}"]
+        measure, other = ("fit of the method's own model", "tried") if own_model else ("score", "mean")
         return [
             f"Iteration {step + 1:,}. {PHASES[history.phases[step]]}",
             f"Search score {percent(history.scores[step])} (not held out), subset of {history.masks[step].sum():,}",
-            f"Fitness (score less the cost of columns): best {history.best_fitness[step]:.3f}, "
-            f"mean {history.mean_fitness[step]:.3f}",
+            f"Fitness ({measure} less the cost of columns): best {history.best_fitness[step]:.3f}, "
+            f"{other} {history.mean_fitness[step]:.3f}",
             *(f"{name}: {values[step]:.4g}" for name, values in history.traces.items() if not np.isnan(values[step])),
         ]

@@ -1,5 +1,7 @@
 """What `auto` promises, on generated tables whose right answer is known."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,12 @@ import pytest
 from subsetlab import Dataset, FeatureSelector, read_table
 from subsetlab.data.options import Options
 from subsetlab.methods import DEFAULT_METHOD, METHODS
-from subsetlab.methods.auto import constants
+from subsetlab.methods.auto.kernel import constants
+from subsetlab.reporting.run.summary import score_name
+from subsetlab.runs.plan import make_plan, parameters_of
+from subsetlab.runs.search import Search
+from subsetlab.scoring import SCORERS
+from subsetlab.tasks import CancellationToken, TaskRunner
 from tables import DRIVERS, finished, planted
 
 seeded = pytest.mark.parametrize("random", [pytest.param(seed, id=f"seed {seed}") for seed in range(3)], indirect=True)
@@ -150,6 +157,35 @@ def test_streams_its_stages_and_states_its_samples():
     assert "shrink" in result.history.phases
     assert [chart.chosen for chart in result.history.charts] == [3]
     assert all(any(rows in notice for notice in result.notices) for rows in ("20,000", "3,000"))
+
+
+def test_the_answer_tops_the_fitness_curve_and_the_size_chart_after_the_residual_test():
+    values = np.random.default_rng(0).normal(size=(1000, 7))
+    frame = pd.DataFrame(values[:, :6]).add_prefix("x").assign(y=values @ [1, 1, 0.05, 0, 0, 0, 0.1])
+    result = finished(Dataset(frame, "y"), "auto", folds=0).answer
+    history, [chart] = result.history, result.history.charts
+    assert "grow" in history.phases
+    assert history.subset(history.mean_fitness.argmax()) == list(result.selected)
+    assert chart.chosen == chart.values[np.argmax(chart.scores)] == len(result.selected)
+    assert result.evaluations == len(history) - 1
+
+
+def test_its_own_model_scores_the_answer_and_a_subset_picked_by_hand(dataset, monkeypatch):
+    monkeypatch.setitem(SCORERS, "rough-set", replace(SCORERS["rough-set"], build=None))
+    run = finished(dataset, "auto", folds=2, evidence=False, scorer="rough-set")
+    answer = run.answer
+    assert score_name(run) == "accuracy"
+    assert answer.search_score == pytest.approx(answer.scores.subset, abs=0.06)
+    indices = np.flatnonzero(np.isin(dataset.features, answer.selected))
+    assert Search(dataset, run.plan).score_of(indices, TaskRunner()) == pytest.approx(answer.search_score)
+    assert run.pick(["noise_0"], CancellationToken()).search_score < 0.6
+
+
+def test_the_scorers_settings_do_not_apply():
+    settings = make_plan("auto").settings
+    applying = {key for key, each in parameters_of("auto").items() if each.applies(settings)}
+    assert applying >= {"metric", "size_penalty", "search_rows"}
+    assert not applying & {"scorer", "neighbours", "inner_folds"}
 
 
 def test_a_run_cut_short_still_has_the_drivers(dataset):

@@ -6,16 +6,16 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import r2_score
+from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
 
 from subsetlab import Dataset
 from subsetlab.evaluation.splitters.k_fold import KFold
-from subsetlab.methods.auto.constants import PRIOR_WEIGHT
-from subsetlab.methods.auto.kernel_regression import KernelRegression
-from subsetlab.methods.auto.kernel_score import CATEGORY_SQUARED_DISTANCE
-from subsetlab.methods.auto.nca import NcaScore
-from subsetlab.methods.auto.pairs import interaction_statistics
-from subsetlab.methods.auto.shortlist import above_shadows
+from subsetlab.methods.auto.kernel.constants import PRIOR_WEIGHT
+from subsetlab.methods.auto.kernel.kernel_regression import KernelRegression
+from subsetlab.methods.auto.kernel.kernel_score import CATEGORY_SQUARED_DISTANCE
+from subsetlab.methods.auto.kernel.nca import NcaScore
+from subsetlab.methods.auto.kernel.pairs import interaction_statistics
+from subsetlab.methods.auto.kernel.shortlist import above_shadows
 from subsetlab.tasks import TaskRunner
 from tables import as_number, as_prepared, awkward, prepared
 
@@ -30,16 +30,38 @@ def slow_kernel(data, references, row, column_weights, gamma):
     return others, np.maximum(1 - gamma * (distances - distances.min()) / 16, 0) ** 16
 
 
-def slow_row_scores(data, references, class_weights, column_weights, gamma):
+def slow_probabilities(data, references, class_weights, column_weights, gamma):
+    """Each [row, class]'s probability, and the prior."""
     labels = data.labels
     prior = np.bincount(labels, class_weights[labels]) / class_weights[labels].sum()
     class_factors = prior / (np.bincount(labels[references]) / len(references))
-    row_scores = []
-    for row, label in enumerate(labels):
-        others, kernel = slow_kernel(data, references, row, column_weights, gamma)
-        sums = np.bincount(labels[others], kernel, len(prior)) * class_factors + PRIOR_WEIGHT * prior
-        row_scores.append(np.log(sums[label] / sums.sum() / prior[label]) * class_weights[label])
-    return np.array(row_scores) / class_weights[labels].sum()
+    kernels = (slow_kernel(data, references, row, column_weights, gamma) for row in range(len(labels)))
+    sums = np.array([np.bincount(labels[others], kernel, len(prior)) for others, kernel in kernels])
+    sums = sums * class_factors + PRIOR_WEIGHT * prior
+    return sums / sums.sum(axis=1, keepdims=True), prior
+
+
+def slow_row_scores(data, references, class_weights, column_weights, gamma):
+    labels, (probabilities, prior) = (
+        data.labels,
+        slow_probabilities(data, references, class_weights, column_weights, gamma),
+    )
+    gains = np.log(probabilities / prior)[np.arange(len(labels)), labels]
+    return gains * class_weights[labels] / class_weights[labels].sum()
+
+
+@pytest.mark.parametrize("balanced", [False, True])
+def test_the_kernels_accuracy_equals_its_twin(balanced):
+    data = prepared(Dataset(awkward(90, 3), "class"))
+    data = data.take(np.flatnonzero((data.labels > 0) | (np.arange(90) < 30)))
+    rows, class_weights = np.arange(data.row_count), np.array([2.0, 1, 1])
+    data = replace(data, groups=rows, target=replace(data.target, balanced=balanced))
+    nca = NcaScore(data, rows, class_weights, TaskRunner())
+    for column in range(5):
+        nca.add(column)
+    predicted = slow_probabilities(data, rows, class_weights, np.ones(5), 0.7)[0].argmax(axis=1)
+    expected = (balanced_accuracy_score if balanced else accuracy_score)(data.labels, predicted)
+    assert nca.performance(0.7, 0.0) == pytest.approx(expected)
 
 
 @given(seed=st.integers(0, 999), rows=st.integers(20, 70), classes=st.integers(2, 4), gamma=st.floats(0.05, 4))
@@ -72,7 +94,7 @@ def test_kernel_regression_equals_its_twin(seed, rows, gamma):
     for score, column_weights in zip(scores, [held, *(held - np.eye(5))], strict=True):
         kernels = (slow_kernel(data, references, row, column_weights, gamma) for row in range(rows))
         predicted = [np.average(targets[others], weights=kernel) for others, kernel in kernels]
-        assert regression.shown(score) == pytest.approx(r2_score(targets, predicted), abs=1e-4)
+        assert regression.performance(gamma, score) == pytest.approx(r2_score(targets, predicted), abs=1e-4)
 
 
 @given(seed=st.integers(0, 999), rows=st.integers(8, 300), classes=st.integers(2, 4))

@@ -154,7 +154,7 @@ def test_a_stop_returns_the_best_subset_so_far(method):
         whole = Run(dataset, plan, threads=1).execute().history
         bests = [best_at(whole, step, method) for step in range(len(whole))]
         past_the_best = [step for step, best in enumerate(bests) if whole.subset(best) != whole.subset(step)]
-        if past_the_best or "search" in whole.phases:
+        if past_the_best or "search" in whole.phases or plan.method.rate:
             break
     else:
         pytest.fail("no table tells the best subset from the last")
@@ -204,7 +204,7 @@ def test_a_budget_is_kept_and_the_last_stage_is_reached(dataset, method, budget,
         assert result.selected == whole.selected
     # Pruning may go below the fittest subset, and the scorer only watches the methods that find their own size.
     compared = np.isin(history.phases, ["search", "polish", "shrink" if method == "ndi-forest" else "grow"])
-    if compared.any() and "prune" not in history.phases and method not in ("auto", "cfs", "fcbf", "fast"):
+    if compared.any() and "prune" not in history.phases and method not in ("cfs", "fcbf", "fast"):
         assert history.best_fitness[-1] == history.best_fitness[compared].max()
 
 
@@ -308,7 +308,11 @@ def test_the_history_tells_the_story_of_the_result(dataset, method):
     assert set(history.phases) <= PHASES.keys()
     assert (np.diff(history.best_fitness[np.isin(history.phases, ["search", "polish"])]) >= 0).all()
     assert (history.mean_fitness <= history.best_fitness + 1e-12).all()
-    assert history.best_fitness == pytest.approx(history.scores - result.penalty * history.sizes)
+    if METHODS[method].rate:
+        assert (np.diff(history.best_fitness) >= 0).all()
+        assert history.best_fitness[-1] == history.mean_fitness.max()
+    else:
+        assert history.best_fitness == pytest.approx(history.scores - result.penalty * history.sizes)
     assert 0 <= history.weights.min() <= history.weights.max() <= 1
     assert (tuple(history.subset(-1)), history.scores[-1]) == (result.selected, result.search_score)
 

@@ -106,13 +106,13 @@ def stand_in_notes(result: Result) -> list[str]:
 
 def score_name(run: Run) -> str:
     """What the search's own score measures."""
-    scorer = run.plan.settings["scorer"]
+    scorer = None if run.plan.method.rate else run.plan.settings["scorer"]
     if not run.dataset.target:
         return "coverage"
     if scorer == "rough-set":
         return "fitness"
     if run.dataset.sample.predicts_number:
-        return "accuracy on bands" if SCORERS[scorer].needs_classes else "R²"
+        return "accuracy on bands" if scorer and SCORERS[scorer].needs_classes else "R²"
     # The scorers count hits, with the row weights of the metric that is aimed for.
     return "balanced accuracy" if run.metric.weighted(run.dataset.sample.target).balanced else "accuracy"
 

@@ -7,7 +7,7 @@ from scipy.special import chdtri
 
 from subsetlab.arrays import Bools, Bytes, Ints, Singles
 from subsetlab.kernels.pairs import best_partners
-from subsetlab.methods.auto import constants
+from subsetlab.methods.auto.kernel import constants
 from subsetlab.tasks import TaskRunner
 
 

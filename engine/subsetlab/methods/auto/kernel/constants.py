@@ -1,4 +1,4 @@
-"""The constants of `auto`.
+"""The constants of the kernel route.
 
 The fitted values were set on the first two groups of data sets under "Quality of selection" in docs/performance.md,
 which `benchmarks/selection.py` measures. The third group was held out. No value has a benchmark of its own.
@@ -38,7 +38,7 @@ SCORE_GAMMA_ROWS, SCORE_GAMMA_RANGE, SCORE_GAMMA_STEPS = 125, (0.25, 8), 5
 RANK_GAMMA_ROWS, RANK_GAMMA_MAX = 200, 2
 #: One column in this many is dropped before the rest are ranked again.
 DROP_DIVISOR = 10
-#: The penalties on the size and on its natural log, as shares of the best score.
+#: The penalties on the size and on its natural log, as shares of a subset's score.
 SIZE_PENALTY, LOG_SIZE_PENALTY = 0.001, 0.035
 #: Kernel regression adds this to the unexplained share of the variance, so that a perfect fit has a finite score.
 UNEXPLAINED_FLOOR = 0.001

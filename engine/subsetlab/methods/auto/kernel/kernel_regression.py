@@ -6,8 +6,8 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.kernels.nca import weigh_targets
 from subsetlab.kernels.vectors import LANES
-from subsetlab.methods.auto import constants
-from subsetlab.methods.auto.kernel_score import KernelScore
+from subsetlab.methods.auto.kernel import constants
+from subsetlab.methods.auto.kernel.kernel_score import KernelScore
 from subsetlab.scoring.base import total_squares
 from subsetlab.tasks import TaskRunner
 
@@ -15,14 +15,12 @@ from subsetlab.tasks import TaskRunner
 class KernelRegression(KernelScore):
     """With normal errors, the gain in log-likelihood is -log(1 - R²) / 2."""
 
-    measure = "kernel R²"
-
     def __init__(self, data: Prepared, references: Ints, runner: TaskRunner) -> None:
         super().__init__(data, references, runner)
         self._targets = data.quantity.standardised
         self._reference_targets = self._targets[references].astype(np.float32)
 
-    def shown(self, score: float) -> float:
+    def performance(self, gamma: float, score: float) -> float:
         return float(1 + constants.UNEXPLAINED_FLOOR - np.exp(-2 * score))
 
     def _scores(self, columns: Ints, weight: float, gammas: Doubles) -> Doubles:

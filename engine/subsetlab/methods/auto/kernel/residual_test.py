@@ -10,14 +10,17 @@ from scipy.special import chdtrc
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import Prepared
-from subsetlab.methods.auto import constants
+from subsetlab.methods.auto.kernel import constants
 from subsetlab.tasks import CancellationToken
 
 
 def residual_score_test(
     data: Prepared, kept: Ints, class_weights: Doubles, width: int, penalty: float | None, token: CancellationToken
-) -> Iterator[int]:
-    """The other columns that add significantly to those kept, best first. Bonferroni-corrected for `width` columns."""
+) -> Iterator[tuple[int, float]]:
+    """The other columns that add significantly to those kept, best first. Bonferroni-corrected for `width` columns.
+
+    Each comes with its gain in mean log-likelihood, were the errors normal.
+    """
     values, (responses, weights) = data.filled(), _responses(data, class_weights)
     residuals = responses - responses.mean(axis=1, keepdims=True)
     min_gain = (constants.MIN_VARIANCE_EXPLAINED if penalty is None else penalty) * weights @ (residuals**2).sum(axis=1)
@@ -42,7 +45,8 @@ def residual_score_test(
         if not significant.any():
             return
         ranked = candidates[significant][np.argsort(-gains[significant], kind="stable")]
-        yield int(ranked[0])
+        explained = gains[significant].max() / (weights @ (residuals**2).sum(axis=1))
+        yield int(ranked[0]), -np.log1p(-min(explained, 1 - constants.UNEXPLAINED_FLOOR)) / 2
         new, candidates = ranked[:1], ranked[1:]
 
 

@@ -8,7 +8,7 @@ from scipy.special import chdtri
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import Prepared
 from subsetlab.data.similarity import Similarity
-from subsetlab.methods.auto import constants
+from subsetlab.methods.auto.kernel import constants
 
 
 def class_weights(data: Prepared) -> Doubles:

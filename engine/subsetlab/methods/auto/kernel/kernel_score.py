@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import ClassVar
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.kernels.nca import add_column
 from subsetlab.kernels.vectors import LANES, aligned_zeros, padded
-from subsetlab.methods.auto import constants
+from subsetlab.methods.auto.kernel import constants
 from subsetlab.tasks import TaskRunner
 
 #: The squared distance between two categories, which is the mean of that between two z-scores.
@@ -24,9 +23,6 @@ class KernelScore(ABC):
     Each row is predicted from the `references` outside its own group, weighted by a Gaussian kernel. A score is the
     mean log-likelihood of the targets, less that without any column.
     """
-
-    #: What `shown` gives.
-    measure: ClassVar[str]
 
     def __init__(self, data: Prepared, references: Ints, runner: TaskRunner) -> None:
         self._runner, self.reference_count = runner, len(references)
@@ -53,8 +49,8 @@ class KernelScore(ABC):
         return self._scores(columns, weight, np.full(len(columns), gamma))
 
     @abstractmethod
-    def shown(self, score: float) -> float:
-        """A score as the charts give it."""
+    def performance(self, gamma: float, score: float) -> float:
+        """The subset's accuracy, balanced accuracy or R² at this gamma, where it has this score."""
 
     @abstractmethod
     def _scores(self, columns: Ints, weight: float, gammas: Doubles) -> Doubles: ...

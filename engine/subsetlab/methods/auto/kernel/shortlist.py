@@ -6,7 +6,7 @@ from math import isqrt
 import numpy as np
 
 from subsetlab.arrays import Bytes, Doubles, Ints
-from subsetlab.methods.auto import constants
+from subsetlab.methods.auto.kernel import constants
 from subsetlab.models.trees import Forest
 from subsetlab.tasks import TaskRunner
 
