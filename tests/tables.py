@@ -44,6 +44,14 @@ def priced(rows=400, noise=7, seed=0):
     )
 
 
+def with_wild_cells(frame):
+    """The numeric drivers are mistyped: one in its first row alone, and the other in rows that are far apart."""
+    frame = frame.copy()
+    frame.loc[0, "height"] = 1e12
+    frame.loc[[1, len(frame) // 2, len(frame) - 1], "weight"] = [9999999, -99999, 7000]
+    return frame
+
+
 def awkward(rows=97, classes=3, seed=0):
     """Numbers and categories with blanks, ties, a constant and uneven classes."""
     random = np.random.default_rng(seed)

@@ -19,6 +19,7 @@ from subsetlab.io.origin import Origin
 from subsetlab.io.parallel import parallel_map
 from subsetlab.phrases import counted, suggestion
 from subsetlab.roles import Kind
+from subsetlab.targets.wild import WILD_INPUTS
 
 __all__ = ["UNTICKED", "Table", "number_in_order"]
 
@@ -143,15 +144,25 @@ class Table:
         return _count_in_rows(np.isnan(self.values))
 
     @cached_property
-    def distinct(self) -> Ints:
-        """The number of different values in each column, blanks aside."""
+    def _from_sorting(self) -> tuple[Ints, Doubles]:
         step = max(1, _CELLS_A_SORT // self.row_count)
 
-        def count(start: int) -> Ints:
+        def describe(start: int) -> tuple[Ints, Doubles]:
             block = np.sort(self.values[start : start + step], axis=1)  # blanks go last
-            return _count_in_rows(block[:, 1:] > block[:, :-1]) + ~np.isnan(block[:, 0])
+            return _count_in_rows(block[:, 1:] > block[:, :-1]) + ~np.isnan(block[:, 0]), WILD_INPUTS.limits(block)
 
-        return np.concatenate(parallel_map(count, range(0, len(self.names), step), self.values.size))
+        counts, limits = zip(*parallel_map(describe, range(0, len(self.names), step), self.values.size), strict=True)
+        return np.concatenate(counts), np.concatenate(limits)
+
+    @property
+    def distinct(self) -> Ints:
+        """The number of different values in each column, blanks aside."""
+        return self._from_sorting[0]
+
+    @property
+    def tame_limits(self) -> Doubles:
+        """[column, 2]: cells beyond these are wild. They are for notices, since they come from all rows."""
+        return self._from_sorting[1]
 
     @cached_property
     def checksum(self) -> str:

@@ -47,7 +47,9 @@ def fit_predictor(
 
     def described(column: int, index: int) -> Input:
         if index not in table.categories:
-            return Input(table.names[index], float(scaling.means[column]), float(scaling.deviations[column]))
+            learned = scaling.means[column], scaling.deviations[column], *scaling.limits[column]
+            mean, deviation, low, high = map(float, learned)
+            return Input(table.names[index], mean, deviation, low, high)
         categories = table.categories[index]
         return Input(table.names[index], categories=tuple(categories[code] for code in scaling.seen_categories(column)))
 

@@ -2,24 +2,30 @@
 
 import numpy as np
 
-from subsetlab.arrays import Doubles, Ints, Singles
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.kernels.compiler import kernel
 
-#: Held-out outliers are clipped here, so that their squares stay finite in float32.
+#: New values are clipped here at the latest, so that their squares stay finite in float32.
 Z_LIMIT = 1e6
+#: They are left alone up to at least this many times the training range beyond it.
+_LEAST_REACH = 3.0
 
 
 @kernel
 def fit_scaling(
-    values: Doubles, columns: Ints, rows: Ints, offsets: Ints, means: Doubles, deviations: Doubles, counts: Ints
-) -> None:
+    values: Doubles, columns: Ints, rows: Ints, offsets: Ints, means: Doubles, deviations: Doubles, limits: Doubles,
+    suspect: Bools, counts: Ints,
+) -> None:  # fmt: skip
     """Mean and deviation of each numeric column, and the count of each category, over `rows`.
 
     Column k owns counts[offsets[k]:offsets[k + 1]], which is empty if it is numeric. A constant gets deviation 1.
+    `limits` is [column, 2]: the z-scores at which new values are clipped. A column that is not `suspect` has too many
+    values far from its mean for any to be wild.
     """
     for index in range(len(columns)):
         column, nominal = np.uint64(columns[index]), offsets[index + 1] > offsets[index]
-        means[index], deviations[index] = 0.0, 1.0
+        means[index], deviations[index], suspect[index] = 0.0, 1.0, False
+        limits[index, 0], limits[index, 1] = -Z_LIMIT, Z_LIMIT
         present, total, low, high = 0, 0.0, np.inf, -np.inf
         for row in rows:
             value = values[column, np.uint64(row)]  # unsigned indices skip the check for negative ones
@@ -36,20 +42,26 @@ def fit_scaling(
             continue
         mean = total * (len(rows) / present)
         unit = max(high - mean, mean - low)  # squares in this unit neither overflow nor vanish
-        squares = 0.0
+        squares, far = 0.0, 0
         for row in rows:
             value = values[column, np.uint64(row)]
             if not np.isnan(value):
-                squares += ((value - mean) / unit) ** 2
-        means[index], deviations[index] = mean, unit * np.sqrt(squares / present)
+                square = ((value - mean) / unit) ** 2
+                squares += square
+                far += square > 0.25
+        deviation = unit * np.sqrt(squares / present)
+        means[index], deviations[index], suspect[index] = mean, deviation, far <= max(present // 10, 6)
+        lowest, highest = (low - mean) / deviation, (high - mean) / deviation
+        reach = (highest - lowest) * max(unit / deviation, _LEAST_REACH)  # further where the tail is long
+        limits[index, 0], limits[index, 1] = max(-Z_LIMIT, lowest - reach), min(Z_LIMIT, highest + reach)
 
 
 @kernel
 def standardise(
-    values: Doubles, columns: Ints, rows: Ints, offsets: Ints, means: Doubles, deviations: Doubles, codes: Singles,
-    out: Singles,
+    values: Doubles, columns: Ints, rows: Ints, offsets: Ints, means: Doubles, deviations: Doubles, limits: Doubles,
+    codes: Singles, out: Singles,
 ) -> None:  # fmt: skip
-    """Z-scores for numbers; for categories, the entry of `codes`."""
+    """Clipped z-scores for numbers; for categories, the entry of `codes`."""
     taken = np.empty(len(rows), np.float64)
     for index in range(len(columns)):
         for row in range(len(rows)):
@@ -58,10 +70,10 @@ def standardise(
             for row in range(len(rows)):
                 out[index, row] = np.nan if np.isnan(taken[row]) else codes[offsets[index] + int(taken[row])]
         else:  # a loop of its own, which can be vectorised. A blank fails both comparisons, and stays.
-            mean, deviation = means[index], deviations[index]
+            mean, deviation, low, high = means[index], deviations[index], limits[index, 0], limits[index, 1]
             for row in range(len(rows)):
                 score = (taken[row] - mean) / deviation
-                out[index, row] = Z_LIMIT if score > Z_LIMIT else -Z_LIMIT if score < -Z_LIMIT else score
+                out[index, row] = high if score > high else low if score < low else score
 
 
 @kernel

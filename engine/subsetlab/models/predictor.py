@@ -22,13 +22,16 @@ class Input(NamedTuple):
     name: str
     mean: float = 0.0
     deviation: float = 1.0
+    #: The z-scores at which values are clipped.
+    low: float = -Z_LIMIT
+    high: float = Z_LIMIT
     categories: tuple[str, ...] | None = None
 
     def read(self, table: Table, rows: Ints) -> Doubles:
         index = table.find(self.name)
         if self.categories is None:
             with np.errstate(over="ignore"):
-                return ((table.values[index, rows] - self.mean) / self.deviation).clip(-Z_LIMIT, Z_LIMIT)
+                return ((table.values[index, rows] - self.mean) / self.deviation).clip(self.low, self.high)
         known = {category: code for code, category in enumerate(self.categories)}
         codes = [known.get(category, np.nan) for category in table.categories.get(index, ())]
         return np.array([*codes, np.nan])[table.codes(index, rows)]

@@ -12,6 +12,7 @@ import numpy as np
 from subsetlab.arrays import Doubles
 from subsetlab.data.sample import category_offsets
 from subsetlab.errors import InputError
+from subsetlab.kernels.columns import Z_LIMIT
 from subsetlab.kernels.forest import BINS
 from subsetlab.kernels.routing import COLUMN, CUT, LEFT, SHIFT
 from subsetlab.models.blend.additive import Additive
@@ -28,7 +29,7 @@ _SPLIT_FIELDS = {"shift": SHIFT, "cut": CUT, "left": LEFT}
 # fmt: off
 _NUMBERS, _INDICES = list[float], list[int]
 _ROWS = list[list[float]]
-_COLUMN = record(name=str, mean=float, deviation=float, categories=list[str] | None)
+_COLUMN = record(name=str, mean=float, deviation=float, low=float, high=float, categories=list[str] | None)
 _FEATURE = record(column=int, lookup=list[float | None], edges=_NUMBERS)
 _TREES = record(
     sizes=_INDICES, feature=_INDICES, shift=_INDICES, cut=_INDICES, left=_INDICES, value=_NUMBERS, output=_INDICES
@@ -148,6 +149,7 @@ def _predictor(stored: Record) -> Predictor:
     )
     _check(0 < len({each.name for each in columns}) == len(columns), "columns")
     _check([np.isfinite(each.mean) and 0 < each.deviation < np.inf for each in columns], "columns")
+    _check([-Z_LIMIT <= each.low <= each.high <= Z_LIMIT for each in columns], "columns")
     _check(len(set(classes)) == len(classes) and bool(classes) == (limits is None), "classes")
     _check(_numbers(stored, "class_weights", len(classes)) > 0, "class_weights")
     _check(limits is None or np.diff(_numbers(stored, "limits", 2)) >= 0, "limits")

@@ -9,12 +9,9 @@ import numpy as np
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.targets.base import SupervisedTarget
 from subsetlab.targets.bins import bin_indices, bin_names, quantile_cuts
+from subsetlab.targets.wild import WILD_TARGETS
 
 _BANDS, _FEWEST_ROWS_A_BAND = 5, 10
-# At most this share of the rows, or this many, are wild at each end.
-_WILD_SHARE, _WILD_ROWS = 0.02, 3
-# Wild values lie beyond a gap of this many times the range of the other values.
-_WILD_GAP = 1.5
 # Tails are compressed from this many mean absolute deviations off the median.
 _LINEAR_REACH = 3.0
 
@@ -37,7 +34,8 @@ class Quantity(SupervisedTarget):
         ordered = np.sort(values)
         bands = int(np.clip(len(values) // _FEWEST_ROWS_A_BAND, 2, _BANDS))
         cuts = quantile_cuts(ordered, bands) if ordered[0] < ordered[-1] else ()
-        limits, median = _limits(ordered), float(np.median(ordered))
+        low, high = WILD_TARGETS.limits(ordered[None])[0].clip(ordered[0], ordered[-1]).tolist()
+        limits, median = (low, high), float(np.median(ordered))
         offsets = np.clip(ordered, *limits) - median
         reach = _LINEAR_REACH * float(np.abs(offsets).mean()) or 1.0
         compressed = np.arcsinh(offsets / reach)
@@ -76,19 +74,3 @@ class Quantity(SupervisedTarget):
 
     def decide(self, outputs: Doubles) -> Doubles:
         return outputs
-
-
-def _limits(ordered: Doubles) -> tuple[float, float]:
-    """The commonest value is left out of the count, or in a column of mostly zeros every other value would be wild."""
-    starts = np.flatnonzero(np.diff(ordered, prepend=-np.inf))
-    others = len(ordered) - int(np.diff(starts, append=len(ordered)).max()) + 1
-    count = min(max(int(_WILD_SHARE * others), _WILD_ROWS), others // 10)
-    low, high = ordered[count], ordered[-1 - count]
-    if low == high:
-        return float(ordered[0]), float(ordered[-1])
-
-    def last_before_gap(tail: Doubles, far_end: float) -> float:
-        beyond = np.abs(np.diff(tail)) > _WILD_GAP * np.abs(tail[:-1] - far_end)
-        return float(tail[beyond.argmax() if beyond.any() else -1])
-
-    return last_before_gap(ordered[count::-1], high), last_before_gap(ordered[-1 - count :], low)

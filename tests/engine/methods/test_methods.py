@@ -21,7 +21,7 @@ from subsetlab.scoring import SCORERS
 from subsetlab.scoring.knn import NeighbourClassifier
 from subsetlab.scoring.objective import Objective
 from subsetlab.tasks import CancellationToken, Stopped, TaskRunner
-from tables import DRIVERS, awkward, finished, near_copies, planted, priced
+from tables import DRIVERS, awkward, finished, near_copies, planted, priced, with_wild_cells
 
 every_method = pytest.mark.parametrize("method", METHODS)
 searches = [method.id for method in METHODS.values() if method.family is Family.SEARCH] + ["memory-search"]
@@ -63,6 +63,20 @@ def searched(dataset, method, preset=None, **settings):
     search = Search(dataset, make_plan(method, preset, brief | settings))
     search.run(TaskRunner())
     return {dataset.features[index] for index in search.selected}
+
+
+@cache
+def wild(make):
+    frame = with_wild_cells(make(400, noise=4))
+    return Dataset(frame, frame.columns[-1])
+
+
+@pytest.mark.parametrize("make", [planted, priced])
+@pytest.mark.parametrize(
+    ("method", "scorer"), [*product(METHODS, ["knn"]), *product(["sequential"], ["fuzzy", "bayes", "linear"])]
+)
+def test_wild_cells_cost_no_column(method, scorer, make):
+    assert searched(wild(make), method, scorer=scorer, **({"trees": 30} if method == "boruta" else {})) >= DRIVERS
 
 
 @every_method

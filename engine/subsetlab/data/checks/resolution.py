@@ -9,6 +9,7 @@ from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.checks import copies, number_copies
 from subsetlab.data.checks.groups import find_groups, find_repeats, group_by_column
 from subsetlab.data.checks.unusable import ID, MAX_CATEGORIES, find_unusable
+from subsetlab.data.checks.wild_cells import wild_cell_findings
 from subsetlab.data.options import Options
 from subsetlab.data.order import read_times
 from subsetlab.data.table import Table
@@ -99,6 +100,7 @@ def resolve(
     leaks = _near_copies(table, columns, targets[0], read) if compared else []
     near_copies = tuple(names[index] for index in leaks)
     findings += [_near_copy_finding(near_copies, target)] if near_copies else []
+    findings += wild_cell_findings(table, columns)
 
     order = _only(roles, Role.ORDER)
     times = None if order is None else read_times(table, table.find(order), rows, options.day_first)

@@ -87,9 +87,10 @@ def learn(
         if terms.log_priors[rule] > LOG_ZERO
     )
     numbers = {}
-    for index, mean, deviation in zip(training.columns.tolist(), scaling.means, scaling.deviations, strict=True):
+    for column, index in enumerate(training.columns.tolist()):
         if index not in table.categories:
-            values, name = table.values[index, training.rows], table.names[index]
+            mean, deviation, name = scaling.means[column], scaling.deviations[column], table.names[index]
+            values = table.values[index, training.rows].clip(*(mean + deviation * scaling.limits[column]))
             low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)
             two_valued = bool(low < high and not ((low < values) & (values < high)).any())
             numbers[name] = NumberColumn(name, float(low), float(high), float(mean), float(deviation), two_valued)
