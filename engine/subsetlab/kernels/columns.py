@@ -3,12 +3,23 @@
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
-from subsetlab.kernels.compiler import kernel
+from subsetlab.kernels.compiler import helper, kernel
 
 #: New values are clipped here at the latest, so that their squares stay finite in float32.
 Z_LIMIT = 1e6
 #: They are left alone up to at least this many times the training range beyond it.
 _LEAST_REACH = 3.0
+
+
+@helper
+def _is_tame_and_sparse(values: Doubles, column: int, rows: Ints, present: int, low: float, high: float) -> bool:
+    """Whether it is mostly at its lowest value, with too short a tail for a wild value: a word's count, for example."""
+    lowest, second = 0, high
+    for row in rows:
+        value = values[np.uint64(column), np.uint64(row)]
+        lowest += value == low
+        second = min(second, value if value > low else high)
+    return lowest > 0.75 * present + 1 and high - low < 200 * (second - low)
 
 
 @kernel
@@ -19,8 +30,8 @@ def fit_scaling(
     """Mean and deviation of each numeric column, and the count of each category, over `rows`.
 
     Column k owns counts[offsets[k]:offsets[k + 1]], which is empty if it is numeric. A constant gets deviation 1.
-    `limits` is [column, 2]: the z-scores at which new values are clipped. A column that is not `suspect` has too many
-    values far from its mean for any to be wild.
+    `limits` is [column, 2]: the z-scores at which new values are clipped. Only a `suspect` column can have wild
+    values: few of its values are far from its mean.
     """
     for index in range(len(columns)):
         column, nominal = np.uint64(columns[index]), offsets[index + 1] > offsets[index]
@@ -50,7 +61,9 @@ def fit_scaling(
                 squares += square
                 far += square > 0.25
         deviation = unit * np.sqrt(squares / present)
-        means[index], deviations[index], suspect[index] = mean, deviation, far <= max(present // 10, 6)
+        means[index], deviations[index] = mean, deviation
+        if far <= max(present // 10, 6):
+            suspect[index] = not _is_tame_and_sparse(values, columns[index], rows, present, low, high)
         lowest, highest = (low - mean) / deviation, (high - mean) / deviation
         reach = (highest - lowest) * max(unit / deviation, _LEAST_REACH)  # further where the tail is long
         limits[index, 0], limits[index, 1] = max(-Z_LIMIT, lowest - reach), min(Z_LIMIT, highest + reach)

@@ -59,5 +59,5 @@ class GapRule(NamedTuple):
 
 #: One far value of a target decides a squared error, even if it is honest.
 WILD_TARGETS = GapRule(0.02, 1.5, 1.5)
-#: `fit_scaling` finds the suspect columns by a test that needs a share of at most 0.05 and a gap of at least 3.
-WILD_INPUTS = GapRule(0.05, 3.0, 50.0)
+#: `kernels.columns` has a quick test for columns without wild values, which must not be stricter than this.
+WILD_INPUTS = GapRule(0.05, 3.0, 200.0)

@@ -24,7 +24,7 @@ def slow_highest(values):
     count, quartile = min(max(int(0.05 * others), 3), others // 10), ordered[round(0.75 * last)]
     for value, following in zip(ordered[last - count :], ordered[last - count + 1 :], strict=False):
         length = (value - median) / (quartile - median) if quartile > median else np.inf
-        if following - value > min(max(length, 3), 50) * (value - ordered[count]):
+        if following - value > min(max(length, 3), 200) * (value - ordered[count]):
             return value
     return np.inf
 
@@ -41,6 +41,7 @@ def test_scaling_pulls_in_the_cells_that_a_slow_rule_finds(rows):
     columns = random.normal(size=(200, rows)) ** random.integers(1, 4, (200, 1))
     for column in columns:
         count = random.integers(0, 3 + rows // 15)
+        column *= (random.random(rows) < 0.15) * np.sign(column) if random.random() < 0.3 else 1
         column[:count] = 10 ** random.uniform(0, 6) * random.uniform(1, 3, count)
         column[rows - random.integers(0, 3) :] = np.nan
     expected = np.array([slow_highest(column) for column in columns])
