@@ -30,13 +30,25 @@ def features_a_tree(width: int) -> int:
     )
 
 
+def leaves_a_tree(rows: int) -> int:
+    fewest, most = constants.LEAF_RANGE
+    return min(max(rows // constants.ROWS_PER_LEAF, fewest), most)
+
+
+def has_levelled_off(lows: list[float]) -> bool:
+    """`lows` has the loss without trees, and then the lowest loss so far at each check."""
+    wait = constants.PATIENCE + len(lows) // 10
+    least_fall = constants.TOLERANCE * wait * abs(lows[-1] * lows[0]) ** 0.5
+    return len(lows) > wait and lows[-1 - wait] - lows[-1] <= least_fall
+
+
 def fit_boosted(
     data: Binned, features: Ints, loss: int, targets: Doubles, ends: Ints, rate: float,
     generator: np.random.Generator, runner: TaskRunner,
 ) -> Boosted:  # fmt: skip
     """A booster leaves out the rows between two neighbouring `ends`, which start at 0."""
     (width, rows), bags, step = data.by_column.shape, len(ends) - 1, constants.ROUNDS_A_CHECK
-    capacity = 2 * int(np.clip(rows // constants.ROWS_PER_LEAF, *constants.LEAF_RANGE)) - 1
+    capacity = 2 * leaves_a_tree(rows) - 1
     ridge = min(constants.RIDGE, rows / 20)
     growth = Growth(
         rate, constants.ROW_SHARE, features_a_tree(len(features)), ridge, constants.LEAST_ROWS, constants.LEAST_GAIN
@@ -64,15 +76,12 @@ def fit_boosted(
     grown: list[tuple[Nodes, Singles]] = []
     (lowest, left_out), kept = check(), 0
     lows = [lowest]
-    while len(lows) <= constants.MAX_ROUNDS // step:
+    while len(lows) <= constants.MAX_ROUNDS // step and not has_levelled_off(lows):
         grown += runner.map(grow, range(bags))
         value, pooled = check()
         if value < lowest:
             lowest, left_out, kept = value, pooled, len(grown)
         lows.append(lowest)
-        wait = constants.PATIENCE + len(lows) // 10
-        if len(lows) > wait and lows[-1 - wait] - lowest <= constants.TOLERANCE * wait * abs(lowest * lows[0]) ** 0.5:
-            break
     nodes, values = (np.concatenate(each)[: kept * step] for each in zip(*grown, strict=True))
     used = nodes[:, :, COLUMN] != UNUSED
     outputs, starts = np.zeros(used.sum(), np.int32), category_offsets(used.sum(axis=1))
