@@ -1,6 +1,6 @@
 """How a column goes with the target, and which others could stand in for it. Nothing here is held out."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -29,10 +29,13 @@ class StandIn(NamedTuple):
     similarity: float
 
 
-def find_stand_ins(dataset: Dataset, names: Sequence[str], runner: TaskRunner) -> dict[str, tuple[StandIn, ...]]:
-    """For each of the chosen columns, the closest of the others."""
+def find_stand_ins(
+    dataset: Dataset, names: Sequence[str], runner: TaskRunner, among: Collection[str] | None = None
+) -> dict[str, tuple[StandIn, ...]]:
+    """For each of the chosen columns, the closest of the others, or of those `among` them."""
     sample, chosen, profiled = _some_rows(dataset, _SIMILARITY_ROWS), set(names), names[:MAX_PROFILED]
-    others = np.array([index for index, name in enumerate(dataset.features) if name not in chosen], np.int64)
+    allowed = set(dataset.features if among is None else among) - chosen
+    others = np.array([index for index, name in enumerate(dataset.features) if name in allowed], np.int64)
     own = np.flatnonzero(np.isin(dataset.features, profiled))
 
     def compare(block: Ints) -> list[tuple[int, int, float]]:
@@ -42,7 +45,8 @@ def find_stand_ins(dataset: Dataset, names: Sequence[str], runner: TaskRunner) -
 
     found: dict[str, list[StandIn]] = {name: [] for name in profiled}
     for copy, original in dataset.resolution.duplicates.items():
-        found.get(original, []).append(StandIn(copy, 1.0))
+        if among is None or copy in among:
+            found.get(original, []).append(StandIn(copy, 1.0))
     for pairs in runner.map(compare, np.array_split(others, len(others) * len(sample.rows) // _BLOCK_CELLS + 1)):
         for column, other, similarity in pairs:
             found[dataset.features[column]].append(StandIn(dataset.features[other], round(float(similarity), 3)))

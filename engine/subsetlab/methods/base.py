@@ -29,6 +29,7 @@ PHASES = {
     "whales": "The best whale",
     "reduct": "The reduct",
     "choose": "Chosen",
+    "confirm": "Confirmed by the folds",
 }
 _NO_TRACES: Mapping[str, float] = MappingProxyType({})
 
@@ -110,7 +111,7 @@ class Problem:
         It shows the fittest subset so far, and has this one's fitness as its `mean_fitness`.
         """
         offered = self.objective.offer(mask, *rating)
-        self.report.show_size(offered.size, offered.fitness, self.objective.best.size)
+        self.report.show_size(offered, self.objective.best)
         return self.step(phase, offered.fitness, weights, progress)
 
     def final_step(self, phase: str, mask: Bools, weights: Doubles) -> Step:
@@ -143,6 +144,8 @@ class Method:
     always_uses: tuple[str, ...] = ()
     #: Rates any subset, for a method that has a model of its own. It then gets no scorer, and yields `own_step`s.
     rate: Callable[[Problem, Bools], OwnRating] | None = None
+    #: Whether a validated run drops the columns that no fold chose from the answer. This needs `rate`.
+    confirmed_by_folds: bool = False
 
 
 POPULATION = Number("population", "Population", 20, "How many subsets are tried in each iteration.", 1, 1000)

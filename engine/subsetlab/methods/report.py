@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from subsetlab.scoring.objective import Candidate
+
 #: A trace of this name counts events, which are marked on the other traces.
 MUTATIONS = "Mutations"
 #: A sweep of this measure holds no shares, so it is not shown in percent.
@@ -49,15 +51,16 @@ class Report:
         """Add a chart, or update the one that has this title."""
         self.charts = tuple({each.title: each for each in (*self.charts, chart)}.values())
 
-    def show_size(self, size: int, fitness: float, chosen: int) -> None:
-        """Add a subset to the chart of the best fitness at each size."""
+    def show_size(self, tried: Candidate, chosen: Candidate) -> None:
+        """Add a subset to the chart of the best fitness at each size. At its own size, the chosen one is shown."""
         points: dict[float, float] = {}
         for chart in self.charts:
             if isinstance(chart, Sweep) and chart.title == SIZE_CHART:
                 points = dict(zip(chart.values, chart.scores, strict=True))
-        points[float(size)] = max(fitness, points.get(size, fitness))
+        points[float(tried.size)] = max(tried.fitness, points.get(tried.size, tried.fitness))
+        points[float(chosen.size)] = chosen.fitness
         sizes, values = zip(*sorted(points.items()), strict=True)
-        self.show(Sweep(SIZE_CHART, "columns", sizes, values, chosen=float(chosen), measure=FITNESS))
+        self.show(Sweep(SIZE_CHART, "columns", sizes, values, chosen=float(chosen.size), measure=FITNESS))
 
     def note(self, notice: str) -> None:
         self.notices = (*self.notices, notice)

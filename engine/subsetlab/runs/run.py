@@ -1,4 +1,4 @@
-"""A whole run: search all rows for the answer, learn its rules, then validate."""
+"""A whole run: search all rows for the answer, learn its rules, repeat the search in folds, then test it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +17,7 @@ from subsetlab.evaluation.profiles import find_stand_ins
 from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.rules.learners import rule_notices
 from subsetlab.rules.model import RuleSet
+from subsetlab.runs.confirmation import confirm
 from subsetlab.runs.notices import search_notices
 from subsetlab.runs.plan import Plan
 from subsetlab.runs.result import History, Result
@@ -62,7 +63,7 @@ class Run:
         """With a `test` table, its rows give the held-out score. With an `ending`, the run is not to be executed."""
         self.dataset, self.plan, self.test, self.token = dataset, plan, test, CancellationToken()
         self.state = ending.state if ending else State.WAITING
-        #: Set as soon as the subset is known, and again when its held-out score is.
+        #: Set as soon as a subset is known, and again if the folds change it, and with each later finding.
         self.result = ending.result if ending else None
         #: The search's own result, while `result` holds a subset that was picked by hand.
         self.found = ending.found if ending else None
@@ -178,18 +179,30 @@ class Run:
         # Before the search, so that rows that cannot be tested cost no time.
         self._validation = validation = Validation(dataset, plan, search) if self.validates else None
         search.run(runner)
-        result = self._conclude(self.token)
-        self.result = replace(result, notices=(*result.notices, *(validation.notices if validation else ())))
-        self._add(stand_ins=find_stand_ins(dataset, result.selected, runner))
+        notices = validation.notices if validation else []
+        self._present(notices, runner)
+        if validation is None:
+            if dataset.target:
+                self._add(model=fit_predictor(dataset, search.chosen, plan.settings, runner))
+            return
+        self.state = State.VALIDATING
+        subsets = validation.search_folds(runner)
+        if plan.method.confirmed_by_folds:
+            confirmed = confirm(dataset, self.answer.selected, subsets, runner)
+            if confirmed.selected != self.answer.selected:
+                search.settle_on(np.flatnonzero(np.isin(dataset.features, confirmed.selected)), runner)
+                self._present([*confirmed.notices, *notices], runner)
         fit = partial(fit_predictor, dataset, search.chosen, plan.settings)
-        if validation:
-            self.state = State.VALIDATING
-            held_out, model = validation.held_out(runner.start(fit), runner)
-            self._add(held_out=held_out, model=model)
-            if plan.settings["evidence"]:
-                self._add(evidence=validation.evidence(held_out, runner))
-        elif dataset.target:
-            self._add(model=fit(runner))
+        held_out, model = validation.held_out(runner.start(fit), runner)
+        self._add(held_out=held_out, model=model)
+        if plan.settings["evidence"]:
+            self._add(evidence=validation.evidence(held_out, runner))
+
+    def _present(self, notices: list[str], runner: TaskRunner) -> None:
+        """Make the search's subset the result, with its rules and then its stand-ins."""
+        result = self._conclude(self.token)
+        self.result = replace(result, notices=(*result.notices, *notices))
+        self._add(stand_ins=find_stand_ins(self.dataset, result.selected, runner))
 
     def _add(self, **findings: Any) -> None:
         self.result = replace(self.answer, **findings)
@@ -203,7 +216,7 @@ class Run:
             metric=search.metric,
             penalty=search.penalty,
             evaluations=search.evaluations,
-            history=self.history,
+            history=search.history,
             rules=rules,
             notices=(
                 *search_notices(dataset, self.plan.settings, search),

@@ -24,7 +24,7 @@ from subsetlab.scoring import SCORERS
 from subsetlab.scoring.base import Task
 from subsetlab.scoring.budget import Budget
 from subsetlab.scoring.coverage import CoverageScorer
-from subsetlab.scoring.objective import Objective
+from subsetlab.scoring.objective import Candidate, Objective
 from subsetlab.scoring.screening import screen_size
 from subsetlab.streams import Stream, stream
 from subsetlab.targets.base import SupervisedTarget
@@ -139,6 +139,28 @@ class Search:
             return rate(self.prepare(runner, self.candidates), np.isin(self.candidates, indices)).score
         problem = self.prepare(runner, indices if self._supervised else self.candidates)
         return float(problem.objective.scores(np.isin(self.candidates, indices)[None])[0])
+
+    def settle_on(self, indices: Ints, runner: TaskRunner) -> None:
+        """After the search, make the subset that the folds confirmed its answer, in one more step."""
+        rate = self._plan.method.rate
+        assert rate is not None
+        if screened_out := np.setdiff1d(indices, self.candidates).tolist():
+            self._readmit(screened_out)
+        mask = np.isin(self.candidates, indices)
+        answer = Candidate(mask, *rate(self.prepare(runner, self.candidates), mask), len(indices))
+        self.report.show_size(answer, answer)
+        self._record(Step("confirm", answer, answer, answer.fitness, self.steps[-1].weights, 1.0))
+
+    def _readmit(self, indices: list[int]) -> None:
+        """Add candidates that no step so far holds. Each fold screens for itself, so it may choose such a column."""
+        more = 0, len(indices)
+
+        def widened(step: Step) -> Step:
+            current, best = (each._replace(mask=np.pad(each.mask, more)) for each in (step.current, step.best))
+            return step._replace(current=current, best=best, weights=np.pad(step.weights, more))
+
+        self.candidates, self.steps = np.append(self.candidates, indices), [*map(widened, self.steps)]
+        self._history = None
 
     def value_by_scorer(self, runner: TaskRunner) -> float:
         """The scorer's value for the best subset, even where the method has a model of its own."""

@@ -39,9 +39,16 @@ class Validation:
         fitted = sum(fold.progress for fold in self._scored) / len(self._scored)
         return 0.6 * searched + 0.4 * fitted * (1 if self._plan.settings["evidence"] else 2)
 
+    def search_folds(self, runner: TaskRunner) -> list[tuple[str, ...]]:
+        """Repeat the search in each fold, and return their subsets. This comes before `held_out`."""
+        runner.map(lambda search: search.run(runner.serial()), self._repeats.values())
+        for fold, search in self._repeats.items():
+            fold.selected = search.selected
+        return [fold.selected_names for fold in self._repeats]
+
     def held_out(self, answer_model: Callable[[], Predictor], runner: TaskRunner) -> tuple[HeldOut, Predictor]:
         """Also returns the answer's model, recalibrated on the held-out rows unless those are a test file's."""
-        evaluation = evaluate(partial(self._procedure, answer_model), self._folds, runner)
+        evaluation = evaluate(partial(self._procedure, answer_model), self._scored, runner)
         rows_from, name = self._answer.splitter.rows_from, headline_model(self._plan.settings)
         held_out, model = score_held_out(evaluation, self._scored, [*self._repeats], rows_from, name), answer_model()
         return held_out, model if rows_from == "test file" else model.recalibrated(evaluation[SUBSET])
@@ -54,11 +61,7 @@ class Validation:
         self, answer_model: Callable[[], Predictor], fold: Fold, runner: TaskRunner
     ) -> dict[Any, Predictions]:
         search = self._repeats.get(fold, self._answer)
-        if search is not self._answer:
-            search.run(runner)
         fold.selected = search.selected
-        if not fold.scored:
-            return {}
         # With the search's own stream, a separate test file meets the very rules that are shown.
         rules = learn_rules(self._dataset, self._plan, search.chosen, runner.token, search.fold)
         rule_sets = {RULES: rules} | {len(each.rules): each for each in rules.model_path}

@@ -18,12 +18,15 @@ from subsetlab_gui.plots.figure import Figure, Plot, line_pen, swatch, thinned
 from subsetlab_gui.plots.heat_map import MAX_ROWS, HeatMap
 from subsetlab_gui.widgets import theme
 
+#: The phases that drop columns by a test of their own, and what the curves say of them.
+_DROPS = {"prune": "columns pruned", "confirm": "checked by folds"}
+
 
 class CurvePlot(Plot):
     def __init__(self, colours: theme.Colours, x_label: str, pens: tuple[str, ...], least_span: float) -> None:
         super().__init__(colours, x_label)
         self._least_span = least_span
-        self._pruning: pg.InfiniteLine | None = None
+        self._drops: dict[str, pg.InfiniteLine] = {}
         self.lines = [pg.PlotCurveItem(pen=line_pen(pen), antialias=True, connect="finite") for pen in pens]
         for curve in reversed(self.lines):
             self.addItem(curve)
@@ -32,13 +35,15 @@ class CurvePlot(Plot):
 
     def mark_pruning(self, history: History, count: int) -> None:
         """Explains why the score can fall at the very end."""
-        if self._pruning is None:
-            pen = pg.mkPen(self.colours.faint, style=Qt.PenStyle.DashLine)
-            self._pruning = self.add_rule(0, 90, pen, "columns pruned", position=0.1, before=True)
-        pruned = "prune" in history.phases[:count]
-        self._pruning.setVisible(pruned)
-        if pruned:
-            self._pruning.setValue(history.phases.index("prune"))
+        for phase, words in _DROPS.items():
+            reached = phase in history.phases[:count]
+            if reached and phase not in self._drops:
+                pen = pg.mkPen(self.colours.faint, style=Qt.PenStyle.DashLine)
+                self._drops[phase] = self.add_rule(0, 90, pen, words, position=0.1, before=True)
+            if phase in self._drops:
+                self._drops[phase].setVisible(reached)
+            if reached:
+                self._drops[phase].setValue(history.phases.index(phase))
 
     def show_series(self, series: list[Doubles], count: int, span: int) -> None:
         """Draw the first `count` points. The axes fit all of them, so that they hold still in a replay."""
@@ -72,6 +77,8 @@ class SearchFigure(Figure):
         key = f"&nbsp;{swatch('best', series[0])} {swatch('tried' if own_model else 'mean', series[1])}"
         self.fitness.set_title("Fitness", key)
         self.fitness.show_series([history.best_fitness, history.mean_fitness], count, span)
+        if own_model:
+            self.fitness.mark_pruning(history, count)
         self.heat_map.show_weights(history, count, span)
         self._title_heat_map(history, run)
         plots = [self.accuracy, self.fitness, self.heat_map]

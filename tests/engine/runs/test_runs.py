@@ -93,8 +93,9 @@ def test_held_out_rows_change_nothing_that_a_fold_learns(method, settings):
         answer = Search(dataset, plan, OneFold(held_out))
         validation = Validation(dataset, plan, answer)
         [(fold, search)] = validation._repeats.items()
-        said = validation._procedure(fold, TaskRunner())
-        said |= examine_fold([1, 3, 6], "forest", list(MODELS), fold, TaskRunner())
+        validation.search_folds(TaskRunner())
+        said = validation._procedure(None, fold, TaskRunner())
+        said |= examine_fold([1, 3, 6], list(MODELS), fold, TaskRunner())
         rules = learn_rules(dataset, plan, search.chosen, CancellationToken(), 0)
         # The first held-out row is the same in both tables, so every model must say the same of it.
         first = {

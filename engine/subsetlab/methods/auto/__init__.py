@@ -22,6 +22,7 @@ METHOD = Method(
     weights_title="Importance: how much a column is needed",
     search=search,
     rate=rate,
+    confirmed_by_folds=True,
     defaults={"screen": 0},
     usual_rows=20_000,
 )

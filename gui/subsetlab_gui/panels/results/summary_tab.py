@@ -133,6 +133,7 @@ class SummaryTab(Tab):
             title, text = headline(run.dataset, result), explanation(run.dataset, result)
             if run.state is State.VALIDATING and result.held_out is None:
                 text = "Now repeating the search without some of the rows, to test it on them."
+                text += " A column that no repeat chooses is dropped." * run.plan.method.confirmed_by_folds
             self.columns.show_result(result)
             self._folds_heading.setVisible(result.held_out is not None)
             self._rules.setText(brief_rules(result.rules) if result.rules else "")
