@@ -43,5 +43,7 @@ FOLD_ROWS, FOLD_RARE_ROWS = 10_000, 500
 BAGGED_CELLS = 4_000_000
 #: The rows from which the additive model and the forest learn, in a blend and alone.
 SAMPLE_ROWS, ROWS_ALONE = 15_000, 100_000
+#: In a blend they get more, up to ROWS_ALONE, until this many are outside the commonest class.
+UNCOMMON_ROWS = 500
 #: The basis functions of the additive model, and its columns: those most correlated with the target.
 MAX_BASIS, MAX_ADDITIVE_COLUMNS = 400, 150

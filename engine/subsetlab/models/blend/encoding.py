@@ -45,6 +45,15 @@ class Encoded(NamedTuple):
     def features_of(self, columns: Ints) -> Ints:
         return np.flatnonzero(np.isin(self.columns, columns))
 
+    def bins_for_blanks(self) -> Ints:
+        """The median's bin for each number with too few blanks to learn from, and else the blanks' own, 0."""
+        bins = self.binned.by_column
+        blanks = np.array([len(each) - np.count_nonzero(each) for each in bins])
+        rare = blanks < min(_COMMON_ROWS, bins.shape[1] / 100)
+        sample = np.sort(bins[:, :_EDGE_ROWS], axis=1, kind="stable")
+        is_number = np.array([not len(each.lookup) for each in self.features])
+        return np.where(rare & is_number, sample[:, sample.shape[1] // 2], 0).astype(np.int64)
+
     def target_encodings(self, column: int, rows: int) -> list[tuple[Singles, Singles]]:
         """For each that a column has, its lookup and its values in the first rows."""
         own = np.flatnonzero((self.columns == column) & ~self.binned.nominal)

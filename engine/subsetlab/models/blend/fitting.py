@@ -12,7 +12,7 @@ from subsetlab.models.blend import constants
 from subsetlab.models.blend.fitted import FittedBlend, Member
 from subsetlab.models.blend.members import Candidate, MemberFits, in_fold_order
 from subsetlab.models.blend.responses import responses_of
-from subsetlab.models.blend.stacking import stack
+from subsetlab.models.blend.stacking import prior_correction, stack
 from subsetlab.models.blend.tree_sum import TreeSum
 
 # The rows times classes on which the members are weighed.
@@ -27,8 +27,9 @@ class BlendFitter:
         data, folds = in_fold_order(training, options.generator)
         self._kinds, self._quick, self._width = kinds, quick, len(data.levels)
         self._responses, self._seed = responses_of(data.target), options.generator.integers(2**63)
-        rows = constants.SAMPLE_ROWS if len(kinds) > 1 else constants.ROWS_ALONE
+        rows = _sample_rows(data.labels) if len(kinds) > 1 else constants.ROWS_ALONE
         self._fits = MemberFits(data, folds, self._responses.encoded_for, rows, options.runner)
+        self._bins_for_blanks = self._fits.encoded.bins_for_blanks()
 
     def fit(self, columns: Ints | None = None) -> FittedBlend:
         """On these columns, or all. Either way it reads values of all. Every fit has one seed."""
@@ -37,6 +38,8 @@ class BlendFitter:
             return FittedBlend((), (), responses.origins, responses.limits)
         rows = min(_STACKED_CELLS // len(responses.scale), *(each.left_out.shape[1] for each in candidates))
         weights, intercepts = stack(np.array([each.part(rows) for each in candidates]), responses.stacked_on[:rows])
+        if responses.limits is None:
+            intercepts += prior_correction(responses.stacked_on.astype(np.int64), rows)
         members = [
             replace(member, loadings=weight * member.loadings @ responses.scale, weight=float(weight / weights.sum()))
             for (member, _), weight in zip(candidates, weights, strict=True)
@@ -45,7 +48,7 @@ class BlendFitter:
         used = sorted({index for each in members if isinstance(each.model, TreeSum) for index in each.model.features})
         return FittedBlend(
             tuple(self._fits.encoded.features[index] for index in used),
-            tuple(_for_storing(each, np.array(used, np.int64)) for each in members),
+            tuple(self._for_storing(each, np.array(used, np.int64)) for each in members),
             responses.origins + intercepts @ responses.scale,
             responses.limits,
         )
@@ -61,6 +64,13 @@ class BlendFitter:
         if main and "forest" in kinds:
             yield fits.forest(main, columns, generator, alone=len(kinds) == 1)
 
+    def _for_storing(self, member: Member, features: Ints) -> Member:
+        if not isinstance(member.model, TreeSum):
+            return member
+        return replace(member, model=member.model.with_blanks_in(self._bins_for_blanks).for_storing(features))
 
-def _for_storing(member: Member, features: Ints) -> Member:
-    return replace(member, model=member.model.for_storing(features)) if isinstance(member.model, TreeSum) else member
+
+def _sample_rows(labels: Ints) -> int:
+    """More where one class, or one value of a number, has nearly all the rows."""
+    uncommon = max(len(labels) - int(np.bincount(labels).max()), 1)
+    return min(max(constants.UNCOMMON_ROWS * len(labels) // uncommon, constants.SAMPLE_ROWS), constants.ROWS_ALONE)

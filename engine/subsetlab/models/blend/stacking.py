@@ -27,6 +27,12 @@ def stack(parts: Doubles, targets: Doubles | Ints) -> tuple[Doubles, Doubles]:
         kept[weakest], weights[weakest] = False, 0
 
 
+def prior_correction(labels: Ints, rows: int) -> Doubles:
+    """Moves intercepts that were fitted on the first `rows` from those rows' class shares to those of all."""
+    counts = np.bincount(labels)
+    return np.log((counts * rows / len(labels) + 0.5) / (np.bincount(labels[:rows], minlength=len(counts)) + 0.5))
+
+
 def _log_softmax(logits: Doubles) -> Doubles:
     """Of [class, row] logits. SciPy's takes longer to check small arrays than to work on them."""
     logits = logits - logits.max(axis=0)

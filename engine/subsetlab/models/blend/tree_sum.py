@@ -8,7 +8,7 @@ import numpy as np
 
 from subsetlab.arrays import Bytes, Doubles, Ints, Singles
 from subsetlab.data.sample import category_offsets
-from subsetlab.kernels.routing import COLUMN, Nodes, add_trees
+from subsetlab.kernels.routing import COLUMN, CUT, SHIFT, Nodes, add_trees
 from subsetlab.tasks import TaskRunner
 
 #: Leaf values are rounded to this many decimals, so that a stored model is short and the very same.
@@ -43,6 +43,15 @@ class TreeSum:
     @property
     def features(self) -> Ints:
         return np.flatnonzero(np.bincount(self.nodes[:, COLUMN] + 1)[1:])
+
+    def with_blanks_in(self, bins: Ints) -> Self:
+        """A split that learned nothing of blanks sends them left, with the lowest values. Here they go with each
+        feature's entry in `bins`."""
+        nodes = self.nodes.copy()
+        moved = (nodes[:, SHIFT] == 0) & (nodes[:, CUT] > 0) & (nodes[:, CUT] < np.append(bins, 0)[nodes[:, COLUMN]])
+        nodes[:, SHIFT] += moved
+        nodes[:, CUT] -= moved
+        return replace(self, nodes=nodes)
 
     def for_storing(self, kept: Ints) -> Self:
         """For the bins of these features alone, which are sorted and include its own."""
