@@ -9,6 +9,7 @@ from narwhals.stable.v2.typing import IntoDataFrame
 
 from subsetlab.arrays import Bools
 from subsetlab.data.checks.resolution import Resolution, resolve
+from subsetlab.data.codes import find_candidates
 from subsetlab.data.options import Options
 from subsetlab.data.sample import Sample
 from subsetlab.data.table import Table
@@ -52,7 +53,11 @@ class Dataset:
         self.features = tuple([table.names[index] for index in found.columns.tolist()])
         kept = [table.find(name) for name, role in self.roles.items() if role is Role.KEEP]
         self.required: Bools = np.isin(found.columns, kept)
-        self.sample = Sample(self._values(), found.groups, table.values, table.levels, found.columns, found.rows)
+        cells, candidates = (
+            (table.values, table.levels, found.columns, found.rows),
+            find_candidates(table, found.columns),
+        )
+        self.sample = Sample(self._values(), found.groups, *cells, candidates).with_codes_found()
         self.task = self.sample.target.kind
 
     def _values(self) -> Target:

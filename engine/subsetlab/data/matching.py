@@ -10,9 +10,7 @@ from collections.abc import Mapping, Sequence
 from unicodedata import normalize
 
 import numpy as np
-import pandas as pd
 
-from subsetlab.arrays import Ints
 from subsetlab.data.table import UNTICKED, Table
 from subsetlab.errors import InputError
 from subsetlab.io import cells
@@ -37,7 +35,7 @@ def match_columns(table: Table, wanted: Mapping[str, Sequence[str] | None]) -> T
         if categories is None and index not in table.categories:
             out[:] = table.values[index]
             continue
-        codes, spellings = _distinct_cells(table, index)
+        codes, spellings = table.as_categories(index, slice(None))
         read = _as_codes(spellings, categories or ())
         blank = categories.index(UNTICKED) if categories and UNTICKED in categories else math.nan
         out[:] = np.array([*(blank if value is None else value for value in read), blank])[codes]
@@ -84,14 +82,6 @@ def _kind(table: Table, index: int, categories: Sequence[str] | None) -> Kind | 
         return Kind.EXACT if index in table.originals else None
     numeric = any(character.isdigit() for cell in table.categories.get(index, ()) for character in cell)
     return Kind.NUMBER if numeric else None
-
-
-def _distinct_cells(table: Table, index: int) -> tuple[Ints, Sequence[str]]:
-    """Each row's index among the column's different cells (-1 for a blank), and those cells as text."""
-    if index in table.categories:
-        return table.codes(index, slice(None)), table.categories[index]
-    codes, numbers = pd.factorize(table.values[index])
-    return codes, [table.spell(index, number) for number in numbers]
 
 
 def _as_codes(spellings: Sequence[str], categories: Sequence[str]) -> list[float | None]:

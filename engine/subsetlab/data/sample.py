@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
+from subsetlab.data.codes import Candidate, find_codes
 from subsetlab.kernels.columns import fit_scaling, standardise
 from subsetlab.targets.base import SupervisedTarget, Target
 from subsetlab.targets.quantity import Quantity
@@ -95,6 +96,20 @@ class Sample(Rows):
     levels: Ints
     columns: Ints
     rows: Ints
+    #: The table's columns of numbers that could be codes, and those that act as categories in training.
+    code_candidates: tuple[Candidate, ...] = ()
+    coded: tuple[int, ...] = ()
+
+    def refitted(self) -> Self:
+        return super().refitted().with_codes_found()
+
+    def with_codes_found(self) -> Self:
+        """From these rows alone."""
+        return replace(self, coded=find_codes(self.values, self.code_candidates, self.rows, self.target, self.groups))
+
+    def is_nominal(self, column: int) -> bool:
+        index = self.columns[column]
+        return bool(self.levels[index] or index in self.coded)
 
     def take(self, indices: Ints | Bools) -> Self:
         return self._take(indices, rows=self.rows[indices])
@@ -182,6 +197,13 @@ class Scaling:
         first_code = np.repeat(seen_before[self._offsets[:-1]], np.diff(self._offsets))
         self._codes = np.where(self._seen, seen_before[:-1] - first_code, np.nan).astype(np.float32)
 
+        #: The sorted numbers of each column that holds codes.
+        self._numbers: dict[int, Doubles] = {}
+        for column in np.flatnonzero(np.isin(training.columns, training.coded)).tolist() if training.coded else ():
+            values = training.values[training.columns[column], training.rows]
+            self._numbers[column] = numbers = np.unique(values[~np.isnan(values)])
+            self._levels[column] = len(numbers)
+
     def _pull_in_wild_cells(self, training: Sample, suspect: Ints) -> None:
         """They go just beyond the other values, where trees and ranks still tell them apart."""
         step = max(1, _CELLS_A_SORT // training.row_count)
@@ -199,14 +221,20 @@ class Scaling:
             self.means[wild], self.deviations[wild] = means, deviations
             self.limits[wild] = np.where(np.isfinite(limits), (limits - means[:, None]) / deviations[:, None], reach)
 
-    def seen_categories(self, column: int) -> Ints:
-        """The table's code for each of a prepared column's codes."""
+    def seen_categories(self, column: int) -> Ints | Doubles:
+        """The table's value for each of a prepared column's codes."""
+        if column in self._numbers:
+            return self._numbers[column]
         return np.flatnonzero(self._seen[self._offsets[column] : self._offsets[column + 1]])
 
     def apply(self, sample: Sample) -> Prepared:
         out = np.empty((len(sample.columns), len(sample.rows)), np.float32)
         learned = self._offsets, self.means, self.deviations, self.limits, self._codes
         standardise(sample.values, sample.columns, sample.rows, *learned, out)
+        for column, numbers in self._numbers.items():
+            values = sample.values[sample.columns[column], sample.rows]
+            codes = np.searchsorted(numbers, values)
+            out[column] = np.where(np.append(numbers, np.nan)[codes] == values, codes, np.nan)
         return Prepared(sample.target, sample.groups, out, self._levels)
 
 

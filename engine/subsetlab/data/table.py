@@ -1,7 +1,7 @@
 """A table whose columns have types, but no roles yet."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -188,6 +188,18 @@ class Table:
     def codes(self, index: int, rows: Ints | slice) -> Ints:
         """A nominal column's indices in `categories`. A blank is -1, so it picks whatever is listed after them."""
         return np.nan_to_num(self.values[index, rows], nan=-1).astype(np.int64)
+
+    def as_categories(self, index: int, rows: Ints | slice) -> tuple[Ints, Sequence[str]]:
+        """Any column's `codes`, and the categories that they index. Each different number is one."""
+        if index in self.categories:
+            return self.codes(index, rows), self.categories[index]
+        codes, numbers = pd.factorize(self.values[index, rows], sort=True)
+        return codes, [self.spell(index, number) for number in numbers.tolist()]
+
+    def look_up(self, name: str, rows: Ints, known: Mapping[str, float], otherwise: float = np.nan) -> Doubles:
+        """The entry of `known` for each row's category."""
+        codes, categories = self.as_categories(self.find(name), rows)
+        return np.array([*(known.get(category, otherwise) for category in categories), otherwise])[codes]
 
     def kind(self, index: int) -> str:
         return "category" if index in self.categories else "number"

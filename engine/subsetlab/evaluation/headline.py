@@ -46,12 +46,12 @@ def fit_predictor(
     scaling, kinds = Scaling(training), tuple(KINDS) if settings["model"] == "auto" else (settings["model"],)
 
     def described(column: int, index: int) -> Input:
-        if index not in table.categories:
+        if not training.is_nominal(column):
             learned = scaling.means[column], scaling.deviations[column], *scaling.limits[column]
             mean, deviation, low, high = map(float, learned)
             return Input(table.names[index], mean, deviation, low, high)
-        categories = table.categories[index]
-        return Input(table.names[index], categories=tuple(categories[code] for code in scaling.seen_categories(column)))
+        categories = tuple(table.spell(index, value) for value in scaling.seen_categories(column).tolist())
+        return Input(table.names[index], categories=categories)
 
     return Predictor(
         dataset.target,

@@ -4,6 +4,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared, Rows
+from subsetlab.data.target_encoding import target_encoded
 from subsetlab.evaluation.f_test import FTest
 from subsetlab.models.trees import Forest
 from subsetlab.rules.clusters.cmeans import Clusters
@@ -48,6 +49,7 @@ def fisher_scores(data: Prepared) -> Doubles:
 
     For a number, it is the F statistic.
     """
+    data = target_encoded(data)[0]
     if data.predicts_number:
         return FTest.of(data).comparable
     found = GroupStatistics.of(data, Clusters.of_classes(data, np.arange(data.row_count)))

@@ -86,7 +86,7 @@ def distribution(dataset: Dataset, name: str) -> Distribution:
     distinct, bars, counts = np.unique(values, return_inverse=True, return_counts=True)
     names: list[str] = []
     edges = np.zeros(0)
-    if index in dataset.table.categories or len(distinct) <= _MAX_BARS // 2:
+    if index in dataset.table.categories or index in sample.coded or len(distinct) <= _MAX_BARS // 2:
         shown = np.sort(np.argsort(-counts, kind="stable")[: _MAX_BARS // 2])
         names = [dataset.table.spell(index, value) or "blank" for value in distinct[shown]]
         names += ["others"] * (len(shown) < len(distinct))

@@ -28,13 +28,10 @@ class Input(NamedTuple):
     categories: tuple[str, ...] | None = None
 
     def read(self, table: Table, rows: Ints) -> Doubles:
-        index = table.find(self.name)
-        if self.categories is None:
-            with np.errstate(over="ignore"):
-                return ((table.values[index, rows] - self.mean) / self.deviation).clip(self.low, self.high)
-        known = {category: code for code, category in enumerate(self.categories)}
-        codes = [known.get(category, np.nan) for category in table.categories.get(index, ())]
-        return np.array([*codes, np.nan])[table.codes(index, rows)]
+        if self.categories is not None:
+            return table.look_up(self.name, rows, {category: code for code, category in enumerate(self.categories)})
+        with np.errstate(over="ignore"):
+            return ((table.values[table.find(self.name), rows] - self.mean) / self.deviation).clip(self.low, self.high)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,6 +10,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Bytes, Doubles, Ints, RandomState, Singles
 from subsetlab.data.sample import Prepared
+from subsetlab.data.target_encoding import target_encoded
 from subsetlab.kernels.forest import BINS, ROWS, SHARE, bin_columns, grow_trees
 from subsetlab.kernels.rng import new_state
 from subsetlab.targets.quantity import Quantity
@@ -65,8 +66,8 @@ class Forest:
         cls, training: Prepared, runner: TaskRunner, queries: Singles | None = None, max_bins: int = BINS
     ) -> "Forest":
         """`queries` are [column, query] values. Fewer bins for numbers make coarser splits, found sooner."""
+        training, query_values = target_encoded(training, queries, BINS - 1)  # more would share bins at random
         values, most = training.values, np.where(training.levels > 0, BINS, max_bins)
-        query_values = values[:, :0] if queries is None else queries
         bins, query_bins = np.empty(values.shape, np.uint8), np.empty(query_values.shape, np.uint8)
 
         def bin_block(block: slice) -> None:

@@ -3,6 +3,7 @@
 from subsetlab.data.dataset import Dataset
 from subsetlab.evaluation.importance import fisher_name
 from subsetlab.parameters import Settings
+from subsetlab.phrases import quoted_list
 from subsetlab.roles import Role
 from subsetlab.runs.search import Search
 
@@ -19,6 +20,12 @@ def search_notices(dataset: Dataset, settings: Settings, search: Search) -> list
         f"'{dataset.target}'. The held-out score is on the number itself."
         for part in search.steered_by_bands
     )
+    if coded := [dataset.table.names[index] for index in search.sample.coded]:
+        holds, its = ("holds", "its") if len(coded) == 1 else ("hold", "their")
+        notices.append(
+            f"{quoted_list(coded)} {holds} numbers that act as codes, so each value is treated as a category. "
+            f"To prevent that, set {its} type to number."
+        )
     if search.rows_searched < rows:
         notices.append(f"The search used a stratified sample of {search.rows_searched:,} of the {rows:,} rows.")
     if search.rows_scored < search.rows_searched:

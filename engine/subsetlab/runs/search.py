@@ -6,8 +6,9 @@ import numpy as np
 
 from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Prepared, Sample, Scaling
+from subsetlab.data.sample import Prepared, Sample
 from subsetlab.data.similarity import unit_variances
+from subsetlab.data.target_encoding import prepare_for_search
 from subsetlab.errors import InputError
 from subsetlab.evaluation.fold import Fold
 from subsetlab.evaluation.importance import screen
@@ -177,8 +178,7 @@ class Search:
         max_rows = max_scored = settings["search_rows"]
         if max_rows is None:
             max_rows, max_scored = self._plan.method.usual_rows or kind.usual_rows, kind.usual_rows
-        sample = self.sample.subsample(max_rows, generator)
-        data = Scaling(sample).apply(sample)
+        data = prepare_for_search(self.sample, max_rows, generator)
         self.candidates = self._screen(data, generator, runner) if candidates is None else candidates
         data = data.select_columns(self.candidates)
         scored = data.subsample(max_scored, scoring) if with_scorer else data

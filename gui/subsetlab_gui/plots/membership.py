@@ -56,11 +56,13 @@ class TermPlot(Plot):
         name, table, sample = rules.columns[index], dataset.table, dataset.sample
         self.set_title(shortened(name, 28))
         every = -(-len(sample.rows) // _MAX_ROWS)
-        values = table.values[table.find(name), sample.rows[::every]]
+        rows = sample.rows[::every]
+        values = table.values[table.find(name), rows]
         filled = ~np.isnan(values)
         values, labels = values[filled], sample.labels[::every][filled]
-        if categories := table.categories.get(table.find(name)):
-            self._show_categories(name, categories, values.astype(np.int64), labels, strata)
+        if rules.inputs[name] is not None:
+            codes, categories = table.as_categories(table.find(name), rows[filled])
+            self._show_categories(name, categories, codes, labels, strata)
         else:
             self._show_numbers(name, rules.terms(name), values, labels, strata)
 

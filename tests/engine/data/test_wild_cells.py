@@ -44,6 +44,7 @@ def test_scaling_pulls_in_the_cells_that_a_slow_rule_finds(rows):
         column *= (random.random(rows) < 0.15) * np.sign(column) if random.random() < 0.3 else 1
         column[:count] = 10 ** random.uniform(0, 6) * random.uniform(1, 3, count)
         column[rows - random.integers(0, 3) :] = np.nan
+    columns = columns[np.nanstd(columns, axis=1) > 0]
     expected = np.array([slow_highest(column) for column in columns])
     assert 20 < np.isfinite(expected).sum() < 180
     limits = WILD_INPUTS.limits(np.sort(columns))

@@ -8,8 +8,10 @@ import numpy as np
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.checks import copies, number_copies
 from subsetlab.data.checks.groups import find_groups, find_repeats, group_by_column
+from subsetlab.data.checks.people import find_people
 from subsetlab.data.checks.unusable import ID, MAX_CATEGORIES, find_unusable
 from subsetlab.data.checks.wild_cells import wild_cell_findings
+from subsetlab.data.codes import FEW_CATEGORIES
 from subsetlab.data.options import Options
 from subsetlab.data.order import read_times
 from subsetlab.data.table import Table
@@ -21,6 +23,8 @@ from subsetlab.findings import Change, Finding, FixableInputError
 from subsetlab.io.dates import are_dates
 from subsetlab.phrases import quoted_list
 from subsetlab.roles import Kind, Role
+from subsetlab.targets.classes import Classes
+from subsetlab.targets.quantity import Quantity
 
 #: As a target, this asks for none. No column has an empty name.
 NO_TARGET = ""
@@ -83,6 +87,12 @@ def resolve(
         unusable.pop(index, None)
     findings += read.findings
     rows = read.rows
+    if (table.levels > FEW_CATEGORIES).any():
+        values = (
+            Quantity.of(table.values[targets[0], rows]) if read.task == NUMBER else Classes(read.labels, read.classes)
+        )
+        usable = np.delete(np.arange(len(names)), [*targets, *unusable])
+        unusable |= dict.fromkeys(find_people(table, usable, rows, values), ID)
 
     reasons = {index: reason for index, reason in unusable.items() if index not in given}
     reasons |= {index: _NOT_INPUTS[role] for index, role in given.items() if role in _NOT_INPUTS}

@@ -20,6 +20,12 @@ _ID_NAME = re.compile(
 # These may also name a measurement, so they mark an ID only where no value repeats.
 _COUNTER_NAME = re.compile(r"index|no\.?|nr\.?|#|№|unnamed: 0", re.IGNORECASE)
 _SUBJECTS = {"patient", "subject", "participant", "person", "customer", "client", "user", "member", "donor", "sample"}
+_PERSON_NAME = re.compile(
+    rf"(?:^(?:first|last|full|sur|nick)?[\W_]*name|e?-?mail(?:[\W_]*address)?|phone|mobile|login|{'|'.join(sorted(_SUBJECTS))}"
+    r"|employee|student|author|speaker|owner|buyer|guest|player|applicant|contact|account|household)"
+    r"(?:[\W_]*(?:name|code|key|ref|no|number))?$",
+    re.IGNORECASE,
+)
 # Only names that start with "id" or end like this are worth the patterns above, which are slow on a wide table.
 _ID_ENDINGS = ("id", "no", "nr", ".", "num", "number", "#", "№", "index", ": 0")
 
@@ -58,6 +64,11 @@ def find_unusable(table: Table) -> dict[int, str]:
 def names_a_subject(name: str) -> bool:
     """Whether an ID's name speaks of a person or a specimen, and not of a category such as a store."""
     return any(word in name.lower() for word in _SUBJECTS)
+
+
+def names_a_person(name: str) -> bool:
+    """As `email` and `customer_name` do, and `customer_zip` and `product_name` do not."""
+    return bool(_PERSON_NAME.search(name))
 
 
 def _row_counters(table: Table) -> list[int]:

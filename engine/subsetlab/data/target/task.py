@@ -28,16 +28,16 @@ _QUANTITY_WORDS = {
 }  # fmt: skip
 
 
-def _words(name: str) -> set[str]:
+def words_of(name: str) -> set[str]:
     return set(map(str.lower, _WORDS.findall(name)))
 
 
 def named_like_classes(name: str) -> bool:
-    return bool(_words(name) & _CLASS_WORDS)
+    return bool(words_of(name) & _CLASS_WORDS)
 
 
 def named_like_a_quantity(name: str) -> bool:
-    return bool(_words(name) & _QUANTITY_WORDS) and not named_like_classes(name)
+    return bool(words_of(name) & _QUANTITY_WORDS) and not named_like_classes(name)
 
 
 def is_measurement(table: Table, index: int) -> bool:
@@ -45,7 +45,7 @@ def is_measurement(table: Table, index: int) -> bool:
     count, values = int(table.distinct[index]), table.values[index]
     if index in table.categories or count <= FEW_VALUES:
         return False
-    most = MAX_CLASSES if _words(table.names[index]) & _SURE_CLASS_WORDS else _MAX_CODES
+    most = MAX_CLASSES if words_of(table.names[index]) & _SURE_CLASS_WORDS else _MAX_CODES
     counts_up = count <= most and np.nanmin(values) >= 0 and np.nanmax(values) <= count
     return bool(np.any(values % 1 > 0)) or not (count <= _FEW_WHOLE_VALUES or counts_up)
 

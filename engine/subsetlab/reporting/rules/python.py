@@ -54,7 +54,7 @@ def _read(value, categories):
 
 
 def _loosely(text):
-    return {"false": "0", "true": "1"}.get(text.casefold(), text.casefold())
+    return {"false": "0", "true": "1"}.get(text.casefold(), text.casefold().removesuffix(".0"))
 
 '''
 

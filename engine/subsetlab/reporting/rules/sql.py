@@ -77,6 +77,8 @@ class _Query(ABC):
                 value = f"CASE {spellings} WHEN LOWER({text}) IN ('1', 'true') THEN {_text(yes)} END"
             else:
                 text = f"COALESCE({text}, '')" if UNTICKED in categories else text
+                if all(each.removeprefix("-").isdecimal() for each in categories):  # codes may be stored as REAL
+                    text = f"CASE WHEN {text} LIKE '%.0' THEN SUBSTR({text}, 1, LENGTH({text}) - 2) ELSE {text} END"
                 value = f"CASE WHEN {_is_in(text, categories)} THEN {text} END" if categories else "NULL"
             step.append((self._values[name], value, ""))
         return step

@@ -68,9 +68,7 @@ class CategoryTerm:
     memberships: Mapping[str, float]
 
     def log_factor(self, table: Table, rows: Ints) -> Doubles:
-        index = table.find(self.column)
-        factors = [self.memberships.get(category, 1.0) for category in table.categories[index]]
-        return np.log([*factors, 1.0])[table.codes(index, rows)]
+        return np.log(table.look_up(self.column, rows, self.memberships, 1.0))
 
     def phrase(self, all_terms: list[Self]) -> Phrase:
         """Names the categories that fit this rule at least as well as the average rule. The commonest may not."""

@@ -68,8 +68,8 @@ def learn(
 
     def term(column: int, rule: int) -> NumberTerm | CategoryTerm:
         index = int(training.columns[column])
-        if index in table.categories:
-            names = [table.categories[index][code] for code in scaling.seen_categories(column)]
+        if training.is_nominal(column):
+            names = [table.spell(index, value) for value in scaling.seen_categories(column).tolist()]
             shares = np.exp(terms.category_logs[offsets[column] : offsets[column + 1], rule])
             return CategoryTerm(table.names[index], dict(zip(names, shares.tolist(), strict=True)))
         return NumberTerm(
@@ -88,7 +88,7 @@ def learn(
     )
     numbers = {}
     for column, index in enumerate(training.columns.tolist()):
-        if index not in table.categories:
+        if not training.is_nominal(column):
             mean, deviation, name = scaling.means[column], scaling.deviations[column], table.names[index]
             values = table.values[index, training.rows].clip(*(mean + deviation * scaling.limits[column]))
             low, high = np.nanmin(values, initial=mean), np.nanmax(values, initial=mean)

@@ -1,6 +1,6 @@
 """Encoding training rows as the kernels' search space, and decoding their rules into the user's names and units."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 
 import numpy as np
@@ -27,7 +27,7 @@ _TERM_RANGES = [
     for cuts in range(MAX_CUTS + 1)
 ]
 #: Categories too rare for a bit of their own share this one, which no condition has.
-_RARE_BIT = BLANK_BIT - 1
+RARE_BIT = BLANK_BIT - 1
 #: From a column's codes, and which training rows have one: the bit of each of those rows, and each bit's codes.
 Grouping = Callable[[Ints, Bools], tuple[Ints, list[list[int]]]]
 
@@ -67,8 +67,8 @@ def bit_each(codes: Ints, _: Bools) -> tuple[Ints, list[list[int]]]:
     """The commonest categories have a bit each."""
     counts = np.bincount(codes)
     order = np.argsort(-counts, kind="stable")
-    members = [[code] for code in order[: min(np.count_nonzero(counts), _RARE_BIT)].tolist()]
-    return np.minimum(np.argsort(order), _RARE_BIT)[codes], members
+    members = [[code] for code in order[: min(np.count_nonzero(counts), RARE_BIT)].tolist()]
+    return np.minimum(np.argsort(order), RARE_BIT)[codes], members
 
 
 class Encoder:
@@ -77,18 +77,24 @@ class Encoder:
     ) -> None:
         self._dataset, self._training = dataset, training
         values = training.values[np.ix_(training.columns, training.rows)]
-        nominal, blank = training.levels[training.columns] > 0, np.isnan(values)
+        nominal, blank = (
+            np.array([training.is_nominal(column) for column in range(len(values))], bool),
+            np.isnan(values),
+        )
         cuts, cut_counts = np.zeros((len(values), MAX_CUTS, 2)), np.zeros(len(values), np.int64)
         whole = np.zeros(len(values), bool)
         quantile_cuts(np.sort(values, axis=1), nominal, cuts, cut_counts, whole)
 
         masks = [_TERM_RANGES[count] for count in cut_counts.tolist()]
-        #: By nominal column: the table's codes that the training rows have, and those that each bit stands for.
+        #: By nominal column: its categories, the codes that the training rows have, and those that each bit stands for.
+        self._names: dict[int, Sequence[str]] = {}
         self._seen: dict[int, list[int]] = {}
         self._members: dict[int, list[list[int]]] = {}
         for column in np.flatnonzero(nominal).tolist():
             filled = ~blank[column]
-            codes = values[column, filled].astype(np.int64)
+            codes, self._names[column] = dataset.table.as_categories(
+                int(training.columns[column]), training.rows[filled]
+            )
             self._seen[column] = np.flatnonzero(np.bincount(codes)).tolist()
             values[column, filled], members = grouping(codes, filled)
             self._members[column] = members
@@ -124,7 +130,7 @@ class Encoder:
         table, index = self._dataset.table, int(self._training.columns[column])
         if column not in self._seen:
             return self._decode_numbers(table.names[index], column, masks, cuts)
-        names, members = table.categories[index], self._members[column]
+        names, members = self._names[column], self._members[column]
         variable = CategoryVariable(table.names[index], tuple(names[code] for code in self._seen[column]))
         counts = np.bincount(self._filled[column].astype(np.int64), minlength=len(members)).tolist()
         conditions: dict[int, Condition] = {}

@@ -1,6 +1,7 @@
 """Learning linguistic rules: a stagewise model path, and early stopping to choose a step on it."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.random import Generator
@@ -13,6 +14,7 @@ from subsetlab.parameters import Number, Settings
 from subsetlab.rules.classes import ClassRule
 from subsetlab.rules.linguistic.calibration import fit_inverse_temperature
 from subsetlab.rules.linguistic.encoding import Encoder
+from subsetlab.rules.linguistic.grouping import group_by_class
 from subsetlab.rules.linguistic.model import LinguisticRule, LinguisticRules
 from subsetlab.rules.linguistic.search import MAX_RULES, PATH_SIZES
 from subsetlab.rules.linguistic.stagewise import EncodedRules, StagewiseFit
@@ -33,9 +35,10 @@ def column_limit(row_count: int) -> int:
 
 
 def learn(
-    dataset: Dataset, training: Sample, settings: Settings, _: Generator, token: CancellationToken, with_path: bool
-) -> LinguisticRules:
-    encoder = Encoder(dataset, training, token)
+    dataset: Dataset, training: Sample, settings: Settings, generator: Generator, token: CancellationToken,
+    with_path: bool,
+) -> LinguisticRules:  # fmt: skip
+    encoder = Encoder(dataset, training, token, partial(group_by_class, training.labels, generator))
     counts = np.bincount(training.labels, minlength=training.class_count)
     class_weights = _class_weights(counts) if training.target.balanced else np.ones(len(counts))
     fit, count = StagewiseFit(encoder.space, training.labels, class_weights, token), settings["rule_count"]

@@ -105,9 +105,7 @@ class CategoryVariable:
 
     def read(self, table: Table, rows: Ints) -> Doubles:
         """Indices into `categories`. Any other category is a blank."""
-        index, known = table.find(self.name), {category: code for code, category in enumerate(self.categories)}
-        codes = [known.get(category, np.nan) for category in table.categories[index]]
-        return np.array([*codes, np.nan])[table.codes(index, rows)]
+        return table.look_up(self.name, rows, {category: code for code, category in enumerate(self.categories)})
 
 
 Variable = NumberVariable | CategoryVariable

@@ -13,8 +13,8 @@ from subsetlab.data.sample import Sample
 from subsetlab.kernels import rule_constants as constants
 from subsetlab.parameters import Settings
 from subsetlab.rules.linguistic.encoding import Encoder
+from subsetlab.rules.linguistic.grouping import group_by_mean
 from subsetlab.rules.linguistic.search import PATH_SIZES
-from subsetlab.rules.sugeno.grouping import group_by_mean
 from subsetlab.rules.sugeno.model import NumberRule, NumberRules
 from subsetlab.rules.sugeno.stepwise import Step, StepwiseFit
 from subsetlab.targets.quantity import Quantity

@@ -1,11 +1,12 @@
-"""Categories that are too many for a condition to choose from one by one, grouped by their mean of the target."""
+"""Categories that are too many for a condition to choose from one by one, grouped by the target."""
 
 import numpy as np
 from numpy.random import Generator
 
 from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.data.target_encoding import favoured_class
 from subsetlab.kernels import rule_constants as constants
-from subsetlab.rules.linguistic.encoding import bit_each
+from subsetlab.rules.linguistic.encoding import RARE_BIT, bit_each
 
 _FOLDS = 5
 
@@ -38,6 +39,36 @@ def group_by_mean(target: Doubles, generator: Generator, codes: Ints, filled: Bo
     row_bits[rare] = len(common) + np.searchsorted(edges, crossed)
     grouped = [rare_codes[bands == band].tolist() for band in range(len(edges) + 1)]
     return row_bits, [*([code] for code in common.tolist()), *grouped]
+
+
+def group_by_class(labels: Ints, generator: Generator, codes: Ints, filled: Bools) -> tuple[Ints, list[list[int]]]:
+    """A cross-fitted `Grouping`. With over two classes, rare categories go by the one they favour."""
+    counts, classes = np.bincount(codes), int(labels.max()) + 1
+    if np.count_nonzero(counts) <= RARE_BIT:
+        return bit_each(codes, filled)
+    if classes <= 2:
+        return group_by_mean(labels.astype(float), generator, codes, filled)
+    labels, folds = labels[filled], generator.permutation(len(codes)) % _FOLDS
+    shares = (np.bincount(labels, minlength=classes) + 1) / (len(labels) + classes)
+    common = np.flatnonzero(counts >= constants.COMMON_SHARE * len(codes))
+
+    def groups(rows: Bools | slice) -> Doubles:
+        tally = np.zeros((len(counts), classes), np.float32)
+        np.add.at(tally, (codes[rows], labels[rows]), 1)
+        found = favoured_class(tally, shares)
+        found[common] = classes + np.arange(len(common))
+        return found
+
+    final, crossed = groups(slice(None)), np.empty(len(codes))
+    for fold in range(_FOLDS):
+        crossed[folds == fold] = groups(folds != fold)[codes[folds == fold]]
+    sizes = np.bincount(final[codes].astype(np.int64), minlength=classes + len(common) + 1)
+    kept = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), RARE_BIT)]
+    bits = np.full(len(sizes), RARE_BIT)
+    bits[kept] = np.arange(len(kept))
+    return bits[np.nan_to_num(crossed, nan=-1).astype(np.int64)], [
+        np.flatnonzero(final == each).tolist() for each in kept
+    ]
 
 
 def _band_edges(means: Doubles, counts: Ints, min_gain: float) -> Doubles:
