@@ -141,6 +141,17 @@ def _best_cut(
     return float(best), int(best_shift), int(best_cut)
 
 
+@helper
+def _credit(nodes: Nodes, steps: Doubles, sums: NDArray[np.complex128], gains: Doubles) -> None:
+    """Add to each split's feature the fall in deviance that it brings to the rows whose `sums` the leaves hold."""
+    for node in range(len(nodes) - 1, -1, -1):
+        for side in range(2 if nodes[node, COLUMN] >= 0 else 0):
+            child = nodes[node, LEFT] + side
+            sums[node] += sums[child]
+            change, middle = steps[child] - steps[node], (steps[child] + steps[node]) / 2
+            gains[nodes[node, COLUMN]] += 2 * change * (sums[child].real - middle * sums[child].imag)
+
+
 @kernel
 def boost(
     data: Binned, features: Ints, loss: int, targets: Singles, first: int, end: int, growth: Growth, dither: Singles,
@@ -164,6 +175,7 @@ def boost(
     owned, spans = np.empty(capacity, np.int64), np.empty((capacity, 2), np.int64)
     lefts, node_gains = np.empty((3, 256), np.float32), np.empty(capacity)
     totals, merits, splits = np.empty(capacity, np.complex64), np.empty(capacity), np.empty((capacity, 3), np.int64)
+    steps, left_out = np.empty(capacity), np.empty(capacity, np.complex128)
     columns = order[: growth.columns]
 
     for tree in range(len(nodes)):
@@ -211,7 +223,7 @@ def boost(
             if size == capacity or merits[parent] <= 0:
                 break
             column, shift, cut = splits[parent, 0], splits[parent, 1], splits[parent, 2]
-            gains[column], merits[parent], unused[column] = gains[column] + node_gains[parent], 0.0, False
+            gains[0, column], merits[parent], unused[column] = gains[0, column] + node_gains[parent], 0.0, False
             record = nodes[tree, parent]
             record[COLUMN], record[SHIFT], record[CUT], record[LEFT] = column, shift, cut, size
             low, high, bins = spans[parent, 0], spans[parent, 1], data.by_column[column]
@@ -231,15 +243,18 @@ def boost(
 
         leaves = values[tree]
         for node in range(capacity):
-            leaves[node] = 0
+            leaves[node], left_out[node] = 0, 0
             if node >= size:
                 nodes[tree, node, COLUMN] = UNUSED
-            elif nodes[tree, node, COLUMN] < 0:
+            else:
                 step = totals[node].real / (totals[node].imag + ridge)
                 step = step if loss == SQUARED else min(max(step, -_LARGEST_STEP), _LARGEST_STEP)
-                leaves[node] = growth.learning_rate * step
+                leaves[node] = steps[node] = growth.learning_rate * step
         for start in range(0, count, BLOCK):
             block = scores[start : start + BLOCK]
             sweep(nodes[tree, :size], data.by_column, start, reached[: len(block)])
             for row in range(len(block)):
                 block[row] += leaves[reached[row]]
+            for row in range(max(first, start), min(end, start + BLOCK)):
+                left_out[reached[row - start]] += complex(gradients[row], hessians[row])
+        _credit(nodes[tree, :size], steps, left_out, gains[1])

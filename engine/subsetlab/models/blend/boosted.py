@@ -54,7 +54,7 @@ def fit_boosted(
         rate, constants.ROW_SHARE, features_a_tree(len(features)), ridge, constants.LEAST_ROWS, constants.LEAST_GAIN
     )
     base, singles = link(loss, float(targets.mean())), targets.astype(np.float32)
-    scores, gains = np.full((bags, rows), base, np.float32), np.zeros((bags, width))
+    scores, gains = np.full((bags, rows), base, np.float32), np.zeros((bags, 2, width))
     dither, states = generator.random(2 * rows + 1000, np.float32), [new_state(generator) for _ in range(bags)]
     unused = np.zeros(width, bool)
     batch = max(1, _TASK_CELLS // (rows * (growth.columns + 20)))
