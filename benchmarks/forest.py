@@ -8,7 +8,8 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import StratifiedKFold
 
 from common import LARGE, SMALL, Standing, load, print_header, print_row, report, standings
-from subsetlab.data.sample import Sample, Scaling
+from subsetlab.data.sample import Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.models.base import ModelOptions
 from subsetlab.models.forest import RandomForest
 from subsetlab.tasks import TaskRunner

@@ -10,7 +10,8 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from common import LARGE, SMALL, Standing, load, print_header, print_row, report, seconds, standings
-from subsetlab.data.sample import Prepared, Scaling
+from subsetlab.data.sample import Prepared
+from subsetlab.data.scaling import Scaling
 from subsetlab.scoring.discrimination import Discrimination
 from subsetlab.scoring.rough_set import RADIUS_SLACK, Neighbourhoods
 from subsetlab.tasks import TaskRunner

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from subsetlab import Dataset
-from subsetlab.data.sample import Prepared, Scaling
+from subsetlab.data.sample import Prepared
+from subsetlab.data.scaling import Scaling
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of

@@ -145,7 +145,7 @@ def _acts_as_codes(values: Doubles, responses: Doubles, groups: Ints | None, can
         return False
     # With one outcome a value it may number subjects, whose labels a model would only look up.
     return candidate.named_like_codes or not (
-        _never_varies(variances, responses) or _is_shaped_like_amounts(values[rows])
+        _never_varies(variances, responses) or _is_shaped_like_amounts(values[~np.isnan(values)])
     )
 
 

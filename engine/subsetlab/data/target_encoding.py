@@ -10,7 +10,8 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.codes import FEW_CATEGORIES
-from subsetlab.data.sample import Prepared, Sample, Scaling
+from subsetlab.data.sample import Prepared, Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.targets.base import SupervisedTarget
 
 #: Rows are encoded in this many batches, and a group is in one batch.

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Ints
-from subsetlab.data.sample import Sample, Scaling
+from subsetlab.data.sample import Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.evaluation.evaluate import evaluate
 from subsetlab.evaluation.fold import Fold, from_guess, from_outputs
 from subsetlab.evaluation.held_out import HeldOut

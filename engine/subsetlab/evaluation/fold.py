@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
-from subsetlab.data.sample import Prepared, Sample, Scaling
+from subsetlab.data.sample import Prepared, Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.data.table import Table
 from subsetlab.models.base import Model, ModelOptions
 from subsetlab.parameters import Settings

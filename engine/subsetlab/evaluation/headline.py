@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Sample, Scaling
+from subsetlab.data.sample import Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.data.table import Table
 from subsetlab.evaluation.fold import from_outputs
 from subsetlab.models.base import ModelOptions

@@ -9,7 +9,8 @@ import pandas as pd
 
 from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Prepared, Sample, Scaling
+from subsetlab.data.sample import Prepared, Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.data.similarity import Similarity
 from subsetlab.evaluation.target_means import TargetMeans, target_means
 from subsetlab.targets.sampling import stratified_sample

@@ -3,7 +3,8 @@
 import numpy as np
 
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Sample, Scaling
+from subsetlab.data.sample import Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.evaluation.importance import fisher_scores
 from subsetlab.rules.learners import choose_learner
 from subsetlab.rules.model import RuleSet

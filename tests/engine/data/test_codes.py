@@ -10,7 +10,7 @@ import pytest
 
 from subsetlab import Dataset
 from subsetlab.data.matching import match_columns
-from subsetlab.data.sample import Scaling
+from subsetlab.data.scaling import Scaling
 from subsetlab.data.table import Table
 from subsetlab.data.target_encoding import prepare_for_search, target_encoded
 from subsetlab.evaluation.importance import fisher_scores
@@ -79,6 +79,14 @@ def test_rows_that_belong_together_make_no_codes():
     assert found(visits.drop(columns="who")) == []  # runs
     assert found(shuffled, {"who": Role.GROUP}) == []
     assert found(shuffled.drop(columns="level")) == []  # each has one label
+
+
+@pytest.mark.parametrize("zeros", [0, 0.6])
+def test_amounts_stay_numbers_though_equal_ones_agree(zeros):
+    amounts = np.random.default_rng(0).lognormal(6, 0.1 if zeros else 1.5, 120).round()
+    amounts[: int(zeros * 120)] = 0
+    frame = coded(spell=lambda codes: amounts[codes])
+    assert (found(frame), found(frame.rename(columns={"place": "item"}))) == ([], ["item"])
 
 
 def test_the_type_that_the_user_chose_stands():

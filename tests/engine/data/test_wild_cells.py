@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from subsetlab import Dataset
-from subsetlab.data.sample import Scaling
+from subsetlab.data.scaling import Scaling
 from subsetlab.evaluation.headline import fit_predictor
 from subsetlab.evaluation.splitters import choose_splitter
 from subsetlab.models import MODELS

@@ -9,7 +9,7 @@ from sklearn.feature_selection import f_classif
 
 import twins
 from subsetlab import Dataset
-from subsetlab.data.sample import Scaling
+from subsetlab.data.scaling import Scaling
 from subsetlab.evaluation.importance import fisher_scores, screen
 from subsetlab.kernels.cmeans import cmeans_round
 from subsetlab.kernels.moves import move_particles, redraw_bits

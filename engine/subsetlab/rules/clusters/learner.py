@@ -9,7 +9,8 @@ from numpy.random import Generator
 
 from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Prepared, Sample, Scaling
+from subsetlab.data.sample import Prepared, Sample
+from subsetlab.data.scaling import Scaling
 from subsetlab.errors import InputError
 from subsetlab.parameters import Number, Parameter, Settings, Switch
 from subsetlab.phrases import suggestion
