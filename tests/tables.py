@@ -6,8 +6,11 @@ import numpy as np
 import pandas as pd
 
 from subsetlab import Dataset
-from subsetlab.data.sample import Prepared
+from subsetlab.data.matching import match_columns
+from subsetlab.data.sample import Prepared, Scaling
 from subsetlab.data.scaling import Scaling
+from subsetlab.data.table import Table
+from subsetlab.evaluation.headline import fit_predictor
 from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan, parameters_of
@@ -18,7 +21,7 @@ from subsetlab.targets.classes import Classes
 from subsetlab.targets.metrics import METRICS
 from subsetlab.targets.predictions import Predictions
 from subsetlab.targets.quantity import Quantity
-from subsetlab.tasks import CancellationToken
+from subsetlab.tasks import CancellationToken, TaskRunner
 
 DRIVERS = {"height", "weight", "colour"}
 
@@ -130,3 +133,13 @@ def finished(data, method="memory-search", preset=None, threads=1, **settings):
     run = Run(dataset, make_plan(method, preset, brief | settings), threads)
     run.execute()
     return run
+
+
+def fitted_model(data, runner=None, **settings):
+    """The headline model, on all the columns of a data set, or of a frame whose last column is the target."""
+    dataset = data if isinstance(data, Dataset) else Dataset(data, data.columns[-1])
+    return fit_predictor(dataset, dataset.sample, make_plan(overrides=settings).settings, runner or TaskRunner())
+
+
+def outputs_of(model, frame):
+    return model.outputs(match_columns(Table.from_frame(frame), model.inputs), np.arange(len(frame)))

@@ -4,6 +4,7 @@ A change that an old reader would misread needs a new version. Kernels trust the
 """
 
 import json
+import math
 from functools import lru_cache
 from typing import Any, get_args
 
@@ -148,7 +149,7 @@ def _predictor(stored: Record) -> Predictor:
         for each in stored["columns"]
     )
     _check(0 < len({each.name for each in columns}) == len(columns), "columns")
-    _check([np.isfinite(each.mean) and 0 < each.deviation < np.inf for each in columns], "columns")
+    _check([math.isfinite(each.mean + each.deviation) and each.deviation > 0 for each in columns], "columns")
     _check([-Z_LIMIT <= each.low <= each.high <= Z_LIMIT for each in columns], "columns")
     _check(len(set(classes)) == len(classes) and bool(classes) == (limits is None), "classes")
     _check(_numbers(stored, "class_weights", len(classes)) > 0, "class_weights")
@@ -179,6 +180,7 @@ def _feature(item: Record, columns: tuple[Input, ...]) -> Feature:
 def _member(item: Record, columns: tuple[Input, ...], features: int, width: int) -> Member:
     _check(item["kind"] in KINDS and (item["trees"] is None) != (item["effects"] is None), "kind")
     _check(item["transform"] in get_args(Transform), "transform")
+    _check(0 < item["weight"] <= 1, "weight")
     base = _numbers(item, "base")
 
     def effect(each: Record) -> Effect:
