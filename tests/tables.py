@@ -7,7 +7,7 @@ import pandas as pd
 
 from subsetlab import Dataset
 from subsetlab.data.matching import match_columns
-from subsetlab.data.sample import Prepared, Scaling
+from subsetlab.data.sample import Prepared
 from subsetlab.data.scaling import Scaling
 from subsetlab.data.table import Table
 from subsetlab.evaluation.headline import fit_predictor
