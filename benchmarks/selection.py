@@ -21,6 +21,7 @@ from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
 
 from common import load, parser, print_header, print_row
+from small_tables import GROUPS, small_table
 from subsetlab import Dataset, FeatureSelector
 from subsetlab.methods import DEFAULT_METHOD, METHODS
 
@@ -97,6 +98,7 @@ def main() -> None:
     options = parser(__doc__)
     options.add_argument("--method", nargs="*", default=[DEFAULT_METHOD], choices=[*METHODS, "all-columns"])
     options.add_argument("--sets", nargs="+", default=SETS, metavar="NAME")
+    options.add_argument("--group", choices=GROUPS, help="run these small public tables in place of the sets")
     options.add_argument("--split", nargs="+", type=int, default=[0], help="the seeds of the fold splits")
     options.add_argument("--peer", action="store_true", help="also run the Boruta package, about a minute a set")
     options.add_argument("--cache", help="a folder that remembers the judges' scores, and the peer's subsets and times")
@@ -115,8 +117,8 @@ def main() -> None:
     print_header("set", *selectors)
     results = []
     with threadpool_limits(1):
-        for name in arguments.sets:
-            dataset = load(arguments.folder, name)
+        for name in GROUPS.get(arguments.group, arguments.sets):
+            dataset = small_table(arguments.group, name) if arguments.group else load(arguments.folder, name)
             results.append([measure(dataset, each, arguments.split, remember(judge)) for each in selectors.values()])
             print_row([name, *(cell(*each) for each in results[-1])])
     accuracies, sizes, seconds = np.transpose(results)

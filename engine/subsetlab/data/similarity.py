@@ -1,6 +1,9 @@
 """How alike two columns are: |Pearson's r|, the correlation ratio or Cramér's V, as their types require."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import Prepared, category_offsets
@@ -55,3 +58,10 @@ def unit_variances(data: Prepared) -> Doubles:
         shares = np.unique(values[column], return_counts=True)[1] / values.shape[1]
         variances[column] = (1 - (shares**2).sum()) / 2
     return variances
+
+
+def as_ranks(data: Prepared) -> Prepared:
+    """Numbers as centred ranks, so that a logarithm counts as a copy and one outlier does not."""
+    ranks = pd.DataFrame(data.values.T).rank()
+    centred = (ranks - ranks.mean()).to_numpy(np.float32).T
+    return replace(data, values=np.where((data.levels > 0)[:, None], data.values, centred))

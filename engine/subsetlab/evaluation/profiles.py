@@ -1,17 +1,16 @@
 """How a column goes with the target, and which others could stand in for it. Nothing here is held out."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from subsetlab.arrays import Ints
 from subsetlab.data.dataset import Dataset
-from subsetlab.data.sample import Prepared, Sample
+from subsetlab.data.sample import Sample
 from subsetlab.data.scaling import Scaling
-from subsetlab.data.similarity import Similarity
+from subsetlab.data.similarity import Similarity, as_ranks
 from subsetlab.evaluation.target_means import TargetMeans, target_means
 from subsetlab.targets.sampling import stratified_sample
 from subsetlab.tasks import TaskRunner
@@ -40,7 +39,8 @@ def find_stand_ins(
     own = np.flatnonzero(np.isin(dataset.features, profiled))
 
     def compare(block: Ints) -> list[tuple[int, int, float]]:
-        together = Similarity(_ranked(sample.select_columns(np.concatenate([own, block]))))
+        both = sample.select_columns(np.concatenate([own, block]))
+        together = Similarity(as_ranks(Scaling(both).apply(both)))
         similarities = together.of(np.arange(len(own)), one_way=True)[:, len(own) :]
         return [(own[a], block[b], similarities[a, b]) for a, b in np.argwhere(similarities >= LEAST_SIMILARITY)]
 
@@ -60,14 +60,6 @@ def _some_rows(dataset: Dataset, most: int) -> Sample:
     return dataset.sample.take(
         stratified_sample(dataset.sample.labels, most, np.random.default_rng(0), protect_rare=True)
     )
-
-
-def _ranked(sample: Sample) -> Prepared:
-    """Numbers as centred ranks, so that a logarithm counts as a copy and one outlier does not."""
-    data = Scaling(sample).apply(sample)
-    ranks = pd.DataFrame(data.values.T).rank()
-    centred = (ranks - ranks.mean()).to_numpy(np.float32).T
-    return replace(data, values=np.where((data.levels > 0)[:, None], data.values, centred))
 
 
 @dataclass(frozen=True)

@@ -150,7 +150,8 @@ class Search:
         mask = np.isin(self.candidates, indices)
         answer = Candidate(mask, *rate(self.prepare(runner, self.candidates), mask), len(indices))
         self.report.show_size(answer, answer)
-        self._record(Step("confirm", answer, answer, answer.fitness, self.steps[-1].weights, 1.0))
+        weights = np.where(mask, 1, 0.2) * self.steps[-1].weights  # dropped columns stay faintly visible
+        self._record(Step("confirm", answer, answer, answer.fitness, weights, 1.0))
 
     def _readmit(self, indices: list[int]) -> None:
         """Add candidates that no step so far holds. Each fold screens for itself, so it may choose such a column."""
@@ -184,7 +185,7 @@ class Search:
         scored = data.subsample(max_scored, scoring) if with_scorer else data
         self.rows_searched, self.rows_scored = data.row_count, scored.row_count
         if not with_scorer:
-            scorer, penalty = None, 0.0
+            scorer, penalty = None, 0.0  # the method's own cost is no fixed amount a column
         elif self._supervised:
             scorer = kind.build(Task(scored, settings, self.splitter, scoring, runner.token))
             # A tenth of the largest standard error that the score can have on these rows.

@@ -56,6 +56,11 @@ class CurvePlot(Plot):
         self.setRange(xRange=(0, span), yRange=(low - spare, high + spare), padding=0.04)
 
 
+def _fitness_names(own_model: bool) -> tuple[str, str]:
+    """A method with a model of its own keeps the fittest subset that it has tried, until the folds check it."""
+    return ("kept", "tried") if own_model else ("best", "mean")
+
+
 class SearchFigure(Figure):
     """The compact form is one low row, without the subset's size."""
 
@@ -74,8 +79,8 @@ class SearchFigure(Figure):
         self.accuracy.show_series([100 * history.scores], count, span)
         self.accuracy.mark_pruning(history, count)
         own_model, series = run.plan.method.rate is not None, self.colours.series
-        key = f"&nbsp;{swatch('best', series[0])} {swatch('tried' if own_model else 'mean', series[1])}"
-        self.fitness.set_title("Fitness", key)
+        upper, lower = _fitness_names(own_model)
+        self.fitness.set_title("Fitness", f"&nbsp;{swatch(upper, series[0])} {swatch(lower, series[1])}")
         self.fitness.show_series([history.best_fitness, history.mean_fitness], count, span)
         if own_model:
             self.fitness.mark_pruning(history, count)
@@ -138,11 +143,11 @@ class SearchFigure(Figure):
         if plot is self.heat_map:
             column = self.heat_map.rows[min(max(int(y), 0), len(self.heat_map.rows) - 1)]
             return [f"Iteration {step + 1:,}", f"{history.columns[column]}: {history.weights[step, column]:.2f}"]
-        measure, other = ("fit of the method's own model", "tried") if own_model else ("score", "mean")
+        measure, (upper, lower) = "the model's fit" if own_model else "score", _fitness_names(own_model)
         return [
             f"Iteration {step + 1:,}. {PHASES[history.phases[step]]}",
             f"Search score {percent(history.scores[step])} (not held out), subset of {history.masks[step].sum():,}",
-            f"Fitness ({measure} less the cost of columns): best {history.best_fitness[step]:.3f}, "
-            f"{other} {history.mean_fitness[step]:.3f}",
+            f"Fitness ({measure} less the cost of columns): {upper} {history.best_fitness[step]:.3f}, "
+            f"{lower} {history.mean_fitness[step]:.3f}",
             *(f"{name}: {values[step]:.4g}" for name, values in history.traces.items() if not np.isnan(values[step])),
         ]

@@ -111,6 +111,28 @@ def test_keeps_one_of_each_group_of_near_copies(random):
 
 
 @seeded
+def test_keeps_two_near_duplicates_whose_difference_matters(random):
+    X = random.normal(size=(300, 6))
+    X[:, 1] = X[:, 0] + 0.2 * X[:, 1]
+    assert chosen(X, X[:, 0] + 5 * (X[:, 1] - X[:, 0]) > 0) == {0, 1}
+
+
+@seeded
+def test_a_power_of_a_kept_column_does_not_come_back(random):
+    X = random.uniform(0.01, 1, size=(600, 6))
+    X[:, 1] = X[:, 0] ** 1.7
+    assert len(chosen(X, np.sin(9 * X[:, 0]) > 0)) == 1
+
+
+def test_a_narrow_table_keeps_a_weak_yes_or_no_column_beside_numbers(random):
+    found = 0
+    for _ in range(10):
+        X = np.column_stack([random.random(300) < 0.5, random.normal(size=(300, 7))])
+        found += 0 in chosen(X, 0.8 * X[:, 0] + X[:, 1] + random.logistic(size=300) > 0.4)
+    assert found >= 7
+
+
+@seeded
 def test_of_exact_copies_it_takes_the_first_or_the_one_that_must_be_kept(random):
     X = random.normal(size=(300, 8))
     X[:, 7] = 12 * X[:, 0]

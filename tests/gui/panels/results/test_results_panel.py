@@ -86,3 +86,19 @@ def test_the_focus_may_return_to_the_features_tab_while_another_table_has_no_res
         app.press("Ctrl+3")
     assert (errors, run.result) == ([], None)
     assert features.caption.text().startswith("The columns appear here")
+
+
+def test_auto_shows_its_fitness_and_hides_the_scorer(app, csv_file):
+    app.open(csv_file)
+    app.click(app.algorithm.settings_toggle)
+    fields = app.algorithm.form.fields
+    assert fields["size_penalty"].widget.isVisible()
+    assert not fields["scorer"].widget.isVisible()
+    result = app.run(folds=0).answer
+    figure = app.show(app.results.search).figure
+    assert figure.fitness.scene() is not None
+    assert figure.fitness.lines[0].yData[-1] == figure.fitness.lines[1].yData.max()
+    assert figure.charts[0].describe(len(result.selected), 0) == [
+        f"Columns: {len(result.selected)} (chosen)",
+        f"Fitness {result.history.best_fitness[-1]:.3f} (not held out)",
+    ]

@@ -1,7 +1,7 @@
 """The constants of the kernel route.
 
-The fitted values were set on the first two groups of data sets under "Quality of selection" in docs/performance.md,
-which `benchmarks/selection.py` measures. The third group was held out. No value has a benchmark of its own.
+The fitted values were set on the data sets under "Quality of selection" in docs/performance.md, but for the group that
+was kept aside. `benchmarks/selection.py` measures them. No value has a benchmark of its own.
 """
 
 # Fitted values: the shortlist.
@@ -15,6 +15,9 @@ ROUND_DIVISOR, LAST_ROUND_SIZE = 4, 200
 LAST_ROUND_TREES, MIN_TREES, TREES_PER_ROOT = 200, 100, 4
 #: The shortlist needs OFFSET + (RATIO + SLOPE · log(1 + columns // rows)) · shadows real columns.
 SHADOW_OFFSET, SHADOW_RATIO, SHADOW_SLOPE = 2, 2, 0.5
+#: Up to this many columns are all shortlisted. Gini importance underrates weak columns with few values, and among so
+#: few columns little noise gets through elimination.
+NARROW_WIDTH = 20
 #: The pair test's family-wise error rate, and the factor by which a pair must exceed every pair of shadows.
 PAIR_ALPHA, PAIR_SHADOW_FACTOR = 0.02, 1.2
 

@@ -44,8 +44,8 @@ def _standardised(values: Doubles) -> Doubles:
     return (values - values.mean()) / (values.std() + 1e-9)
 
 
-def without_duplicates(data: Prepared, shortlist: Ints, required: int) -> Ints:
-    """The first `required` indices, and the others that are no near duplicate of an earlier one.
+def without_duplicates(data: Prepared, shortlist: Ints, required: int, limit: float) -> Ints:
+    """The first `required` indices, and the others whose similarity to each earlier one is within the `limit`.
 
     Exact duplicates are ranked at random, so the first in the table is taken. Every fold then names the same one.
     """
@@ -54,7 +54,7 @@ def without_duplicates(data: Prepared, shortlist: Ints, required: int) -> Ints:
     similarity = Similarity(data).of(indices) * (levels[:, None] == levels)
     kept = indices < required
     for index in indices[required:]:
-        kept[index] = not (similarity[index, kept] > constants.NEAR_DUPLICATE).any()
+        kept[index] = not (similarity[index, kept] > limit).any()
     exact = (similarity > constants.EXACT_DUPLICATE) & (indices >= required)[:, None] & ~kept
     np.fill_diagonal(exact, True)
     return np.array(list(dict.fromkeys(np.where(exact, shortlist, np.inf).argmin(axis=1)[kept])))

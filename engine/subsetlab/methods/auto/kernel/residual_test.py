@@ -25,19 +25,23 @@ def residual_score_test(
     residuals = responses - responses.mean(axis=1, keepdims=True)
     min_gain = (constants.MIN_VARIANCE_EXPLAINED if penalty is None else penalty) * weights @ (residuals**2).sum(axis=1)
     fitted, candidates, new = np.zeros((0, data.row_count)), np.setdiff1d(np.arange(len(values)), kept), kept
+
+    def new_effects(column: int) -> Doubles:
+        """Without what is already fitted, which would hide the small part that a correlated column adds."""
+        token.checkpoint()
+        basis = _basis(values[column], data.levels[column])
+        return _orthonormal(basis - basis @ fitted.T @ fitted)
+
     while len(candidates):
         for column in new:
-            token.checkpoint()
-            basis = _basis(values[column], data.levels[column])
-            basis = _orthonormal(basis - basis @ fitted.T @ fitted)
+            basis = new_effects(column)
             fitted = np.concatenate([fitted, basis])
             residuals -= residuals @ basis.T @ basis
         if data.predicts_number and penalty is None:  # a well-explained number leaves small but real effects
             min_gain = constants.MIN_VARIANCE_EXPLAINED * (residuals**2).sum()
         gains, p_values = np.ones((2, len(candidates)))
         for index, column in enumerate(candidates):
-            token.checkpoint()
-            basis = _basis(values[column], data.levels[column])
+            basis = new_effects(column)
             gains[index] = weights @ ((residuals @ basis.T) ** 2).sum(axis=1)
             if gains[index] > min_gain:
                 p_values[index] = _p_value(basis, residuals, data.groups)

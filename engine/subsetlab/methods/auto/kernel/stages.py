@@ -7,6 +7,7 @@ import numpy as np
 
 from subsetlab.arrays import Doubles, Ints
 from subsetlab.data.sample import Prepared
+from subsetlab.data.similarity import as_ranks
 from subsetlab.methods.auto.kernel import constants
 from subsetlab.methods.auto.kernel.elimination import eliminate
 from subsetlab.methods.auto.kernel.pairs import find_interactions, max_testable
@@ -32,7 +33,7 @@ def search(problem: Problem) -> Steps:
     shortlist, data = _distinct(problem, rater, candidates)
     problem.budget.begin_stage()
     order = yield from _shrink(problem, rater, data, shortlist, importances)
-    order = yield from _grow(problem, rater, data, shortlist, order, importances)
+    order = yield from _grow(problem, rater, candidates, order, importances)
     yield problem.step("choose", problem.objective.best.fitness, _plot_weights(importances, order), 1.0)
 
 
@@ -43,7 +44,9 @@ def _distinct(problem: Problem, rater: Rater, candidates: Ints) -> tuple[Ints, P
     data = rater.prepared(columns)
     # More columns than the targets have degrees of freedom would only add overfitting.
     max_count = min(constants.MAX_SHORTLIST, len(rater.rows) * (1 if data.predicts_number else data.class_count - 1))
-    distinct = without_duplicates(data.take(rater.rows), columns, len(required))[: len(required) + max_count]
+    distinct = without_duplicates(data.take(rater.rows), columns, len(required), constants.NEAR_DUPLICATE)[
+        : len(required) + max_count
+    ]
     return columns[distinct], data.select_columns(distinct)
 
 
@@ -84,7 +87,7 @@ def _shortlist(problem: Problem, rater: Rater) -> Generator[Step, None, tuple[In
     if len(tested) < width:
         problem.report.note(f"Only the {len(tested):,} best-ranked columns were tested for effects in pairs.")
     paired = tested[find_interactions(forest.bins[tested], shadows[tested], data.levels[tested], data.labels, runner)]
-    return np.append(paired, passing), as_weights(importances)
+    return np.append(paired, order if width <= constants.NARROW_WIDTH else passing), as_weights(importances)
 
 
 def _shrink(
@@ -106,17 +109,18 @@ def _shrink(
 
 
 def _grow(
-    problem: Problem, rater: Rater, data: Prepared, shortlist: Ints, best: Ints, importances: Doubles
+    problem: Problem, rater: Rater, candidates: Ints, best: Ints, importances: Doubles
 ) -> Generator[Step, None, Ints]:
-    """Returns `best` and the columns that the residual test adds.
+    """Returns `best` and the `candidates` that the residual test adds.
 
     The kernel does not see their effect, so each adds to the fitness what it gains in that test.
     """
     objective, penalty = problem.objective, problem.settings["size_penalty"]
-    if not np.isin(best, shortlist).all():  # an early round's leaders were the fittest
-        shortlist = np.union1d(shortlist, best)
-        data = rater.prepared(shortlist)
-    kept = (shortlist == best[:, None]).argmax(axis=1)
+    columns = np.append(best, np.setdiff1d(candidates[: constants.MAX_SHORTLIST], best))
+    data, kept = rater.prepared(columns), np.arange(len(best))
+    # A near duplicate may add something. A logarithm of a kept column would only mend the test's own straight lines.
+    distinct = without_duplicates(as_ranks(data.take(rater.rows)), columns, len(best), constants.EXACT_DUPLICATE)
+    shortlist, data = columns[distinct], data.select_columns(distinct)
     added = residual_score_test(data, kept, class_weights(data), objective.width, penalty, problem.runner.token)
     for index, gain in added:
         if len(kept) == objective.limit or not problem.budget.allow(1):
