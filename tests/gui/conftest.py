@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMessageBox
 
 from driver import Driver
 from subsetlab_gui.app.application import configure
+from subsetlab_gui.state import warm_up
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -15,6 +16,21 @@ def _configured(qapp):
     yield
     gc.collect()
     gc.enable()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _warming_up_once():
+    """Kernels stay loaded, so the windows after the first need not spend seconds on the same plans."""
+    warmed, run = [], warm_up.warm_up
+
+    def unless_warmed(plan):
+        if (key := (plan.method.id, plan.settings)) not in warmed:
+            run(plan)
+            warmed.append(key)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(warm_up, "warm_up", unless_warmed)
+        yield
 
 
 @pytest.fixture(autouse=True)
