@@ -48,6 +48,16 @@ def priced(rows=400, noise=7, seed=0):
     )
 
 
+def coded(target="two", rows=1800, count=120, seed=0, spell=lambda codes: 10_000 + 37 * codes):
+    """`place` alone decides `y`, in about nine rows of ten."""
+    random = np.random.default_rng(seed)
+    codes, classes = random.integers(0, count, rows), 3 if target == "three" else 2
+    own = random.integers(0, classes, count)[codes]
+    labels = np.where(random.random(rows) < 0.1, (own + 1) % classes, own)
+    y = own + random.normal(0, 0.17, rows) if target == "number" else np.array(["a", "b", "c"])[labels]
+    return pd.DataFrame({"x": random.normal(size=rows), "place": spell(codes), "y": y})
+
+
 def with_wild_cells(frame):
     """The numeric drivers are mistyped: one in its first row alone, and the other in rows that are far apart."""
     frame = frame.copy()

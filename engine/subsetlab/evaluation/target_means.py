@@ -32,7 +32,7 @@ def target_means(dataset: Dataset, name: str) -> TargetMeans:
     values = table.values[index, dataset.sample.rows]
     filled = ~np.isnan(values)
     distinct, codes, counts = np.unique(values[filled], return_inverse=True, return_counts=True)
-    if index in table.categories:
+    if index in table.categories or index in dataset.sample.coded:
         common = np.argsort(-counts, kind="stable")[: _MAX_BANDS + (len(distinct) == _MAX_BANDS + 1)]
         common = common[np.argsort(-(np.bincount(codes, targets[filled]) / counts)[common], kind="stable")]
         names = [table.spell(index, value) or "blank" for value in distinct[common]]
