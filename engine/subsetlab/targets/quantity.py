@@ -45,6 +45,11 @@ class Quantity(SupervisedTarget):
     def refitted(self) -> Self:
         return replace(self.of(self.values), balanced=self.balanced)
 
+    def with_limits_of(self, rows: Bools) -> Self:
+        """With limits that take in these rows too, but for values that are wild even among them."""
+        low, high = self.of(self.values[rows]).limits
+        return replace(self, limits=(min(low, self.limits[0]), max(high, self.limits[1])))
+
     @cached_property
     def strata(self) -> Ints:
         return bin_indices(self.values, self.cuts)

@@ -19,6 +19,8 @@ class GapRule(NamedTuple):
     #: how many times further than the quartile the tail reaches from the median, within these bounds.
     least_gap: float
     most_gap: float
+    #: The count may pass the share by this many standard deviations, so that samples of one table agree.
+    leeway: float = 0.0
 
     def limits(self, ordered: Doubles) -> Doubles:
         """The [column, 2] lowest and highest values that are not wild, and infinity at an end that has no wild value.
@@ -38,7 +40,8 @@ class GapRule(NamedTuple):
         return limits
 
     def _most_wild(self, rows: Ints) -> Ints:
-        return np.minimum(np.maximum((self.share * rows).astype(np.int64), _WILD_ROWS), rows // 10)
+        most = self.share * rows + self.leeway * np.sqrt(self.share * rows)
+        return np.minimum(np.maximum(most.astype(np.int64), _WILD_ROWS), rows // 10)
 
     def _before_gaps(self, ordered: Doubles, filled: Ints) -> Doubles:
         """Rows at the median count as one, or in a column of mostly zeros every other value would be wild."""
@@ -58,6 +61,6 @@ class GapRule(NamedTuple):
 
 
 #: One far value of a target decides a squared error, even if it is honest.
-WILD_TARGETS = GapRule(0.02, 1.5, 1.5)
+WILD_TARGETS = GapRule(0.02, 1.5, 1.5, leeway=3.0)
 #: `kernels.columns` has a quick test for columns without wild values, which must not be stricter than this.
 WILD_INPUTS = GapRule(0.05, 3.0, 200.0)

@@ -125,6 +125,17 @@ def test_a_wild_target_spoils_no_other_prediction():
     assert r2_score(fresh["price"], said) > 0.85 and said.min() >= 0
 
 
+@pytest.mark.parametrize("explained", [True, False])
+def test_far_values_are_learned_only_if_the_columns_explain_them(explained):
+    frame, far = priced(1000, noise=1), np.arange(1000) % 50 == 0
+    prices = frame.pop("price").where(~far, 50_000 + 100 * frame["height"])
+    prices[50] = 1e9
+    frame = frame.assign(plan=np.where(np.roll(far, 1 - explained), "enterprise", "basic"), price=prices)
+    said = outputs_of(fitted_model(frame), frame)
+    assert np.median(np.abs(said / prices - 1)[~far]) < 0.25
+    assert np.median(said[far]) == pytest.approx(67_000, rel=0.1) if explained else said.max() < 2000
+
+
 @pytest.mark.parametrize("key", BLENDS)
 @pytest.mark.parametrize("labels", [[0, 2], [0, 2, 3], [1]], ids=str)
 @pytest.mark.parametrize("ordered", [False, True])

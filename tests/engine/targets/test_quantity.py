@@ -32,6 +32,13 @@ def test_other_values_are_left_alone(values):
     assert target.standardised.mean() == pytest.approx(0, abs=1e-9)
 
 
+def test_every_sample_of_a_table_with_wild_values_finds_them():
+    values, random = np.where(np.arange(300) % 50, USUAL, 100 * USUAL), np.random.default_rng(1)
+    for _ in range(50):
+        sample = random.choice(values, 200, replace=False)
+        assert (Quantity.of(sample).wild == (sample > 1000)).all()
+
+
 def test_refitted_rows_keep_nothing_of_the_other_rows():
     one, other = (Quantity.of(np.append(USUAL, more)).take(np.arange(300)) for more in (USUAL + 40, -USUAL))
     assert one.cuts != other.cuts

@@ -34,6 +34,9 @@ VOTE_SMOOTHING = 0.01
 EQUALITY_PRECISION, NUMBER_EQUALITY_PRECISION, TOTAL_PRECISION = 10.0, 1.0, 1.0
 #: A member with less than this share of the weight is dropped.
 LEAST_WEIGHT = 0.05
+#: Wild values of a number are learned as they are if there are this many, and the columns explain this share of the
+#: deviance of being one.
+FEWEST_FAR_ROWS, FAR_EXPLAINED = 10, 0.5
 
 # Limits on work. These bound the time and memory.
 MAX_ROUNDS, MAX_FOLDS = 1000, 5

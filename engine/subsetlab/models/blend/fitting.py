@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from subsetlab.arrays import Ints
+from subsetlab.arrays import Bools, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.models.base import ModelOptions
 from subsetlab.models.blend import constants
 from subsetlab.models.blend.fitted import FittedBlend, Member
+from subsetlab.models.blend.losses import LOGISTIC, link, row_losses
 from subsetlab.models.blend.members import Candidate, MemberFits, in_fold_order
-from subsetlab.models.blend.responses import responses_of
+from subsetlab.models.blend.responses import Response, responses_of
 from subsetlab.models.blend.stacking import prior_correction, stack
 from subsetlab.models.blend.tree_sum import TreeSum
 
@@ -30,6 +31,8 @@ class BlendFitter:
         rows = _sample_rows(data.labels) if len(kinds) > 1 else constants.ROWS_ALONE
         self._fits = MemberFits(data, folds, self._responses.encoded_for, rows, options.runner)
         self._bins_for_blanks = self._fits.encoded.bins_for_blanks()
+        if data.predicts_number and self._predicts(wild := data.quantity.wild):
+            self._responses = responses_of(data.quantity.with_limits_of(wild))
 
     def fit(self, columns: Ints | None = None) -> FittedBlend:
         """On these columns, or all. Either way it reads values of all. Every fit has one seed."""
@@ -52,6 +55,16 @@ class BlendFitter:
             responses.origins + intercepts @ responses.scale,
             responses.limits,
         )
+
+    def _predicts(self, wild: Bools) -> bool:
+        """Whether the columns tell which rows have far values. If so, those are no slips, and must be learned."""
+        if wild.sum() < constants.FEWEST_FAR_ROWS:
+            return False
+        response, generator = Response(LOGISTIC, 1.0 * wild[None], np.ones((1, 1))), np.random.default_rng(self._seed)
+        scores = self._fits.boosting(response, np.arange(self._width), generator, quick=True).left_out[0]
+        tested, guesses = response.values[0, : len(scores)], np.full(len(scores), link(LOGISTIC, float(wild.mean())))
+        loss, guessing_loss = (row_losses(LOGISTIC, each, tested).sum() for each in (scores, guesses))
+        return bool(tested.any() and loss < (1 - constants.FAR_EXPLAINED) * guessing_loss)
 
     def _candidates(self, columns: Ints) -> Iterator[Candidate]:
         main, kinds, fits, generator = self._responses.main, self._kinds, self._fits, np.random.default_rng(self._seed)
