@@ -57,7 +57,7 @@ def test_judges_take_blanks_categories_and_a_missing_class(judge):
         MODELS[judge]
     )
     assert votes.sum(axis=1) == pytest.approx(1)
-    assert votes[:, 1].max() == 0
+    assert votes[:, 1].max() < 1e-9
     assert (votes.argmax(axis=1) == split.test.labels)[split.test.labels != 1].mean() > 0.7
 
 

@@ -28,15 +28,16 @@ def test_a_metric_of_probabilities_scores_the_models_the_rules_and_the_guess(mon
     assert all(each.subset["probability"] > scores.guess for each in result.evidence.models)
 
 
-def test_the_size_curve_is_that_of_the_headline_model(monkeypatch):
-    monkeypatch.setattr("subsetlab.runs.validation.HEADLINE_MODEL", "bayes")
-    result = finished(planted(), "fisher", evidence=True, size=3).answer
-    assert {each.model for each in result.evidence.models} == set(MODELS)
-    assert {each.size: each.score for each in result.evidence.curve}[3] == pytest.approx(result.scores.subset)
+def test_the_size_curve_is_that_of_the_headline_model():
+    frame = planted(noise=0).assign(**{"class": lambda frame: (frame["height"] > 170) ^ (frame["weight"] > 70)})
+    for model, score in (("linear", 0.5), ("boosting", 0.95)):
+        result = finished(frame, "fisher", evidence=True, size=4, model=model, folds=2).answer
+        assert {each.model for each in result.evidence.models} == set(MODELS) - {"blend"}
+        assert [result.evidence.curve[-1].score, result.scores.subset] == pytest.approx([score, score], abs=0.08)
 
 
 def test_a_metric_for_another_kind_of_target_is_refused(monkeypatch):
     monkeypatch.setattr(TrueClassProbability, "targets", ("numbers",))
     monkeypatch.setitem(METRICS, "probability", TrueClassProbability())
-    with pytest.raises(InputError, match="does not score a target of classes"):
+    with pytest.raises(InputError, match="does not score classes"):
         choose_metric("probability", Classes(np.array([0, 1]), ("no", "yes")))

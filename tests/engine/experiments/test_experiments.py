@@ -17,6 +17,7 @@ import pytest
 from experimenting import compared, untimed, write_experiment
 from paths import FIXTURES
 from subsetlab import InputError, read_table
+from subsetlab.evaluation.splitters.k_fold import KFold
 from subsetlab.experiments import cell, store
 from subsetlab.experiments.comparison import Comparison
 from subsetlab.experiments.curves import convergence, sweep
@@ -26,8 +27,10 @@ from subsetlab.experiments.papers import PAPERS
 from subsetlab.experiments.results import Cell, load_results
 from subsetlab.experiments.sources import identify, read_source, source_of
 from subsetlab.experiments.variants import ALL_METHODS, expand_variants, plan_for, uses_up_budget
+from subsetlab.models import MODELS
 from subsetlab.reporting.experiment.conclusion import cautions
 from subsetlab.reporting.experiment.report import ExperimentReport
+from subsetlab.tasks import TaskRunner
 from tables import DRIVERS, planted
 
 SEARCHES = [method for method in ALL_METHODS if uses_up_budget(method)]
@@ -43,12 +46,16 @@ def test_every_method_can_take_part(tmp_path):
     assert len(convergence(results, 0)) == len(ALL_METHODS) - 1
 
 
-def test_a_cell_is_the_held_out_part_of_its_run(tmp_path):
+def test_a_cell_has_the_folds_and_subsets_of_its_run(tmp_path):
     results = compared(tmp_path, judges=["forest"], seed=7, datasets=["a.csv"]).results
     run = results.run_of(Cell(0, 0, 1))
     held_out, outcome = run.execute().held_out, results.outcomes[0, 0, 1]
     assert run.plan.settings["seed"] == 8
-    assert outcome.scores["accuracy"]["forest"] == held_out.scores["accuracy"].subset
+    hits = []
+    for fold, own in zip(KFold().outer_folds(run.dataset, run.plan.settings), held_out.folds, strict=True):
+        said = fold.predict(MODELS["forest"], TaskRunner(), np.flatnonzero(np.isin(run.dataset.features, own.selected)))
+        hits += list(said.predicted == said.actual)
+    assert outcome.scores["accuracy"]["forest"] == np.mean(hits)
     assert [tuple(search.columns) for search in outcome.searches] == [fold.selected for fold in held_out.folds]
     assert DRIVERS & set(outcome.searches[0].columns)
 

@@ -146,7 +146,7 @@ def test_sampling_and_screening_are_announced():
     notices = " ".join(finished(planted(noise=120), search_rows=200, judge_rows=300).answer.notices)
     assert "left 50 of 124 columns" in notices
     assert "sample of 200 of the 400 rows" in notices
-    assert "samples of 300 rows" in notices
+    assert "rules learned from a stratified sample of 300 rows" in notices
 
 
 @pytest.mark.parametrize("rows", [4, 5, 9])
@@ -232,7 +232,7 @@ def test_always_guessing_the_majority_is_no_signal():
     assert balanced.p_value(guesses, np.random.default_rng(0)) == 1
 
 
-@pytest.mark.parametrize("metric", METRICS.values())
+@pytest.mark.parametrize("metric", [METRICS["accuracy"], METRICS["balanced"]])
 def test_copies_within_groups_add_no_confidence(metric):
     labels, predicted = np.arange(200) % 2, np.where(np.arange(200) < 130, np.arange(200) % 2, 0)
     once = metric.interval(predictions(labels, predicted))

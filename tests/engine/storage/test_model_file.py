@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 
 from paths import FIXTURES
 from subsetlab.data.table import Table
@@ -46,6 +47,50 @@ def test_version_1_gives_the_outputs_that_it_gave_when_written(kind):
     assert set(model.weights) == {"boosting", "linear", "forest"}
     expected = rows.filter(like="probability_") if model.classes else rows["prediction"]
     np.testing.assert_allclose(outputs_of(model, rows), expected, rtol=1e-6)
+
+
+def as_documented(record, row):
+    """One row's outputs, by the steps that docs/models.md gives."""
+    read, bins, sums = [], [], np.array(record["intercepts"])
+    for column in record["columns"]:
+        cell, known = row[column["name"]], column["categories"]
+        if known is None:
+            read.append(
+                np.float32(np.clip((cell - column["mean"]) / column["deviation"], column["low"], column["high"]))
+            )
+        else:
+            read.append(known.index(cell) if cell in known else len(known))
+    for feature in record["features"]:
+        value = feature["lookup"][read[feature["column"]]] if feature["lookup"] else read[feature["column"]]
+        bins.append(0 if pd.isna(value) else 1 + sum(value >= edge for edge in feature["edges"]))
+    for own in record["members"]:
+        outputs = np.array(own["base"])
+        for effect in own["effects"] or ():
+            value, values = read[effect["column"]], np.array(effect["values"])
+            if not effect["knots"] or np.isnan(value):
+                outputs += values[-1 if effect["knots"] else value]
+            else:
+                outputs += [np.interp(value, effect["knots"], each) for each in values[:-1].T]
+        if trees := own["trees"]:
+            splits_before = np.cumsum([0, *(feature >= 0 for feature in trees["feature"])])
+            for root in np.cumsum([0, *trees["sizes"][:-1]]):
+                node = root
+                while (feature := trees["feature"][node]) >= 0:
+                    shift, cut, left = (trees[key][splits_before[node]] for key in ("shift", "cut", "left"))
+                    node = root + left + ((bins[feature] - shift) % 256 > cut)
+                leaf = node - splits_before[node]
+                outputs[trees["output"][leaf] if trees["output"] else 0] += trees["value"][leaf]
+        shares = outputs.clip(0, 1)
+        transformed = {"none": outputs, "exp": np.exp(outputs), "logit": np.log((shares + 0.01) / (1.01 - shares))}
+        sums += transformed[own["transform"]] @ own["loadings"]
+    return softmax(sums) if record["classes"] else sums[0].clip(*record["limits"])
+
+
+@pytest.mark.parametrize("kind", ["classes", "number"])
+def test_the_documented_steps_give_the_models_outputs(kind):
+    record, rows = stored(kind), pd.read_csv(FIXTURES / "model-v1-rows.csv")
+    expected = [as_documented(record, row) for row in rows.to_dict("records")]
+    np.testing.assert_allclose(outputs_of(read_model(record), rows), expected, rtol=1e-5)
 
 
 def member(record, kind):
