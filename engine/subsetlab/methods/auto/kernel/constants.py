@@ -42,7 +42,7 @@ RANK_GAMMA_ROWS, RANK_GAMMA_MAX = 200, 2
 #: One column in this many is dropped before the rest are ranked again.
 DROP_DIVISOR = 10
 #: The penalties on the size and on its natural log, as shares of a subset's score.
-SIZE_PENALTY, LOG_SIZE_PENALTY = 0.001, 0.035
+SIZE_PENALTY, LOG_SIZE_PENALTY = 0.003, 0.035
 #: Kernel regression adds this to the unexplained share of the variance, so that a perfect fit has a finite score.
 UNEXPLAINED_FLOOR = 0.001
 #: The residual test's family-wise error rate, and the share of the variance that a column must explain: of the classes,

@@ -1,8 +1,10 @@
 """A subset's score and fitness by the kernel model."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from subsetlab.arrays import Bools, Ints
+from subsetlab.arrays import Bools, Ints, Singles
 from subsetlab.data.sample import Prepared
 from subsetlab.methods.auto.kernel import constants
 from subsetlab.methods.auto.kernel.kernel_regression import KernelRegression
@@ -19,9 +21,14 @@ class Rater:
         self._problem, target = problem, problem.data.target
         self.rows = target.sample(constants.MAX_SCORED_ROWS, problem.generator)
         self._references = target.take(self.rows).sample(constants.MAX_REFERENCE_ROWS, problem.generator)
+        self._winsorised: dict[int, Singles] = {}
 
     def prepared(self, columns: Ints) -> Prepared:
-        return winsorised(self._problem.data.select_columns(columns))
+        """These columns, winsorised. The stages share most of theirs, so each is worked out once."""
+        data = self._problem.data
+        if new := [column for column in columns.tolist() if column not in self._winsorised]:
+            self._winsorised.update(zip(new, winsorised(data.select_columns(np.array(new))).values, strict=True))
+        return replace(data.select_columns(columns), values=np.array([self._winsorised[each] for each in columns]))
 
     def holding(self, data: Prepared) -> KernelScore:
         """A kernel score that holds every column of `data`, which is from `prepared`."""
