@@ -57,7 +57,8 @@ def _of_classes(target: Classes) -> Responses:
         mean, deviation = target.values.mean(), target.values.std()
         grades = Response(SQUARED, (target.values[None] - mean) / deviation, 2 * (present[None] - mean) / deviation)
     labels, scale = (np.cumsum(has_rows) - 1)[target.values], np.eye(len(has_rows))[present]
-    return Responses(main if len(present) > 1 else None, grades, main.values, labels, scale, _ABSENT * ~has_rows, None)
+    origins = np.where(has_rows, 0.0, _ABSENT)
+    return Responses(main if len(present) > 1 else None, grades, main.values, labels, scale, origins, None)
 
 
 def _of_number(target: Quantity) -> Responses:
