@@ -97,6 +97,7 @@ def generated(rows: int, is_number: bool, random: np.random.Generator) -> Busine
 
 
 def by_rows() -> None:
+    """The seconds include scoring the fresh rows."""
     print_header("rows", "AUC", "seconds", "R²", "seconds")
     random = np.random.default_rng(1)
     tests = [generated(FRESH_ROWS, is_number, random) for is_number in (False, True)]

@@ -109,9 +109,10 @@ def test_stability_runs_from_chance_to_one(examined):
 def test_noise_gets_no_credit_from_the_further_evidence():
     tables = (pd.DataFrame(np.random.default_rng(seed).normal(size=(60, 300))).add_prefix("x") for seed in range(6))
     found = [finished(each.assign(**{"class": np.arange(60) % 2}), "auto", evidence=True).answer for each in tables]
-    assert np.mean([point.score for each in found for point in each.evidence.curve]) == pytest.approx(0.5, abs=0.06)
+    # Three standard errors: one table's score has a deviation of 0.07.
+    assert np.mean([point.score for each in found for point in each.evidence.curve]) == pytest.approx(0.5, abs=0.09)
     assert np.mean([judge.subset["accuracy"] for each in found for judge in each.evidence.models]) == pytest.approx(
-        0.5, abs=0.06
+        0.5, abs=0.09
     )
 
 
