@@ -160,8 +160,8 @@ def boost(
     """Grow a tree into each [node, field] entry of `nodes` and `values`, and add it to every row's score.
 
     It splits on the given `features`. The rows from `first` to `end` are not learned from. `dither` has
-    uniform numbers, more than there are rows. Each split's gain beyond the least is added to its feature's, and that
-    feature is no longer `unused`.
+    uniform numbers, more than there are rows. What a split gains on them is added to its feature's `gains`, and
+    that feature is no longer `unused`.
     """
     width, count, capacity = len(features), len(targets), nodes.shape[1]
     gradients, hessians, pairs = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.complex64)
@@ -173,7 +173,7 @@ def boost(
     # Each leaf owns a histogram. On a split the larger child takes its parent's, less the smaller child's.
     histograms = np.empty((capacity // 2 + 1, growth.columns * most_bins), np.complex64)
     owned, spans = np.empty(capacity, np.int64), np.empty((capacity, 2), np.int64)
-    lefts, node_gains = np.empty((3, 256), np.float32), np.empty(capacity)
+    lefts = np.empty((3, 256), np.float32)
     totals, merits, splits = np.empty(capacity, np.complex64), np.empty(capacity), np.empty((capacity, 3), np.int64)
     steps, left_out = np.empty(capacity), np.empty(capacity, np.complex128)
     columns = order[: growth.columns]
@@ -210,11 +210,11 @@ def boost(
                         histogram[offsets[used] : offsets[used + 1]], data.nominal[columns[used]], total, ridge, least,
                         lefts,
                     )  # fmt: skip
-                    merit = gain = gain - unsplit - growth.least_gain * null_gain
+                    merit = gain - unsplit - growth.least_gain * null_gain
                     if unused[columns[used]]:
-                        merit = growth.discount * (gain - growth.price * null_gain)
+                        merit = growth.discount * (merit - growth.price * null_gain)
                     if merit > merits[node]:
-                        merits[node], node_gains[node] = merit, gain
+                        merits[node] = merit
                         splits[node, 0], splits[node, 1], splits[node, 2] = columns[used], shift, cut
 
             parent = 0
@@ -223,7 +223,7 @@ def boost(
             if size == capacity or merits[parent] <= 0:
                 break
             column, shift, cut = splits[parent, 0], splits[parent, 1], splits[parent, 2]
-            gains[0, column], merits[parent], unused[column] = gains[0, column] + node_gains[parent], 0.0, False
+            merits[parent], unused[column] = 0.0, False
             record = nodes[tree, parent]
             record[COLUMN], record[SHIFT], record[CUT], record[LEFT] = column, shift, cut, size
             low, high, bins = spans[parent, 0], spans[parent, 1], data.by_column[column]
@@ -257,4 +257,4 @@ def boost(
                 block[row] += leaves[reached[row]]
             for row in range(max(first, start), min(end, start + BLOCK)):
                 left_out[reached[row - start]] += complex(gradients[row], hessians[row])
-        _credit(nodes[tree, :size], steps, left_out, gains[1])
+        _credit(nodes[tree, :size], steps, left_out, gains)

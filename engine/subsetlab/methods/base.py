@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles
-from subsetlab.data.sample import Prepared
+from subsetlab.data.sample import Prepared, Sample
 from subsetlab.evaluation.splitters.base import Splitter
 from subsetlab.methods.report import Report
 from subsetlab.parameters import Number, Parameter, Settings
@@ -84,6 +84,10 @@ class Problem:
     #: Long work goes through this, in tasks of a few milliseconds.
     runner: TaskRunner
     report: Report
+    #: The rows of the whole table. A method that goes by its size then acts alike in every fold.
+    table_rows: int = 0
+    #: False inside a fold, whose steps nobody sees.
+    watched: bool = True
 
     @property
     def budget(self) -> Budget:
@@ -136,6 +140,8 @@ class Method:
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     #: How many rows it gets unless told otherwise. None is as many as its scorer takes.
     usual_rows: int | None = None
+    #: In place of that, where it depends on the table's number of rows and on the rows and columns to be searched.
+    rows_for: Callable[[int, Sample], int] | None = None
     #: The kinds of target that it takes.
     targets: tuple[str, ...] = ("classes", "number")
     #: On a number, it then reads the quantile bands as classes, and the result says so.

@@ -50,7 +50,7 @@ class Search:
         self._plan, self.fold = plan, fold.number if fold else None
         if sample.target.kind not in plan.method.targets:
             raise InputError(f"The method '{plan.method.id}' needs a target. Without one, use 'ant-colony'.")
-        self._features, self._required = dataset.features, dataset.required
+        self._features, self._required, self._table_rows = dataset.features, dataset.required, dataset.sample.row_count
         settings, kept = plan.settings, int(dataset.required.sum())
         self._limit = settings["max_features"] or len(dataset.features)
         if kept > self._limit:
@@ -178,7 +178,10 @@ class Search:
         runner.token.checkpoint()
         max_rows = max_scored = settings["search_rows"]
         if max_rows is None:
-            max_rows, max_scored = self._plan.method.usual_rows or kind.usual_rows, kind.usual_rows
+            method, max_scored = self._plan.method, kind.usual_rows
+            max_rows = (
+                method.rows_for(self._table_rows, self.sample) if method.rows_for else method.usual_rows or max_scored
+            )
         data = prepare_for_search(self.sample, max_rows, generator)
         self.candidates = self._screen(data, generator, runner) if candidates is None else candidates
         data = data.select_columns(self.candidates)
@@ -197,7 +200,17 @@ class Search:
         self.penalty = penalty if settings["size_penalty"] is None else settings["size_penalty"]
         required, state = self._required[self.candidates], new_state(generator)
         objective = Objective(scorer, required, self._limit, self.penalty, state, runner, settings["remember"], budget)
-        return Problem(data, objective, settings, generator, self.splitter, runner, self.report)
+        return Problem(
+            data,
+            objective,
+            settings,
+            generator,
+            self.splitter,
+            runner,
+            self.report,
+            self._table_rows,
+            self.fold is None,
+        )
 
     def _screen(self, data: Prepared, generator: np.random.Generator, runner: TaskRunner) -> Ints:
         if self._supervised:

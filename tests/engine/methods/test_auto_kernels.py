@@ -14,8 +14,8 @@ from subsetlab.methods.auto.kernel.constants import PRIOR_WEIGHT
 from subsetlab.methods.auto.kernel.kernel_regression import KernelRegression
 from subsetlab.methods.auto.kernel.kernel_score import CATEGORY_SQUARED_DISTANCE
 from subsetlab.methods.auto.kernel.nca import NcaScore
-from subsetlab.methods.auto.kernel.pairs import interaction_statistics
 from subsetlab.methods.auto.kernel.shortlist import above_shadows
+from subsetlab.methods.auto.pairs import interaction_statistics
 from subsetlab.tasks import TaskRunner
 from tables import as_number, as_prepared, awkward, prepared
 

@@ -1,17 +1,36 @@
 """The default method. It takes the route that suits the table, and each route rates subsets by a model of its own."""
 
 from subsetlab.arrays import Bools
+from subsetlab.data.sample import Sample
+from subsetlab.methods.auto.boosting import stages as boosting
+from subsetlab.methods.auto.boosting.constants import MAX_CELLS, MAX_ROWS
 from subsetlab.methods.auto.kernel import rating as kernel_rating
 from subsetlab.methods.auto.kernel import stages as kernel_stages
 from subsetlab.methods.base import Family, Method, OwnRating, Problem, Steps
+from subsetlab.methods.filters.base import CURVE
+
+_KERNEL_ROWS = 20_000
+
+
+def _is_tall(problem: Problem) -> bool:
+    return boosting.suits(problem.table_rows, problem.objective.width, problem.data)
+
+
+def _rows_for(table_rows: int, sample: Sample) -> int:
+    width = len(sample.columns)
+    return (
+        min(MAX_ROWS, max(MAX_CELLS // width, _KERNEL_ROWS))
+        if boosting.suits(table_rows, width, sample)
+        else _KERNEL_ROWS
+    )
 
 
 def search(problem: Problem) -> Steps:
-    return kernel_stages.search(problem)
+    return (boosting if _is_tall(problem) else kernel_stages).search(problem)
 
 
 def rate(problem: Problem, mask: Bools) -> OwnRating:
-    return kernel_rating.rate(problem, mask)
+    return (boosting if _is_tall(problem) else kernel_rating).rate(problem, mask)
 
 
 METHOD = Method(
@@ -21,8 +40,9 @@ METHOD = Method(
     summary="Start here. Finds a small, accurate subset of any table, including columns that only matter together.",
     weights_title="Importance: how much a column is needed",
     search=search,
+    parameters=(CURVE,),
     rate=rate,
     confirmed_by_folds=True,
     defaults={"screen": 0},
-    usual_rows=20_000,
+    rows_for=_rows_for,
 )

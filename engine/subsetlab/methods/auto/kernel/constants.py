@@ -18,8 +18,6 @@ SHADOW_OFFSET, SHADOW_RATIO, SHADOW_SLOPE = 2, 2, 0.5
 #: Up to this many columns are all shortlisted. Gini importance underrates weak columns with few values, and among so
 #: few columns little noise gets through elimination.
 NARROW_WIDTH = 20
-#: The pair test's family-wise error rate, and the factor by which a pair must exceed every pair of shadows.
-PAIR_ALPHA, PAIR_SHADOW_FACTOR = 0.02, 1.2
 
 # Fitted values: preparation.
 #: The correlations above which two columns are near duplicates, and exact ones.
@@ -50,11 +48,9 @@ UNEXPLAINED_FLOOR = 0.001
 RESIDUAL_ALPHA, MIN_VARIANCE_EXPLAINED = 0.02, 0.002
 
 # Limits on work. These bound the time and memory.
-MAX_SHORTLIST, MAX_SUBSET, MAX_PAIRS = 150, 60, 10
+MAX_SHORTLIST, MAX_SUBSET = 150, 60
 MAX_SCORED_ROWS, MAX_REFERENCE_ROWS = 3000, 1500
-#: With more categories, the pair test makes no indicators for a column, and the residual test pools the rarest.
-MAX_PAIR_CATEGORIES, MAX_RESIDUAL_CATEGORIES = 12, 30
-#: The 64-bit words that the pair test compares in all.
-MAX_PAIR_WORDS = 10_000_000_000
-#: Between two checks for Stop, the pair test compares this many 64-bit words, and the NCA score this many row pairs.
-TASK_WORDS, TASK_ROW_PAIRS = 20_000_000, 30_000_000
+#: With more categories, the residual test pools the rarest.
+MAX_RESIDUAL_CATEGORIES = 30
+#: Between two checks for Stop, the NCA score compares this many row pairs.
+TASK_ROW_PAIRS = 30_000_000

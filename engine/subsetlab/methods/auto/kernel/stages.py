@@ -10,11 +10,11 @@ from subsetlab.data.sample import Prepared
 from subsetlab.data.similarity import as_ranks
 from subsetlab.methods.auto.kernel import constants
 from subsetlab.methods.auto.kernel.elimination import eliminate
-from subsetlab.methods.auto.kernel.pairs import find_interactions, max_testable
 from subsetlab.methods.auto.kernel.preparation import class_weights, without_duplicates
 from subsetlab.methods.auto.kernel.rating import Rater
 from subsetlab.methods.auto.kernel.residual_test import residual_score_test
 from subsetlab.methods.auto.kernel.shortlist import above_shadows, rank_in_rounds, round_sizes
+from subsetlab.methods.auto.pairs import find_interactions, max_testable
 from subsetlab.methods.base import Problem, Step, Steps
 from subsetlab.methods.ranking import as_weights, within_limits
 from subsetlab.models.trees import Forest

@@ -1,4 +1,4 @@
-"""Exhaustive screening for pairwise interactions, such as an exclusive-or, which a forest finds only by chance."""
+"""Exhaustive screening for pairwise interactions, such as an exclusive-or, which trees find only by chance."""
 
 from math import isqrt
 
@@ -7,14 +7,21 @@ from scipy.special import chdtri
 
 from subsetlab.arrays import Bools, Bytes, Ints, Singles
 from subsetlab.kernels.pairs import best_partners
-from subsetlab.methods.auto.kernel import constants
 from subsetlab.tasks import TaskRunner
+
+# The family-wise error rate, and the factor by which a pair must exceed every pair of shadows.
+_PAIR_ALPHA, _PAIR_SHADOW_FACTOR = 0.02, 1.2
+_MAX_PAIRS = 10
+# A column with more categories gets no indicators of them.
+_MAX_PAIR_CATEGORIES = 12
+# The 64-bit words that are compared in all, and between two checks for Stop.
+_MAX_PAIR_WORDS, _TASK_WORDS = 10_000_000_000, 20_000_000
 
 
 def max_testable(labels: Ints) -> int:
     """How many columns can be tested in about a second."""
     counts = np.bincount(labels)
-    return isqrt(2 * constants.MAX_PAIR_WORDS // int((counts[counts > 0] // 64 + 3).sum()))
+    return isqrt(2 * _MAX_PAIR_WORDS // int((counts[counts > 0] // 64 + 3).sum()))
 
 
 def find_interactions(bins: Bytes, shadows: Bytes, levels: Ints, labels: Ints, runner: TaskRunner) -> Ints:
@@ -24,20 +31,20 @@ def find_interactions(bins: Bytes, shadows: Bytes, levels: Ints, labels: Ints, r
     if len(indicators) < 2 or degrees == 0:
         return columns[:0]
     partners, statistics = interaction_statistics(indicators, labels, runner)
-    threshold = chdtri(degrees, 2 * constants.PAIR_ALPHA / len(indicators) ** 2)
+    threshold = chdtri(degrees, 2 * _PAIR_ALPHA / len(indicators) ** 2)
     if statistics.max() > threshold:  # χ² assumes independent rows; the shadows' null allows for groups
         null = interaction_statistics(_binarise(shadows, levels)[0], labels, runner)[1]
-        threshold = max(threshold, constants.PAIR_SHADOW_FACTOR * null.max())
+        threshold = max(threshold, _PAIR_SHADOW_FACTOR * null.max())
     found = np.flatnonzero((statistics > threshold) & (columns != columns[partners]))
-    found = found[np.argsort(-statistics[found], kind="stable")[: constants.MAX_PAIRS]]
+    found = found[np.argsort(-statistics[found], kind="stable")[:_MAX_PAIRS]]
     return columns[np.column_stack([found, partners[found]]).ravel()]
 
 
 def _binarise(bins: Bytes, levels: Ints) -> tuple[Bools, Ints]:
     """Indicators of each column being above its mean bin, and of each category. Also the column of each."""
     indicators, columns = [bins > bins.mean(axis=1, keepdims=True)], [np.arange(len(bins))]
-    for code in range(constants.MAX_PAIR_CATEGORIES):
-        columns.append(np.flatnonzero((levels > max(code, 2)) & (levels <= constants.MAX_PAIR_CATEGORIES)))
+    for code in range(_MAX_PAIR_CATEGORIES):
+        columns.append(np.flatnonzero((levels > max(code, 2)) & (levels <= _MAX_PAIR_CATEGORIES)))
         indicators.append(bins[columns[-1]] == code + 1)
     return np.concatenate(indicators), np.concatenate(columns)
 
@@ -56,5 +63,5 @@ def interaction_statistics(indicators: Bools, labels: Ints, runner: TaskRunner) 
     def test_block(block: slice) -> None:
         best_partners(bits, class_words, sizes, shares, block.start, partners[block], statistics[block])
 
-    runner.map_blocks(test_block, len(indicators), constants.TASK_WORDS // bits.size)
+    runner.map_blocks(test_block, len(indicators), _TASK_WORDS // bits.size)
     return partners, statistics
