@@ -9,7 +9,6 @@ import pytest
 from subsetlab import Dataset, FeatureSelector, read_table
 from subsetlab.data.options import Options
 from subsetlab.methods import DEFAULT_METHOD, METHODS
-from subsetlab.methods.auto.kernel import constants
 from subsetlab.reporting.run.summary import score_name
 from subsetlab.runs.plan import make_plan, parameters_of
 from subsetlab.runs.search import Search
@@ -54,7 +53,7 @@ def test_finds_an_exclusive_or_of_categories(random):
 
 
 def test_says_so_where_not_every_pair_is_tested(random, monkeypatch):
-    monkeypatch.setattr(constants, "MAX_PAIR_WORDS", 10_000)
+    monkeypatch.setattr("subsetlab.methods.auto.pairs._MAX_PAIR_WORDS", 10_000)
     result = finished(planted(noise=100), "auto", folds=0).answer
     assert set(result.selected) >= DRIVERS
     assert any("tested for effects in pairs" in notice for notice in result.notices)

@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Doubles, Ints, Singles
-from subsetlab.data.sample import category_offsets
-from subsetlab.kernels.boosting import UNUSED, Binned, Growth
-from subsetlab.kernels.routing import COLUMN, Nodes
+from subsetlab.arrays import Doubles, Ints
+from subsetlab.kernels.boosting import Binned, Growth
 from subsetlab.models.blend import constants
 from subsetlab.models.blend.boosters import Boosters
 from subsetlab.models.blend.tree_sum import TreeSum
@@ -43,23 +41,18 @@ def fit_boosted(
     generator: np.random.Generator, runner: TaskRunner,
 ) -> Boosted:  # fmt: skip
     """A booster leaves out the rows between two neighbouring `ends`, which start at 0."""
-    rows, bags, step = len(targets), len(ends) - 1, constants.ROUNDS_A_CHECK
+    rows, step = len(targets), constants.ROUNDS_A_CHECK
     ridge = min(constants.RIDGE, rows / 20)
     growth = Growth(
         rate, constants.ROW_SHARE, features_a_tree(len(features)), ridge, constants.LEAST_ROWS, constants.LEAST_GAIN
     )
     boosters = Boosters(data, features, loss, targets, ends, growth, leaves_a_tree(rows), generator)
-    grown: list[tuple[Nodes, Singles]] = []
     (lowest, left_out), kept = boosters.left_out(), 0
     lows = [lowest]
     while len(lows) <= constants.MAX_ROUNDS // step and not has_levelled_off(lows):
-        grown += boosters.grow(step, runner)
+        boosters.grow(step, runner)
         value, pooled = boosters.left_out()
         if value < lowest:
-            lowest, left_out, kept = value, pooled, len(grown)
+            lowest, left_out, kept = value, pooled, boosters.rounds
         lows.append(lowest)
-    nodes, values = (np.concatenate(each)[: kept * step] for each in zip(*grown, strict=True))
-    used = nodes[:, :, COLUMN] != UNUSED
-    outputs, starts = np.zeros(used.sum(), np.int32), category_offsets(used.sum(axis=1))
-    trees = TreeSum(np.array([boosters.base]), nodes[used], values[used] / np.float32(bags), outputs, starts)
-    return Boosted(trees, left_out)
+    return Boosted(boosters.trees(kept), left_out)

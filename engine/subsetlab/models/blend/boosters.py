@@ -3,10 +3,12 @@
 import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
-from subsetlab.kernels.boosting import Binned, Growth, boost
+from subsetlab.data.sample import category_offsets
+from subsetlab.kernels.boosting import UNUSED, Binned, Growth, boost
 from subsetlab.kernels.rng import new_state
-from subsetlab.kernels.routing import LEFT, Nodes
+from subsetlab.kernels.routing import COLUMN, LEFT, Nodes
 from subsetlab.models.blend.losses import link, row_losses
+from subsetlab.models.blend.tree_sum import TreeSum
 from subsetlab.tasks import TaskRunner
 
 # Cells of a table between two checks for Stop.
@@ -28,14 +30,15 @@ class Boosters:
         self._unused = np.zeros(width, bool) if unused is None else unused
         self._dither = generator.random(2 * rows + 1000, np.float32)
         self._states = [new_state(generator) for _ in range(bags)]
+        self._grown: list[tuple[Nodes, Singles]] = []
+        self.rounds = 0
         self.base = link(loss, float(targets.mean()))
         #: [booster, row]
         self.scores = np.full((bags, rows), self.base, np.float32)
         #: [booster, feature]: the fall in deviance that the feature's splits have brought to the left-out rows.
         self.gains = np.zeros((bags, width))
 
-    def grow(self, rounds: int, runner: TaskRunner) -> list[tuple[Nodes, Singles]]:
-        """Each booster's new [tree, node, field] nodes, and their values."""
+    def grow(self, rounds: int, runner: TaskRunner) -> None:
         batch = max(1, _TASK_CELLS // (self.scores.shape[1] * (self._growth.columns + 20)))
 
         def grow_one(bag: int) -> tuple[Nodes, Singles]:
@@ -51,7 +54,16 @@ class Boosters:
             return nodes, values
 
         # On several threads, which booster paid for a feature would depend on their timing.
-        return (runner.serial() if self._unused.any() else runner).map(grow_one, range(len(self.scores)))
+        self._grown += (runner.serial() if self._unused.any() else runner).map(grow_one, range(len(self.scores)))
+        self.rounds += rounds
+
+    def trees(self, rounds: int) -> TreeSum:
+        """The mean of the boosters, as they were after an earlier call of `grow`."""
+        bags = len(self.scores)
+        nodes, values = (np.concatenate(each)[: rounds * bags] for each in zip(*self._grown, strict=True))
+        used = nodes[:, :, COLUMN] != UNUSED
+        outputs, starts = np.zeros(used.sum(), np.int32), category_offsets(used.sum(axis=1))
+        return TreeSum(np.array([self.base]), nodes[used], values[used] / np.float32(bags), outputs, starts)
 
     def left_out(self) -> tuple[float, Doubles]:
         """The mean loss of the left-out rows, and each one's score from the booster that left it out."""

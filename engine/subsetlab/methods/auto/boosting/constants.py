@@ -17,22 +17,22 @@ ROWS_PER_LEAF, LEAF_RANGE = 500, (4, 16)
 #: A leaf has at least this many rows, and for a class enough to expect this many rows of it.
 LEAST_ROWS, LEAST_EVENTS = 5.0, 4.0
 #: As χ² statistics: the least gain of a split, and what a new column must gain besides. The rest is discounted.
-LEAST_GAIN, PRICE, DISCOUNT = 2.0, 4.0, 0.35
+LEAST_GAIN, PRICE, DISCOUNT = 2.0, 4.0, 0.3
 #: The left-out loss is checked after so many rounds. It must fall by this share in one of PATIENCE checks.
 ROUNDS_A_CHECK, TOLERANCE, PATIENCE = 5, 0.001, 2
 
 # Fitted values: the choice of columns.
-#: The least left-out gain of a column, as a χ² statistic.
-LEAST_COLUMN_GAIN = 3.0
-#: In a subset of USUAL_SIZE columns, each must bring this share of the gain for classes, or of a number's variance.
-#: A larger subset asks less of each in proportion, since one more column matters less there.
-CLASS_SHARE, VARIANCE_SHARE, USUAL_SIZE = 0.004, 0.0009, 8
-#: Below about this size, the cost of a column rises no further.
-SMALL_SIZE = 4
-#: But on a number it is never asked more than this share of the gain.
-MAX_SHARE = 0.01
+#: A left-out gain above this χ² statistic is not chance. Any other column goes to the residual test.
+CLEAR_GAIN = 10.0
+#: The weakest columns are dropped while together they hold at most this share of the gain, and of a number's
+#: variance, and each holds at most one of so many parts of that.
+NEGLIGIBLE_GAIN, NEGLIGIBLE_VARIANCE, NEGLIGIBLE_PARTS = 0.02, 0.003, 4
+#: Beyond this many rows those shares fall with the square root of the rows, as a score's standard error does.
+NEGLIGIBLE_ROWS = 30_000
+#: The family-wise error rate for pairs.
+PAIR_ALPHA = 0.05
 #: The residual test takes no column below this z-score, and counts this many more columns as noise.
-LEAST_Z_SCORE, PRIOR_NOISE_COLUMNS = 1.5, 3
+LEAST_Z_SCORE, PRIOR_NOISE_COLUMNS = 2.0, 3
 #: It gives each of this many categories an effect, looks for a bend from this many rows, and for an effect of this
 #: many blanks.
 MAX_INDICATORS, BEND_ROWS, LEAST_BLANKS = 12, 20_000, 20
@@ -40,10 +40,10 @@ MAX_INDICATORS, BEND_ROWS, LEAST_BLANKS = 12, 20_000, 20
 # Limits on work. These bound the time and memory.
 MAX_ROWS, MAX_CELLS, MAX_ROUNDS = 2_000_000, 100_000_000, 60
 #: A tree learns from about this many rows, or this share of them if that is more.
-TREE_ROWS, TREE_SHARE = 3000, 0.1
+NUMBER_TREE_ROWS, CLASS_TREE_ROWS, TREE_SHARE = 3000, 10_000, 0.1
 #: From this many rows, there are two folds.
 MANY_ROWS = 100_000
-#: The rows on which pairs are tested, on which the residual test measures correlations, and on which a subset is scored.
+#: The rows on which pairs are tested, the residual test measures correlations, and a subset is scored.
 PAIR_ROWS, GRAM_ROWS, SCORED_ROWS = 50_000, 20_000, 2500
 #: The columns that the residual test considers together: the best by themselves.
 MAX_TESTED = 150

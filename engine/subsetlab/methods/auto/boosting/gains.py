@@ -8,20 +8,22 @@ from typing import NamedTuple
 
 import numpy as np
 
-from subsetlab.arrays import Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared
 from subsetlab.kernels.boosting import Binned, Growth
 from subsetlab.methods.auto.boosting import constants
 from subsetlab.methods.base import Problem
 from subsetlab.models.blend.boosters import Boosters
 from subsetlab.models.blend.encoding import encode
-from subsetlab.models.blend.losses import LOGISTIC, SQUARED, mean_of
+from subsetlab.models.blend.losses import LOGISTIC, SQUARED, link, mean_of
 from subsetlab.models.blend.responses import responses_of
+from subsetlab.models.blend.tree_sum import TreeSum
 
 
 class Fit(NamedTuple):
-    #: [response, row]: the means that the boosters predict together, and those from the one that left the row out.
-    means: Doubles
+    #: With one output for each response.
+    trees: TreeSum
+    #: [response, row]: the means that are predicted by the booster that left the row out.
     left_out: Doubles
     #: By column, the fall in deviance on the left-out rows.
     gains: Doubles
@@ -49,6 +51,16 @@ class BinnedRows:
         features = np.arange(len(self.encoded.columns))
         return self._fit(self.encoded.binned, np.arange(self.data.row_count), features, free, constants.FOLDS)
 
+    def means(self, fit: Fit, columns: Bools) -> Doubles:
+        """[response, row]: what the trees predict when all other columns are held at their middle values."""
+        bins, others = self.encoded.binned.by_column.copy(), ~columns[self.encoded.columns]
+        sample = np.sort(bins[others, :: 1 + bins.shape[1] // 100], axis=1)
+        bins[others] = sample[:, sample.shape[1] // 2, None]
+        scores = fit.trees.scores(bins, self._problem.runner)
+        for own, targets in zip(scores, self.responses, strict=True):  # that shifts their level
+            own += link(self.loss, float(targets.mean())) - link(self.loss, float(mean_of(self.loss, own).mean()))
+        return mean_of(self.loss, scores)
+
     def score(self, columns: Ints) -> float:
         """Of boosting on these columns alone, on left-out rows of a sample: R², accuracy or balanced accuracy."""
         rows = np.arange(0, self.data.row_count, -(-self.data.row_count // constants.SCORED_ROWS))
@@ -72,20 +84,21 @@ class BinnedRows:
         unused = None if free is None else ~np.isin(self.encoded.columns, free)
         leaves = int(np.clip(len(rows) // constants.ROWS_PER_LEAF, *constants.LEAF_RANGE))
         # A share of 3 takes every row, since a row's chance is at least a third of the share.
-        share = max(constants.TREE_ROWS / len(rows), constants.TREE_SHARE) if len(rows) > constants.TREE_ROWS else 3.0
+        wanted = constants.NUMBER_TREE_ROWS if self.loss == SQUARED else constants.CLASS_TREE_ROWS
+        share = max(wanted / len(rows), constants.TREE_SHARE) if len(rows) > wanted else 3.0
         fits = []
         for targets in self.responses[:, rows]:
             least = constants.LEAST_EVENTS / max(targets.var(), 1 / len(rows)) if self.loss == LOGISTIC else 0
             growth = Growth(
                 constants.LEARNING_RATE, share, len(features), constants.RIDGE, max(least, constants.LEAST_ROWS),
-                constants.LEAST_GAIN, constants.DISCOUNT, constants.PRICE,
+                0.0 if free is None else constants.LEAST_GAIN, constants.DISCOUNT, constants.PRICE,
             )  # fmt: skip
             boosters = Boosters(binned, features, self.loss, targets, ends, growth, leaves, generator, unused)
             fits.append(_best_round(boosters, problem, timed=free is not None))
-        scores, left_out, gains = map(np.array, zip(*fits, strict=True))
-        by_feature = gains.sum(axis=0)
+        trees, left_out, gains = zip(*fits, strict=True)
+        by_feature = np.sum(gains, axis=0)
         by_column = by_feature if free is None else np.bincount(self.encoded.columns, by_feature).astype(float)
-        return Fit(mean_of(self.loss, scores), mean_of(self.loss, left_out), np.maximum(by_column, 0))
+        return Fit(TreeSum.side_by_side(trees), mean_of(self.loss, np.array(left_out)), np.maximum(by_column, 0))
 
 
 def _trimmed(data: Prepared) -> Doubles:
@@ -99,8 +112,8 @@ def _trimmed(data: Prepared) -> Doubles:
     return values[None] / (values.std() or 1.0)
 
 
-def _best_round(boosters: Boosters, problem: Problem, timed: bool) -> tuple[Doubles, Doubles, Doubles]:
-    """The mean scores, the left-out scores and the gains, where the left-out loss was lowest."""
+def _best_round(boosters: Boosters, problem: Problem, timed: bool) -> tuple[TreeSum, Doubles, Doubles]:
+    """The trees, the left-out scores and the gains, where the left-out loss was lowest."""
     lowest, misses, checks = np.inf, 0, range(constants.MAX_ROUNDS // constants.ROUNDS_A_CHECK)
     null = boosters.left_out()[0]
     for _ in problem.budget.in_time(checks) if timed else checks:
@@ -108,7 +121,7 @@ def _best_round(boosters: Boosters, problem: Problem, timed: bool) -> tuple[Doub
         loss, left_out = boosters.left_out()
         misses = 0 if loss < lowest - constants.TOLERANCE * abs(loss * null) ** 0.5 else misses + 1
         if loss < lowest:
-            lowest, best = loss, (boosters.scores.mean(axis=0).astype(float), left_out, boosters.gains.sum(axis=0))
+            lowest, rounds, best = loss, boosters.rounds, (left_out, boosters.gains.sum(axis=0))
         if misses == constants.PATIENCE:
             break
-    return best
+    return boosters.trees(rounds), *best

@@ -12,7 +12,7 @@ from scipy.special import chdtrc, ndtri
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.auto.boosting import constants
-from subsetlab.methods.auto.boosting.gains import BinnedRows, Fit
+from subsetlab.methods.auto.boosting.gains import BinnedRows
 from subsetlab.methods.auto.boosting.terms import Term
 from subsetlab.models.blend.losses import SQUARED, variance_of
 from subsetlab.tasks import CancellationToken
@@ -26,20 +26,19 @@ _TRUE_Z_SCORES = np.array([0, *np.arange(1, _LARGEST_Z_SCORE + 0.1, 0.5)])
 class Entry(NamedTuple):
     term: Term
     z_score: float
-    #: Its χ² statistic beyond chance, and its columns' gains in boosting.
+    #: Its χ² statistic beyond chance, or its column's gain in boosting if that is larger.
     gain: float
 
 
 class Residuals:
     """Scaled so that a function's score, squared and divided by its weighted sum of squares, is a χ² statistic."""
 
-    def __init__(self, rows: BinnedRows, fit: Fit) -> None:
-        errors, variances = rows.responses - fit.means, variance_of(rows.loss, fit.means)
-        #: The deviance of one unit of χ².
-        self.dispersion = float((errors**2).mean()) + 1e-12 if rows.loss == SQUARED else 1.0
+    def __init__(self, rows: BinnedRows, means: Doubles) -> None:
+        errors, variances = rows.responses - means, variance_of(rows.loss, means)
+        dispersion = float((errors**2).mean()) + 1e-12 if rows.loss == SQUARED else 1.0
         levels = variances.mean(axis=1, keepdims=True) + 1e-12
         errors -= variances * errors.mean(axis=1, keepdims=True) / levels
-        self.values, self.weights = errors / np.sqrt(self.dispersion * levels), (variances / levels).mean(axis=0)
+        self.values, self.weights = errors / np.sqrt(dispersion * levels), (variances / levels).mean(axis=0)
         self._groups = rows.data.groups
 
     def scores(self, term: Term) -> Doubles:
@@ -51,14 +50,14 @@ class Residuals:
             return np.sum([term.design(block) @ self.values[:, block].T for block in blocks], axis=0)
         return term.tables[0] @ np.array([np.bincount(term.bins[0], each) for each in self.values]).T
 
-    def inflation(self, term: Term) -> float:
-        """With the design effect of groups of rows: the cluster-robust variance of its scores over the plain one."""
+    def design_effect(self, term: Term) -> float:
+        """The cluster-robust variance of its scores over the plain one."""
         if self._groups is None or not len(term.tables[0]):
-            return term.inflation
+            return 1.0
         parts = (term.design(slice(None))[:, None] * self.values).reshape(-1, len(self.weights))
         parts -= parts.mean(axis=1, keepdims=True)
         clustered = sum(float((np.bincount(self._groups, each) ** 2).sum()) for each in parts)
-        return term.inflation * max(clustered / (float((parts**2).sum()) + 1e-300), 1.0)
+        return max(clustered / (float((parts**2).sum()) + 1e-300), 1.0)
 
 
 def forward_entries(
@@ -84,11 +83,11 @@ def forward_entries(
     outputs = len(residuals.values)
     free = max(outputs - 1, 1)  # the classes' residuals add up to about nothing
     carried = np.array([gains[list(each.columns)].sum() * (len(each.columns) == 1) for each in others])
-    inflations = np.array([residuals.inflation(each) for each in others])
+    inflations = np.array([each.inflation for each in others])
 
     def tested(statistics: Doubles, functions: Ints, among: Ints) -> tuple[Doubles, Doubles]:
-        excess = statistics * free / outputs + carried[among]
         degrees = np.maximum(functions, 1) * free
+        excess = np.maximum(statistics * free / outputs, np.where(carried[among] > 0, carried[among] + degrees, 0))
         p_values = chdtrc(degrees, excess / inflations[among]).clip(1e-300)
         return -ndtri(p_values / 2), excess - degrees * inflations[among]
 
@@ -122,7 +121,7 @@ def forward_entries(
 def worth_keeping(z_scores: Doubles) -> Bools:
     """Using an effect improves predictions if it is truly at least half as large as it looks.
 
-    The prior of the true z-scores is their nonparametric maximum likelihood estimate. So z = 2 counts among many weak
+    The prior of the true z-scores is their nonparametric maximum likelihood estimate. So z = 2.2 counts among many weak
     effects, and not where all other columns are either clear or noise.
     """
     z_scores = np.minimum(z_scores, _LARGEST_Z_SCORE)[:, None]

@@ -28,8 +28,7 @@ def search(problem: Problem) -> Steps:
     valuation, required = value_columns(problem, rows), objective.required
     order, weights = np.lexsort((-valuation.gains, -valuation.worth)), np.sqrt(as_weights(valuation.worth))
     smallest, largest = max(int(required.sum()), 1), min(objective.limit, objective.width)
-    allowed = range(smallest, min(max(int((required | (valuation.worth > 0)).sum()), smallest), largest) + 1)
-    chosen = max(allowed, key=lambda size: valuation.fitness(leading(order, size, required), required))
+    chosen = min(max(int((required | (valuation.worth > valuation.cost)).sum()), smallest), largest)
 
     budget.begin_stage()
     others = [size for size in size_grid(smallest, min(chosen + 2, largest)) if size != chosen]

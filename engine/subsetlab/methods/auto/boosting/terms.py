@@ -25,7 +25,8 @@ class Term(NamedTuple):
         return (first[:, None] * other[0]).reshape(-1, first.shape[1]) if other else first
 
     def times(self, other: "Term") -> "Term":
-        return Term(self.columns + other.columns, self.bins + other.bins, self.tables + other.tables)
+        inflation = max(self.inflation, other.inflation)
+        return Term(self.columns + other.columns, self.bins + other.bins, self.tables + other.tables, inflation)
 
 
 def column_term(rows: BinnedRows, column: int) -> Term:

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import chdtri
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.auto.boosting import constants
@@ -20,49 +21,60 @@ class Valuation(NamedTuple):
     worth: Doubles
     #: The gains in boosting, which order the columns that are worth nothing.
     gains: Doubles
-    #: The costs of a subset: for each optional column, and on a log scale of its size.
-    column_cost: float
-    log_cost: float
+    #: Of each optional column.
+    cost: float
 
     def fitness(self, mask: Bools, required: Bools) -> float:
-        cost = self.column_cost * (mask & ~required).sum() + self.log_cost * np.log1p(mask.sum() / constants.SMALL_SIZE)
-        return float(self.worth[mask].sum() - cost)
+        return float(self.worth[mask].sum() - self.cost * (mask & ~required).sum())
 
 
 def value_columns(problem: Problem, rows: BinnedRows) -> Valuation:
     required, width = problem.objective.required, problem.objective.width
     fit = rows.priced_fit(np.flatnonzero(required))
-    residuals, terms = Residuals(rows, fit), [column_term(rows, column) for column in range(width)]
-    gains = fit.gains / residuals.dispersion
+    # Gains are counted in units of χ².
+    dispersion = float(((rows.responses - fit.left_out) ** 2).mean()) + 1e-12 if rows.loss == SQUARED else 1.0
     guesses = [row_losses(rows.loss, np.array(link(rows.loss, each.mean())), each).sum() for each in rows.responses]
-    null = 2 * float(sum(guesses)) / residuals.dispersion + 1e-12
-
-    design_effects = np.array([residuals.inflation(term) / term.inflation for term in terms])
-    least = np.maximum(constants.LEAST_COLUMN_GAIN * design_effects, _usual_cost(rows, gains, null))
-    kept = required | (gains > least)
+    gains, null = fit.gains / dispersion, 2 * float(sum(guesses)) / dispersion + 1e-12
+    terms = [column_term(rows, column) for column in range(width)]
+    if rows.data.groups is not None:  # a column that varies by group has fewer independent values than rows
+        plain = Residuals(rows, fit.left_out)
+        terms = [each._replace(inflation=each.inflation * plain.design_effect(each)) for each in terms]
+    inflations = np.array([each.inflation for each in terms])
+    kept = required | (
+        gains
+        > np.maximum(constants.CLEAR_GAIN * inflations, _negligible(rows, gains, null) / constants.NEGLIGIBLE_PARTS)
+    )
+    residuals = Residuals(rows, rows.means(fit, kept))
     pairs = [terms[a].times(terms[b]) for a, b in _interacting(problem, rows, gains) if not (kept[a] and kept[b])]
     known, others = ([terms[column] for column in np.flatnonzero(each)] for each in (kept, ~kept))
     entries = forward_entries(residuals, known, [*others, *pairs], gains, problem.runner.token)
-    z_scores = np.array([*(each.z_score for each in entries), *np.sqrt(gains[kept] + constants.LEAST_GAIN)])
-
+    singles = [each for each in entries if len(each.term.columns) == 1]
+    z_scores = np.array([*(each.z_score for each in singles), *np.sqrt(gains[kept] + constants.LEAST_GAIN)])
+    passed = [each for each, keep in zip(singles, worth_keeping(z_scores), strict=False) if keep]
+    # A pair was picked as the best of all pairs, so it must stand out among all of them.
+    least = chdtri(1, constants.PAIR_ALPHA / width**2)
+    passed += [each for each in entries if len(each.term.columns) > 1 and each.z_score**2 > least]
     worth = np.where(kept, gains, 0)
-    for entry, keep in zip(entries, worth_keeping(z_scores), strict=False):
+    for entry in passed:
         new = [column for column in entry.term.columns if not kept[column]]
-        # A pair was picked as the best of all pairs, so it must stand out among all of them.
-        if keep and (len(entry.term.columns) == 1 or entry.z_score**2 > 4 * np.log(width) + 6):
-            worth[new] += max(entry.gain, 0) / len(new)
-    if (penalty := problem.settings["size_penalty"]) is not None:
-        return Valuation(worth / null, gains / null, penalty * worth.sum() / null, 0.0)
-    log_cost = (constants.USUAL_SIZE + constants.SMALL_SIZE) * _usual_cost(rows, worth, null)
-    return Valuation(worth / null, gains / null, 0.0, log_cost / null)
+        worth[new] += max(entry.gain, 0) / len(new)
+    penalty = problem.settings["size_penalty"]
+    cost = _cost(worth[~required], _negligible(rows, worth, null)) if penalty is None else penalty * worth.sum()
+    return Valuation(worth / null, gains / null, cost / null)
 
 
-def _usual_cost(rows: BinnedRows, gains: Doubles, null: float) -> float:
+def _cost(worth: Doubles, negligible: float) -> float:
+    """One that drops the weakest columns, as long as they are negligible together and each is a part of that."""
+    rising = np.sort(worth)
+    needed = rising[np.cumsum(rising) > negligible]
+    return min(negligible / constants.NEGLIGIBLE_PARTS, 0.99 * needed.min(initial=np.inf))
+
+
+def _negligible(rows: BinnedRows, gains: Doubles, null: float) -> float:
     """A point of AUC is about the same share of the gain, however strong the signal. A point of R² is not."""
-    total = float(gains.sum())
-    if rows.loss == SQUARED:
-        return min(constants.VARIANCE_SHARE * null, constants.MAX_SHARE * total)
-    return constants.CLASS_SHARE * total
+    of_gain = constants.NEGLIGIBLE_GAIN * float(gains.sum())
+    usual = min(constants.NEGLIGIBLE_VARIANCE * null, of_gain) if rows.loss == SQUARED else of_gain
+    return usual * min(float(np.sqrt(constants.NEGLIGIBLE_ROWS / rows.data.row_count)), 1.0)
 
 
 def _interacting(problem: Problem, rows: BinnedRows, gains: Doubles) -> list[tuple[int, int]]:
