@@ -9,7 +9,7 @@ import time
 from statistics import geometric_mean
 
 import numpy as np
-from joblib import Memory  # type: ignore[import-untyped]
+from joblib import Memory
 from threadpoolctl import threadpool_limits
 
 from business_tables import Business, add_arguments, lightgbm_elimination, lightgbm_score, tables

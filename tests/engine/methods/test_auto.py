@@ -171,7 +171,8 @@ def test_a_size_limit_keeps_the_strongest_and_a_cost_shrinks_the_subset(random):
     assert chosen(X, y, max_features=2) == chosen(X, y, params={"size_penalty": 0.2}) == {0, 1}
 
 
-def test_streams_its_stages_and_states_its_samples():
+def test_streams_its_stages_and_states_its_samples(monkeypatch):
+    monkeypatch.setattr("subsetlab.methods.auto.boosting.stages.suits", lambda *_: False)
     result = finished(planted(21_000, noise=3), "auto", folds=0).answer
     assert set(result.selected) == DRIVERS
     assert (result.history.phases[0], result.history.phases[-1]) == ("rank", "choose")

@@ -2,7 +2,7 @@
 
 from subsetlab.arrays import Bools
 from subsetlab.data.sample import Sample
-from subsetlab.methods.auto.boosting import stages as boosting
+from subsetlab.methods.auto.boosting import stages as boosting_stages
 from subsetlab.methods.auto.boosting.constants import MAX_CELLS, MAX_ROWS
 from subsetlab.methods.auto.kernel import rating as kernel_rating
 from subsetlab.methods.auto.kernel import stages as kernel_stages
@@ -13,24 +13,24 @@ _KERNEL_ROWS = 20_000
 
 
 def _is_tall(problem: Problem) -> bool:
-    return boosting.suits(problem.table_rows, problem.objective.width, problem.data)
+    return boosting_stages.suits(problem.table_rows, problem.objective.width, problem.data)
 
 
 def _rows_for(table_rows: int, sample: Sample) -> int:
     width = len(sample.columns)
     return (
         min(MAX_ROWS, max(MAX_CELLS // width, _KERNEL_ROWS))
-        if boosting.suits(table_rows, width, sample)
+        if boosting_stages.suits(table_rows, width, sample)
         else _KERNEL_ROWS
     )
 
 
 def search(problem: Problem) -> Steps:
-    return (boosting if _is_tall(problem) else kernel_stages).search(problem)
+    return (boosting_stages if _is_tall(problem) else kernel_stages).search(problem)
 
 
 def rate(problem: Problem, mask: Bools) -> OwnRating:
-    return (boosting if _is_tall(problem) else kernel_rating).rate(problem, mask)
+    return (boosting_stages if _is_tall(problem) else kernel_rating).rate(problem, mask)
 
 
 METHOD = Method(

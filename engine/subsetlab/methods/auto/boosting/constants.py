@@ -24,13 +24,16 @@ ROUNDS_A_CHECK, TOLERANCE, PATIENCE = 5, 0.001, 2
 # Fitted values: the choice of columns.
 #: A left-out gain above this χ² statistic is not chance. Any other column goes to the residual test.
 CLEAR_GAIN = 10.0
+#: The rank correlations above which a column is a near copy of another, and an exact one.
+NEAR_COPY, EXACT_COPY = 0.98, 0.9999
 #: The weakest columns are dropped while together they hold at most this share of the gain, and of a number's
 #: variance, and each holds at most one of so many parts of that.
 NEGLIGIBLE_GAIN, NEGLIGIBLE_VARIANCE, NEGLIGIBLE_PARTS = 0.02, 0.003, 4
 #: Beyond this many rows those shares fall with the square root of the rows, as a score's standard error does.
 NEGLIGIBLE_ROWS = 30_000
-#: The family-wise error rate for pairs.
-PAIR_ALPHA = 0.05
+#: The residual test's family-wise error rate. A column that is only likely to help must hold this share of what is
+#: negligible.
+ALPHA, DOUBTFUL_SHARE = 0.02, 0.5
 #: The residual test takes no column below this z-score, and counts this many more columns as noise.
 LEAST_Z_SCORE, PRIOR_NOISE_COLUMNS = 2.0, 3
 #: It gives each of this many categories an effect, looks for a bend from this many rows, and for an effect of this

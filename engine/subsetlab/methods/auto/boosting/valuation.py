@@ -1,5 +1,7 @@
 """What each column is worth, and what it must be worth to be kept."""
 
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +10,8 @@ from scipy.special import chdtri
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.auto.boosting import constants
 from subsetlab.methods.auto.boosting.gains import BinnedRows
-from subsetlab.methods.auto.boosting.residual_test import Residuals, forward_entries, worth_keeping
-from subsetlab.methods.auto.boosting.terms import column_term
+from subsetlab.methods.auto.boosting.residual_test import Entry, Residuals, forward_entries, worth_keeping
+from subsetlab.methods.auto.boosting.terms import Term, column_term
 from subsetlab.methods.auto.pairs import find_interactions, max_testable
 from subsetlab.methods.base import Problem
 from subsetlab.models.blend.losses import SQUARED, link, row_losses
@@ -39,28 +41,72 @@ def value_columns(problem: Problem, rows: BinnedRows) -> Valuation:
     if rows.data.groups is not None:  # a column that varies by group has fewer independent values than rows
         plain = Residuals(rows, fit.left_out)
         terms = [each._replace(inflation=each.inflation * plain.design_effect(each)) for each in terms]
+    precision = min(float(np.sqrt(constants.NEGLIGIBLE_ROWS / rows.data.row_count)), 1.0)
     inflations = np.array([each.inflation for each in terms])
     kept = required | (
         gains
-        > np.maximum(constants.CLEAR_GAIN * inflations, _negligible(rows, gains, null) / constants.NEGLIGIBLE_PARTS)
+        > np.maximum(
+            constants.CLEAR_GAIN * inflations,
+            precision * _negligible(rows, null, gains.sum()) / constants.NEGLIGIBLE_PARTS,
+        )
     )
     residuals = Residuals(rows, rows.means(fit, kept))
+    for copy, original in _near_copies(rows, terms, kept, gains, required):
+        gains[original], gains[copy], kept[copy] = gains[original] + gains[copy], 0, False
     pairs = [terms[a].times(terms[b]) for a, b in _interacting(problem, rows, gains) if not (kept[a] and kept[b])]
     known, others = ([terms[column] for column in np.flatnonzero(each)] for each in (kept, ~kept))
     entries = forward_entries(residuals, known, [*others, *pairs], gains, problem.runner.token)
-    singles = [each for each in entries if len(each.term.columns) == 1]
-    z_scores = np.array([*(each.z_score for each in singles), *np.sqrt(gains[kept] + constants.LEAST_GAIN)])
-    passed = [each for each, keep in zip(singles, worth_keeping(z_scores), strict=False) if keep]
-    # A pair was picked as the best of all pairs, so it must stand out among all of them.
-    least = chdtri(1, constants.PAIR_ALPHA / width**2)
-    passed += [each for each in entries if len(each.term.columns) > 1 and each.z_score**2 > least]
     worth = np.where(kept, gains, 0)
-    for entry in passed:
+    for entry in _passed(entries, gains[kept], width, partial(_negligible, rows, null)):
         new = [column for column in entry.term.columns if not kept[column]]
         worth[new] += max(entry.gain, 0) / len(new)
     penalty = problem.settings["size_penalty"]
-    cost = _cost(worth[~required], _negligible(rows, worth, null)) if penalty is None else penalty * worth.sum()
+    cost = (
+        _cost(worth[~required], precision * _negligible(rows, null, worth.sum()))
+        if penalty is None
+        else penalty * worth.sum()
+    )
     return Valuation(worth / null, gains / null, cost / null)
+
+
+def _near_copies(
+    rows: BinnedRows, terms: list[Term], kept: Bools, gains: Doubles, required: Bools
+) -> Iterator[tuple[int, int]]:
+    """Kept numbers whose ranks nearly repeat a better one's, each with that one. Once both are in, they share a gain.
+
+    Of columns with the very same ranks the first stays, so that every fold names the same one.
+    """
+    columns = np.flatnonzero(kept & (rows.data.levels == 0))
+    if len(columns) < 2:
+        return
+    some = slice(None, None, 1 + rows.data.row_count // constants.SCORED_ROWS)
+    ranks = np.array([terms[column].design(some)[0] for column in columns], float)
+    ranks /= np.linalg.norm(ranks, axis=1, keepdims=True) + 1e-30
+    similarity = np.abs(ranks @ ranks.T)
+    merits = (similarity > constants.EXACT_COPY) @ gains[columns]
+    originals: list[int] = []
+    for index in np.lexsort((-merits, ~required[columns])).tolist():
+        alike = [each for each in originals if similarity[index, each] > constants.NEAR_COPY]
+        if alike and not required[columns[index]]:
+            yield int(columns[index]), int(columns[alike[0]])
+        else:
+            originals.append(index)
+
+
+def _passed(
+    entries: list[Entry], clear_gains: Doubles, width: int, negligible: Callable[[float], float]
+) -> list[Entry]:
+    """Those that are significant among all columns or pairs, and those that are likely and would matter."""
+    singles = [each for each in entries if len(each.term.columns) == 1]
+    z_scores = np.array([*(each.z_score for each in singles), *np.sqrt(clear_gains + constants.LEAST_GAIN)])
+    likely = [each for each, keep in zip(singles, worth_keeping(z_scores), strict=False) if keep]
+    least = constants.DOUBTFUL_SHARE * negligible(clear_gains.sum() + sum(each.gain for each in likely))
+    matter = {each.term.columns for each in likely if each.gain > least}
+    return [
+        each
+        for each in entries
+        if each.term.columns in matter or each.z_score**2 > chdtri(1, constants.ALPHA / width ** len(each.term.columns))
+    ]
 
 
 def _cost(worth: Doubles, negligible: float) -> float:
@@ -70,11 +116,10 @@ def _cost(worth: Doubles, negligible: float) -> float:
     return min(negligible / constants.NEGLIGIBLE_PARTS, 0.99 * needed.min(initial=np.inf))
 
 
-def _negligible(rows: BinnedRows, gains: Doubles, null: float) -> float:
+def _negligible(rows: BinnedRows, null: float, gain: float) -> float:
     """A point of AUC is about the same share of the gain, however strong the signal. A point of R² is not."""
-    of_gain = constants.NEGLIGIBLE_GAIN * float(gains.sum())
-    usual = min(constants.NEGLIGIBLE_VARIANCE * null, of_gain) if rows.loss == SQUARED else of_gain
-    return usual * min(float(np.sqrt(constants.NEGLIGIBLE_ROWS / rows.data.row_count)), 1.0)
+    of_gain = constants.NEGLIGIBLE_GAIN * gain
+    return min(constants.NEGLIGIBLE_VARIANCE * null, of_gain) if rows.loss == SQUARED else of_gain
 
 
 def _interacting(problem: Problem, rows: BinnedRows, gains: Doubles) -> list[tuple[int, int]]:

@@ -1,0 +1,119 @@
+"""The route of `auto` for tall tables, on generated tables whose right answer is known."""
+
+from itertools import count
+
+import numpy as np
+import pytest
+
+from subsetlab import Dataset, FeatureSelector
+from subsetlab.methods.auto.boosting.residual_test import worth_keeping
+from subsetlab.roles import Role
+from subsetlab.runs.plan import make_plan
+from subsetlab.runs.run import Run, State
+from subsetlab.tasks import CancellationToken
+from tables import DRIVERS, awkward, finished, planted, priced, with_wild_cells
+
+both_kinds = pytest.mark.parametrize("numeric", [False, True])
+
+
+def chosen(X, y, groups=None, **settings):
+    selector = FeatureSelector("auto", **settings).fit(X, y, groups)
+    assert "shrink" not in selector.history_.phases
+    return set(np.flatnonzero(selector.support_).tolist())
+
+
+def outcome(pull, numeric, random):
+    return pull + random.normal(size=len(pull)) if numeric else 1 * (pull + random.logistic(size=len(pull)) > 1)
+
+
+@both_kinds
+def test_more_rows_find_more_weak_drivers(numeric):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(120_000, 25))
+    y = outcome((0.025 if numeric else 0.05) * X[:, :15].sum(axis=1), numeric, random)
+    assert len(chosen(X[:3000], y[:3000]) & set(range(15))) < 10
+    assert chosen(X, y) == set(range(15))
+
+
+@both_kinds
+def test_finds_a_pair_that_acts_only_together_and_a_bend(numeric):
+    random = np.random.default_rng(1)
+    X = random.normal(size=(2000, 40))
+    found = chosen(X, outcome(2 * np.sign(X[:, 3] * X[:, 7]) + np.abs(X[:, 20]), numeric, random))
+    assert found >= {3, 7, 20}
+    assert len(found) <= 4
+
+
+@both_kinds
+def test_keeps_one_of_near_copies_and_no_noise_of_many_values(numeric):
+    random = np.random.default_rng(2)
+    X = random.normal(size=(3000, 8))
+    X[:, 1], X[:, 2] = X[:, 0] + random.normal(0, 0.05, 3000), np.exp(X[:, 0])
+    frame = planted(3000, noise=0)[[]].assign(**{f"x{n}": X[:, n] for n in range(8)})
+    frame["code"] = [f"c{each}" for each in random.integers(0, 300, 3000)]
+    found = chosen(frame, outcome(X[:, 0] + X[:, 5], numeric, random))
+    assert len(found & {0, 1, 2}) == 1
+    assert found - {0, 1, 2} == {5}
+
+
+def test_each_of_three_classes_gets_its_marker():
+    random = np.random.default_rng(3)
+    X, y = random.normal(size=(2500, 10)), random.choice(3, 2500, p=[0.6, 0.36, 0.04])
+    X[:, 2] += 2 * (y == 1)
+    X[:, 6] += 2 * (y == 2)
+    assert chosen(X, y) == {2, 6}
+
+
+def test_columns_that_only_tell_the_groups_apart_are_not_drivers():
+    random = np.random.default_rng(4)
+    groups = np.repeat(np.arange(60), 40)
+    X = np.column_stack([random.normal(size=2400), random.normal(size=(60, 15))[groups]])
+    assert chosen(X, X[:, 0] + random.normal(size=60)[groups] + random.normal(size=2400), groups) == {0}
+
+
+def test_a_weak_effect_counts_among_many_and_not_alone():
+    noise = np.abs(np.random.default_rng(0).normal(size=30)).clip(max=1.8)
+    assert worth_keeping(np.array([2.3, *np.linspace(1.5, 5, 15), *noise[:10]]))[0]
+    assert not worth_keeping(np.array([2.3, 20, 30, *noise]))[0]
+
+
+@pytest.mark.parametrize(("make", "target"), [(planted, "class"), (priced, "price")])
+def test_the_answer_tops_its_curves_and_obeys_the_constraints(make, target):
+    frame = with_wild_cells(make(900))
+    result = finished(Dataset(frame, target), "auto", folds=0).answer
+    history = result.history
+    assert set(result.selected) == DRIVERS
+    assert history.best_fitness[-1] == history.mean_fitness.max() > history.mean_fitness[-2]
+    assert [chart.chosen for chart in history.charts] == [3]
+    assert result.search_score > 0.8
+    limited = finished(Dataset(frame, target, {"noise_0": Role.KEEP}), "auto", folds=0, max_features=2).answer
+    assert set(limited.selected) - DRIVERS == {"noise_0"}
+    assert len(limited.selected) == 2
+    assert len(finished(Dataset(frame, target), "auto", folds=0, size_penalty=0.3).answer.selected) < 3
+
+
+@pytest.mark.parametrize("budget", [1, 2, 5])
+def test_a_budget_costs_only_the_curve(budget):
+    result = finished(planted(900), "auto", folds=0, max_evaluations=budget).answer
+    assert set(result.selected) == DRIVERS
+    assert 0 < result.evaluations <= budget
+
+
+def test_stops_at_any_checkpoint(monkeypatch):
+    dataset, checkpoint = Dataset(planted(700, noise=1), "class"), CancellationToken.checkpoint
+    for patience in (1, 10, 40, 80):
+        run, calls = Run(dataset, make_plan(overrides={"folds": 0}), threads=1), count()
+
+        def counting(token, run=run, calls=calls, patience=patience):
+            if next(calls) == patience:
+                run.token.stop()
+            checkpoint(token)
+
+        monkeypatch.setattr(CancellationToken, "checkpoint", counting)
+        run.execute()
+        assert run.state is State.STOPPED
+
+
+def test_survives_constants_blanks_and_a_class_of_two():
+    frame = awkward(700, classes=2).assign(rarely=[1.0, 2.0] + [np.nan] * 698, **{"class": ["a"] * 698 + ["b"] * 2})
+    assert finished(Dataset(frame, "class", {"rarely": Role.INPUT}), "auto", folds=3, evidence=False).answer.selected
