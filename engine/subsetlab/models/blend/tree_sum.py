@@ -57,8 +57,8 @@ class TreeSum:
         """For the bins of these features alone, which are sorted and include its own."""
         nodes = self.nodes.copy()
         nodes[:, COLUMN] = np.where(nodes[:, COLUMN] < 0, -1, np.searchsorted(kept, nodes[:, COLUMN]))
-        values = self.values.astype(float).round(LEAF_DECIMALS).astype(np.float32)
-        return replace(self, nodes=nodes, values=values, outputs=self.outputs * (nodes[:, COLUMN] < 0))
+        leaf, values = nodes[:, COLUMN] < 0, self.values.astype(float).round(LEAF_DECIMALS).astype(np.float32)
+        return replace(self, nodes=nodes, values=np.where(leaf, values, 0), outputs=self.outputs * leaf)
 
     def scores(self, bins: Bytes, runner: TaskRunner) -> Doubles:
         """[output, row]"""
