@@ -21,6 +21,8 @@ def pytest_addoption(parser):
     group.addoption("--monkey-steps", type=int, default=100, help="how many random actions the monkey test takes")
     group.addoption("--monkey-seed", type=int, default=0, help="the seed of those actions")
     group.addoption("--runs-in-a-row", type=int, default=3, help="how many default runs must succeed in one window")
+    # Sixty rounds reach every combination of the test's three choices.
+    group.addoption("--closing-rounds", type=int, default=60, help="how many windows must close without a leak")
 
 
 @pytest.fixture(scope="session")

@@ -112,14 +112,14 @@ def test_a_bad_setting_or_export_path_is_a_message(app, csv_file, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts threads in /proc")
-def test_200_rounds_of_run_stop_and_close_leak_nothing(qtbot, csv_file):
+def test_rounds_of_run_stop_and_close_leak_nothing(qtbot, csv_file, request):
     def census():
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
         gc.collect()  # pyqtgraph's hidden menus sit in reference cycles until then
         return len(list(Path("/proc/self/task").iterdir())), len(QApplication.topLevelWidgets())
 
     baseline = None
-    for number in range(200):
+    for number in range(request.config.getoption("--closing-rounds")):
         app = Driver(qtbot)
         app.window.open_file(csv_file)
         app.wait(app.algorithm.run_button.isEnabled)
