@@ -43,7 +43,7 @@ MAX_INDICATORS, BEND_ROWS, LEAST_BLANKS = 12, 20_000, 20
 # Limits on work. These bound the time and memory.
 MAX_ROWS, MAX_CELLS, MAX_ROUNDS = 2_000_000, 100_000_000, 60
 #: A tree learns from about this many rows, or this share of them if that is more.
-NUMBER_TREE_ROWS, CLASS_TREE_ROWS, TREE_SHARE = 3000, 10_000, 0.1
+NUMBER_TREE_ROWS, CLASS_TREE_ROWS, TREE_SHARE = 2000, 10_000, 0.1
 #: From this many rows, there are two folds.
 MANY_ROWS = 100_000
 #: The rows on which pairs are tested, the residual test measures correlations, and a subset is scored.
