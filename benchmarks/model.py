@@ -31,7 +31,8 @@ _TARGET = "the target"
 
 
 def dataset_of(table: Business) -> Dataset:
-    roles, options = dict.fromkeys(table.inputs.columns, Role.INPUT), Options(task="number" if table.is_number else "classes")
+    roles = dict.fromkeys(table.inputs.columns, Role.INPUT)
+    options = Options(task="number" if table.is_number else "classes")
     return Dataset(table.inputs.assign(**{_TARGET: table.target}), _TARGET, roles, options, keep_target_copies=True)
 
 

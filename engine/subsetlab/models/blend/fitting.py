@@ -60,7 +60,8 @@ class BlendFitter:
         """Whether the columns tell which rows have far values. If so, those are no slips, and must be learned."""
         if wild.sum() < constants.FEWEST_FAR_ROWS:
             return False
-        response, generator = Response(LOGISTIC, wild[None].astype(float), np.ones((1, 1))), np.random.default_rng(self._seed)
+        response = Response(LOGISTIC, wild[None].astype(float), np.ones((1, 1)))
+        generator = np.random.default_rng(self._seed)
         scores = self._fits.boosting(response, np.arange(self._width), generator, quick=True).left_out[0]
         tested, guesses = response.values[0, : len(scores)], np.full(len(scores), link(LOGISTIC, float(wild.mean())))
         loss, guessing_loss = (row_losses(LOGISTIC, each, tested).sum() for each in (scores, guesses))
