@@ -10,9 +10,10 @@ from subsetlab_resources import MANUAL
 
 #: In the order of reading.
 PAGES = (
-    "tour", "using-the-window", "choosing-a-method", "reading-the-results", "rules", "predicting", "comparing", "files",
-    "projects", "exports", "command-line-and-python", "settings", "auto", "memory-search", "ant-colony",
-    "whale-rough-set", "ndi-forest", "comparison-methods", "scorers", "performance", "installing", "architecture",
+    "tour", "using-the-window", "choosing-a-method", "reading-the-results", "models", "rules", "predicting",
+    "comparing", "files", "projects", "exports", "command-line-and-python", "settings", "auto", "memory-search",
+    "ant-colony", "whale-rough-set", "ndi-forest", "comparison-methods", "scorers", "performance", "installing",
+    "architecture",
 )  # fmt: skip
 _PICTURE_WIDTH = 720
 

@@ -113,7 +113,8 @@ def test_a_cell_opens_its_run_and_a_failed_one_gives_its_reason(app, page, tmp_p
     assert app.results.summary.isVisible()
     assert app.session.data.table.name == "a.csv"
     assert app.results.current.plan.settings["seed"] == 5
-    assert f"{100 * app.results.current.result.held_out.scores['accuracy'].subset:.1f}%" in grid.runs.item(1).text()
+    sizes = [len(subset) for subset in app.results.current.result.held_out.subsets]
+    assert f"{sum(sizes) / len(sizes):.1f} columns" in grid.runs.item(1).text()
 
 
 def test_it_fills_in_pauses_stops_and_goes_on_in_a_later_window(app, page, tmp_path):
