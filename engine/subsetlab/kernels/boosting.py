@@ -20,6 +20,9 @@ SQUARED, LOGISTIC, POISSON = range(3)
 Pairs = NDArray[np.complex64]
 #: The column of a node that its tree does not need.
 UNUSED = -2
+#: The rows of a ledger of what each feature's splits do on left-out rows. GAIN is the fall in deviance. For the squared
+#: loss, SQUARES / WEIGHT is the variance of the residuals that the splits met, without their own effects.
+GAIN, SQUARES, WEIGHT = range(3)
 _LARGEST_STEP = 3.0
 
 
@@ -142,26 +145,32 @@ def _best_cut(
 
 
 @helper
-def _credit(nodes: Nodes, steps: Doubles, sums: NDArray[np.complex128], gains: Doubles) -> None:
-    """Add to each split's feature the fall in deviance that it brings to the rows whose `sums` the leaves hold."""
+def _credit(
+    nodes: Nodes, steps: Doubles, rate: float, sums: NDArray[np.complex128], squares: Doubles, ledger: Doubles
+) -> None:
+    """Credit each split to its feature. `sums` and `squares` hold each leaf's totals over the left-out rows."""
     for node in range(len(nodes) - 1, -1, -1):
         for side in range(2 if nodes[node, COLUMN] >= 0 else 0):
-            child = nodes[node, LEFT] + side
+            child, feature = nodes[node, LEFT] + side, nodes[node, COLUMN]
+            gradient, hessian = sums[child].real, sums[child].imag
             sums[node] += sums[child]
+            squares[node] += squares[child]
             change, middle = steps[child] - steps[node], (steps[child] + steps[node]) / 2
-            gains[nodes[node, COLUMN]] += 2 * change * (sums[child].real - middle * sums[child].imag)
+            effect = change / rate
+            ledger[GAIN, feature] += 2 * change * (gradient - middle * hessian)
+            ledger[SQUARES, feature] += change**2 * (squares[child] - effect * (2 * gradient - effect * hessian))
+            ledger[WEIGHT, feature] += change**2 * hessian
 
 
 @kernel
 def boost(
     data: Binned, features: Ints, loss: int, targets: Singles, first: int, end: int, growth: Growth, dither: Singles,
-    state: RandomState, scores: Singles, nodes: Nodes, values: Singles, gains: Doubles, unused: Bools,
+    state: RandomState, scores: Singles, nodes: Nodes, values: Singles, ledger: Doubles, unused: Bools,
 ) -> None:  # fmt: skip
     """Grow a tree into each [node, field] entry of `nodes` and `values`, and add it to every row's score.
 
-    It splits on the given `features`. The rows from `first` to `end` are not learned from. `dither` has
-    uniform numbers, more than there are rows. What a split gains on them is added to its feature's `gains`, and
-    that feature is no longer `unused`.
+    It splits on the given `features`, which are then no longer `unused`. The rows from `first` to `end` are not learned
+    from, and what a split does on them is added to the `ledger`. `dither` has more uniform numbers than there are rows.
     """
     width, count, capacity = len(features), len(targets), nodes.shape[1]
     gradients, hessians, pairs = np.empty(count, np.float32), np.empty(count, np.float32), np.empty(count, np.complex64)
@@ -175,7 +184,7 @@ def boost(
     owned, spans = np.empty(capacity, np.int64), np.empty((capacity, 2), np.int64)
     lefts = np.empty((3, 256), np.float32)
     totals, merits, splits = np.empty(capacity, np.complex64), np.empty(capacity), np.empty((capacity, 3), np.int64)
-    steps, left_out = np.empty(capacity), np.empty(capacity, np.complex128)
+    steps, left_squares, left_out = np.empty(capacity), np.empty(capacity), np.empty(capacity, np.complex128)
     columns = order[: growth.columns]
 
     for tree in range(len(nodes)):
@@ -243,7 +252,7 @@ def boost(
 
         leaves = values[tree]
         for node in range(capacity):
-            leaves[node], left_out[node] = 0, 0
+            leaves[node], left_out[node], left_squares[node] = 0, 0, 0
             if node >= size:
                 nodes[tree, node, COLUMN] = UNUSED
             else:
@@ -257,4 +266,5 @@ def boost(
                 block[row] += leaves[reached[row]]
             for row in range(max(first, start), min(end, start + BLOCK)):
                 left_out[reached[row - start]] += complex(gradients[row], hessians[row])
-        _credit(nodes[tree, :size], steps, left_out, gains)
+                left_squares[reached[row - start]] += gradients[row] ** 2
+        _credit(nodes[tree, :size], steps, growth.learning_rate, left_out, left_squares, ledger)

@@ -56,13 +56,13 @@ def table(loss, rows=400):
     return bins, draws[loss].astype(np.float32)
 
 
-def boosted(bins, features, loss, targets, left_out, growth, trees, seed=0):
+def boosted(bins, features, loss, targets, left_out, growth, trees, seed=0, ledger=None, unused=None):
     random, scores = np.random.default_rng(seed), np.zeros(len(targets), np.float32)
     nodes, values = np.zeros((trees, 2 * LEAVES - 1, 4), np.int32), np.empty((trees, 2 * LEAVES - 1), np.float32)
     data, dither = Binned(bins, bins.T.copy(), SIZES, NOMINAL), random.random(3 * len(targets), np.float32)
     boost(
         data, np.array(features), loss, targets, *left_out, growth, dither, new_state(random), scores, nodes, values,
-        np.zeros((2, len(bins))), np.zeros(len(bins), bool),
+        np.zeros((3, len(bins))) if ledger is None else ledger, np.zeros(len(bins), bool) if unused is None else unused,
     )  # fmt: skip
     return scores, nodes, values
 
@@ -121,6 +121,29 @@ def test_the_targets_of_left_out_rows_change_no_tree():
     one, other = (boosted(bins, range(4), SQUARED, each, (0, 80), growth, trees=10) for each in (targets, changed))
     for first, second in zip(one, other, strict=True):
         np.testing.assert_array_equal(first, second)
+
+
+def test_the_ledger_equals_its_twin():
+    (bins, targets), ledger, expected = table(SQUARED), *np.zeros((2, 3, len(SIZES)))
+    _, [tree], [steps] = boosted(bins, range(4), SQUARED, targets, (0, 100), Growth(0.3, 1e6, 4, 3, 5, 1), 1, 0, ledger)
+    for row, target in zip(bins.T[:100], targets, strict=False):
+        node = 0
+        while tree[node][0] >= 0:
+            column, shift, cut, left = map(int, tree[node])
+            child = left + ((int(row[column]) - shift) % 256 > cut)
+            change, gain = steps[child] - steps[node], (target - steps[node]) ** 2 - (target - steps[child]) ** 2
+            expected[:, column] += gain, change**2 * (target - change / 0.3) ** 2, change**2
+            node = child
+    assert np.count_nonzero(expected[0]) > 1
+    np.testing.assert_allclose(ledger, expected, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("price", "used"), [(0.0, {0, 2}), (1e6, {2})])
+def test_an_unused_feature_is_split_on_only_if_it_repays_its_price(price, used):
+    (bins, targets), unused = table(SQUARED), np.array([True, True, False, True])
+    growth = Growth(0.3, 1e6, 2, 3.0, 5.0, 1.0, 0.5, price)
+    _, nodes, _ = boosted(bins, [0, 2], SQUARED, targets, (0, 0), growth, 3, unused=unused)
+    assert set(nodes[:, :, 0].ravel().tolist()) - {-1, UNUSED} == used == set(np.flatnonzero(~unused).tolist())
 
 
 def test_sampled_rows_are_weighted_so_that_a_step_is_unbiased():

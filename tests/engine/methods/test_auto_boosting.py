@@ -3,6 +3,7 @@
 from itertools import count
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from subsetlab import Dataset, FeatureSelector
@@ -44,6 +45,13 @@ def test_finds_a_pair_that_acts_only_together_and_a_bend(numeric):
     assert len(found) <= 4
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_splits_made_before_an_exclusive_or_is_found_earn_nothing(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(2000, 40))
+    assert chosen(X, outcome(2 * np.sign(X[:, 3] * X[:, 7]), True, random)) == {3, 7}
+
+
 @both_kinds
 def test_keeps_one_of_near_copies_and_no_noise_of_many_values(numeric):
     random = np.random.default_rng(2)
@@ -54,6 +62,38 @@ def test_keeps_one_of_near_copies_and_no_noise_of_many_values(numeric):
     found = chosen(frame, outcome(X[:, 0] + X[:, 5], numeric, random))
     assert len(found & {0, 1, 2}) == 1
     assert found - {0, 1, 2} == {5}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_long_tail_brings_in_no_noise(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(4000, 20))
+    assert chosen(X, np.exp(X[:, 0] + 0.6 * X[:, 1] + 1.5 * random.normal(size=4000))) == {0, 1}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_rare_flag_needs_more_than_one_rare_outcome(seed):
+    random = np.random.default_rng(seed)
+    X = np.column_stack([random.normal(size=3000), random.random((3000, 30)) < 0.002])
+    y = outcome(X[:, 0] - 3, False, random)
+    X[np.flatnonzero(y)[:10], 1] = 1
+    assert chosen(X, y) == {0, 1}
+
+
+@both_kinds
+@pytest.mark.parametrize("seed", range(4))
+def test_finds_an_effect_in_the_last_half_percent_of_a_column(numeric, seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(10_000, 10))
+    assert {0, 1} <= chosen(X, outcome(X[:, 1] - 2 + 4 * (X[:, 0] < -2.6), numeric, random))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_finds_one_rare_category_among_many(seed):
+    random = np.random.default_rng(seed)
+    codes = random.choice(30, 5000, p=[0.005] + [0.995 / 29] * 29)
+    frame = pd.DataFrame(random.normal(size=(5000, 10))).add_prefix("x").assign(kind=[f"k{each}" for each in codes])
+    assert {0, 10} <= chosen(frame, outcome(frame["x0"].to_numpy() + 3 * (codes == 0), True, random))
 
 
 def test_each_of_three_classes_gets_its_marker():

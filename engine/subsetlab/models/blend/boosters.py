@@ -4,7 +4,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.data.sample import category_offsets
-from subsetlab.kernels.boosting import UNUSED, Binned, Growth, boost
+from subsetlab.kernels.boosting import UNUSED, WEIGHT, Binned, Growth, boost
 from subsetlab.kernels.rng import new_state
 from subsetlab.kernels.routing import COLUMN, LEFT, Nodes
 from subsetlab.models.blend.losses import link, row_losses
@@ -35,8 +35,8 @@ class Boosters:
         self.base = link(loss, float(targets.mean()))
         #: [booster, row]
         self.scores = np.full((bags, rows), self.base, np.float32)
-        #: [booster, feature]: the fall in deviance that the feature's splits have brought to the left-out rows.
-        self.gains = np.zeros((bags, width))
+        #: Each booster's ledger, as kernels/boosting.py describes it.
+        self.ledgers = np.zeros((bags, WEIGHT + 1, width))
 
     def grow(self, rounds: int, runner: TaskRunner) -> None:
         batch = max(1, _TASK_CELLS // (self.scores.shape[1] * (self._growth.columns + 20)))
@@ -48,7 +48,7 @@ class Boosters:
                 runner.token.checkpoint()
                 boost(
                     *self._fixed, self._ends[bag], self._ends[bag + 1], self._growth, self._dither, self._states[bag],
-                    self.scores[bag], nodes[start : start + batch], values[start : start + batch], self.gains[bag],
+                    self.scores[bag], nodes[start : start + batch], values[start : start + batch], self.ledgers[bag],
                     self._unused,
                 )  # fmt: skip
             return nodes, values

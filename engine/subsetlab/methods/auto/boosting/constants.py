@@ -39,6 +39,8 @@ LEAST_Z_SCORE, PRIOR_NOISE_COLUMNS = 2.0, 3
 #: It gives each of this many categories an effect, looks for a bend from this many rows, and for an effect of this
 #: many blanks.
 MAX_INDICATORS, BEND_ROWS, LEAST_BLANKS = 12, 20_000, 20
+#: It also looks for an effect of the values beyond this z-score.
+FAR = 4.0
 
 # Limits on work. These bound the time and memory.
 MAX_ROWS, MAX_CELLS, MAX_ROUNDS = 2_000_000, 100_000_000, 60

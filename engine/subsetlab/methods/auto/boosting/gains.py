@@ -10,7 +10,7 @@ import numpy as np
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared
-from subsetlab.kernels.boosting import Binned, Growth
+from subsetlab.kernels.boosting import GAIN, SQUARES, WEIGHT, Binned, Growth
 from subsetlab.methods.auto.boosting import constants
 from subsetlab.methods.base import Problem
 from subsetlab.models.blend.boosters import Boosters
@@ -27,6 +27,8 @@ class Fit(NamedTuple):
     left_out: Doubles
     #: By column, the fall in deviance on the left-out rows.
     gains: Doubles
+    #: By column, for a number: the variance of the left-out residuals where and when the trees split on it.
+    variances: Doubles
 
 
 class BinnedRows:
@@ -95,10 +97,12 @@ class BinnedRows:
             )  # fmt: skip
             boosters = Boosters(binned, features, self.loss, targets, ends, growth, leaves, generator, unused)
             fits.append(_best_round(boosters, problem, timed=free is not None))
-        trees, left_out, gains = zip(*fits, strict=True)
-        by_feature = np.sum(gains, axis=0)
-        by_column = by_feature if free is None else np.bincount(self.encoded.columns, by_feature).astype(float)
-        return Fit(TreeSum.side_by_side(trees), mean_of(self.loss, np.array(left_out)), np.maximum(by_column, 0))
+        trees, left_out, ledgers = zip(*fits, strict=True)
+        ledger = np.sum(ledgers, axis=0)
+        if free is not None:
+            ledger = np.array([np.bincount(self.encoded.columns, each) for each in ledger])
+        gains, variances = np.maximum(ledger[GAIN], 0), ledger[SQUARES] / (ledger[WEIGHT] + 1e-30)
+        return Fit(TreeSum.side_by_side(trees), mean_of(self.loss, np.array(left_out)), gains, variances)
 
 
 def _trimmed(data: Prepared) -> Doubles:
@@ -113,7 +117,7 @@ def _trimmed(data: Prepared) -> Doubles:
 
 
 def _best_round(boosters: Boosters, problem: Problem, timed: bool) -> tuple[TreeSum, Doubles, Doubles]:
-    """The trees, the left-out scores and the gains, where the left-out loss was lowest."""
+    """The trees, the left-out scores and the ledger, where the left-out loss was lowest."""
     lowest, misses, checks = np.inf, 0, range(constants.MAX_ROUNDS // constants.ROUNDS_A_CHECK)
     null = boosters.left_out()[0]
     for _ in problem.budget.in_time(checks) if timed else checks:
@@ -121,7 +125,7 @@ def _best_round(boosters: Boosters, problem: Problem, timed: bool) -> tuple[Tree
         loss, left_out = boosters.left_out()
         misses = 0 if loss < lowest - constants.TOLERANCE * abs(loss * null) ** 0.5 else misses + 1
         if loss < lowest:
-            lowest, rounds, best = loss, boosters.rounds, (left_out, boosters.gains.sum(axis=0))
+            lowest, rounds, best = loss, boosters.rounds, (left_out, boosters.ledgers.sum(axis=0))
         if misses == constants.PATIENCE:
             break
     return boosters.trees(rounds), *best

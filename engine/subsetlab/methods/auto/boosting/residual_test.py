@@ -4,13 +4,13 @@ Trees need many rows to show a weak, smooth effect, and miss a pair that acts on
 them. How weak an effect is worth keeping is learned from the table's other effects, by empirical Bayes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import chdtrc, ndtri
 
-from subsetlab.arrays import Bools, Doubles, Ints
+from subsetlab.arrays import Bools, Doubles, Ints, Singles
 from subsetlab.methods.auto.boosting import constants
 from subsetlab.methods.auto.boosting.gains import BinnedRows
 from subsetlab.methods.auto.boosting.terms import Term
@@ -28,6 +28,16 @@ class Entry(NamedTuple):
     z_score: float
     #: Its χ² statistic beyond chance, or its column's gain in boosting if that is larger.
     gain: float
+
+
+class _Basis(NamedTuple):
+    """A term's functions, made orthonormal."""
+
+    #: [function, row] on a sample of the rows, and the [function, response] scores on all of them.
+    design: Singles
+    scores: Doubles
+    #: How many times as large as its degrees of freedom its χ² statistic is by chance.
+    inflation: float
 
 
 class Residuals:
@@ -50,6 +60,38 @@ class Residuals:
             return np.sum([term.design(block) @ self.values[:, block].T for block in blocks], axis=0)
         return term.tables[0] @ np.array([np.bincount(term.bins[0], each) for each in self.values]).T
 
+    def with_tails(self, term: Term, least: float) -> Term:
+        """Add an indicator of each of a number's tails whose χ² statistic is above `least`.
+
+        A line hardly notices an effect in a few extreme rows, and trees that learn from a sample often miss it.
+        """
+        [bins], [table] = term.bins, term.tables
+        for tail in term.tails:
+            rows = np.flatnonzero(bins == tail)
+            values = self.values[:, rows]
+            # No single row counts for more than one standard error.
+            observed = np.maximum(len(rows) * values.var(axis=1), (values**2).max(axis=1))
+            variances = np.maximum(observed, self.weights[rows].sum()) + 1e-12
+            if (values.sum(axis=1) ** 2 / variances).max() > least * term.inflation:
+                table = np.vstack([table, np.arange(table.shape[1]) == tail], dtype=np.float32)
+        return term._replace(tables=(table,))
+
+    def bases(self, terms: Sequence[Term], token: CancellationToken) -> Iterator[_Basis]:
+        rows = slice(None, None, -(-len(self.weights) // constants.GRAM_ROWS))
+        roots = np.sqrt(self.weights[rows] * rows.step, dtype=np.float32)
+        total = np.float32(roots @ roots + 1e-30)
+        squares = ((self.values[:, rows] ** 2).mean(axis=0) / self.weights[rows].clip(1e-12)).astype(np.float32)
+        for term in terms:
+            token.checkpoint()
+            design = term.design(rows) * roots
+            design -= np.outer(design @ roots / total, roots)
+            values, vectors = np.linalg.eigh((design @ design.T).astype(float))
+            usable = values > max(1e-5 * values.max(initial=0), 1e-3)
+            turn = (vectors[:, usable] / np.sqrt(values[usable])).T
+            design = turn.astype(np.float32) @ design
+            observed = float((design**2 @ squares).sum()) / max(len(design), 1)  # the scores' variance; 1 is expected
+            yield _Basis(design, turn @ self.scores(term), term.inflation * _skew_inflation(observed))
+
     def design_effect(self, term: Term) -> float:
         """The cluster-robust variance of its scores over the plain one."""
         if self._groups is None or not len(term.tables[0]):
@@ -67,55 +109,56 @@ def forward_entries(
     others = [each for each in others if all(map(len, each.tables))]
     if not others:
         return []
-    rows = slice(None, None, -(-len(residuals.weights) // constants.GRAM_ROWS))
-    roots = np.sqrt(residuals.weights[rows] * rows.step, dtype=np.float32)
-    total = float(roots @ roots) + 1e-30
-
-    def orthonormal(term: Term) -> tuple[np.ndarray, Doubles]:
-        token.checkpoint()
-        design = term.design(rows) * roots
-        design -= np.outer(design @ roots / np.float32(total), roots)
-        values, vectors = np.linalg.eigh((design @ design.T).astype(float))
-        usable = values > max(1e-5 * values.max(initial=0), 1e-3)
-        turn = (vectors[:, usable] / np.sqrt(values[usable])).T
-        return turn.astype(np.float32) @ design, turn @ residuals.scores(term)
-
-    outputs = len(residuals.values)
-    free = max(outputs - 1, 1)  # the classes' residuals add up to about nothing
-    carried = np.array([gains[list(each.columns)].sum() * (len(each.columns) == 1) for each in others])
-    inflations = np.array([each.inflation for each in others])
-
-    def tested(statistics: Doubles, functions: Ints, among: Ints) -> tuple[Doubles, Doubles]:
-        degrees = np.maximum(functions, 1) * free
-        excess = np.maximum(statistics * free / outputs, np.where(carried[among] > 0, carried[among] + degrees, 0))
-        p_values = chdtrc(degrees, excess / inflations[among]).clip(1e-300)
-        return -ndtri(p_values / 2), excess - degrees * inflations[among]
-
+    boosted = np.array([gains[each.columns[0]] if len(each.columns) == 1 else 0 for each in others])
     among, entries = np.arange(len(others)), []
     if len(others) > constants.MAX_TESTED:
-        alone = np.array([((scores**2).sum(), len(scores)) for _, scores in map(orthonormal, others)])
-        z_scores, _ = tested(alone[:, 0], alone[:, 1], among)
+        alone = [((each.scores**2).sum(), len(each.scores), each.inflation) for each in residuals.bases(others, token)]
+        statistics, functions, inflations = np.transpose(alone)
+        z_scores, _ = _tested(statistics, functions, inflations, boosted, len(residuals.values))
         among, rest = np.split(np.argsort(-z_scores, kind="stable"), [constants.MAX_TESTED])
         entries = [Entry(others[index], z_scores[index], 0.0) for index in rest]
-    designs, own_scores = zip(*map(orthonormal, [*(others[index] for index in among), *kept]), strict=True)
-    sizes = np.array([len(each) for each in designs])
-    design, scores, owners = np.vstack(designs), np.vstack(own_scores), np.repeat(np.arange(len(sizes)), sizes)
-    gram = (design @ design.T).astype(float)
+    bases = list(residuals.bases([*(others[index] for index in among), *kept], token))
+    for index, z_score, gain in _entering(bases, boosted[among], token):
+        entries.append(Entry(others[among[index]], z_score, gain))
+    return entries
 
-    waiting, entering = np.ones(len(among), bool), owners >= len(among)
+
+def _entering(bases: list[_Basis], boosted: Doubles, token: CancellationToken) -> Iterator[tuple[int, float, float]]:
+    """The index, z-score and gain of each basis that has a `boosted` gain, the best first. The others are known."""
+    count, sizes = len(boosted), np.array([len(each.design) for each in bases])
+    design, scores = np.vstack([each.design for each in bases]), np.vstack([each.scores for each in bases])
+    owners, inflations = np.repeat(np.arange(len(bases)), sizes), np.array([each.inflation for each in bases[:count]])
+    gram = (design @ design.T).astype(float)
+    waiting, entering = np.ones(count, bool), owners >= count
     while waiting.any():
         token.checkpoint()
         slopes = np.linalg.solve(gram[np.ix_(entering, entering)] + _COLLINEAR * np.eye(entering.sum()), gram[entering])
         scores, gram = scores - slopes.T @ scores[entering], gram - slopes.T @ gram[entering]
-        statistics = np.bincount(owners, (scores**2).sum(axis=1) / (gram.diagonal().clip(0) + _COLLINEAR), len(sizes))
-        z_scores, excess = tested(statistics[: len(among)].astype(float), sizes[: len(among)], among)
-        best = int(np.lexsort((excess, z_scores, waiting))[-1])
-        last = z_scores[best] < constants.LEAST_Z_SCORE
-        for index in np.flatnonzero(waiting) if last else [best]:
-            entries.append(Entry(others[among[index]], z_scores[index], excess[index]))
+        statistics = np.bincount(owners, (scores**2).sum(axis=1) / (gram.diagonal().clip(0) + _COLLINEAR), len(bases))
+        z_scores, gains = _tested(statistics[:count].astype(float), sizes[:count], inflations, boosted, scores.shape[1])
+        best = int(np.lexsort((gains, z_scores, waiting))[-1])
+        for index in np.flatnonzero(waiting).tolist() if z_scores[best] < constants.LEAST_Z_SCORE else [best]:
+            yield index, z_scores[index], gains[index]
             waiting[index] = False
         entering = owners == best
-    return entries
+
+
+def _tested(
+    statistics: Doubles, functions: Ints, inflations: Doubles, boosted: Doubles, responses: int
+) -> tuple[Doubles, Doubles]:
+    """Z-scores and gains beyond chance, from the score statistics or from the `boosted` gains where those say more."""
+    free = max(responses - 1, 1)  # the classes' residuals add up to about nothing
+    degrees = np.maximum(functions, 1) * free
+    statistics = np.maximum(statistics * free / responses, np.where(boosted > 0, boosted + degrees, 0))
+    return -ndtri(chdtrc(degrees, statistics / inflations).clip(1e-300) / 2), statistics - degrees * inflations
+
+
+def _skew_inflation(ratio: float) -> float:
+    """A score statistic over the likelihood-ratio one, where a count is `ratio` times as large as expected.
+
+    The score test takes two events among a rare flag's few rows for strong evidence, and likewise one huge value.
+    """
+    return (ratio - 1) ** 2 / (2 * (ratio * float(np.log(ratio)) - ratio + 1)) if ratio > 1.001 else 1.0
 
 
 def worth_keeping(z_scores: Doubles) -> Bools:

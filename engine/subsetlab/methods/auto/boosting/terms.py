@@ -18,6 +18,8 @@ class Term(NamedTuple):
     tables: tuple[Singles, ...]
     #: How many times as large as its degrees of freedom the term's χ² statistic is by chance.
     inflation: float = 1.0
+    #: The bins of a number's most extreme values.
+    tails: tuple[int, ...] = ()
 
     def design(self, rows: slice) -> Singles:
         """[function, row]"""
@@ -48,4 +50,17 @@ def column_term(rows: BinnedRows, column: int) -> Term:
     if len(bins) >= constants.BEND_ROWS and np.count_nonzero(counts) > 2:
         functions.append(line**2 - counts @ line**2 / counts.sum())
     # A target encoding comes from the other folds' targets, so each pair of folds counts twice.
-    return Term((column,), (bins,), (np.array(functions, np.float32),), 2.0 if rows.data.levels[column] else 1.0)
+    inflation, filled = 2.0 if rows.data.levels[column] else 1.0, np.flatnonzero(counts).tolist()
+    tails = (filled[0], filled[-1]) if len(filled) > 2 else ()
+    term = Term((column,), (bins,), (np.array(functions, np.float32),), inflation, tails)
+    return _with_far_bins(term, rows.data.values[column]) if tails and not rows.data.levels[column] else term
+
+
+def _with_far_bins(term: Term, z_scores: Singles) -> Term:
+    """Far values leave the end bins, where other rows would hide their effect. So do a rare category's encodings."""
+    [bins], [table], tails = term.bins, term.tables, term.tails
+    for end, far in zip(term.tails, (z_scores < -constants.FAR, z_scores > constants.FAR), strict=True):
+        if far.any() and (~far & (bins == end)).any():
+            bins, tails = np.where(far, np.uint8(table.shape[1]), bins), (*tails, table.shape[1])
+            table = np.column_stack([table, table[:, end]])
+    return term._replace(bins=(bins,), tables=(table,), tails=tails)

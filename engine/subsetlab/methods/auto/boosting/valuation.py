@@ -9,7 +9,7 @@ from scipy.special import chdtri
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.auto.boosting import constants
-from subsetlab.methods.auto.boosting.gains import BinnedRows
+from subsetlab.methods.auto.boosting.gains import BinnedRows, Fit
 from subsetlab.methods.auto.boosting.residual_test import Entry, Residuals, forward_entries, worth_keeping
 from subsetlab.methods.auto.boosting.terms import Term, column_term
 from subsetlab.methods.auto.pairs import find_interactions, max_testable
@@ -31,42 +31,52 @@ class Valuation(NamedTuple):
 
 
 def value_columns(problem: Problem, rows: BinnedRows) -> Valuation:
+    """Until the last line, gains are χ² statistics."""
     required, width = problem.objective.required, problem.objective.width
     fit = rows.priced_fit(np.flatnonzero(required))
-    # Gains are counted in units of χ².
-    dispersion = float(((rows.responses - fit.left_out) ** 2).mean()) + 1e-12 if rows.loss == SQUARED else 1.0
-    guesses = [row_losses(rows.loss, np.array(link(rows.loss, each.mean())), each).sum() for each in rows.responses]
-    gains, null = fit.gains / dispersion, 2 * float(sum(guesses)) / dispersion + 1e-12
-    terms = [column_term(rows, column) for column in range(width)]
-    if rows.data.groups is not None:  # a column that varies by group has fewer independent values than rows
-        plain = Residuals(rows, fit.left_out)
-        terms = [each._replace(inflation=each.inflation * plain.design_effect(each)) for each in terms]
+    gains, evidence, null = _as_chi_squared(rows, fit)
+    terms, negligible = _terms(rows, fit), partial(_negligible, rows, null)
     precision = min(float(np.sqrt(constants.NEGLIGIBLE_ROWS / rows.data.row_count)), 1.0)
-    inflations = np.array([each.inflation for each in terms])
-    kept = required | (
-        gains
-        > np.maximum(
-            constants.CLEAR_GAIN * inflations,
-            precision * _negligible(rows, null, gains.sum()) / constants.NEGLIGIBLE_PARTS,
-        )
-    )
+
+    clear = evidence > constants.CLEAR_GAIN * np.array([each.inflation for each in terms])
+    kept = required | (clear & (gains > precision * negligible(gains.sum()) / constants.NEGLIGIBLE_PARTS))
     residuals = Residuals(rows, rows.means(fit, kept))
     for copy, original in _near_copies(rows, terms, kept, gains, required):
-        gains[original], gains[copy], kept[copy] = gains[original] + gains[copy], 0, False
+        gains[original] += gains[copy]
+        gains[copy], evidence[copy], kept[copy] = 0, 0, False
+
     pairs = [terms[a].times(terms[b]) for a, b in _interacting(problem, rows, gains) if not (kept[a] and kept[b])]
-    known, others = ([terms[column] for column in np.flatnonzero(each)] for each in (kept, ~kept))
-    entries = forward_entries(residuals, known, [*others, *pairs], gains, problem.runner.token)
+    known, least = [terms[column] for column in np.flatnonzero(kept)], chdtri(1, constants.ALPHA / (2 * width))
+    others = [residuals.with_tails(terms[column], least) for column in np.flatnonzero(~kept)]
+    entries = forward_entries(residuals, known, [*others, *pairs], evidence, problem.runner.token)
     worth = np.where(kept, gains, 0)
-    for entry in _passed(entries, gains[kept], width, partial(_negligible, rows, null)):
+    for entry in _passed(entries, gains[kept], width, negligible):
         new = [column for column in entry.term.columns if not kept[column]]
         worth[new] += max(entry.gain, 0) / len(new)
+
     penalty = problem.settings["size_penalty"]
-    cost = (
-        _cost(worth[~required], precision * _negligible(rows, null, worth.sum()))
-        if penalty is None
-        else penalty * worth.sum()
-    )
+    cost = _cost(worth[~required], precision * negligible(worth.sum())) if penalty is None else penalty * worth.sum()
     return Valuation(worth / null, gains / null, cost / null)
+
+
+def _as_chi_squared(rows: BinnedRows, fit: Fit) -> tuple[Doubles, Doubles, float]:
+    """The gains, the evidence that they are not chance, and the deviance of a guess.
+
+    Chance gains more where a number varies more: among large values, and before the trees have found the signal.
+    """
+    null = 2 * sum(row_losses(rows.loss, np.array(link(rows.loss, each.mean())), each).sum() for each in rows.responses)
+    if rows.loss != SQUARED:
+        return fit.gains.copy(), fit.gains.copy(), float(null) + 1e-12
+    dispersion = float(((rows.responses - fit.left_out) ** 2).mean()) + 1e-12
+    return fit.gains / dispersion, fit.gains / np.maximum(fit.variances, dispersion), float(null) / dispersion + 1e-12
+
+
+def _terms(rows: BinnedRows, fit: Fit) -> list[Term]:
+    terms = [column_term(rows, column) for column in range(len(rows.data.levels))]
+    if rows.data.groups is None:
+        return terms
+    residuals = Residuals(rows, fit.left_out)  # a column that varies by group has fewer independent values than rows
+    return [each._replace(inflation=each.inflation * residuals.design_effect(each)) for each in terms]
 
 
 def _near_copies(
