@@ -2,16 +2,18 @@
 
 import re
 import time
+from typing import Any
 
 import lightgbm
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.data.sample import category_offsets
-from subsetlab.kernels.boosting import Binned
+from subsetlab.kernels.boosting import Binned, Growth
 from subsetlab.kernels.routing import COLUMN, LEFT, Nodes
 from subsetlab.models.blend import constants
 from subsetlab.models.blend.boosted import Boosted, features_a_tree, has_levelled_off, leaves_a_tree
+from subsetlab.models.blend.boosters import Boosters
 from subsetlab.models.blend.losses import LOGISTIC, POISSON, SQUARED, link, mean_of, row_losses, variance_of
 from subsetlab.models.blend.tree_sum import TreeSum
 from subsetlab.tasks import TaskRunner
@@ -34,19 +36,9 @@ class LightGbmBooster:
         self, data: Binned, features: Ints, loss: int, targets: Doubles, ends: Ints, rate: float,
         generator: np.random.Generator, runner: TaskRunner,
     ) -> Boosted:  # fmt: skip
-        base, rows, bags = link(loss, float(targets.mean())), np.arange(len(targets)), len(ends) - 1
+        base = link(loss, float(targets.mean()))
         settings = _settings(loss, targets, base, len(features), rate) | {"seed": int(generator.integers(2**31))}
-        values, nominal = data.by_row[:, features].astype(np.float32), data.nominal[features]
-        values[(values == 0) & ~nominal] = np.nan
-        whole = lightgbm.Dataset(
-            values, targets, init_score=np.full(len(rows), base), params=settings,
-            categorical_feature=np.flatnonzero(nominal).tolist(),
-        ).construct()  # fmt: skip
-        boosters = []
-        for bag in range(bags):
-            left_out = (ends[bag] <= rows) & (rows < ends[bag + 1])
-            boosters.append(lightgbm.Booster(settings, whole.subset(rows[~left_out].tolist())))
-            boosters[-1].add_valid(whole.subset(rows[left_out].tolist()), "left out")
+        boosters = _bags(data, features, targets, ends, base, settings)
 
         def left_out_loss(scores: Doubles) -> float:
             return float(row_losses(loss, scores, targets[: ends[-1]]).mean())
@@ -63,6 +55,51 @@ class LightGbmBooster:
         trees = _tree_sum(boosters if rounds else [], rounds, features, base)
         self.converting_seconds += time.process_time() - start
         return Boosted(trees, best)
+
+
+class TimedTwins(Boosters):
+    """For `auto`, which needs gains that LightGBM does not give. LightGBM grows as many trees beside the kernel, with
+    like settings, and the kernel's seconds are taken off."""
+
+    kernel_seconds = 0.0
+
+    def __init__(
+        self, data: Binned, features: Ints, loss: int, targets: Doubles, ends: Ints, growth: Growth, leaves: int,
+        *others: Any,
+    ) -> None:  # fmt: skip
+        super().__init__(data, features, loss, targets, ends, growth, leaves, *others)
+        settings = _settings(loss, targets, self.base, len(features), growth.learning_rate)
+        settings |= {"num_leaves": leaves, "feature_fraction": 1, "min_data_in_leaf": int(growth.least_rows)}
+        share = growth.row_share
+        settings |= (
+            {"top_rate": share / 2, "other_rate": share / 2} if share < 1 else {"data_sample_strategy": "bagging"}
+        )
+        self._twins = _bags(data, features, targets, ends, self.base, settings)
+
+    def grow(self, rounds: int, runner: TaskRunner) -> None:
+        start = time.process_time()
+        super().grow(rounds, runner)
+        TimedTwins.kernel_seconds += time.process_time() - start
+        for twin in self._twins * rounds:
+            twin.update()
+
+
+def _bags(
+    data: Binned, features: Ints, targets: Doubles, ends: Ints, base: float, settings: dict[str, object]
+) -> list[lightgbm.Booster]:
+    rows = np.arange(len(targets))
+    values, nominal = data.by_row[:, features].astype(np.float32), data.nominal[features]
+    values[(values == 0) & ~nominal] = np.nan
+    whole = lightgbm.Dataset(
+        values, targets, init_score=np.full(len(rows), base), params=settings,
+        categorical_feature=np.flatnonzero(nominal).tolist(),
+    ).construct()  # fmt: skip
+    boosters = []
+    for bag in range(len(ends) - 1):
+        left_out = (ends[bag] <= rows) & (rows < ends[bag + 1])
+        boosters.append(lightgbm.Booster(settings, whole.subset(rows[~left_out].tolist())))
+        boosters[-1].add_valid(whole.subset(rows[left_out].tolist()), "left out")
+    return boosters
 
 
 def _settings(loss: int, targets: Doubles, base: float, width: int, rate: float) -> dict[str, object]:

@@ -13,12 +13,13 @@ from threadpoolctl import threadpool_limits
 
 from business_tables import Business, add_arguments, lightgbm_score, tables
 from common import print_header, print_row
-from lightgbm_booster import LightGbmBooster
+from lightgbm_booster import LightGbmBooster, TimedTwins
 from subsetlab import Dataset
 from subsetlab.data.matching import match_columns
 from subsetlab.data.options import Options
 from subsetlab.data.table import Table
 from subsetlab.evaluation.headline import fit_predictor
+from subsetlab.methods.auto.boosting import gains
 from subsetlab.models.blend import members
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan
@@ -77,9 +78,10 @@ def with_lightgbm_inside(group: Iterable[Business]) -> None:
     for table in group:
         dataset, booster = dataset_of(table), LightGbmBooster()
         score, seconds = whole_run(dataset)
-        with patch.object(members, "fit_boosted", booster):
+        TimedTwins.kernel_seconds = 0.0
+        with patch.object(members, "fit_boosted", booster), patch.object(gains, "Boosters", TimedTwins):
             peer_score, peer_seconds = whole_run(dataset)
-        peer_seconds -= booster.converting_seconds
+        peer_seconds -= booster.converting_seconds + TimedTwins.kernel_seconds
         ratios.append(peer_seconds / seconds)
         figures = 100 * score, 100 * peer_score, seconds, peer_seconds, ratios[-1]
         print_row([table.name, *(f"{each:.1f}" for each in figures)])
