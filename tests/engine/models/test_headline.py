@@ -16,6 +16,8 @@ from subsetlab.evaluation.splitters.base import make_fold
 from subsetlab.models import MODELS
 from subsetlab.models.base import ModelOptions
 from subsetlab.models.blend import constants, fitted
+from subsetlab.models.blend.additive import Additive
+from subsetlab.models.blend.basis import Effect
 from subsetlab.roles import Role
 from subsetlab.runs.plan import make_plan
 from subsetlab.targets.quantity import Quantity
@@ -205,3 +207,12 @@ def test_a_code_of_500_values_gives_what_a_lookup_table_would():
 def test_grades_that_are_seldom_hit_exactly_still_give_a_signal():
     held_out = finished(read_table(FIXTURES / "graded-target.csv", "outcome"), "auto").answer.held_out
     assert held_out.signal and held_out.confusion and held_out.grade_correlation > 0.2
+
+
+def test_factors_on_a_rare_mix_of_values_do_not_outweigh_the_other_members():
+    doubling = [Effect(column, np.array([0.0, 5]), np.log([[1.0], [32], [1]])) for column in range(2)]
+    factors = fitted.Member("linear", Additive(np.zeros(1), tuple(doubling)), "exp", np.array([[0.25]]), 0.25)
+    level = fitted.Member("linear", Additive(np.array([4.0]), ()), "none", np.array([[0.75]]), 0.75)
+    blend = fitted.FittedBlend((), (factors, level), np.zeros(1), (0.0, 40.0))
+    outputs = blend.outputs(np.array([[0, 5, 5], [0, 0, 5]], np.float32), TaskRunner())
+    np.testing.assert_allclose(outputs, 0.25 * np.array([1, 32, 40]) + 3)

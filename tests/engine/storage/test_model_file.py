@@ -82,7 +82,8 @@ def as_documented(record, row):
                 outputs[trees["output"][leaf] if trees["output"] else 0] += trees["value"][leaf]
         shares = outputs.clip(0, 1)
         transformed = {"none": outputs, "exp": np.exp(outputs), "logit": np.log((shares + 0.01) / (1.01 - shares))}
-        sums += transformed[own["transform"]] @ own["loadings"]
+        most = own["weight"] * record["limits"][1] if own["transform"] == "exp" else np.inf
+        sums += np.minimum(transformed[own["transform"]] @ own["loadings"], most)
     return softmax(sums) if record["classes"] else sums[0].clip(*record["limits"])
 
 

@@ -64,8 +64,12 @@ class FittedBlend:
         def add_parts(block: slice) -> Doubles:
             own = values[:, block]
             bins, start = bins_of(self.features, own), np.repeat(self.intercepts[:, None], own.shape[1], axis=1)
-            return sum((member.part(own, bins, runner.serial()) for member in self.members), start)
+            return sum((self._capped(each, each.part(own, bins, runner.serial())) for each in self.members), start)
 
         blocks = runner.map_blocks(add_parts, values.shape[1], _BLOCK_ROWS)
         sums = np.hstack([np.empty((len(self.intercepts), 0)), *blocks])
         return softmax(sums, axis=0).T if self.limits is None else sums[0].clip(*self.limits)
+
+    def _capped(self, member: Member, part: Doubles) -> Doubles:
+        """Factors multiply, so on a row with a rare mix of values one member could outweigh all the others."""
+        return part.clip(max=member.weight * self.limits[1]) if self.limits and member.transform == "exp" else part
