@@ -15,6 +15,8 @@ _FEW_WHOLE_VALUES, _MAX_CODES = 20, 50
 # Of counts, the highest holds at most the first share of the rows, and the two highest the second,
 # unless the frequencies halve at each step.
 _HIGHEST_SHARE, _TWO_HIGHEST_SHARE = 0.05, 0.1
+# The frequencies' variance over their mean, which is about 1 for even codes, and the autocorrelation of their logs.
+_LEAST_DISPERSION, _LEAST_AUTOCORRELATION = 3.0, 0.45
 
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SURE_CLASS_WORDS = {"class", "label"}
@@ -61,7 +63,18 @@ def guess_task(table: Table, index: int) -> str:
     values = table.values[index][~np.isnan(table.values[index])]
     scattered = count > FEW_VALUES and (values.min() < 0 or values.max() > 1.5 * count)
     unlike_codes = scattered or np.any(values % 1 > 0) or count > len(values) / 2
-    return NUMBER if named_like_a_quantity(name) or unlike_codes or _tapers(values, count) else CLASSES
+    shaped = _tapers(values, count) or _has_smooth_frequencies(values)
+    return NUMBER if named_like_a_quantity(name) or unlike_codes or shaped else CLASSES
+
+
+def _has_smooth_frequencies(values: Doubles) -> bool:
+    """Whether many values are unevenly common, but each about as common as the next. Those of codes are unrelated."""
+    counts = np.unique(values, return_counts=True)[1]
+    if len(counts) <= FEW_VALUES or counts.var() <= _LEAST_DISPERSION * counts.mean():
+        return False
+    logs = np.log(counts[:-1])  # the highest value may stand for all above it too
+    deviations = logs - logs.mean()
+    return bool(deviations[1:] @ deviations[:-1] > _LEAST_AUTOCORRELATION * (deviations @ deviations))
 
 
 def _tapers(values: Doubles, count: int) -> bool:
