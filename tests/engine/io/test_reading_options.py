@@ -73,6 +73,12 @@ def test_only_a_file_that_does_not_settle_a_guess_has_doubts():
     assert "'1.234' was read as thousands" in open_table(Pasted("a;b\n1.234;x\n2;y\n")).origin.doubts[0]
 
 
+@pytest.mark.parametrize("separator", [",", ";"])
+def test_a_comma_in_dollars_marks_thousands(separator):
+    table = open_table(Pasted('a|b\n"$69,500"|x\n"$1,200"|y\n'.replace("|", separator)))
+    assert (table.values[0].tolist(), table.origin.doubts) == ([69_500, 1200], ())
+
+
 @pytest.mark.parametrize("slip", ["Yes", "yes.", "ｙｅｓ", "YES."])
 def test_a_slip_in_a_label_is_merged_until_that_is_undone(tmp_path, slip):
     labels = [slip, *["yes", "no"] * 29, "no"]

@@ -17,6 +17,8 @@ _SEPARATORS = "\t;|,"  # the earlier wins a tie: a comma inside cells is far com
 #: Splits nothing, so that each line is one cell.
 _NO_SEPARATOR = "\x1f"
 _THOUSAND_OR_FRACTION = re.compile(r"\D{0,2}[1-9]\d{0,2}([.,])\d{3}\D{0,2}")
+# Dollars and pounds are written with a decimal point.
+_THOUSANDS_OF_MONEY = re.compile(r"[$£][1-9]\d{0,2},\d{3}")
 _MAX_RECORDS = 200
 _FEWEST_RECORDS = 12
 _MAX_TITLES = 3
@@ -106,6 +108,8 @@ def find_decimal(source: Source, separator: str, body: list[Record]) -> tuple[st
     cells = [cell for record in body for cell in record.cells[:_INSPECTED_COLUMNS]]
     if known := source.options.decimal or decimal_mark(cells):
         return known, []
+    if any(map(_THOUSANDS_OF_MONEY.fullmatch, cells)):
+        return ".", []
     decimal = "," if separator == ";" else "."
     for cell in cells:
         if (match := _THOUSAND_OR_FRACTION.fullmatch(cell)) and (separator == ";" or match[1] == ","):
