@@ -32,6 +32,8 @@ MIN_CUT_GAIN, MIN_CUT_GAIN_SHARE = 4.0, 0.015
 TUNINGS_PER_CUT, MOVES_PER_TUNING = 3, 4
 #: The neighbours of a cut in hill climbing: a shift, in half-widths, and a factor on the half-width.
 CUT_MOVES = ((-0.5, 1.0), (0.5, 1.0), (0.0, 0.5), (-0.5, 0.5), (0.5, 0.5), (0.0, 1.6), (-1.0, 1.6), (1.0, 1.6))
+#: Then it tries the roundest place within so many half-widths, with a factor on the half-width.
+ROUNDING_MOVES = ((4.0, 1.0), (4.0, 0.25), (1.0, 1.0), (1.0, 0.25))
 #: Hill climbing ignores rows whose margin has a smaller slope, and a move must gain this share of the least gain.
 MIN_SLOPE, MIN_MOVE_SHARE = 0.05, 0.25
 #: In class weights, a smaller class counts as this many rows.
@@ -67,6 +69,8 @@ LENGTH_DISCOUNT, COVERAGE_DISCOUNT = 0.93, 0.1
 MIN_COVERED, MIN_COVERED_SHARE = 5, 0.002
 #: Each step tries to replace this many earlier rules, each for at least this gain.
 REPLACEMENTS, MIN_REPLACEMENT_GAIN = 1, 2.0
+#: The other rules must leave this share of the variance of a new rule's firing unexplained.
+MIN_NEW_SHARE = 0.002
 #: A new rule's cuts move up to this often, and all cuts are tuned again after this many steps.
 NUMBER_MOVES, TUNING_PERIOD = 2, 5
 #: A cut moves only for this gain, and this much for each row.

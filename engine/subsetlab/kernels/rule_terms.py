@@ -19,6 +19,7 @@ from subsetlab.kernels.rule_constants import (
     MIN_SLOPE,
     QUANTILE_STEP,
     RAMP_OVERLAP,
+    ROUNDING_MOVES,
 )
 
 MAX_CUTS = 4
@@ -216,11 +217,35 @@ def _gain_of_move(loss: CutLoss, values: Doubles, rows: Ints, before: Doubles, a
     return gain
 
 
+@helper
+def _has_two_values(values: Doubles) -> bool:
+    first = second = np.nan
+    for value in values:
+        if value == value and value != first and value != second:
+            if second == second:
+                return False
+            first, second = value, first
+    return True
+
+
+@helper
+def _may_move(space: SearchSpace, column: int, cut: int, loss: CutLoss, at: float, half_width: float) -> bool:
+    cuts, last = space.cuts[column], space.cut_counts[column] - 1
+    floor, ceiling = cuts[cut - 1, 0] if cut else -np.inf, cuts[cut + 1, 0] if cut < last else np.inf
+    in_order = floor < at - half_width / 4 and at + half_width / 4 < ceiling
+    inside = loss.extent[0] <= at - half_width and at + half_width <= loss.extent[1]
+    return in_order and inside and _is_representable(at, half_width)
+
+
 @kernel
 def tune_cut(space: SearchSpace, column: int, cut: int, loss: CutLoss, min_gain: float) -> bool:
-    """Hill climbing on a cut's position and width, over round numbers. It moves if the loss falls by `min_gain`."""
-    values, cuts, last = space.values[column], space.cuts[column], space.cut_counts[column] - 1
-    floor, ceiling = cuts[cut - 1, 0] if cut else -np.inf, cuts[cut + 1, 0] if cut < last else np.inf
+    """Hill climbing on a cut's position and width, over round numbers. It moves if the loss falls by `min_gain`.
+
+    The ramp of a column with two values stays, since its ends are those values.
+    """
+    values, cuts = space.values[column], space.cuts[column]
+    if _has_two_values(values):
+        return False
     rows, before, count = np.empty(len(values), np.int64), np.empty(len(values)), 0
     for row in range(len(values)):
         if values[row] == values[row] and abs(loss.slopes[row]) > MIN_SLOPE:
@@ -232,15 +257,23 @@ def tune_cut(space: SearchSpace, column: int, cut: int, loss: CutLoss, min_gain:
         from_at, from_width = best_at, best_width
         for shift, scale in CUT_MOVES:
             at, half_width = round_cut(from_at + shift * from_width, scale * from_width, space.whole[column])
-            in_order = floor < at - half_width / 4 and at + half_width / 4 < ceiling
-            inside = loss.extent[0] <= at - half_width and at + half_width <= loss.extent[1]
-            if not (in_order and inside and _is_representable(at, half_width)):
-                continue
-            gain = _gain_of_move(loss, values, rows[:count], before, at, half_width)
-            if gain > best + MIN_MOVE_SHARE * min_gain:
-                best, best_at, best_width = gain, at, half_width
+            if _may_move(space, column, cut, loss, at, half_width):
+                gain = _gain_of_move(loss, values, rows[:count], before, at, half_width)
+                if gain > best + MIN_MOVE_SHARE * min_gain:
+                    best, best_at, best_width = gain, at, half_width
         if (best_at, best_width) == (from_at, from_width):
             break
-    if best > min_gain:
-        cuts[cut, 0], cuts[cut, 1] = best_at, best_width
-    return best > min_gain
+    if best <= min_gain:
+        return False
+    cuts[cut, 0], cuts[cut, 1] = best_at, best_width
+    if not loss.squared:
+        return True
+    # A sharp step gets a narrow ramp, and so many digits. A rounder place nearby may fit as well.
+    for reach, scale in ROUNDING_MOVES:
+        at, half_width = round_cut(roundest(best_at, reach * best_width), scale * best_width, space.whole[column])
+        if at != best_at and _may_move(space, column, cut, loss, at, half_width):
+            gain = _gain_of_move(loss, values, rows[:count], before, at, half_width)
+            if gain > max(best - MIN_MOVE_SHARE * min_gain, min_gain):
+                cuts[cut, 0], cuts[cut, 1] = at, half_width
+                break
+    return True

@@ -8,6 +8,7 @@ import pytest
 
 from subsetlab import Dataset, FuzzyRuleRegressor
 from subsetlab.reporting.rules.summary import rules_caption, with_rules
+from subsetlab.roles import Role
 from subsetlab.rules.linguistic.conditions import InTerms
 from subsetlab.rules.linguistic.variables import Cut, NumberVariable
 from subsetlab.runs.plan import make_plan
@@ -37,6 +38,15 @@ def test_planted_effects_are_stated_in_the_targets_units():
     ]
     assert model.base_ == pytest.approx(100_000, abs=1000)
     assert (model.rules_[0].covers, model.rules_[0].mean) == pytest.approx((0.35, 134_000), rel=0.1)
+
+
+@pytest.mark.parametrize("seed", [0, 2])
+def test_a_sharp_step_is_one_rule_with_a_round_cut(seed):
+    random = np.random.default_rng(seed)
+    X = pd.DataFrame({"area": random.uniform(500, 3500, 300).round(seed // 2), "pool": random.integers(0, 2, 300)})
+    y = 100 * (X["area"] > 1800) + 30 * X["pool"] + random.normal(size=(2, 300))[1] * 2
+    step, _ = FuzzyRuleRegressor().fit(X, y).rules_
+    assert "about 1800)" in step.text
 
 
 @pytest.mark.parametrize("tail", [0, 1.5])
@@ -147,3 +157,12 @@ def test_where_a_term_holds_in_full(whole, cuts, terms, core):
     assert variable.core(*terms) == core
     numbers = [float(word) for word in core.split() if word[0].isdigit()]
     np.testing.assert_allclose(InTerms(variable, *terms, 0).degrees(np.array(numbers)), 1)
+
+
+def test_codes_are_listed_in_the_order_of_their_numbers():
+    random = np.random.default_rng(0)
+    shop = random.integers(1, 41, 1200)
+    y = 10 * np.isin(shop, [2, 9, 10, 21, 33]) + random.normal(size=1200)
+    dataset = Dataset(pd.DataFrame({"shop_code": shop, "y": y}), "y", {"shop_code": Role.INPUT})
+    rules = learn_rules(dataset, make_plan(), dataset.sample, CancellationToken())
+    assert rules.text(rules.rules[0]).startswith("IF shop_code is 2 or 9 or 10 or 21 or 33 THEN")

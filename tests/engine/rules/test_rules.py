@@ -230,3 +230,13 @@ def test_a_few_rules_beat_jrip_on_churn(shared):
     folds = StratifiedKFold(5, shuffle=True, random_state=0)
     assert cross_val_score(FuzzyRuleClassifier(), data.X, data.y, cv=folds).mean() > 0.79
     assert len(FuzzyRuleClassifier().fit(data.X, data.y).rules_) <= 6
+
+
+def test_the_ramp_of_a_two_valued_column_ends_at_its_values():
+    random = np.random.default_rng(7)
+    frame = pd.DataFrame({"rate": 5 + random.integers(0, 2, 600) / 2, "z": random.normal(size=600)})
+    frame["w"] = random.normal(size=600)
+    pull = (frame["rate"] > 5) * (frame["z"] > 0) + 0.5 * frame["z"] + 0.4 * frame["w"] + random.normal(0, 0.3, 600)
+    rules = learn(frame.assign(**{"class": np.where(pull > 0.5, "a", "b")}))[1]
+    [rate] = (each for each in rules.variables if each.name == "rate")
+    assert (rate.span(0, 0), rate.span(1, 1), rate.cuts) == ("5", "5.5", (Cut(5.25, 0.25),))

@@ -137,7 +137,10 @@ class Encoder:
         for mask in masks:
             bits = [bit for bit in range(mask.bit_length()) if mask >> bit & 1]
             share = sum(counts[bit] for bit in bits) / sum(counts)
-            categories = sorted(names[code] for bit in bits for code in members[bit])
+            codes = sorted(code for bit in bits for code in members[bit])
+            # Numbers that act as codes are in order already.
+            categories = [names[code] for code in codes]
+            categories = sorted(categories) if index in table.categories else categories
             conditions[mask] = OneOf(variable, tuple(categories), round(share, 2))
         return variable, conditions
 

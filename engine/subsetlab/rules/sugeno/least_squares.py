@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from subsetlab.arrays import Doubles, Ints, Singles
-from subsetlab.kernels.rule_constants import EFFECT_RIDGE, MIN_UNEXPLAINED
+from subsetlab.kernels.rule_constants import EFFECT_RIDGE, MIN_NEW_SHARE, MIN_UNEXPLAINED
 
 
 class Regression:
@@ -78,8 +78,11 @@ class Regression:
         centred = firing - firing.mean(axis=1, keepdims=True)
         overlaps = (self.centred @ centred.T).astype(float)
         shifts, slopes = self._solve(overlaps), centred @ self.residuals
-        curvatures = np.maximum(np.vecdot(centred, centred) - (overlaps * shifts).sum(axis=0), 0) + EFFECT_RIDGE
-        effects, size = slopes / curvatures, len(self.target)
+        norms, size = np.vecdot(centred, centred), len(self.target)
+        curvatures = np.maximum(norms - (overlaps * shifts).sum(axis=0), 0) + EFFECT_RIDGE
+        # A rule that repeats the others would gain only by sharing their ridge penalty.
+        is_new = curvatures - EFFECT_RIDGE * (1 + (shifts**2).sum(axis=0)) > MIN_NEW_SHARE * norms
+        effects = np.where(is_new, slopes / curvatures, 0)
         left = np.maximum(self.unexplained - effects * slopes / size, MIN_UNEXPLAINED)
         others = (self.effects[:, None] - shifts * effects) * self.lifts[:, None] <= 0
         return size / 2 * np.log(self.unexplained / left), others.sum(axis=0) + (effects * lifts <= 0)
