@@ -14,6 +14,11 @@ def quoted_list(names: Sequence[str], most: int = 6) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def tally(counts: Iterable[tuple[str, int]], separator: str = ", ") -> str:
+    """Each name with its count, which is in brackets since a name may be a number too."""
+    return separator.join(f"{name} ({count:,})" for name, count in counts)
+
+
 def suggestion(given: str, known: Iterable[str]) -> str:
     """What to try in place of a name that was not found."""
     names = list(known)

@@ -12,7 +12,7 @@ from subsetlab.data.matching import match_columns
 from subsetlab.data.table import Table
 from subsetlab.io.cells import is_number
 from subsetlab.models.predictor import Predictor
-from subsetlab.phrases import amount, counted, quoted_list
+from subsetlab.phrases import amount, counted, quoted_list, tally
 from subsetlab.reporting.csv_files import as_text, csv_bytes, spelled_rows
 from subsetlab.rules.classes import ClassRules
 from subsetlab.rules.model import RuleSet
@@ -34,16 +34,16 @@ class _Added(NamedTuple):
     """The new columns by name, and what they predict in a few words."""
 
     columns: dict[str, Iterable[object]]
-    tally: str
+    outline: str
 
 
 def predict_table(predictor: Predictor | RuleSet, table: Table) -> Predicted:
     """The table's own cells come out as the file spelled them, if it was opened with `keep_cells`."""
     matched, everywhere = match_columns(table, predictor.inputs), np.arange(table.row_count)
     if isinstance(predictor, Predictor):
-        reads, (columns, tally) = "the model reads", _by_model(predictor, matched, everywhere)
+        reads, (columns, outline) = "the model reads", _by_model(predictor, matched, everywhere)
     else:
-        reads, (columns, tally) = "the rules read", _by_rules(predictor, matched, everywhere)
+        reads, (columns, outline) = "the rules read", _by_rules(predictor, matched, everywhere)
     header, own_rows = _own_cells(table)
     added = free_names(list(columns), table.names)
     rows = ((*own, *new) for own, *new in zip(own_rows, *columns.values(), strict=True))
@@ -53,7 +53,7 @@ def predict_table(predictor: Predictor | RuleSet, table: Table) -> Predicted:
         notices.append(f"The table has columns of the usual names, so the new ones include {quoted_list(renamed)}.")
     if predictor.inputs and (blind := int(np.isnan(matched.values).all(axis=0).sum())):
         notices.append(f"In {counted(blind, 'row')}, every column that {reads} is blank.")
-    summary = f"Predicted {predictor.target} for {counted(table.row_count, 'row')}: {tally}."
+    summary = f"Predicted {predictor.target} for {counted(table.row_count, 'row')}: {outline}."
     return Predicted(csv_bytes([*map(_kept, header), *added], rows), summary, tuple(notices))
 
 
@@ -65,8 +65,8 @@ def _by_model(model: Predictor, table: Table, rows: Ints) -> _Added:
 def _by_rules(rules: RuleSet, table: Table, rows: Ints) -> _Added:
     if isinstance(rules, NumberRules):
         values, deciders = rules.predict(table, rows)
-        columns, tally = _numbers(values)
-        return _Added(columns | _reasons(rules, deciders), tally)
+        columns, outline = _numbers(values)
+        return _Added(columns | _reasons(rules, deciders), outline)
     assert isinstance(rules, ClassRules)
     winners, deciders, _ = rules.predict(table, rows)
     return _classes(rules.classes, winners, rules.calibrated(table, rows), _reasons(rules, deciders))
@@ -81,8 +81,8 @@ def _reasons(rules: RuleSet, deciders: Ints) -> dict[str, Iterable[object]]:
 def _numbers(values: Doubles) -> _Added:
     low, middle, high = np.quantile(values, [0, 0.5, 1], method="lower").tolist()
     cells = (f"{value + 0.0:.12g}" for value in values.tolist())
-    tally = amount(low) if low == high else f"from {amount(low)} to {amount(high)}, with a median of {amount(middle)}"
-    return _Added({"prediction": cells}, tally)
+    outline = amount(low) if low == high else f"from {amount(low)} to {amount(high)}, with a median of {amount(middle)}"
+    return _Added({"prediction": cells}, outline)
 
 
 def _classes(
@@ -90,12 +90,12 @@ def _classes(
 ) -> _Added:
     labels, counts = list(map(_kept, classes)), np.bincount(winners, minlength=len(classes))
     commonest = [index for index in np.argsort(-counts, kind="stable").tolist() if counts[index]]
-    tally = ", ".join(f"{counts[index]:,} {classes[index]}" for index in commonest[:6]) + ", …" * (len(commonest) > 6)
+    outline = tally((classes[index], counts[index]) for index in commonest[:6]) + ", …" * (len(commonest) > 6)
     confidence = probabilities[np.arange(len(winners)), winners]
     columns = {"prediction": map(labels.__getitem__, winners.tolist()), "confidence": _decimals(confidence, 4)}
     # The prefix also keeps a class such as "=1+1" from being run as a formula.
     shares = {f"probability_{name}": _decimals(own, 6) for name, own in zip(classes, probabilities.T, strict=True)}
-    return _Added({**columns, **reasons, **shares}, tally)
+    return _Added({**columns, **reasons, **shares}, outline)
 
 
 def _decimals(values: Doubles, places: int) -> Iterator[str]:

@@ -16,6 +16,8 @@ from subsetlab_gui.plots.scale import Scale
 
 _MAX_OVERLAID = 4
 _MAX_NAMED = 12
+# Above the first bar, in bars.
+_LABEL_ROOM = 0.9
 
 
 class ColumnPlot(Plot):
@@ -30,16 +32,17 @@ class ColumnPlot(Plot):
     def _show_means(self, name: str, found: TargetMeans, target: str) -> None:
         """Bars start at the mean of all rows, since a target's zero may be far from all its values."""
         means, lines, colours = np.array(found.means), np.arange(len(found.means)), self.colours
-        self.set_title(shortened(name, 18), "&nbsp;dashed: all rows")
+        self.set_title(shortened(name, 22))
         self.set_x_label(f"mean {shortened(target, 14)}")
         self.add_bars(colours.series[0], x0=found.overall, x1=means, y=lines, height=0.7)
-        self.addItem(pg.InfiniteLine(found.overall, pen=pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine)))
         spare = 0.08 * (np.ptp(means) or abs(found.overall) or 1)
         scale = Scale(means.min() - spare, means.max() + spare)
+        dashed, on_the_right = pg.mkPen(colours.muted, style=Qt.PenStyle.DashLine), found.overall > np.mean(scale.span)
+        self.add_rule(found.overall, 90, dashed, "all rows", _LABEL_ROOM / 2 / (len(means) + 1), bool(on_the_right))
         self.name_ticks("bottom", scale.ticks(5))
         self.name_ticks("left", enumerate(shortened(each, 16) for each in found.names))
         self.invertY()
-        self.setRange(xRange=scale.span, yRange=(-0.6, len(means) - 0.4), padding=0)
+        self.setRange(xRange=scale.span, yRange=(-0.6 - _LABEL_ROOM, len(means) - 0.4), padding=0)
 
         def describe(x: float, y: float) -> list[str]:
             bar = min(max(round(y), 0), len(means) - 1)

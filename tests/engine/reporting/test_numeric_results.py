@@ -115,8 +115,8 @@ def test_a_signal_without_a_clear_r2_is_not_oversold(run):
     weak = held_out.scores["r2"]._replace(subset=-0.02, interval=(-0.1, 0.05))
     result = replace(run.answer, held_out=replace(held_out, scores={**held_out.scores, "r2": weak}))
     assert "R² of −2.0%" in explanation(run.dataset, result)
-    assert "reaches down to 0" in explanation(run.dataset, result)
-    assert "reaches down to 0" not in explanation(run.dataset, run.answer)
+    assert "not clearly above 0" in explanation(run.dataset, result)
+    assert "not clearly above 0" not in explanation(run.dataset, run.answer)
 
 
 def test_a_signal_in_the_grades_alone_is_worded_as_that():

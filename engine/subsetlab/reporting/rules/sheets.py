@@ -11,7 +11,7 @@ _MAX_CONDITIONS = 12
 
 def figure_headings(rules: RuleSet) -> tuple[str, ...]:
     if isinstance(rules, NumberRules):
-        return "Effect", "Covers", f"Their average (overall {rules.show(rules.mean)})"
+        return "Effect", "Covers", f"Average (all: {rules.show(rules.mean)})"
     return "Strength", "Covers", "Right"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from subsetlab.data.dataset import Dataset
 from subsetlab.data.target.task import NUMBER
-from subsetlab.phrases import amount
+from subsetlab.phrases import amount, tally
 
 
 def dataset_record(dataset: Dataset) -> dict[str, Any]:
@@ -40,4 +40,4 @@ def target_outline(dataset: Dataset) -> str:
     """A number's range and median, or each class with its count of rows."""
     if found := target_range(dataset):
         return f"a number from {amount(found['min'])} to {amount(found['max'])}, median {amount(found['median'])}"
-    return ", ".join(f"{label} {count:,}" for label, count in dataset.class_counts.items())
+    return tally(dataset.class_counts.items())

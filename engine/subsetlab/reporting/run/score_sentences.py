@@ -103,7 +103,7 @@ def _on_a_number(opening: str, target: str, aimed_for: Metric, held_out: HeldOut
         "middle value."
     )
     if vague := fit.interval[0] <= 0:
-        sentences.append("The rows were put in order better than by chance, but the interval of R² reaches down to 0.")
+        sentences.append("The rows were put in order better than by chance, but R² was not clearly above 0.")
     if vague or aimed_for is not r2:
         sentences.append(_with_meaning(METRICS[held_out.verdict_metric] if vague else aimed_for, held_out))
     return sentences

@@ -12,6 +12,7 @@ from subsetlab.data.target.task import CLASSES, NUMBER, why_not_classes
 from subsetlab.errors import InputError
 from subsetlab.findings import Change
 from subsetlab.io.cells import decimal_mark, parse_number
+from subsetlab.phrases import tally
 from subsetlab.reporting.run.dataset_record import target_outline
 from subsetlab.targets.quantity import Quantity
 from subsetlab_gui.panels.dataset.findings import FindingList
@@ -114,8 +115,7 @@ class TargetForm(Frame):
             self.outline.setText(target_outline(dataset).removeprefix("a number ").capitalize())
         else:
             self._class_bar.show_counts(counts)
-            listed = " · ".join(f"{name} ({count:,})" for name, count in counts.items())
-            self.outline.setText(f"{len(counts)} classes: {listed}")
+            self.outline.setText(f"{len(counts)} classes: {tally(counts.items(), ' · ')}")
 
     def _choose_target(self, text: str) -> None:
         self._session.data.set_target(NO_TARGET if text == NOTHING else text)
