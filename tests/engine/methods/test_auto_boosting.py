@@ -96,6 +96,21 @@ def test_finds_one_rare_category_among_many(seed):
     assert {0, 10} <= chosen(frame, outcome(frame["x0"].to_numpy() + 3 * (codes == 0), True, random))
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_of_columns_with_the_same_ranks_the_first_is_named(seed):
+    random = np.random.default_rng(seed)
+    X = random.integers(0, 15, (2000, 6)).astype(float)
+    X[:, 3], X[:, 4], X[:, 5] = X[:, 0] ** 2, 12 * X[:, 1], X[:, 1] + 1
+    assert chosen(X, outcome(0.3 * X[:, 0] + 0.04 * X[:, 1], True, random)) - {2} == {0, 1}
+
+
+def test_rare_flags_are_not_copies_of_each_other():
+    random = np.random.default_rng(0)
+    X = np.zeros((30_000, 8))
+    X[np.arange(80), np.arange(80) // 10] = 1
+    assert chosen(X, X.sum(axis=1) + random.normal(0, 0.01, len(X)).clip(0).round(2)) == set(range(8))
+
+
 def test_each_of_three_classes_gets_its_marker():
     random = np.random.default_rng(3)
     X, y = random.normal(size=(2500, 10)), random.choice(3, 2500, p=[0.6, 0.36, 0.04])

@@ -1,6 +1,6 @@
 """What each column is worth, and what it must be worth to be kept."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ from scipy.special import chdtri
 
 from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.methods.auto.boosting import constants
+from subsetlab.methods.auto.boosting.copies import first_copy, near_copies
 from subsetlab.methods.auto.boosting.gains import BinnedRows, Fit
 from subsetlab.methods.auto.boosting.residual_test import Entry, Residuals, forward_entries, worth_keeping
 from subsetlab.methods.auto.boosting.terms import Term, column_term
@@ -41,7 +42,7 @@ def value_columns(problem: Problem, rows: BinnedRows) -> Valuation:
     clear = evidence > constants.CLEAR_GAIN * np.array([each.inflation for each in terms])
     kept = required | (clear & (gains > precision * negligible(gains.sum()) / constants.NEGLIGIBLE_PARTS))
     residuals = Residuals(rows, rows.means(fit, kept))
-    for copy, original in _near_copies(rows, terms, kept, gains, required):
+    for copy, original in near_copies(rows, terms, kept, gains, required):
         gains[original] += gains[copy]
         gains[copy], evidence[copy], kept[copy] = 0, 0, False
 
@@ -53,6 +54,9 @@ def value_columns(problem: Problem, rows: BinnedRows) -> Valuation:
     for entry in _passed(entries, gains[kept], width, negligible):
         new = [column for column in entry.term.columns if not kept[column]]
         worth[new] += max(entry.gain, 0) / len(new)
+    for column in np.flatnonzero((worth > 0) & ~required).tolist():
+        if (first := first_copy(rows, column)) != column:
+            worth[first], worth[column] = worth[first] + worth[column], 0
 
     penalty = problem.settings["size_penalty"]
     cost = _cost(worth[~required], precision * negligible(worth.sum())) if penalty is None else penalty * worth.sum()
@@ -77,30 +81,6 @@ def _terms(rows: BinnedRows, fit: Fit) -> list[Term]:
         return terms
     residuals = Residuals(rows, fit.left_out)  # a column that varies by group has fewer independent values than rows
     return [each._replace(inflation=each.inflation * residuals.design_effect(each)) for each in terms]
-
-
-def _near_copies(
-    rows: BinnedRows, terms: list[Term], kept: Bools, gains: Doubles, required: Bools
-) -> Iterator[tuple[int, int]]:
-    """Kept numbers whose ranks nearly repeat a better one's, each with that one. Once both are in, they share a gain.
-
-    Of columns with the very same ranks the first stays, so that every fold names the same one.
-    """
-    columns = np.flatnonzero(kept & (rows.data.levels == 0))
-    if len(columns) < 2:
-        return
-    some = slice(None, None, 1 + rows.data.row_count // constants.SCORED_ROWS)
-    ranks = np.array([terms[column].design(some)[0] for column in columns], float)
-    ranks /= np.linalg.norm(ranks, axis=1, keepdims=True) + 1e-30
-    similarity = np.abs(ranks @ ranks.T)
-    merits = (similarity > constants.EXACT_COPY) @ gains[columns]
-    originals: list[int] = []
-    for index in np.lexsort((-merits, ~required[columns])).tolist():
-        alike = [each for each in originals if similarity[index, each] > constants.NEAR_COPY]
-        if alike and not required[columns[index]]:
-            yield int(columns[index]), int(columns[alike[0]])
-        else:
-            originals.append(index)
 
 
 def _passed(
