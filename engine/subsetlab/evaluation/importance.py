@@ -6,10 +6,13 @@ from subsetlab.arrays import Bools, Doubles, Ints
 from subsetlab.data.sample import Prepared, Rows
 from subsetlab.data.target_encoding import target_encoded
 from subsetlab.evaluation.f_test import FTest
-from subsetlab.models.trees import Forest
+from subsetlab.models.trees import TREES, Forest
 from subsetlab.rules.clusters.cmeans import Clusters
 from subsetlab.rules.clusters.terms import GroupStatistics
 from subsetlab.tasks import TaskRunner
+
+# Deeper splits mostly fit noise, which favours columns with many values, and take most of the time.
+_RANKING_DEPTH = 7
 
 
 def screen(
@@ -19,6 +22,8 @@ def screen(
     ranker: str,
     generator: np.random.Generator,
     runner: TaskRunner,
+    trees: int = TREES,
+    depth: int | None = None,
 ) -> Ints:
     """The indices of the required columns and the `size` best of the others, in table order."""
     kept = np.arange(len(required))
@@ -29,7 +34,7 @@ def screen(
         else:
             # In rounds: among thousands of columns a forest tries each too rarely to rank the best ones well.
             left = data.select_columns(kept)
-            merit = Forest.of(left, runner).grow(generator, runner).importance
+            merit = Forest.of(left, runner).grow(generator, runner, trees, depth).importance
             count = max(goal, len(kept) // 4)
             merit = merit + 1e-9 * _ranks(fisher_scores(left))  # settles the columns that no tree used
         kept = np.sort(kept[np.argsort(-np.where(required[kept], np.inf, merit), kind="stable")[:count]])
@@ -71,11 +76,14 @@ def rank_columns(
     """The selected columns by their importance together, then the most promising others, to `count` or more in all."""
 
     def by_importance(columns: Ints) -> Ints:
-        importance = Forest.of(data.select_columns(columns), runner).grow(generator, runner, trees).importance
+        importance = (
+            Forest.of(data.select_columns(columns), runner).grow(generator, runner, trees, _RANKING_DEPTH).importance
+        )
         return columns[np.argsort(-importance, kind="stable")]
 
     taken = np.isin(np.arange(len(data.levels)), selected)
     if count <= len(selected):
         return by_importance(selected)
-    wider = by_importance(screen(data, taken, 2 * (count - len(selected)), "forest", generator, runner))
+    promising = screen(data, taken, 2 * (count - len(selected)), "forest", generator, runner, trees, _RANKING_DEPTH)
+    wider = by_importance(promising)
     return np.concatenate([by_importance(selected), wider[~taken[wider]]])

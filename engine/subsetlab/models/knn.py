@@ -19,7 +19,10 @@ def map_distances(task: Callable[[Doubles], Doubles], queries: Doubles, points: 
     norms = (points**2).sum(axis=1)
 
     def apply(block: Doubles) -> Doubles:
-        return task((block**2).sum(axis=1)[:, None] - 2 * block @ points.T + norms)
+        distances = -2 * block @ points.T  # added to in place, since new arrays of this size take most of the time
+        distances += (block**2).sum(axis=1)[:, None]
+        distances += norms
+        return task(distances)
 
     cost = len(queries) * len(points) * (queries.shape[1] + 200)
     return np.concatenate(runner.map(apply, np.array_split(queries, min(cost // _TASK_COST + 1, len(queries)))))

@@ -41,7 +41,8 @@ class SupportVectorMachine(Model):
         return self._for_all_classes(softmax(margins, axis=1), self._svm.classes_)
 
     def _kernel(self, distances: Doubles) -> Doubles:
-        return np.exp(-self._gamma * distances)
+        distances *= -self._gamma
+        return np.exp(distances, out=distances)
 
     def _apply(self, method: Callable[[Doubles], Doubles], data: Prepared) -> Doubles:
         return map_distances(lambda each: method(self._kernel(each)), data.points(), self._points, self.options.runner)

@@ -82,8 +82,7 @@ def test_the_additive_model_is_a_ridge_fit_and_leaves_folds_out_as_refits_do(los
     design = np.vstack([np.ones(ROWS), *(each.design for each in bases)])
     inverted, invert = [], np.linalg.inv
     monkeypatch.setattr(np.linalg, "inv", lambda matrix: inverted.append(matrix) or invert(matrix))
-    monkeypatch.setattr(constants, "NEWTON_STEPS", 40)
-    model, left_out = fit_additive(bases, loss, targets[None], FOLDS, CancellationToken())
+    model, left_out = fit_additive(bases, loss, targets[None], FOLDS, CancellationToken(), 40)
     scores = model.scores(values)[0]
     # The penalties that it settled on are what its last Hessian has beyond that of the loss.
     penalties = (inverted[-1].diagonal() - design**2 @ variance_of(loss, mean_of(loss, scores))).clip(0)
@@ -99,7 +98,7 @@ def test_curves_follow_a_bent_effect_and_a_straight_one():
     values = random.uniform(-2, 2, (2, 1000)).astype(np.float32)
     targets = np.abs(values[0]) + values[1] + random.normal(0, 0.3, 1000)
     bases = [number_basis(column, each, 9) for column, each in enumerate(values)]
-    model, _ = fit_additive(bases, SQUARED, targets[None], np.arange(1000) % 5, CancellationToken())
+    model, _ = fit_additive(bases, SQUARED, targets[None], np.arange(1000) % 5, CancellationToken(), 5)
     for effect, shape in zip(model.effects, (np.abs, np.positive), strict=True):
         assert np.ptp(effect.values[:-1, 0] - shape(effect.knots)) < 0.2
 

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.linalg import lapack
 
 from subsetlab.arrays import Doubles, Ints, Singles
 from subsetlab.models.blend import constants
@@ -32,7 +33,12 @@ class Additive:
 
 
 def fit_additive(
-    bases: Sequence[Basis], loss: int, targets: Doubles, folds: Ints, token: CancellationToken
+    bases: Sequence[Basis],
+    loss: int,
+    targets: Doubles,
+    folds: Ints,
+    token: CancellationToken,
+    steps: int,
 ) -> tuple[Additive, Doubles]:
     """Also returns the [output, row] scores without each row's fold, from one Newton step off the whole fit.
 
@@ -47,14 +53,14 @@ def fit_additive(
     noise = 1.0 if loss == LOGISTIC else deviance / targets.size + 1e-30
     variances = noise / max(len(bases), 1) * np.tile(_FIRST_VARIANCES, len(bases))
 
-    for step in range(constants.NEWTON_STEPS):
+    for step in range(steps):
         token.checkpoint()
         means = mean_of(loss, scores)
         if step == 0 or loss != SQUARED:
             rooted = design * np.sqrt(variance_of(loss, means[0]), dtype=np.float32)
             gram = (rooted @ rooted.T).astype(float)
         penalties = np.append(1e-9, noise / variances[groups] + _LEAST_PENALTY * gram.diagonal()[1:] + 1e-9)
-        inverse = np.linalg.inv(gram + np.diag(penalties))
+        inverse = _inverse(gram + np.diag(penalties))
         change = ((targets - means).astype(np.float32) @ design.T - penalties * weights) @ inverse
         before, moved = deviance + (penalties * weights**2).sum(), change.astype(np.float32) @ design
         for length in STEP_LENGTHS:
@@ -80,6 +86,15 @@ def fit_additive(
         replace(each.effect, values=each.effect.values @ own) for each, own in zip(bases, own_weights, strict=False)
     )
     return Additive(weights[:, 0], tuple(effects)), left_out
+
+
+def _inverse(matrix: Doubles) -> Doubles:
+    """Through the Cholesky factor, which takes a third of the time. Rounding can leave a matrix without one."""
+    factor, failed = lapack.dpotrf(matrix)
+    if failed:
+        return np.linalg.inv(matrix)
+    upper = lapack.dpotri(factor, overwrite_c=True)[0]
+    return upper + upper.T - np.diag(upper.diagonal())
 
 
 def _prior_variances(groups: Ints, columns: int, freedom: Doubles, squares: Doubles) -> Doubles:

@@ -23,7 +23,7 @@ BINS_PER_ROOT = 3
 ROUNDS_A_CHECK, PATIENCE, TOLERANCE = 10, 2, 0.0007
 
 # Fitted values: the additive model.
-MAX_KNOTS, MAX_INDICATORS, NEWTON_STEPS = 12, 64, 5
+MAX_KNOTS, MAX_INDICATORS, NEWTON_STEPS, QUICK_NEWTON_STEPS = 12, 64, 5, 3
 #: The degrees of freedom with which a column's prior variance is drawn towards that of all columns.
 POOLING = 10.0
 

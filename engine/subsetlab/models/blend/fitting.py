@@ -74,7 +74,7 @@ class BlendFitter:
                 yield fits.boosting(response, columns, generator, self._quick)
             # On a wide table it screens columns on all its rows, so it would look better than it is beside the others.
             if "linear" in kinds and (len(kinds) == 1 or len(columns) <= constants.MAX_ADDITIVE_COLUMNS):
-                yield from fits.linear(response, columns)
+                yield from fits.linear(response, columns, self._quick)
         if main and "forest" in kinds:
             yield fits.forest(main, columns, generator, alone=len(kinds) == 1)
 

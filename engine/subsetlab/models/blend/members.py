@@ -74,18 +74,19 @@ class MemberFits:
         member = Member("boosting", trees, _transform(response.loss), response.loadings, 0)
         return Candidate(member, np.array([each.left_out for each in fits]))
 
-    def linear(self, response: Response, columns: Ints) -> Iterator[Candidate]:
+    def linear(self, response: Response, columns: Ints, quick: bool) -> Iterator[Candidate]:
         """Effects on a price may be amounts or factors, so it gets a model of each."""
         values, folds, columns = response.values[:, : self._rows], self._folds[: self._rows], self._promising(columns)
         folds = folds % constants.MAX_FOLDS if folds[-1] else np.arange(len(folds)) % constants.MAX_FOLDS
         room = min(constants.MAX_BASIS, max(self._rows, 60)) // len(columns)
         bases = [basis for column in columns.tolist() if (basis := self._basis(column, room))]
+        steps = constants.QUICK_NEWTON_STEPS if quick else constants.NEWTON_STEPS
         if len(values) > 1:
-            model, left_out = fit_additive(bases, SQUARED, values, folds, self._runner.token)
+            model, left_out = fit_additive(bases, SQUARED, values, folds, self._runner.token, steps)
             yield Candidate(Member("linear", model, "none", _discriminant(values, left_out), 0), left_out)
             return
         for loss in (POISSON, SQUARED) if response.loss == POISSON else (response.loss,):
-            model, left_out = fit_additive(bases, loss, values, folds, self._runner.token)
+            model, left_out = fit_additive(bases, loss, values, folds, self._runner.token, steps)
             yield Candidate(Member("linear", model, _transform(loss), response.loadings, 0), left_out)
 
     def forest(self, response: Response, columns: Ints, generator: np.random.Generator, alone: bool) -> Candidate:
