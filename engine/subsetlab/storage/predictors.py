@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +24,8 @@ class HeldOutScore:
     signal: bool = True
     #: Whether the number of rules was picked after seeing the scores.
     picked_by_hand: bool = False
+    #: The scores without the rows whose target is a wild value. Empty if there were none.
+    without_wild: Mapping[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,16 @@ def predictor_record(scored: ScoredPredictor) -> Record:
     record = model_record(predictor) if isinstance(predictor, Predictor) else rules_record(predictor, path=False)
     if held_out is None:
         return record
-    scores = {METRICS[metric].key: value for metric, value in held_out.scores.items()}
+    scores = _scores_record(held_out.scores)
+    if held_out.without_wild:
+        scores["without_wild"] = _scores_record(held_out.without_wild)
     flags = {"signal": held_out.signal} | ({"picked_by_hand": True} if held_out.picked_by_hand else {})
     # Near the top, where someone who opens the file will see it.
     return {key: record[key] for key in ("format_version", "kind", "target")} | {"held_out": scores | flags} | record
+
+
+def _scores_record(scores: Mapping[str, float]) -> Record:
+    return {METRICS[metric].key: value for metric, value in scores.items()}
 
 
 def open_predictor(path: Path) -> ScoredPredictor:
@@ -63,9 +71,12 @@ def open_predictor(path: Path) -> ScoredPredictor:
 
 def _read_held_out(stored: Any) -> HeldOutScore | None:
     """No prediction depends on it, so whatever cannot be read is left out."""
-    if not isinstance(stored, dict):
+    if not (scores := _read_scores(stored)):
         return None
-    values = {metric.id: stored.get(metric.key) for metric in METRICS.values()}
-    scores = {key: value for key, value in values.items() if isinstance(value, int | float) and abs(value) < 1e300}
     flags = stored.get("signal") is not False, stored.get("picked_by_hand") is True
-    return HeldOutScore(scores, *flags) if scores else None
+    return HeldOutScore(scores, *flags, _read_scores(stored.get("without_wild")))
+
+
+def _read_scores(stored: Any) -> dict[str, float]:
+    values = {metric.id: stored.get(metric.key) for metric in METRICS.values()} if isinstance(stored, dict) else {}
+    return {key: value for key, value in values.items() if isinstance(value, int | float) and abs(value) < 1e300}

@@ -181,3 +181,15 @@ def test_bad_input_is_named_and_nothing_is_lost(capsys, arguments, message):
         rules,
         False,
     )
+
+
+def test_a_score_that_wild_values_swamp_comes_with_the_score_without_them(capsys):
+    frame = priced(200, noise=0)
+    frame.loc[3, "price"] = 1e9
+    frame.to_csv("homes.csv", index=False)
+    run = finished(Dataset(frame, "price"), "fisher", folds=2, model="linear")
+    export_all(run, Path("out"))
+    usual = run.answer.held_out.without_wild.scores["r2"]
+    for name, score in (("model", usual.subset), ("rules", usual.rules)):
+        assert predict(f"out/{name}.json", "homes.csv") == 0
+        assert f"wild value: R² {score:.1%}," in capsys.readouterr().out
