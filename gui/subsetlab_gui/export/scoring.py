@@ -49,6 +49,7 @@ class ScoreDialog(Dialog):
         self.setLayout(
             column(heading, note, (tiles, 1), row(STRETCH, button("Cancel", self.reject)), spacing=10, margin=16)
         )
+        self.resize(self.width(), self.heightForWidth(self.width()))  # a window does not grow to fit wrapped text
 
     def _button(self, text: str, offer: ScoredPredictor | None, look: str) -> QPushButton:
         def choose() -> None:

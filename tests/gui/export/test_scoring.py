@@ -52,3 +52,4 @@ def test_scoring_a_file_with_the_model_or_the_rules(app, csv_file, tmp_path, mon
     dialog, texts = offered()
     assert (dialog.use_model.isEnabled(), dialog.use_rules.isEnabled()) == (False, True)
     assert any("Run it again" in text for text in texts)
+    assert all(label.height() >= label.heightForWidth(label.width()) for label in dialog.findChildren(QLabel))
