@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.special import expit, softmax
 
-from subsetlab.models.blend import constants
+from subsetlab.models.blend import additive, constants
 from subsetlab.models.blend.additive import fit_additive
 from subsetlab.models.blend.basis import indicator_basis, number_basis
 from subsetlab.models.blend.boosted import fit_boosted
@@ -80,8 +80,8 @@ def ridge_fit(design, loss, targets, penalties):
 def test_the_additive_model_is_a_ridge_fit_and_leaves_folds_out_as_refits_do(loss, monkeypatch):
     values, bases, targets = additive_table(loss)
     design = np.vstack([np.ones(ROWS), *(each.design for each in bases)])
-    inverted, invert = [], np.linalg.inv
-    monkeypatch.setattr(np.linalg, "inv", lambda matrix: inverted.append(matrix) or invert(matrix))
+    inverted, invert = [], additive._inverse
+    monkeypatch.setattr(additive, "_inverse", lambda matrix: inverted.append(matrix) or invert(matrix))
     model, left_out = fit_additive(bases, loss, targets[None], FOLDS, CancellationToken(), 40)
     scores = model.scores(values)[0]
     # The penalties that it settled on are what its last Hessian has beyond that of the loss.
