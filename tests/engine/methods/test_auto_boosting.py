@@ -111,6 +111,21 @@ def test_rare_flags_are_not_copies_of_each_other():
     assert chosen(X, X.sum(axis=1) + random.normal(0, 0.01, len(X)).clip(0).round(2)) == set(range(8))
 
 
+@both_kinds
+def test_the_kernel_takes_over_where_only_it_finds_a_signal(numeric):
+    random = np.random.default_rng(0)
+    X = random.integers(0, 2, (1500, 12))
+    y = outcome(8 * (X[:, 1] ^ X[:, 3] ^ X[:, 7]) - 3, numeric, random)
+    assert FeatureSelector().fit(X, y).get_support(indices=True).tolist() == [1, 3, 7]
+    assert len(chosen(X, random.permutation(y))) == 1
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_kernel_does_not_take_over_noise_with_a_rare_class(seed):
+    random = np.random.default_rng(seed)
+    assert len(chosen(random.normal(size=(700, 20)), 1 * (random.random(700) < 0.05))) <= 2
+
+
 def test_each_of_three_classes_gets_its_marker():
     random = np.random.default_rng(3)
     X, y = random.normal(size=(2500, 10)), random.choice(3, 2500, p=[0.6, 0.36, 0.04])

@@ -24,6 +24,8 @@ ROUNDS_A_CHECK, TOLERANCE, PATIENCE = 5, 0.001, 2
 # Fitted values: the choice of columns.
 #: A left-out gain above this χ² statistic is not chance. Any other column goes to the residual test.
 CLEAR_GAIN = 10.0
+#: If all columns together gain less than this, boosting has found nothing.
+CLEAR_SIGNAL = 30.0
 #: The rank correlations above which a column is a near copy of another, and an exact one.
 NEAR_COPY, EXACT_COPY = 0.98, 0.9999
 #: The weakest columns are dropped while together they hold at most this share of the gain, and of a number's

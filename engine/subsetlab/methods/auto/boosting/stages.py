@@ -1,12 +1,14 @@
 """The boosting route as steps. Its fitness is what the columns are worth, less a cost for each."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from subsetlab.arrays import Bools
 from subsetlab.data.sample import Rows
 from subsetlab.methods.auto.boosting import constants
 from subsetlab.methods.auto.boosting.gains import BinnedRows
-from subsetlab.methods.auto.boosting.valuation import value_columns
+from subsetlab.methods.auto.boosting.valuation import Valuation, value_columns
 from subsetlab.methods.base import OwnRating, Problem, Steps
 from subsetlab.methods.ranking import as_weights, leading, size_grid
 
@@ -21,11 +23,23 @@ def suits(table_rows: int, width: int, rows: Rows) -> bool:
     return responses <= constants.MAX_CLASSES and min(table_rows, 3 * rows.row_count) >= enough
 
 
-def search(problem: Problem) -> Steps:
-    objective, budget = problem.objective, problem.budget
-    budget.begin_stage(_VALUATION_SHARE)
+class Valued(NamedTuple):
+    rows: BinnedRows
+    valuation: Valuation
+
+    def rate(self, mask: Bools, required: Bools) -> OwnRating:
+        return OwnRating(self.rows.score(np.flatnonzero(mask)), self.valuation.fitness(mask, required))
+
+
+def valued(problem: Problem) -> Valued:
+    problem.budget.begin_stage(_VALUATION_SHARE)
     rows = BinnedRows(problem)
-    valuation, required = value_columns(problem, rows), objective.required
+    return Valued(rows, value_columns(problem, rows))
+
+
+def search(problem: Problem, columns: Valued) -> Steps:
+    objective, budget = problem.objective, problem.budget
+    valuation, required = columns.valuation, objective.required
     order, weights = np.lexsort((-valuation.gains, -valuation.worth)), np.sqrt(as_weights(valuation.worth))
     smallest, largest = max(int(required.sum()), 1), min(objective.limit, objective.width)
     chosen = min(max(int((required | (valuation.worth > valuation.cost)).sum()), smallest), largest)
@@ -37,13 +51,6 @@ def search(problem: Problem) -> Steps:
     for done, size in enumerate(sizes, 1):
         if size == chosen or budget.has_room:  # the other sizes only draw the curve
             mask = leading(order, size, required)
-            rating = OwnRating(rows.score(np.flatnonzero(mask)), valuation.fitness(mask, required))
             progress = _VALUATION_SHARE + (1 - _VALUATION_SHARE) * done / len(sizes)
-            yield problem.own_step("grow", mask, rating, weights, progress)
+            yield problem.own_step("grow", mask, columns.rate(mask, required), weights, progress)
     yield problem.step("choose", objective.best.fitness, weights, 1.0)
-
-
-def rate(problem: Problem, mask: Bools) -> OwnRating:
-    rows = BinnedRows(problem)
-    fitness = value_columns(problem, rows).fitness(mask, problem.objective.required)
-    return OwnRating(rows.score(np.flatnonzero(mask)), fitness)

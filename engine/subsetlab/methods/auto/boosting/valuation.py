@@ -26,6 +26,8 @@ class Valuation(NamedTuple):
     gains: Doubles
     #: Of each optional column.
     cost: float
+    #: Whether the columns together are worth more than the best of many noise columns can be.
+    beyond_chance: bool
 
     def fitness(self, mask: Bools, required: Bools) -> float:
         return float(self.worth[mask].sum() - self.cost * (mask & ~required).sum())
@@ -60,7 +62,7 @@ def value_columns(problem: Problem, rows: BinnedRows) -> Valuation:
 
     penalty = problem.settings["size_penalty"]
     cost = _cost(worth[~required], precision * negligible(worth.sum())) if penalty is None else penalty * worth.sum()
-    return Valuation(worth / null, gains / null, cost / null)
+    return Valuation(worth / null, gains / null, cost / null, bool(worth.sum() > constants.CLEAR_SIGNAL))
 
 
 def _as_chi_squared(rows: BinnedRows, fit: Fit) -> tuple[Doubles, Doubles, float]:

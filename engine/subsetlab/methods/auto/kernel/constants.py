@@ -46,6 +46,9 @@ UNEXPLAINED_FLOOR = 0.001
 #: The residual test's family-wise error rate, and the share of the variance that a column must explain: of the classes,
 #: or of a number's residuals.
 RESIDUAL_ALPHA, MIN_VARIANCE_EXPLAINED = 0.02, 0.002
+#: A tall table in which boosting finds nothing takes this route if, on so many rows, a subset gains this much
+#: log-likelihood in all. Uneven classes count as fewer rows.
+PROBE_ROWS, CLEAR_GAIN = 1000, 50.0
 
 # Limits on work. These bound the time and memory.
 MAX_SHORTLIST, MAX_SUBSET = 150, 60

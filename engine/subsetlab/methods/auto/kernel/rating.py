@@ -7,6 +7,7 @@ import numpy as np
 from subsetlab.arrays import Bools, Ints, Singles
 from subsetlab.data.sample import Prepared
 from subsetlab.methods.auto.kernel import constants
+from subsetlab.methods.auto.kernel.elimination import eliminate
 from subsetlab.methods.auto.kernel.kernel_regression import KernelRegression
 from subsetlab.methods.auto.kernel.kernel_score import KernelScore
 from subsetlab.methods.auto.kernel.nca import NcaScore
@@ -63,6 +64,19 @@ class Rater:
         default = constants.SIZE_PENALTY * optional + constants.LOG_SIZE_PENALTY * np.log(size)
         cost = default if penalty is None else penalty * optional
         return float(gain * np.exp(-cost) if gain > 0 else gain * (1 + cost))
+
+
+def sees_a_signal(problem: Problem) -> bool:
+    """Whether backward elimination from all of a narrow table's columns, on a sample, reaches a clear gain."""
+    width = problem.objective.width
+    if width > constants.NARROW_WIDTH:
+        return False
+    data = problem.data.subsample(constants.PROBE_ROWS, problem.generator)
+    rater, counts = Rater(replace(problem, data=data)), np.unique(data.labels, return_counts=True)[1]
+    least = constants.CLEAR_GAIN * (1 / counts).sum() / len(counts) ** 2  # a few rows of a rare class fit by chance
+    score = rater.holding(rater.prepared(np.arange(width)))
+    sizes = map(len, eliminate(score, problem.objective.required))
+    return any(rater.rate_held(score, size).fitness > least for size in sizes)
 
 
 def rate(problem: Problem, mask: Bools) -> OwnRating:
