@@ -126,6 +126,15 @@ def test_the_kernel_does_not_take_over_noise_with_a_rare_class(seed):
     assert len(chosen(random.normal(size=(700, 20)), 1 * (random.random(700) < 0.05))) <= 2
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_where_nothing_is_significant_the_likeliest_column_is_returned(seed):
+    random = np.random.default_rng(seed)
+    y, X = random.normal(size=1000), random.normal(size=(1000, 30))
+    X -= np.outer(y, y @ X) / (y @ y)
+    X[:, 9] += 0.085 * y
+    assert chosen(X, y) == {9}
+
+
 def test_each_of_three_classes_gets_its_marker():
     random = np.random.default_rng(3)
     X, y = random.normal(size=(2500, 10)), random.choice(3, 2500, p=[0.6, 0.36, 0.04])

@@ -1,6 +1,7 @@
 """The constants of the boosting route.
 
-The fitted values were set on split 1 of the groups `folder` and `design` of `benchmarks/business.py`.
+The fitted values were set on split 1 of the groups `folder` and `design` of `benchmarks/business.py`, except
+CLEAR_SIGNAL and FAR, which were set on generated tables.
 """
 
 # Fitted values: the route.

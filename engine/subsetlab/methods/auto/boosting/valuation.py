@@ -22,7 +22,7 @@ class Valuation(NamedTuple):
     """In shares of the deviance of a guess. A column whose gain may be chance is worth nothing."""
 
     worth: Doubles
-    #: The gains in boosting, which order the columns that are worth nothing.
+    #: The gains in boosting or the residual test, significant or not. They order the columns that are worth nothing.
     gains: Doubles
     #: Of each optional column.
     cost: float
@@ -56,6 +56,9 @@ def value_columns(problem: Problem, rows: BinnedRows) -> Valuation:
     for entry in _passed(entries, gains[kept], width, negligible):
         new = [column for column in entry.term.columns if not kept[column]]
         worth[new] += max(entry.gain, 0) / len(new)
+    for entry in entries:
+        if len(entry.term.columns) == 1:
+            gains[entry.term.columns] = entry.gain
     for column in np.flatnonzero((worth > 0) & ~required).tolist():
         if (first := first_copy(rows, column)) != column:
             worth[first], worth[column] = worth[first] + worth[column], 0
