@@ -92,7 +92,7 @@ def _inverse(matrix: Doubles) -> Doubles:
     """Through the Cholesky factor, which takes a third of the time. Rounding can leave a matrix without one."""
     factor, failed = lapack.dpotrf(matrix)
     if failed:
-        return np.linalg.inv(matrix)
+        return np.linalg.inv(matrix).astype(float)
     upper = lapack.dpotri(factor, overwrite_c=True)[0]
     return upper + upper.T - np.diag(upper.diagonal())
 

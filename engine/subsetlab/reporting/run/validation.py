@@ -64,8 +64,8 @@ def search_score_caution(run: Run) -> str:
     name = score_name(run)
     measure = f" (R² of {run.dataset.target} with its tails compressed)" if name == "R²" else ""
     return (
-        f"The search's own score{measure} was {percent(run.answer.search_score)}. It was picked as the best of many "
-        "tries, so it is optimistic."
+        f"The search's own score{measure} was {percent(run.answer.search_score)}. It comes from a simpler model, "
+        "on the rows that guided the choice, so it is not a held-out score."
     )
 
 

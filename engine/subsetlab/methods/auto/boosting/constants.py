@@ -53,5 +53,7 @@ NUMBER_TREE_ROWS, CLASS_TREE_ROWS, TREE_SHARE = 2000, 10_000, 0.1
 MANY_ROWS = 100_000
 #: The rows on which pairs are tested, the residual test measures correlations, and a subset is scored.
 PAIR_ROWS, GRAM_ROWS, SCORED_ROWS = 50_000, 20_000, 2500
+#: On a larger table, a subset is scored on a quarter of the rows, up to this many.
+MAX_SCORED_ROWS = 50_000
 #: The columns that the residual test considers together: the best by themselves.
 MAX_TESTED = 150

@@ -65,7 +65,9 @@ class BinnedRows:
 
     def score(self, columns: Ints) -> float:
         """Of boosting on these columns alone, on left-out rows of a sample: R², accuracy or balanced accuracy."""
-        rows = np.arange(0, self.data.row_count, -(-self.data.row_count // constants.SCORED_ROWS))
+        total = self.data.row_count
+        count = min(max(total // 4, constants.SCORED_ROWS), constants.MAX_SCORED_ROWS, total)
+        rows = np.arange(count) * total // count
         whole, features = self.encoded.binned, self.encoded.features_of(columns)
         bins = np.ascontiguousarray(whole.by_column[features][:, rows])
         binned = Binned(bins, np.ascontiguousarray(bins.T), whole.sizes[features], whole.nominal[features])
