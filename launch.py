@@ -28,7 +28,7 @@ QT_PACKAGES = (
 )  # fmt: skip
 
 TASKS = {
-    "test": [["pytest"]],
+    "test": [["pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal"]],
     "check": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     # In an environment of its own, so that no development tool finds its way into the bundle.
     "package": [["--isolated", "--no-dev", "--group", "package", "python", "-m", "build.package"]],
