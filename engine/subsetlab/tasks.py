@@ -3,12 +3,14 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 from subsetlab.errors import InputError
 
@@ -96,9 +98,37 @@ def available_threads() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def thread_pool(threads: int | None) -> ThreadPoolExecutor | nullcontext[None]:
+@contextmanager
+def thread_pool(threads: int | None) -> Iterator[ThreadPoolExecutor | None]:
     """A pool for a `TaskRunner`, or none if one thread is asked for. None asks for every core."""
     count = available_threads() if threads is None else threads
     if count < 1:
         raise InputError(f"The number of threads must be at least 1, not {threads}.")
-    return ThreadPoolExecutor(count, thread_name_prefix="subsetlab") if count > 1 else nullcontext()
+    with _ONE_BLAS_THREAD, ThreadPoolExecutor(count, "subsetlab") if count > 1 else nullcontext() as pool:
+        yield pool
+
+
+class _OneBlasThread:
+    """While any pool is open. BLAS's own threads compete with the pool's, which can double the time of a run."""
+
+    def __init__(self) -> None:
+        self._lock, self._users = threading.Lock(), 0
+
+    @cached_property
+    def _controller(self) -> ThreadpoolController:
+        return ThreadpoolController()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._limit = self._controller.limit(limits=1, user_api="blas")
+            self._users += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._limit.restore_original_limits()
+
+
+_ONE_BLAS_THREAD = _OneBlasThread()

@@ -125,7 +125,8 @@ def test_the_targets_of_left_out_rows_change_no_tree():
 
 def test_the_ledger_equals_its_twin():
     (bins, targets), ledger, expected = table(SQUARED), *np.zeros((2, 3, len(SIZES)))
-    _, [tree], [steps] = boosted(bins, range(4), SQUARED, targets, (0, 100), Growth(0.3, 1e6, 4, 3, 5, 1), 1, 0, ledger)
+    growth = Growth(0.3, 1e6, 4, 3.0, 5.0, 1.0)
+    _, [tree], [steps] = boosted(bins, range(4), SQUARED, targets, (0, 100), growth, 1, 0, ledger)
     for row, target in zip(bins.T[:100], targets, strict=False):
         node = 0
         while tree[node][0] >= 0:
