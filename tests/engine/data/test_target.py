@@ -169,6 +169,11 @@ def test_the_guess_takes_a_number_last_unless_classes_are_likelier():
         "1 star|2 stars|10 stars",
         "under $5,000|$5,000 - $24,999|$25,000 - $99,999|$100,000+",
         "<5|5-10|10|>10",
+        "<50k|50-100k|>100k",
+        "0-499|500-1k|1k-500k|$500k - $1M|$1M+",
+        "2 days|1 week|6-12 months|1-2 years|3+ years",
+        "1-2 years|3-5 years|6+",
+        "0-5m|5-10m|10+",
     ],
 )
 def test_grades_are_in_the_order_of_their_scale(scale):

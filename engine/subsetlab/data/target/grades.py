@@ -32,8 +32,11 @@ _LETTER = re.compile(r"([A-G])([+\-−]?)")
 _STEM = re.compile(r"^(?:grade|stage|level|tier) | (?:risk|priority|quality)$")
 _NUMBERED = re.compile(
     r"(?:(?P<below><=?|≤|under|below|less than|up to)|(?P<above>>=?|≥|over|above|more than))?"
-    r"[\s(\[]*[$€£¥]?\s*(?P<number>[-−]?\d+(?:[.,]\d+)*)(?P<thousands>k\b)?"
+    r"[\s(\[]*[$€£¥]?\s*(?P<number>[-−]?\d+(?:[.,]\d+)*)"
+    r"(?:\s*(?:[-\u2013]|to)\s*[$€£¥]?(?P<upper>\d+(?:[.,]\d+)*))?\+?\s*(?P<unit>[a-z]*)"
 )
+_MULTIPLES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "bn": 1e9, "billion": 1e9}
+_MINUTES = {"minute": 1.0, "hour": 60.0, "day": 1440.0, "week": 10_080.0, "month": 43_830.0, "year": 525_960.0}
 
 
 def grade_order(classes: Sequence[str]) -> list[int] | None:
@@ -55,13 +58,21 @@ def grade_order(classes: Sequence[str]) -> list[int] | None:
 
 
 def _number_reader(labels: Sequence[str]) -> Callable[[str], tuple[float, int] | None]:
-    """'under 10' comes before '10-19', and '10' before 'over 10'."""
-    mark = decimal_mark(found["number"] for found in map(_NUMBERED.match, labels) if found) or "."
+    """'under 10' comes before '10-19', '10' before 'over 10', and '6 months' before '1 year'."""
+    matches = [found for found in map(_NUMBERED.match, labels) if found]
+    mark = decimal_mark(found["number"] for found in matches) or "."
+    units = {found["unit"].removesuffix("s") for found in matches}
+    sizes = _MULTIPLES | (_MINUTES if len(units & _MINUTES.keys()) > 1 else {})
+    if units & _MULTIPLES.keys() == {"m"}:  # alone, it may be metres or months
+        del sizes["m"]
 
     def read(label: str) -> tuple[float, int] | None:
         if not (found := _NUMBERED.match(label)) or (number := parse_number(found["number"], mark)) is None:
             return None
-        return number * (1000 if found["thousands"] else 1), bool(found["above"]) - bool(found["below"])
+        upper = parse_number(found["upper"], mark) if found["upper"] else None
+        if upper is None or number < upper:  # the unit of '50-100k' is for both ends, unlike that of '500-1k'
+            number *= sizes.get(found["unit"].removesuffix("s"), 1)
+        return number, bool(found["above"]) - bool(found["below"])
 
     return read
 
