@@ -25,8 +25,11 @@ from subsetlab.reporting.rules.sql import rules_sql
 from subsetlab.reporting.run.exports import export_all
 from subsetlab.roles import Role
 from subsetlab.rules.sugeno.model import NumberRules
+from subsetlab.runs.plan import make_plan
+from subsetlab.runs.rule_learning import learn_rules
 from subsetlab.storage.predictors import open_predictor
 from subsetlab.storage.rules.record import read_rules, rules_record
+from subsetlab.tasks import CancellationToken
 from tables import awkward, finished, planted, priced
 
 NAMES = {"smooth": "вес \"kg\" AND 'x'", "kind": '种类\\"""', "tied": "sl_rule_1 | <b>", "large": "=SUM(A1)--"}
@@ -289,3 +292,22 @@ def test_damage_is_named(version, path, junk, message):
     with pytest.raises(InputError) as refusal:
         read_rules(record)
     assert message in str(refusal.value)
+
+
+@pytest.mark.parametrize(("learned", "stored"), [("{:03}".format, int), ("{:03}".format, float), (int, "{:03}".format)])
+def test_codes_match_with_or_without_their_leading_zeros(learned, stored, tmp_path):
+    shops = list(range(40)) * 10
+    y = 10 * (np.array(shops) % 3 == 0) + np.sin(np.arange(400))
+    dataset = Dataset(pd.DataFrame({"shop_code": map(learned, shops), "y": y}), "y", {"shop_code": Role.INPUT})
+    rules = learn_rules(dataset, make_plan(), dataset.sample, CancellationToken())
+    new = pd.DataFrame({"shop_code": [*map(stored, [*range(40), 1009]), None]}, dtype=object)
+    table = Table.from_frame(new)
+    expected = rules.outputs(match_columns(table, rules.inputs), np.arange(len(new)))
+    assert expected[[0, 8, 9]] == pytest.approx([10, 0, 10], abs=1)
+
+    (tmp_path / "rules.py").write_text(rules_python(rules), "utf-8")
+    predict = runpy.run_path(str(tmp_path / "rules.py"))["predict"]
+    assert list(map(predict, new.to_dict("records"))) == pytest.approx(expected)
+    with closing(sqlite3.connect(":memory:")) as database:
+        new.to_sql("table", database, index=False)
+        assert pd.read_sql(rules_sql(rules, table), database)["prediction"].tolist() == pytest.approx(expected)

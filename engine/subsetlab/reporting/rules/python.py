@@ -54,7 +54,8 @@ def _read(value, categories):
 
 
 def _loosely(text):
-    return {"false": "0", "true": "1"}.get(text.casefold(), text.casefold().removesuffix(".0"))
+    text = {"false": "0", "true": "1"}.get(text.casefold(), text.casefold().removesuffix(".0"))
+    return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 '''
 

@@ -79,6 +79,7 @@ class _Query(ABC):
                 text = f"COALESCE({text}, '')" if UNTICKED in categories else text
                 if all(each.removeprefix("-").isdecimal() for each in categories):  # codes may be stored as REAL
                     text = f"CASE WHEN {text} LIKE '%.0' THEN SUBSTR({text}, 1, LENGTH({text}) - 2) ELSE {text} END"
+                    text = _with_zeros_as_in(text, categories)
                 value = f"CASE WHEN {_is_in(text, categories)} THEN {text} END" if categories else "NULL"
             step.append((self._values[name], value, ""))
         return step
@@ -265,6 +266,16 @@ def _sum(parts: list[str], plus: str = " + ") -> str:
         return plus.join(parts)
     groups = (parts[start : start + _MAX_IN_A_ROW] for start in range(0, len(parts), _MAX_IN_A_ROW))
     return _sum([f"({plus.join(group)})" for group in groups], plus)
+
+
+def _with_zeros_as_in(text: str, codes: Sequence[str]) -> str:
+    """A column of numbers drops the leading zeros of a code, and a column of text keeps them."""
+    if not any(code.startswith("0") and code != "0" for code in codes):
+        return f"CASE WHEN {text} LIKE '0_%' THEN COALESCE(NULLIF(LTRIM({text}, '0'), ''), '0') ELSE {text} END"
+    width = len(codes[0])
+    if any(len(code) != width for code in codes):
+        return text
+    return f"SUBSTR('{'0' * width}', LENGTH({text}) + 1) || NULLIF({text}, '')"
 
 
 def _is_in(value: str, categories: Sequence[str]) -> str:
