@@ -148,6 +148,7 @@ class Run:
                 self._search.steps = []
         return self.result
 
+    @thread_pool(1)  # for the same arithmetic as in the run
     def pick(self, names: Sequence[str], token: CancellationToken) -> Result:
         """A result for a subset of the user's choosing. `adopt` makes it the answer."""
         dataset, found, runner = self.dataset, self.found or self.answer, TaskRunner(token)

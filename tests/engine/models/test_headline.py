@@ -179,7 +179,8 @@ def test_rows_of_one_group_cannot_vouch_for_each_other(key):
 
 @pytest.mark.parametrize("frame", [awkward(300), priced(300)], ids=["classes", "number"])
 def test_threads_change_nothing(frame, monkeypatch):
-    alone = outputs_of(fitted_model(frame), frame)
+    with thread_pool(1):
+        alone = outputs_of(fitted_model(frame), frame)
     monkeypatch.setattr(fitted, "_BLOCK_ROWS", 70)
     with thread_pool(3) as pool:
         np.testing.assert_array_equal(outputs_of(fitted_model(frame, TaskRunner(pool=pool)), frame), alone)
