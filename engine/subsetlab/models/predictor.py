@@ -66,9 +66,9 @@ class Predictor:
 
     def outputs(self, table: Table, rows: Ints, runner: TaskRunner | None = None) -> Doubles:
         """Calibrated [row, class] probabilities, or each row's number."""
-        values = np.empty((len(self.columns), len(rows)), np.float32)
-        for own, column in zip(values, self.columns, strict=True):
-            own[:] = column.read(table, rows)
+        values = np.zeros((len(self.columns), len(rows)), np.float32)
+        for column in self.blend.columns:
+            values[column] = self.columns[column].read(table, rows)
         return self.blend.outputs(values, runner or TaskRunner())
 
     def decide(self, outputs: Doubles) -> NDArray[Any]:

@@ -53,6 +53,12 @@ class FittedBlend:
     limits: tuple[float, float] | None
 
     @property
+    def columns(self) -> set[int]:
+        """Those that some member reads: on a wide table, few."""
+        effects = (each.model.effects for each in self.members if isinstance(each.model, Additive))
+        return {each.column for own in (self.features, *effects) for each in own}
+
+    @property
     def weights(self) -> dict[str, float]:
         """Each kind's share of the blend, the largest first."""
         totals = {kind: sum(each.weight for each in self.members if each.kind == kind) for kind in KINDS}
