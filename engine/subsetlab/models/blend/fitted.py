@@ -56,7 +56,7 @@ class FittedBlend:
     def columns(self) -> set[int]:
         """Those that some member reads: on a wide table, few."""
         effects = (each.model.effects for each in self.members if isinstance(each.model, Additive))
-        return {each.column for own in (self.features, *effects) for each in own}
+        return {each.column for each in self.features} | {each.column for own in effects for each in own}
 
     @property
     def weights(self) -> dict[str, float]:
