@@ -11,6 +11,7 @@ from subsetlab.errors import InputError
 from subsetlab.evaluation.splitters.base import Splitter
 from subsetlab.parameters import Settings
 from subsetlab.phrases import counted
+from subsetlab.targets.sampling import shuffle_within_strata
 from subsetlab.tasks import CancellationToken
 
 # One subset is the least work between two checks for Stop; this keeps it to a fraction of a second.
@@ -97,8 +98,7 @@ class Task:
     def folded(self) -> tuple[Prepared, Ints]:
         """The rows sorted by inner fold and shuffled within it, and each one's fold."""
         folds = self.splitter.inner_folds(self.data, self.settings["inner_folds"], self.generator)
-        shuffled = self.generator.permutation(len(folds))
-        order = shuffled[np.argsort(folds[shuffled], kind="stable")]
+        order = shuffle_within_strata(folds, self.generator)
         return self.data.take(order), folds[order]
 
 

@@ -20,6 +20,7 @@ from subsetlab.models.blend.stored_forest import fit_forest
 from subsetlab.models.blend.tree_sum import TreeSum
 from subsetlab.models.trees import QUICK_TREES, TREES
 from subsetlab.targets.folds import assign_folds
+from subsetlab.targets.sampling import shuffle_within_strata
 from subsetlab.tasks import TaskRunner
 
 # On more rows than this, a forest for one output gets fewer trees.
@@ -43,8 +44,7 @@ def in_fold_order(data: Prepared, generator: np.random.Generator) -> tuple[Prepa
     folds = assign_folds(data.labels, groups, max(constants.MAX_FOLDS, data.row_count // size), generator)
     if np.ptp(folds) == 0:
         folds = np.arange(len(folds)) % constants.MAX_FOLDS
-    shuffled = generator.permutation(len(folds))
-    order = shuffled[np.argsort(folds[shuffled].astype(np.int16), kind="stable")]
+    order = shuffle_within_strata(folds, generator)
     return replace(data, groups=groups).take(order), np.cumsum(np.diff(folds[order], prepend=folds.min()) > 0)
 
 

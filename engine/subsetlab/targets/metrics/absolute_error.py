@@ -9,15 +9,12 @@ from subsetlab.targets.predictions import Predictions
 
 
 class MeanAbsoluteError(Asymptotic):
-    id, name = "mae", "mean absolute error"
+    id = key = "mae"
+    name = "mean absolute error"
     meaning = "is how far off a prediction typically is"
     targets, reads_outputs = ("number",), False
     higher_is_better = is_share = can_be_aimed_for = False
     in_target_units = True
-
-    @property
-    def key(self) -> str:
-        return self.id
 
     def show(self, value: float) -> str:
         return amount(value)

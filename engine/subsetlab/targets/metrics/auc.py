@@ -11,13 +11,10 @@ from subsetlab.targets.predictions import Predictions
 
 
 class AreaUnderRoc(Asymptotic):
-    id, name = "auc", "AUC"
+    id = key = "auc"
+    name = "AUC"
     meaning = "is the chance that a row of one class is ranked above a row of the other"
     is_share = can_be_aimed_for = False
-
-    @property
-    def key(self) -> str:
-        return self.id
 
     def suits(self, target: Target) -> bool:
         return super().suits(target) and len(target.stratum_names) == 2

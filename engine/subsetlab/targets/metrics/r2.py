@@ -11,13 +11,10 @@ _WIDEST = 5.0
 
 
 class RSquared(Asymptotic):
-    id, name = "r2", "R²"
+    id = key = "r2"
+    name = "R²"
     meaning = "is the share of the target's variation that is explained"
     targets, reads_outputs = ("number",), False
-
-    @property
-    def key(self) -> str:
-        return self.id
 
     def score(self, predictions: Predictions) -> float:
         return 1 - float(_squares(predictions)[0].mean())

@@ -18,6 +18,7 @@ from subsetlab.models.blend.encoding import encode
 from subsetlab.models.blend.losses import LOGISTIC, SQUARED, link, mean_of
 from subsetlab.models.blend.responses import responses_of
 from subsetlab.models.blend.tree_sum import TreeSum
+from subsetlab.targets.sampling import shuffle_within_strata
 
 
 class Fit(NamedTuple):
@@ -39,8 +40,7 @@ class BinnedRows:
         count = constants.FOLDS if data.row_count < constants.MANY_ROWS else 2
         folds = problem.splitter.inner_folds(data, count, generator)
         folds = folds if np.ptp(folds) else np.arange(len(folds)) % count
-        shuffled = generator.permutation(len(folds))
-        order = shuffled[np.argsort(folds[shuffled].astype(np.int8), kind="stable")]
+        order = shuffle_within_strata(folds, generator)
         self.data, self._folds = data.take(order), folds[order]
         self.loss = SQUARED if data.predicts_number else LOGISTIC
         #: [response, row]
@@ -87,8 +87,8 @@ class BinnedRows:
         ends = np.append(0, np.flatnonzero(np.diff(self._folds[rows], append=-1)) + 1)[: bags + 1]
         unused = None if free is None else ~np.isin(self.encoded.columns, free)
         leaves = int(np.clip(len(rows) // constants.ROWS_PER_LEAF, *constants.LEAF_RANGE))
-        # A share of 3 takes every row, since a row's chance is at least a third of the share.
         wanted = constants.NUMBER_TREE_ROWS if self.loss == SQUARED else constants.CLASS_TREE_ROWS
+        # A share of 3 takes every row, since a row's chance is at least a third of the share.
         share = max(wanted / len(rows), constants.TREE_SHARE) if len(rows) > wanted else 3.0
         fits = []
         for targets in self.responses[:, rows]:
@@ -110,10 +110,11 @@ class BinnedRows:
 def _trimmed(data: Prepared) -> Doubles:
     """Z-scores of a number on its own scale, as R² counts it, but with the few most extreme values pulled in."""
     values = data.quantity.winsorised
-    ordered = np.sort(values[values != np.median(values)])  # or a target of mostly zeros would lose all others
+    median = np.median(values)
+    ordered = np.sort(values[values != median])  # or a target of mostly zeros would lose all others
     if len(ordered):
         count = int(constants.TRIMMED_SHARE * len(ordered))
-        values = values.clip(min(ordered[count], np.median(values)), max(ordered[-1 - count], np.median(values)))
+        values = values.clip(min(ordered[count], median), max(ordered[-1 - count], median))
     values = (values - values.mean()) / (np.ptp(values) or 1.0)
     return values[None] / (values.std() or 1.0)
 

@@ -118,12 +118,12 @@ def _negligible(rows: BinnedRows, null: float, gain: float) -> float:
 
 
 def _interacting(problem: Problem, rows: BinnedRows, gains: Doubles) -> list[tuple[int, int]]:
-    some = np.arange(0, rows.data.row_count, -(-rows.data.row_count // constants.PAIR_ROWS))
-    data, encoded = rows.data if len(some) == rows.data.row_count else rows.data.take(some), rows.encoded
+    step, encoded = -(-rows.data.row_count // constants.PAIR_ROWS), rows.encoded
+    data = rows.data if step == 1 else rows.data.take(np.arange(0, rows.data.row_count, step))
     tested: Ints = np.sort(np.argsort(-gains, kind="stable")[: max_testable(data.labels)])
     if len(tested) < len(gains):
         problem.report.note(f"Only the {len(tested):,} best-ranked columns were tested for effects in pairs.")
-    bins = encoded.binned.by_column[np.searchsorted(encoded.columns, tested)][:, :: int(some[1])]
+    bins = encoded.binned.by_column[np.searchsorted(encoded.columns, tested)][:, ::step]
     shadows = problem.splitter.shadows(bins, data, problem.generator, problem.runner)
     found = tested[find_interactions(bins, shadows, data.levels[tested], data.labels, problem.runner)]
     return sorted({(min(pair), max(pair)) for pair in found.reshape(-1, 2).tolist()})
